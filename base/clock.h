@@ -1,0 +1,15 @@
+/* clock.h: the two clocks. Timestamps use the wall clock; timeouts use the monotonic one. */
+#pragma once
+
+#include <stdint.h>
+
+#define SECOND_MS INT64_C(1000)
+#define MINUTE_MS (60 * SECOND_MS)
+#define HOUR_MS (60 * MINUTE_MS)
+#define DAY_MS (24 * HOUR_MS)
+
+/* A deadline that does not come. */
+#define CLOCK_NEVER INT64_MAX
+
+int64_t clock_wall_ms(void);
+int64_t clock_monotonic_ms(void);

@@ -1,0 +1,18 @@
+/* files.h: whole files and directory trees. */
+#pragma once
+
+#include "base/buffer.h"
+#include "base/error.h"
+
+/* Appends a text file that a person wrote, or standard input for "-", as UTF-8: a byte order mark
+ * is dropped, and UTF-16 that starts with one is converted. */
+Status files_read_text(const char *path, Buffer *text, Error *err);
+
+/* Creates the directory and any missing parents. */
+Status files_make_directory(const char *path, Error *err);
+
+/* Creates a private directory under TMPDIR. The caller frees *path. */
+Status files_make_temporary_directory(char **path, Error *err);
+
+/* Removes the path and all below it, following no links. A missing path is no error. */
+Status files_remove_tree(const char *path, Error *err);

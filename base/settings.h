@@ -1,0 +1,64 @@
+/* settings.h: the server's settings. One table declares each with its type, default and
+ * description; a Settings holds checked values for them.
+ *
+ * Threading: fill a Settings on one thread; after that any thread may read it. */
+#pragma once
+
+#include "base/bytes.h"
+#include "base/error.h"
+
+typedef enum SettingId {
+    SETTING_LISTENERS,               /* listeners */
+    SETTING_DATA_DIRECTORY,          /* ksql.streams.state.dir */
+    SETTING_BOOTSTRAP_SERVERS,       /* bootstrap.servers; empty for the embedded log */
+    SETTING_SERVICE_ID,              /* ksql.service.id */
+    SETTING_WORKERS,                 /* num.stream.threads; one for each core by default */
+    SETTING_MEMORY_LIMIT,            /* weir.memory.limit, in bytes */
+    SETTING_LOG_LEVEL,               /* weir.log.level */
+    SETTING_INTERNAL_TOPIC_REPLICAS, /* ksql.internal.topic.replicas; 0 for the cluster's */
+    SETTING_MAX_PUSH_QUERIES,        /* ksql.max.push.queries */
+    SETTING_PROCESSING_GUARANTEE,    /* processing.guarantee */
+    SETTING_COMMIT_INTERVAL_MS,      /* commit.interval.ms */
+    SETTING_CACHE_BYTES,             /* cache.max.bytes.buffering; 0 emits every update */
+    SETTING_AUTO_OFFSET_RESET,       /* auto.offset.reset: "earliest", "latest", or empty */
+    SETTING_DEFAULT_KEY_FORMAT,      /* ksql.persistence.default.format.key */
+    SETTING_DEFAULT_VALUE_FORMAT,    /* ksql.persistence.default.format.value; may be empty */
+    SETTING_SINK_TOPIC_PREFIX,       /* ksql.output.topic.name.prefix */
+    SETTING_COUNT,
+} SettingId;
+
+/* Who may set it. A request may override only the settings of queries. */
+typedef enum SettingLevel {
+    SETTING_LEVEL_SERVER,
+    SETTING_LEVEL_QUERY,
+} SettingLevel;
+
+typedef struct Settings Settings;
+
+/* With every default. */
+Settings *settings_new(void);
+Settings *settings_copy(const Settings *settings);
+void settings_free(Settings *settings);
+
+/* `name` may have "ksql.streams." in front. Fails with ERROR_REQUEST for an unknown name (with a
+ * suggestion), a bad value, or a server's setting when `level` is SETTING_LEVEL_QUERY. */
+Status settings_set(Settings *settings, SettingLevel level, const char *name, const char *value,
+                    Error *err);
+
+/* Returns a query's setting to the value that it has in `base`. */
+Status settings_unset(Settings *settings, const Settings *base, const char *name, Error *err);
+
+const char *settings_text(const Settings *settings, SettingId id);
+int64_t settings_number(const Settings *settings, SettingId id);
+
+const char *setting_name(SettingId id);
+SettingLevel setting_level(SettingId id);
+
+/* Whether it was set, rather than left at its default. */
+bool settings_is_set(const Settings *settings, SettingId id);
+
+/* The settings that go to the Kafka clients as they are: "consumer.*", "producer.*", "security.*",
+ * "sasl.*" and "ssl.*". They are the server's alone, and may hold secrets. */
+size_t settings_client_count(const Settings *settings);
+const char *settings_client_name(const Settings *settings, size_t index);
+const char *settings_client_value(const Settings *settings, size_t index);
