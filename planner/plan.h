@@ -1,0 +1,157 @@
+/* plan.h: a query as a tree of steps, cut into stages at its repartition topics.
+ *
+ * Rows flow from the leaves to the root. A row is an array of values laid out as its node's
+ * schema, so its key is a prefix of it. A plan is immutable and self-contained: it lives in one
+ * arena, and every thread may read it. */
+#pragma once
+
+#include "planner/expr.h"
+#include "planner/source.h"
+
+/* Rises when the same SQL would get a plan whose stores or internal topics mean something else. */
+enum {
+    PLAN_VERSION = 1
+};
+
+typedef enum PlanKind {
+    /* Reads a topic. Row: the source's columns, then its pseudocolumns. */
+    PLAN_SOURCE,
+    /* Keeps the latest row for each key of a table, in a store. Row: as its input. */
+    PLAN_TABLE,
+    /* Row: as its input. On a table, a row that stops matching is deleted. */
+    PLAN_FILTER,
+    /* Row: one expression for each column. */
+    PLAN_PROJECT,
+    /* A row for each result of the table functions, zipped and padded with NULLs.
+     * Row: the input's columns, then one COLUMN_PSEUDO column for each call. */
+    PLAN_EXPLODE,
+    /* Moves each row to the partition of its key, through an internal topic, and so ends a stage.
+     * Rows with a NULL key column or no value are dropped, unless `keep_null_keys`.
+     * Row: as its input, so project away what is not needed first. */
+    PLAN_REPARTITION,
+    /* Groups by the input's key columns, in a store; rows with a NULL one, or no value, are
+     * dropped. Row: the key, a column for each call, then WINDOWSTART and WINDOWEND if there is a
+     * window. */
+    PLAN_AGGREGATE,
+    /* Looks up each row of inputs[0], by its key, in inputs[1]. That is a PLAN_TABLE in the same
+     * stage, with the same key types. Rows with no value are dropped.
+     * Row: the stream's columns, then the table's; only the stream's key has COLUMN_KEY. */
+    PLAN_STREAM_TABLE_JOIN,
+    /* Writes a topic. Its input has exactly the columns of the sink. */
+    PLAN_SINK,
+    /* Hands rows to the client. A deleted row keeps the columns that PLAN_PROJECT's
+     * `survives_deletion` marks. */
+    PLAN_OUTPUT,
+} PlanKind;
+
+typedef struct PlanWindow {
+    WindowKind kind;
+    int64_t size_ms;
+    int64_t advance_ms;   /* Equal to the size for a tumbling window. */
+    int64_t grace_ms;     /* A window closes when stream time reaches its end plus this. */
+    int64_t retention_ms; /* It is deleted when stream time reaches its start plus this. */
+    bool emit_final;      /* Emit a window once, as it closes. */
+} PlanWindow;
+
+typedef struct PlanNode PlanNode;
+
+struct PlanNode {
+    PlanKind kind;
+    /* Unique in the plan, and the same in every release of one PLAN_VERSION, because stores and
+     * internal topics are named after it. Letters, digits and '-'. */
+    const char *id;
+    Schema schema;
+    bool is_table; /* Its rows are updates by key, rather than events. */
+    bool windowed; /* Its keys carry a window. */
+    const PlanNode *inputs[2];
+    size_t input_count;
+    union {
+        struct {
+            const Source *source;
+            const bool *needed; /* For each declared column: whether anything reads it. */
+        } source;
+        struct {
+            const Expr *predicate;
+        } filter;
+        struct {
+            const Expr *const *expressions;
+            /* For each column: whether it is computed for a row that has no value. True for key
+             * columns, and for the client's columns that merely repeat a key or window bound. */
+            const bool *survives_deletion;
+            bool changes_key; /* The key is computed anew, as for PARTITION BY or GROUP BY. */
+        } project;
+        struct {
+            const BoundCall *calls;
+            size_t call_count;
+        } explode;
+        struct {
+            int32_t partitions;
+            /* Places keys as a topic with this key format does, to meet a table in a join. If its
+             * `format` is NULL, any fixed placement will do. */
+            FormatSpec placement;
+            bool keep_null_keys;
+        } repartition;
+        struct {
+            const BoundCall *calls;
+            size_t call_count;
+            PlanWindow window;
+        } aggregate;
+        struct {
+            bool keep_unmatched; /* LEFT JOIN */
+        } join;
+        struct {
+            const Source *source;
+        } sink;
+    };
+};
+
+/* A sub-topology: what one task runs, for one partition number. It reaches from `root` back to
+ * PLAN_SOURCE nodes and to the PLAN_REPARTITION roots of earlier stages. */
+typedef struct PlanStage {
+    const PlanNode *root;
+} PlanStage;
+
+/* How pull queries read the table that a query maintains: take a row from the store of `store`
+ * (a PLAN_TABLE or PLAN_AGGREGATE) and pass it through the PLAN_FILTER and PLAN_PROJECT steps up
+ * to `top`, whose row starts with the table's declared columns. Both have the same key. */
+typedef struct PlanView {
+    const PlanNode *store;
+    const PlanNode *top; /* May be `store` itself. */
+} PlanView;
+
+/* What a pull query's WHERE says about where its rows are. The filter still checks every row. */
+typedef struct PlanLookup {
+    /* The only keys that can match: `key_count` runs of one constant expression for each key
+     * column, each of that column's type. NULL if the whole table must be scanned. */
+    const Expr *const *keys;
+    size_t key_count;
+} PlanLookup;
+
+typedef enum PlanPurpose {
+    PLAN_PERSISTENT,  /* Ends in PLAN_SINK. */
+    PLAN_PUSH,        /* Ends in PLAN_OUTPUT, as the pulls do. */
+    PLAN_STREAM_PULL, /* A push query that stops at the end of the stream. */
+    PLAN_TABLE_PULL,  /* PLAN_SOURCE stands for the table's view; only filters and projections. */
+    PLAN_LOCAL_TABLE, /* Ends in PLAN_TABLE: it keeps a table that no query maintains queryable. */
+} PlanPurpose;
+
+/* Only a persistent query has several stages. The others run as a single task that reads every
+ * partition, so they need no repartition. No topic is read twice in one plan. */
+typedef struct Plan {
+    PlanPurpose purpose;
+    const PlanStage *stages; /* Upstream first. */
+    size_t stage_count;
+    const Source *const *sources; /* What it reads, leftmost first. */
+    size_t source_count;
+    const Source *sink; /* Persistent queries only. */
+    Schema output;      /* The client's columns, in SELECT order. A table pull marks its keys. */
+    int64_t limit;      /* The client's LIMIT, or -1. */
+    PlanView view;      /* `store` is NULL unless the query maintains a table. */
+    PlanLookup lookup;  /* Table pulls only. */
+} Plan;
+
+/* Whether the node keeps a store, which has a changelog in a persistent query. */
+static inline bool plan_node_has_store(const PlanNode *node)
+{
+    return node->kind == PLAN_TABLE || node->kind == PLAN_AGGREGATE;
+}

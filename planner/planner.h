@@ -1,0 +1,68 @@
+/* planner.h: turns syntax trees into sources, plans and rows, checking names, types and keys.
+ *
+ * The planner does no I/O and keeps no state. Its results live in the arena that it is given, and
+ * borrow nothing from the tree or the catalog. Refusals are ERROR_STATEMENT, with a position. */
+#pragma once
+
+#include "parser/ast.h"
+#include "planner/plan.h"
+
+typedef struct TopicShape {
+    int32_t partitions; /* 0 if there is no such topic. */
+    int32_t replicas;
+} TopicShape;
+
+typedef struct Planner {
+    const Source *const *sources;
+    size_t source_count;
+    const FunctionTable *functions;
+    const FormatDef *const *formats; /* Ends with NULL. */
+    const char *default_key_format;
+    const char *default_value_format; /* May be NULL. */
+    const char *sink_topic_prefix;
+    /* Tells what the log holds. NULL when planning a resolved statement, which spells that out. */
+    Status (*describe_topic)(void *context, const char *topic, TopicShape *shape, Error *err);
+    void *context;
+} Planner;
+
+/* Finds a source, or fails with a suggestion. */
+Status planner_find_source(const Planner *planner, const char *name, Span span,
+                           const Source **source, Error *err);
+
+/* For both kinds of CREATE, the caller settles whether the name is free, and creates the topic if
+ * it is missing. An existing topic's shape is adopted, and must not contradict the statement. */
+
+/* CREATE STREAM or TABLE on a topic. source_print gives the resolved statement. */
+Status plan_create_source(const Planner *planner, const AstStatement *statement, Arena *arena,
+                          const Source **source, Error *err);
+
+/* CREATE ... AS SELECT. Planning `resolved_sql` against the same sources gives the same plan,
+ * whatever the defaults and the topics are by then. */
+Status plan_create_as_select(const Planner *planner, const AstStatement *statement, Arena *arena,
+                             const Plan **plan, const char **resolved_sql, Error *err);
+
+/* A SELECT on its own: a push or pull query. */
+Status plan_select(const Planner *planner, const AstStatement *statement, Arena *arena,
+                   const Plan **plan, Error *err);
+
+/* The plan that keeps `table` in a local store. */
+const Plan *plan_local_table(const Source *table, Arena *arena);
+
+typedef struct InsertRow {
+    const Expr *const *columns; /* A constant for each declared column, of its type. */
+    const Expr *timestamp;      /* The BIGINT given for ROWTIME, or NULL. */
+} InsertRow;
+
+typedef struct InsertPlan {
+    const Source *target;
+    const InsertRow *rows;
+    size_t row_count;
+} InsertPlan;
+
+/* INSERT ... VALUES. */
+Status plan_insert_values(const Planner *planner, const AstStatement *statement, Arena *arena,
+                          InsertPlan *insert, Error *err);
+
+/* For EXPLAIN: the steps as an indented tree, and the stages with their topics and stores. */
+void plan_print_steps(Buffer *out, const Plan *plan);
+void plan_print_stages(Buffer *out, const Plan *plan);

@@ -1,0 +1,70 @@
+/* source.h: a stream or a table, as the catalog knows it. Immutable; it lives in an arena. */
+#pragma once
+
+#include <stdint.h>
+
+#include "base/error.h"
+#include "base/schema.h"
+
+typedef struct FormatOps FormatOps;
+typedef struct FormatSpec FormatSpec;
+
+/* What the planner knows of a format. The runtime supplies these. */
+typedef struct FormatDef {
+    const char *name;
+    bool can_wrap;      /* A lone column may be a field of a record... */
+    bool can_unwrap;    /* ...or may stand by itself. */
+    bool has_delimiter; /* Takes KEY_DELIMITER and VALUE_DELIMITER. */
+    /* Refuses columns that the format cannot carry. */
+    Status (*check_columns)(const FormatSpec *spec, Schema columns, Error *err);
+    const FormatOps *ops; /* The runtime's. */
+} FormatDef;
+
+/* How a key or a value is encoded. */
+struct FormatSpec {
+    const FormatDef *format;
+    char delimiter; /* If the format has one. */
+    bool unwrapped; /* The only column stands by itself. Always so for a one-column key. */
+};
+
+typedef enum WindowKind {
+    WINDOW_NONE,
+    WINDOW_TUMBLING,
+    WINDOW_HOPPING,
+    WINDOW_SESSION,
+} WindowKind;
+
+typedef enum SourceKind {
+    SOURCE_STREAM,
+    SOURCE_TABLE,
+} SourceKind;
+
+typedef struct Source {
+    const char *name;
+    SourceKind kind;
+    Schema schema; /* The declared columns: keys, then values. */
+    const char *topic;
+    int32_t partitions; /* When the source was created. */
+    int32_t replicas;   /* 0 for the cluster's default. */
+    FormatSpec key_format;
+    FormatSpec value_format;
+    WindowKind window_kind; /* Whether keys carry a window. */
+    int64_t window_size_ms; /* Of a tumbling or hopping window. */
+    int timestamp_column;   /* A BIGINT or TIMESTAMP column with the event time, or -1. */
+} Source;
+
+/* A row read from a source has the declared columns and then these, in this order. The window
+ * bounds are there only if the source is windowed. */
+typedef enum PseudoColumn {
+    PSEUDO_ROWTIME,
+    PSEUDO_ROWPARTITION,
+    PSEUDO_ROWOFFSET,
+    PSEUDO_WINDOWSTART,
+    PSEUDO_WINDOWEND,
+} PseudoColumn;
+
+const Source *source_copy(Arena *arena, const Source *source);
+
+/* The CREATE STREAM or CREATE TABLE statement that declares exactly this source, every default
+ * spelled out, so that it means the same whatever the settings. */
+void source_print(Buffer *out, const Source *source);

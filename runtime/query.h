@@ -1,0 +1,92 @@
+/* query.h: a running plan. Each query has a coordinator thread, which joins the consumer group,
+ * opens tasks, commits and checkpoints; the runtime's workers run the tasks. A persistent query
+ * that fails starts again from its last commit, after a pause. Any other ends.
+ *
+ * Threading: every call is safe on any thread until query_free. */
+#pragma once
+
+#include "planner/plan.h"
+#include "runtime/row.h"
+#include "runtime/runtime.h"
+
+typedef struct Query Query;
+
+/* Takes the rows of a plan that ends in PLAN_OUTPUT. Its functions must not block, and are not
+ * called on two threads at once, nor after query_stop returns. */
+typedef struct RowReceiver {
+    /* `columns` is laid out as the plan's `output`, and borrowed for the call. */
+    void (*row)(void *context, const Value *columns, bool deleted);
+    /* While this is true the query reads no further. Call query_resume_output when it clears. */
+    bool (*congested)(void *context);
+    /* The query reached its end offsets (`failure` is NULL) or failed. Called at most once. */
+    void (*ended)(void *context, const Error *failure);
+    void *context;
+} RowReceiver;
+
+typedef struct QueryOptions {
+    const char *id;
+    const Plan *plan; /* Borrowed until query_free. */
+    /* Persistent queries: the consumer group, which also prefixes the internal topics, and the
+     * random number that tells this query from others that have had its id. */
+    const char *application_id;
+    uint64_t incarnation;
+    /* Where to start when nothing is committed. Partitions left out start at their first record. */
+    const LogPosition *start_positions;
+    size_t start_position_count;
+    /* Stream pulls: where to stop. Partitions left out are not read. */
+    const LogPosition *end_positions;
+    size_t end_position_count;
+    int64_t commit_interval_ms;
+    bool thin_table_updates; /* Emit one update for each key and commit, rather than every one. */
+    RowReceiver receiver;
+} QueryOptions;
+
+/* Returns at once; the query creates its own internal topics. Options are copied. */
+Status query_start(Runtime *runtime, const QueryOptions *options, Query **query, Error *err);
+
+/* Asks the query to commit, checkpoint and leave its group, and returns at once. */
+void query_request_stop(Query *query);
+
+/* Asks, and waits until it has. Flushes and pulls that are under way then fail. */
+void query_stop(Query *query);
+
+/* After query_stop, for a persistent query that has ended for good. Every server deletes its local
+ * state. The one that accepted the statement also deletes the internal topics and the group; dead
+ * letters stay. */
+Status query_delete_local_state(Query *query, Error *err);
+Status query_delete_topics(Query *query, Error *err);
+
+/* Stops the query if need be. */
+void query_free(Query *query);
+
+void query_resume_output(Query *query);
+
+/* Waits until the query has processed and committed all that its sources hold now. `deadline_ms`
+ * is on the monotonic clock. A query that has failed, or fails meanwhile, is an error. */
+Status query_flush(Query *query, int64_t deadline_ms, Error *err);
+
+typedef enum QueryState {
+    QUERY_STARTING, /* Waiting for partitions, or restoring their state. */
+    QUERY_RUNNING,
+    QUERY_FAILED,
+    QUERY_STOPPED,
+} QueryState;
+
+typedef struct QueryCounters {
+    uint64_t records_in;
+    uint64_t records_out;
+    uint64_t bad_records;       /* Could not be decoded. */
+    uint64_t expression_errors; /* Became NULL. */
+    uint64_t late_rows;         /* Arrived after their window closed. */
+} QueryCounters;
+
+typedef struct QueryStatus {
+    QueryState state;
+    QueryCounters counters; /* Since this server started the query, as of its last commit. */
+    int64_t failed_at_ms;   /* The wall-clock time of the latest failure; 0 if there was none. */
+    Error failure;
+    const LogPosition *committed; /* For each partition that this server reads. */
+    size_t committed_count;
+} QueryStatus;
+
+void query_status(Query *query, Arena *arena, QueryStatus *status);

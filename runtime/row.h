@@ -1,0 +1,21 @@
+/* row.h: one row on its way through a task. It borrows everything, from a fetched record, a store
+ * or the scratch arena, so an operator that keeps a row must copy it. */
+#pragma once
+
+#include "base/value.h"
+
+typedef struct Window {
+    int64_t start_ms;
+    int64_t end_ms;
+} Window;
+
+typedef struct Row {
+    const Value *columns; /* Laid out as the plan node's schema. */
+    /* In a table, the row that this one replaces. NULL if there was none, or if no operator
+     * downstream asked for it. */
+    const Value *previous;
+    int64_t timestamp_ms;
+    Window window; /* If keys carry one. */
+    bool no_key;   /* The record's key was null. Key columns are NULL. */
+    bool no_value; /* The record's value was null: in a table, a deletion. Values are NULL. */
+} Row;

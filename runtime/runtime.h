@@ -1,0 +1,29 @@
+/* runtime.h: what all of a server's queries share: the log, the workers and the memory budget. */
+#pragma once
+
+#include "base/error.h"
+#include "storage/log/log.h"
+
+typedef struct Runtime Runtime;
+
+typedef struct RuntimeOptions {
+    Log *log;                    /* Borrowed. */
+    const char *state_directory; /* The runtime owns all that is in it. */
+    size_t worker_count;
+    size_t memory_limit_bytes;
+    int32_t internal_topic_replicas; /* 0 takes the cluster's default. */
+    /* For running SQL tests on the embedded log: there are no threads, queries move only inside
+     * query_flush and query_stop, every record is on partition 0, and nothing is synced. */
+    bool single_threaded;
+} RuntimeOptions;
+
+/* Options are copied. */
+Status runtime_start(const RuntimeOptions *options, Runtime **runtime, Error *err);
+
+/* Free every query first. */
+void runtime_stop(Runtime *runtime);
+
+/* Deletes the local state of every persistent query but these incarnations. Call it before any
+ * query starts. */
+Status runtime_prune_state(Runtime *runtime, const uint64_t *incarnations, size_t count,
+                           Error *err);

@@ -1,0 +1,85 @@
+/* log.h: topics of ordered, durable records, kept by Kafka or by the embedded log. This header
+ * administers topics and appends to them; session.h reads and commits.
+ *
+ * Threading: every call is safe on any thread. Calls block, for a bounded time, and fail with
+ * ERROR_UNAVAILABLE and the broker's address when Kafka does not answer. */
+#pragma once
+
+#include "base/arena.h"
+#include "base/error.h"
+#include "storage/log/record.h"
+
+typedef struct Log Log;
+
+/* A topic's or a Kafka client's setting, by Kafka's name for it. */
+typedef struct LogSetting {
+    const char *name;
+    const char *value;
+} LogSetting;
+
+typedef struct KafkaLogOptions {
+    const char *bootstrap_servers;
+    const char *client_id;
+    /* Passed to librdkafka. "consumer." or "producer." in front confines one to those clients. */
+    const LogSetting *client_settings;
+    size_t client_setting_count;
+} KafkaLogOptions;
+
+typedef struct EmbeddedLogOptions {
+    const char *directory;
+    bool throwaway; /* Skips syncing to disk, for a log that does not outlive its process. */
+} EmbeddedLogOptions;
+
+/* Options are copied. Opening Kafka does not wait for a broker. */
+Status log_open_kafka(const KafkaLogOptions *options, Log **log, Error *err);
+Status log_open_embedded(const EmbeddedLogOptions *options, Log **log, Error *err);
+
+/* Close every session first. */
+void log_close(Log *log);
+
+/* Asks the cluster, so it is also the health check. */
+Status log_cluster_id(Log *log, Arena *arena, const char **id, Error *err);
+
+typedef struct LogTopic {
+    const char *name;
+    int32_t partitions;
+    int32_t replicas; /* When creating, 0 takes the cluster's default. */
+} LogTopic;
+
+/* Returns once the topic can be written and read. ERROR_EXISTS if the name is taken. */
+Status log_create_topic(Log *log, const LogTopic *topic, const LogSetting *settings,
+                        size_t setting_count, Error *err);
+
+/* These fail with ERROR_NOT_FOUND if there is no such topic, and never create one. */
+Status log_describe_topic(Log *log, const char *name, LogTopic *topic, Error *err);
+Status log_delete_topic(Log *log, const char *name, Error *err);
+
+/* Sorted by name. */
+Status log_list_topics(Log *log, Arena *arena, const LogTopic **topics, size_t *count, Error *err);
+
+/* A place in one partition. */
+typedef struct LogPosition {
+    const char *topic;
+    int32_t partition;
+    int64_t offset;       /* Of the next record to read. */
+    const char *metadata; /* Text that is committed with the offset; may be NULL. */
+} LogPosition;
+
+typedef enum LogEdge {
+    LOG_START,
+    LOG_COMMITTED_END, /* Where a reader stops: before any open transaction. */
+    LOG_WRITTEN_END,   /* Past open transactions too. */
+} LogEdge;
+
+/* One position for each of the topic's partitions, in order. */
+Status log_topic_edges(Log *log, const char *topic, LogEdge edge, Arena *arena,
+                       LogPosition **positions, size_t *count, Error *err);
+
+/* Returns once every in-sync replica has the records, and sets each batch's end_offset. */
+Status log_append(Log *log, LogBatch *batches, size_t count, Error *err);
+
+/* Deletes the records before each position. */
+Status log_purge(Log *log, const LogPosition *positions, size_t count, Error *err);
+
+/* Forgets a consumer group's offsets. An unknown group is no error. */
+Status log_delete_group(Log *log, const char *group, Error *err);

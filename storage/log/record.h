@@ -1,0 +1,43 @@
+/* record.h: a log record, and a batch of them on the way to one partition. */
+#pragma once
+
+#include <stdint.h>
+
+#include "base/buffer.h"
+#include "base/vector.h"
+
+typedef struct LogHeader {
+    Bytes key;
+    Bytes value;
+} LogHeader;
+
+/* Borrows its bytes. An absent value is a tombstone. */
+typedef struct LogRecord {
+    Bytes key;
+    Bytes value;
+    int64_t timestamp_ms;
+    int64_t offset; /* Set on records that were read. */
+} LogRecord;
+
+/* Owns copies of its records. Start with {.topic, .partition}; the topic is borrowed. */
+typedef struct LogBatch {
+    const char *topic;
+    int32_t partition;
+    size_t record_count;
+    Buffer encoded;
+    int64_t end_offset; /* Set by a commit or an append: one past the batch's last record. */
+} LogBatch;
+
+void log_batch_append(LogBatch *batch, const LogRecord *record, const LogHeader *headers,
+                      size_t header_count);
+
+/* Empties the batch and keeps its memory. */
+void log_batch_clear(LogBatch *batch);
+void log_batch_free(LogBatch *batch);
+
+/* Walks a batch. Start with `rest = buffer_bytes(&batch->encoded)`. `headers` receives the
+ * record's headers in encoded form, and is empty if it has none. */
+bool log_batch_next(Bytes *rest, LogRecord *record, Bytes *headers);
+
+/* The partition that Kafka's Java client gives this key: murmur2, made positive, modulo count. */
+int32_t log_partition_for_key(Bytes key, int32_t partition_count);

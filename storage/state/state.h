@@ -1,0 +1,87 @@
+/* state.h: one task's state: an LMDB environment that holds the task's stores, each backed by a
+ * partition of a changelog topic. Operators use the stores through store.h.
+ *
+ * A change passes through three tiers:
+ *   1. uncommitted  The worker's own. state_seal copies it into changelog batches.
+ *   2. committed    After state_publish, once the log has those batches. Pull queries see it.
+ *   3. LMDB         After state_checkpoint. Recovery replays the changelog from there.
+ *
+ * Threading: the task (one worker at a time) and its query's coordinator call what is marked as
+ * theirs, and may do so at the same moment. Open and close when neither is active. */
+#pragma once
+
+#include <stdatomic.h>
+
+#include "base/error.h"
+#include "storage/log/record.h"
+#include "storage/state/store.h"
+
+typedef struct State State;
+
+/* The memory of tiers 1 and 2, shared by every State in the process. */
+typedef struct StateBudget {
+    size_t limit_bytes;
+    _Atomic size_t used_bytes;
+} StateBudget;
+
+typedef struct StoreOptions {
+    const char *name;
+    const char *changelog_topic; /* NULL for a store that is not recovered. */
+} StoreOptions;
+
+typedef struct StateOptions {
+    const char *directory; /* Created if it is missing. */
+    uint64_t incarnation;  /* Files that another incarnation left are discarded. */
+    int32_t partition;     /* Of the changelogs. */
+    const StoreOptions *stores;
+    size_t store_count;
+    bool throwaway; /* Skips syncing to disk. */
+    StateBudget *budget;
+} StateOptions;
+
+/* Options are copied. Files of a newer format are refused untouched. Files that LMDB cannot open
+ * are discarded with a warning, since the changelog rebuilds them. */
+Status state_open(const StateOptions *options, State **state, Error *err);
+
+/* Drops tiers 1 and 2. */
+void state_close(State *state);
+
+Store *state_store(State *state, size_t index);
+
+/* Recovery, before the task first uses a store. */
+
+/* The offset of the next changelog record that the store needs; 0 for a new store. */
+int64_t state_changelog_offset(State *state, size_t index);
+
+/* The wall-clock time at which the last checkpoint was up to date; 0 for a new State. */
+int64_t state_caught_up_ms(State *state);
+
+/* Empties every store, on disk too. */
+Status state_wipe(State *state, Error *err);
+
+/* Task. Applies changelog records to tier 2, after which the store needs `next_offset`. */
+Status state_replay(State *state, size_t index, const LogRecord *records, size_t count,
+                    int64_t next_offset, Error *err);
+
+/* Task. Ends a turn on a worker: lets go of the LMDB snapshot, and over budget evicts what LMDB
+ * also holds. Returns true if this State still holds a fair amount over budget, which only a
+ * commit and a checkpoint can free; call it again after those. */
+bool state_end_turn(State *state);
+
+/* Task. Copies what changed since the last seal into each store's batch. The previous seal must
+ * have been published. */
+void state_seal(State *state);
+
+/* Coordinator. The sealed changes of one store, for the log's commit; possibly empty. */
+LogBatch *state_sealed_batch(State *state, size_t index);
+
+/* Coordinator. The sealed batches are committed, with their end offsets set: adds them to tier 2.
+ */
+void state_publish(State *state);
+
+/* Coordinator. Whether tier 2 holds anything. */
+bool state_needs_checkpoint(State *state);
+
+/* Coordinator. Writes tier 2 to LMDB, in key order and one synced transaction, with the changelog
+ * offsets, the incarnation and `caught_up_ms`. The task and pull queries go on meanwhile. */
+Status state_checkpoint(State *state, int64_t caught_up_ms, Error *err);

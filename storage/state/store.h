@@ -1,0 +1,50 @@
+/* store.h: an ordered key-value store, as operators and pull queries see it. Keys compare as
+ * bytes_compare does, and may be empty or of any length.
+ *
+ * Ownership: its State owns the store. Keys and values are copied in.
+ * Threading: the task's worker, except for the store_read_ functions. */
+#pragma once
+
+#include "base/buffer.h"
+#include "base/error.h"
+
+typedef struct Store Store;
+
+/* A key's place in the store. It stays valid until state_end_turn or, once written, until the
+ * first state_end_turn after the next state_seal. */
+typedef struct StoreEntry StoreEntry;
+
+/* One hash lookup, with no lock or allocation, for a key that is in memory. A key that has no
+ * value gets an entry too, so that reading and then writing costs one lookup. */
+Status store_find(Store *store, Bytes key, StoreEntry **entry, Error *err);
+
+Bytes store_entry_key(const StoreEntry *entry);
+
+/* Absent if the key has no value. Borrowed until the entry is next written. */
+Bytes store_entry_value(const StoreEntry *entry);
+
+/* Whether the entry was written since the last seal. */
+bool store_entry_changed(const StoreEntry *entry);
+
+/* An absent value deletes. `value` must not point into the entry. */
+void store_write(Store *store, StoreEntry *entry, Bytes value);
+
+/* From `from` up to but not including `to`; an absent bound is open. */
+typedef struct StoreRange {
+    Bytes from;
+    Bytes to;
+} StoreRange;
+
+/* Sees one key and its value, both borrowed for the call, and must not use the store. Returns
+ * false to end the scan. */
+typedef bool (*StoreVisitor)(void *context, Bytes key, Bytes value);
+
+/* Visits keys in order, with the task's uncommitted changes. A seek costs O(log n). */
+Status store_scan(Store *store, StoreRange range, StoreVisitor visit, void *context, Error *err);
+
+/* These see committed state only, and are safe on any number of threads while the State is open.
+ * A scan sees one moment's state and holds up commits while it runs, so its visitor should copy a
+ * chunk out and stop. */
+Status store_read_key(Store *store, Bytes key, Buffer *value, bool *found, Error *err);
+Status store_read_range(Store *store, StoreRange range, StoreVisitor visit, void *context,
+                        Error *err);
