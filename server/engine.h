@@ -1,0 +1,113 @@
+/* engine.h: a weir server without its transport: it runs statements, opens queries and moves
+ * records in and out of topics. The HTTP routes and `weir test` are both its clients.
+ *
+ * Threading: every call is safe on many threads at once. Calls block, for a bounded time, unless
+ * they say otherwise. Until the engine is ready, and once it is shutting down, they fail with
+ * ERROR_UNAVAILABLE and the cause; during a healthy start-up they first wait for it briefly. */
+#pragma once
+
+#include <json.h>
+
+#include "base/settings.h"
+#include "parser/ast.h"
+#include "server/result.h"
+#include "server/snapshot.h"
+#include "storage/log/log.h"
+
+typedef struct Engine Engine;
+
+typedef struct EngineOptions {
+    const Settings *settings; /* Copied. */
+    /* For SQL tests, on the embedded log and one calling thread: the engine starts no thread,
+     * queries move only inside engine_flush and result_read, nothing is synced to disk, and a
+     * CREATE on a missing topic creates it with four partitions. */
+    bool single_threaded;
+} EngineOptions;
+
+/* Creates and locks the data directory. On the embedded log the engine is ready on return. Kafka
+ * is not waited for: the engine keeps trying it in the background. */
+Status engine_open(const EngineOptions *options, Engine **engine, Error *err);
+
+/* Returns at once. Blocked calls return soon after, and every open push query fails. */
+void engine_begin_shutdown(Engine *engine);
+
+/* Stops the queries and unlocks the directory. No other call may be under way, and every Result,
+ * TopicReader and Snapshot must have been given back. */
+void engine_close(Engine *engine);
+
+/* The server's own settings. A request copies them and applies its overrides. */
+const Settings *engine_settings(const Engine *engine);
+Log *engine_log(const Engine *engine);
+
+/* Succeeds if the catalog is loaded and the engine is not shutting down. It does not block. */
+Status engine_check_ready(Engine *engine, Error *err);
+
+/* Succeeds if the engine is ready and is following the command log. It does not block. */
+Status engine_check_commands(Engine *engine, Error *err);
+
+/* Succeeds if the log answers now. */
+Status engine_check_log(Engine *engine, Error *err);
+
+/* As learnt at start-up; empty until then. It does not block, and lasts as long as the engine. */
+const char *engine_cluster_id(Engine *engine);
+
+/* Statements */
+
+typedef struct StatementFailure {
+    Error error;
+    /* The statement at fault, or the whole text if it does not parse. Borrowed from the text. */
+    Bytes statement;
+    bool is_query; /* It is a SELECT, which only engine_open_query takes. */
+} StatementFailure;
+
+/* Parses all of `sql`, tries it against a scratch catalog, and then runs it. A failure while it
+ * runs keeps the effects of earlier statements. *entities is the array that POST /ksql answers
+ * with; release it with json_object_put. */
+Status engine_execute(Engine *engine, Bytes sql, const Settings *settings, json_object **entities,
+                      StatementFailure *failure);
+
+/* Runs one statement. SET and UNSET change `settings`. *entity is NULL if the statement has none;
+ * pass NULL for `entity` to discard it. */
+Status engine_execute_statement(Engine *engine, const AstStatement *statement, Settings *settings,
+                                json_object **entity, Error *err);
+
+/* Waits until the command with this commandSequenceNumber is applied. `deadline_ms` is on the
+ * monotonic clock; missing it is ERROR_UNAVAILABLE. */
+Status engine_await_command(Engine *engine, int64_t sequence_number, int64_t deadline_ms,
+                            Error *err);
+
+/* As the FLUSH statement. */
+Status engine_flush(Engine *engine, int64_t deadline_ms, Error *err);
+
+/* The catalog as it is now. Give it back with snapshot_release. */
+Status engine_snapshot(Engine *engine, Snapshot **snapshot, Error *err);
+
+/* Queries */
+
+/* `sql` is exactly one SELECT. A push query sees every record written after this returns. */
+Status engine_open_query(Engine *engine, Bytes sql, const Settings *settings, Result **result,
+                         Error *err);
+
+/* The Result borrows nothing from the statement or the settings. */
+Status engine_open_select(Engine *engine, const AstStatement *select, const Settings *settings,
+                          Result **result, Error *err);
+
+/* Makes the Result of a push query or a stream pull complete. It does not block. ERROR_NOT_FOUND
+ * if no such query is open. */
+Status engine_end_query(Engine *engine, const char *query_id, Error *err);
+
+/* Records, as JSON Lines, in the formats of the source declared on the topic, or else as text. */
+
+/* Checks every line before it writes any, and returns once the records are durable. A bad line is
+ * ERROR_RECORD, with its number; a missing topic is ERROR_NOT_FOUND. */
+Status engine_append_records(Engine *engine, const char *topic, Bytes lines, size_t *record_count,
+                             Error *err);
+
+/* Reads what a topic held when it was opened. One thread at a time. */
+typedef struct TopicReader TopicReader;
+
+Status engine_read_topic(Engine *engine, const char *topic, TopicReader **reader, Error *err);
+
+/* Appends the next lines to `out`: at least one, unless it sets *done. */
+Status topic_reader_next(TopicReader *reader, Buffer *out, bool *done, Error *err);
+void topic_reader_close(TopicReader *reader);
