@@ -39,5 +39,8 @@ void log_batch_free(LogBatch *batch);
  * record's headers in encoded form, and is empty if it has none. */
 bool log_batch_next(Bytes *rest, LogRecord *record, Bytes *headers);
 
+/* Walks the encoded headers that log_batch_next gave. */
+bool log_header_next(Bytes *headers, LogHeader *header);
+
 /* The partition that Kafka's Java client gives this key: murmur2, made positive, modulo count. */
 int32_t log_partition_for_key(Bytes key, int32_t partition_count);
