@@ -1,0 +1,321 @@
+/* ast.h: the syntax tree of a statement. It says what was written; the planner says what it means.
+ *
+ * Unquoted names are in upper case, and quoted ones as written. All text is valid UTF-8 with no NUL
+ * inside. No tree is deeper than AST_MAX_DEPTH, so it may be walked by recursion. An optional part
+ * that was left out is zeroed. A list has `items` and `count`.
+ *
+ * Ownership: a tree lives in the arena that it was parsed into, and borrows nothing else.
+ * Threading: it is immutable, so any thread may read it. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "base/error.h"
+#include "base/type.h"
+#include "base/vector.h"
+
+enum {
+    AST_MAX_DEPTH = 500
+};
+
+typedef struct AstName {
+    const char *text; /* NULL if the name was left out. */
+    Span span;
+} AstName;
+
+typedef VECTOR(AstName) AstNameList;
+
+/* Types */
+
+typedef struct AstType AstType;
+
+typedef struct AstTypeField {
+    AstName name;
+    const AstType *type;
+} AstTypeField;
+
+typedef VECTOR(AstTypeField) AstTypeFieldList;
+
+/* The parser resolves spellings (VARCHAR, INTEGER) and refuses unknown ones. It does not check
+ * precision, scale, a map's key type or repeated fields. */
+struct AstType {
+    TypeKind kind; /* Never TYPE_NULL. */
+    Span span;
+    int depth;               /* 1 for a type with none inside it. */
+    int precision;           /* DECIMAL */
+    int scale;               /* DECIMAL */
+    const AstType *key;      /* MAP */
+    const AstType *element;  /* An ARRAY's element, or a MAP's value. */
+    AstTypeFieldList fields; /* STRUCT; may be empty. */
+};
+
+/* Expressions */
+
+typedef struct AstExpr AstExpr;
+typedef VECTOR(const AstExpr *) AstExprList;
+
+/* Every subexpression is in `operands`, in the order written, so one loop walks any kind. A minus
+ * sign before a number is part of the literal. */
+typedef enum AstExprKind {
+    AST_NULL,
+    AST_BOOLEAN, /* `integer`, 0 or 1 */
+    AST_INTEGER, /* `integer` */
+    AST_DECIMAL, /* `text`, with a point and no exponent: "-1.50", ".5", "1." */
+    AST_DOUBLE,  /* `real`, finite, and `text` with its exponent: "1.5E3" */
+    AST_STRING,  /* `text`, without its quotes */
+    AST_COLUMN,  /* `qualifier`.`name`. A call's time unit, such as DAYS, arrives as one too. */
+
+    AST_NEGATE, /* -a */
+    AST_PLUS,   /* +a */
+    AST_NOT,    /* NOT a */
+
+    AST_ADD,
+    AST_SUBTRACT,
+    AST_MULTIPLY,
+    AST_DIVIDE,
+    AST_MODULO,
+    AST_CONCAT, /* a || b */
+    AST_EQUAL,
+    AST_NOT_EQUAL,
+    AST_LESS,
+    AST_LESS_EQUAL,
+    AST_GREATER,
+    AST_GREATER_EQUAL,
+    AST_AND,
+    AST_OR,
+
+    /* These five have `negated`. */
+    AST_IS_NULL,     /* a IS [NOT] NULL */
+    AST_IS_DISTINCT, /* a IS [NOT] DISTINCT FROM b */
+    AST_BETWEEN,     /* a [NOT] BETWEEN b AND c */
+    AST_IN,          /* a [NOT] IN (b, ...) */
+    AST_LIKE,        /* a [NOT] LIKE b [ESCAPE `text`]; `text` is NULL without ESCAPE. */
+
+    AST_SEARCHED_CASE, /* when, then, when, then, ... and the ELSE result if `has_else` */
+    AST_SIMPLE_CASE,   /* The subject, and then as AST_SEARCHED_CASE. */
+    AST_CAST,          /* CAST(a AS `type`) */
+    AST_CALL,          /* `name`(a, ...); with `star` and no operands for `name`(*) */
+    AST_SUBSCRIPT,     /* a[b] */
+    AST_FIELD,         /* a->`name` */
+    AST_ARRAY,         /* ARRAY[a, ...]; may be empty, as may the next two. */
+    AST_MAP,           /* key, value, key, value, ... */
+    AST_STRUCT,        /* STRUCT(f := a, ...), with a name in `field_names` for each operand */
+} AstExprKind;
+
+struct AstExpr {
+    AstExprKind kind;
+    Span span; /* The whole expression. */
+    int depth; /* 1 for a leaf. */
+    AstExprList operands;
+    AstName qualifier;
+    AstName name;
+    AstNameList field_names;
+    const AstType *type;
+    const char *text;
+    int64_t integer;
+    double real;
+    bool negated;
+    bool has_else;
+    bool star;
+};
+
+/* Queries */
+
+/* "10 SECONDS". Never negative. */
+typedef struct AstDuration {
+    bool present;
+    int64_t ms;
+    Span span;
+} AstDuration;
+
+typedef enum AstItemKind {
+    AST_ITEM_EXPRESSION,  /* `expr` [AS `alias`] */
+    AST_ITEM_ALL_COLUMNS, /* [`qualifier`.]* */
+    AST_ITEM_ALL_FIELDS,  /* `expr`->* */
+} AstItemKind;
+
+typedef struct AstSelectItem {
+    AstItemKind kind;
+    Span span;
+    const AstExpr *expr;
+    AstName alias;
+    AstName qualifier;
+} AstSelectItem;
+
+typedef VECTOR(AstSelectItem) AstSelectItemList;
+
+typedef struct AstRelation {
+    AstName name;
+    AstName alias;
+} AstRelation;
+
+typedef enum AstJoinKind {
+    AST_JOIN_INNER,
+    AST_JOIN_LEFT,
+    AST_JOIN_RIGHT,
+    AST_JOIN_FULL,
+} AstJoinKind;
+
+/* WITHIN (before, after) [GRACE PERIOD grace]. A single duration sets both bounds. */
+typedef struct AstWithin {
+    bool present;
+    Span span;
+    AstDuration before;
+    AstDuration after;
+    AstDuration grace;
+} AstWithin;
+
+typedef struct AstJoin {
+    AstJoinKind kind;
+    Span span;
+    AstRelation right;
+    AstWithin within;
+    const AstExpr *condition;
+} AstJoin;
+
+typedef VECTOR(AstJoin) AstJoinList;
+
+typedef enum AstWindowKind {
+    AST_WINDOW_NONE,
+    AST_WINDOW_TUMBLING,
+    AST_WINDOW_HOPPING,
+    AST_WINDOW_SESSION,
+} AstWindowKind;
+
+typedef struct AstWindow {
+    AstWindowKind kind;
+    Span span;
+    AstDuration size;    /* A session's gap. */
+    AstDuration advance; /* HOPPING */
+    AstDuration retention;
+    AstDuration grace;
+} AstWindow;
+
+typedef enum AstEmit {
+    AST_EMIT_NONE,
+    AST_EMIT_CHANGES,
+    AST_EMIT_FINAL,
+} AstEmit;
+
+typedef struct AstLimit {
+    bool present;
+    int64_t rows; /* Never negative. */
+    Span span;
+} AstLimit;
+
+typedef struct AstSelect {
+    Span span;
+    AstSelectItemList items;
+    AstRelation from;
+    AstJoinList joins; /* Each joins all that comes before it. */
+    AstWindow window;
+    const AstExpr *where;
+    AstExprList group_by;
+    AstExprList partition_by;
+    const AstExpr *having;
+    AstEmit emit;
+    Span emit_span;
+    AstLimit limit;
+} AstSelect;
+
+/* Statements */
+
+typedef enum AstColumnRole {
+    AST_COLUMN_VALUE,
+    AST_COLUMN_KEY,
+    AST_COLUMN_PRIMARY_KEY,
+    AST_COLUMN_HEADERS, /* HEADERS */
+    AST_COLUMN_HEADER,  /* HEADER('`header_key`') */
+} AstColumnRole;
+
+typedef struct AstColumn {
+    Span span;
+    AstName name;
+    const AstType *type;
+    AstColumnRole role;
+    const char *header_key;
+} AstColumn;
+
+typedef VECTOR(AstColumn) AstColumnList;
+
+/* One entry of WITH (...). The parser does not look for repeats. */
+typedef struct AstProperty {
+    AstName name; /* As written if it is a string: 'retention.ms'. */
+    bool name_is_string;
+    const AstExpr *value; /* A literal: AST_NULL to AST_STRING. */
+} AstProperty;
+
+typedef VECTOR(AstProperty) AstPropertyList;
+
+/* One (...) of VALUES. */
+typedef struct AstRow {
+    Span span;
+    AstExprList values;
+} AstRow;
+
+typedef VECTOR(AstRow) AstRowList;
+
+typedef enum AstSourceKind {
+    AST_STREAM,
+    AST_TABLE,
+} AstSourceKind;
+
+/* Each kind lists the members of AstStatement that it uses. */
+typedef enum AstStatementKind {
+    AST_CREATE_SOURCE,    /* source_kind, if_not_exists, name, columns, properties */
+    AST_CREATE_AS_SELECT, /* source_kind, if_not_exists, name, properties, select */
+    AST_CREATE_TOPIC,     /* if_not_exists, name (in the case written), properties */
+    AST_SELECT,           /* select */
+    AST_INSERT_VALUES,    /* name, column_names (may be empty), rows */
+    AST_DROP_SOURCE,      /* source_kind, if_exists, name, delete_topic */
+    AST_TERMINATE,        /* name: the query's id, or left out for ALL */
+    AST_FLUSH,            /* timeout */
+    AST_SET,              /* name (in the case written), value */
+    AST_UNSET,            /* name (in the case written) */
+
+    AST_SHOW_SOURCES, /* source_kind, extended */
+    AST_SHOW_QUERIES, /* extended */
+    AST_SHOW_TOPICS,  /* all, extended */
+    AST_SHOW_FUNCTIONS,
+    AST_SHOW_PROPERTIES,
+    AST_DESCRIBE_SOURCE,   /* name, extended */
+    AST_DESCRIBE_SOURCES,  /* source_kind, extended */
+    AST_DESCRIBE_FUNCTION, /* name */
+    AST_EXPLAIN_QUERY,     /* name: the query's id */
+    AST_EXPLAIN_STATEMENT, /* explained: an AST_SELECT or AST_CREATE_AS_SELECT */
+
+    AST_ASSERT_VALUES,      /* name, column_names, rows (exactly one) */
+    AST_ASSERT_NULL_VALUES, /* name, column_names, rows (exactly one, of the key) */
+    AST_ASSERT_SOURCE,      /* source_kind, name, columns, properties */
+    AST_ASSERT_QUERY,       /* select, rows (none if there is no VALUES) */
+} AstStatementKind;
+
+typedef struct AstStatement AstStatement;
+
+struct AstStatement {
+    AstStatementKind kind;
+    Span span;
+    const char *text; /* As written, from its first word through its semicolon. */
+    AstSourceKind source_kind;
+    AstName name;
+    AstColumnList columns;
+    AstPropertyList properties;
+    const AstSelect *select;
+    AstNameList column_names;
+    AstRowList rows;
+    const AstStatement *explained;
+    const char *value;
+    AstDuration timeout;
+    bool if_not_exists;
+    bool if_exists;
+    bool delete_topic;
+    bool extended;
+    bool all;
+};
+
+typedef VECTOR(const AstStatement *) AstStatementList;
+
+/* The same shape, names and literals, wherever and however they were written. A qualified column
+ * differs from an unqualified one. */
+bool ast_expr_equal(const AstExpr *a, const AstExpr *b);
