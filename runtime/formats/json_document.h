@@ -1,0 +1,20 @@
+/* json_document.h: reads a JSON document that a person or a client wrote into a json-c tree.
+ * Safe on any thread. */
+#pragma once
+
+#include <json-c/json.h>
+
+#include "base/bytes.h"
+#include "base/error.h"
+
+/* Takes exactly one RFC 8259 value in valid UTF-8, nested no deeper than JSON_DEPTH_MAX
+ * (json_scanner.h). A fraction, or an integer beyond 64 bits, is a json_type_double that keeps its
+ * text. Release *document with json_object_put; it is NULL for `null` and after a failure, which is
+ * an ERROR_REQUEST with the line and column in its span. */
+Status json_document_parse(Bytes text, json_object **document, Error *err);
+
+/* The bytes of a json_type_string, borrowed from it. */
+static inline Bytes json_document_string(json_object *string)
+{
+    return (Bytes){json_object_get_string(string), (size_t)json_object_get_string_len(string)};
+}
