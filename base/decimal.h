@@ -1,10 +1,17 @@
 /* decimal.h: exact DECIMAL values of any precision (see value.h for the representation). Those
- * that fit 64 bits never leave machine arithmetic; wider ones live in the arena. */
+ * that fit 64 bits never leave machine arithmetic; wider ones live in the arena.
+ *
+ * An INT or BIGINT value is also a decimal of scale 0. No argument may be NULL. */
 #pragma once
 
 #include "base/buffer.h"
 #include "base/error.h"
 #include "base/value.h"
+
+/* The most digits that a DECIMAL type may have. It bounds the work that one value can cause. */
+enum {
+    DECIMAL_MAX_PRECISION = 1000
+};
 
 typedef enum DecimalRounding {
     DECIMAL_EXACT, /* Dropping a non-zero digit is an error. */
@@ -18,3 +25,42 @@ Status decimal_parse(Bytes text, const Type *type, DecimalRounding rounding, Are
 
 /* Plain notation with exactly `scale` fraction digits: "-12.50". */
 void decimal_print(Buffer *out, Value value, int scale);
+
+/* The narrowest type that holds the number as it is written, with at least one whole digit. NULL
+ * if the text is no number or needs more than DECIMAL_MAX_PRECISION digits. */
+const Type *decimal_type_of_text(Bytes text, Arena *arena);
+
+/* A value together with the scale of its type. */
+typedef struct Decimal {
+    Value unscaled;
+    int scale;
+} Decimal;
+
+/* Fails with ERROR_RECORD if the number does not fit `type`. */
+Status decimal_convert(Decimal number, const Type *type, DecimalRounding rounding, Arena *arena,
+                       Value *value, Error *err);
+
+/* The nearest double. */
+double decimal_to_double(Decimal number);
+
+/* The low 64 bits of the whole part, as Java's longValue gives them. */
+int64_t decimal_to_integer(Decimal number);
+
+int decimal_compare(Decimal a, Decimal b);
+
+static inline bool decimal_is_zero(Value value)
+{
+    return value.length == 0 && value.integer == 0;
+}
+
+/* These three give a result at the larger of the two scales. The remainder has the sign of `a`,
+ * and needs a `b` that is not zero. */
+Value decimal_add(Decimal a, Decimal b, Arena *arena);
+Value decimal_subtract(Decimal a, Decimal b, Arena *arena);
+Value decimal_remainder(Decimal a, Decimal b, Arena *arena);
+
+/* At the sum of the two scales. */
+Value decimal_multiply(Decimal a, Decimal b, Arena *arena);
+
+/* Rounded half up to `scale`, which is at least that of `a`. `b` must not be zero. */
+Value decimal_divide(Decimal a, Decimal b, int scale, Arena *arena);

@@ -1,5 +1,7 @@
 /* function.h: what a SQL function is. The runtime supplies one table row for each; the type
- * checker, SHOW FUNCTIONS and DESCRIBE FUNCTION all read that row. */
+ * checker, SHOW FUNCTIONS and DESCRIBE FUNCTION all read that row.
+ *
+ * Ownership and threading: rows and tables are constant, and any thread may read them. */
 #pragma once
 
 #include "base/error.h"
@@ -19,6 +21,11 @@ typedef struct EvalContext {
     Error error;
 } EvalContext;
 
+/* Fails the evaluation with ERROR_RECORD, and returns NULL for the step to return. */
+Value eval_fail(EvalContext *context, const char *format, ...) PRINTF_LIKE(2, 3);
+
+typedef Value FunctionEvaluate(const BoundCall *call, const Value *arguments, EvalContext *context);
+
 /* An aggregate's state is a few values, which the operator stores between rows. They may borrow
  * from the arguments and from the scratch arena. */
 typedef struct AggregateOps {
@@ -35,9 +42,88 @@ struct BoundCall {
     const Type *result; /* For a table function, the type of each row. */
 
     /* Scalar functions, and table functions, which return their rows as an ARRAY, or NULL. */
-    Value (*evaluate)(const BoundCall *call, const Value *arguments, EvalContext *context);
+    FunctionEvaluate *evaluate;
 
     const AggregateOps *aggregate;
     const Type *const *state_types;
     size_t state_count;
 };
+
+typedef enum FunctionKind {
+    FUNCTION_SCALAR,
+    FUNCTION_AGGREGATE,
+    FUNCTION_TABLE,
+} FunctionKind;
+
+enum {
+    FUNCTION_MAX_PARAMETERS = 6,
+    FUNCTION_MAX_STATE_VALUES = 6,
+};
+
+/* A row spells its types as patterns, which DESCRIBE FUNCTION shows as they are:
+ *
+ *   BIGINT, STRING, ...      That type, by the name type_kind_name gives it. Numbers widen to it.
+ *   T, K, V, ...             One letter: any type, the same wherever the letter appears.
+ *   DECIMAL                  Any precision and scale, the same wherever it appears.
+ *   ANY                      Any type, with no tie to the other arguments.
+ *   ARRAY<T>, MAP<K, V>      Patterns nest. */
+typedef struct FunctionParameter {
+    const char *name;
+    const char *type;
+    bool variadic; /* Stands for any number of arguments, even none. At most one in an overload. */
+} FunctionParameter;
+
+typedef struct FunctionOverload {
+    FunctionParameter parameters[FUNCTION_MAX_PARAMETERS];
+    const char *result;
+    FunctionEvaluate *evaluate;                   /* Scalar and table functions. */
+    const AggregateOps *aggregate;                /* Aggregate functions... */
+    const char *state[FUNCTION_MAX_STATE_VALUES]; /* ...and the types of their state. */
+    /* Optional, for what patterns cannot say: it may refuse the call or adjust its types. */
+    Status (*refine)(BoundCall *call, Arena *arena, Error *err);
+} FunctionOverload;
+
+typedef struct FunctionExample {
+    const char *call;   /* Constant arguments only. An aggregate is given that one row. */
+    const char *result; /* As CAST to STRING shows it; a table function's rows as an ARRAY. */
+} FunctionExample;
+
+struct FunctionDef {
+    const char *name; /* In upper case. */
+    FunctionKind kind;
+    const char *category; /* As SHOW FUNCTIONS gives it: "STRING", "DATE / TIME". */
+    const char *description;
+    FunctionExample example;
+    /* A scalar function is otherwise NULL, without being called, if any argument is. Aggregate and
+     * table functions always see their NULLs. */
+    bool sees_nulls;
+    /* Ends with one that has no `result`. Of those that fit equally well, the first is chosen. */
+    const FunctionOverload *overloads;
+};
+
+#define FUNCTION_OVERLOADS(...) ((const FunctionOverload[]){__VA_ARGS__, {.result = NULL}})
+
+struct FunctionTable {
+    /* Ends with NULL. Each family is an array that ends with a row that has no `name`. */
+    const FunctionDef *const *families;
+};
+
+/* `name` may be in any case. NULL if there is no such function. */
+const FunctionDef *function_table_find(const FunctionTable *table, const char *name);
+
+/* The same, but fails with ERROR_STATEMENT and a suggestion. */
+Status function_table_require(const FunctionTable *table, const char *name, Span span,
+                              const FunctionDef **function, Error *err);
+
+/* Every function, sorted by name. */
+const FunctionDef *const *function_table_list(const FunctionTable *table, Arena *arena,
+                                              size_t *count);
+
+/* "SCALAR", "AGGREGATE" or "TABLE". */
+const char *function_kind_name(FunctionKind kind);
+
+size_t function_parameter_count(const FunctionOverload *overload);
+
+/* "SPLIT(text STRING, delimiter STRING)". */
+void function_print_overload(Buffer *out, const FunctionDef *function,
+                             const FunctionOverload *overload);

@@ -4,12 +4,6 @@
 #include "parser/ast.h"
 #include "planner/expr.h"
 
-typedef enum FunctionKind {
-    FUNCTION_SCALAR,
-    FUNCTION_AGGREGATE,
-    FUNCTION_TABLE,
-} FunctionKind;
-
 typedef struct Typer {
     Arena *arena; /* Results live here, and borrow nothing from the tree. */
     const FunctionTable *functions;
