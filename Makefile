@@ -1,6 +1,23 @@
+# make           builds build/weir
+# make demo      runs the examples on the embedded log
+# make test      runs every test; test-unit, test-sql and test-system run one kind
+# make lint      checks format, warnings, static analysis and the direction of includes
+# make bench     compares weir with Kafka Streams; BENCH_OPTIONS=--help lists the choices
+# make install   copies the binary and the examples to DESTDIR and PREFIX
+#
+# demo, test, lint and bench first install what they need from config/packages.txt.
+
 BUILD ?= build
 PREFIX ?= /usr/local
 CFLAGS ?= -O2 -g
+CLANG_FORMAT ?= clang-format-14
+CLANG_TIDY ?= clang-tidy-14
+
+# One job for each core unless -j says otherwise. "make clean all" has to keep its order.
+ifeq ($(MAKELEVEL)$(filter clean,$(MAKECMDGOALS)),0)
+MAKEFLAGS += -j$(shell nproc)
+endif
+MAKEFLAGS += --no-print-directory --no-builtin-rules
 
 LIBRARIES = rdkafka lmdb sqlite3 libmicrohttpd json-c libcurl libedit libxxhash icu-uc gmp
 WARNINGS = -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 -Wvla \
@@ -11,6 +28,8 @@ ifdef SANITIZE
 SANITIZER_FLAGS = -fsanitize=$(SANITIZE) -fno-sanitize-recover=all -fno-omit-frame-pointer
 else
 LIBRARIES += jemalloc
+# Ubuntu links with --as-needed, which may drop a library that only replaces libc's symbols.
+ALLOCATOR = -Wl,--push-state,--no-as-needed -ljemalloc -Wl,--pop-state
 endif
 
 # WERROR=1 turns warnings into errors.
@@ -18,11 +37,11 @@ ifdef WERROR
 WARNINGS += -Werror
 endif
 
-LIBRARY_CFLAGS := $(patsubst -I%,-isystem %,$(shell pkg-config --silence-errors --cflags-only-I $(LIBRARIES)))
-LIBRARY_LIBS := $(shell pkg-config --silence-errors --libs $(LIBRARIES))
+LIBRARY_CFLAGS := $(patsubst -I%,-isystem %,$(shell pkg-config --cflags-only-I $(LIBRARIES) 2>/dev/null))
+LIBRARY_LIBS := $(ALLOCATOR) $(shell pkg-config --libs $(LIBRARIES) 2>/dev/null) -lm
 ALL_CPPFLAGS = -std=c11 -D_GNU_SOURCE -I. -I$(BUILD)/generated $(LIBRARY_CFLAGS) $(CPPFLAGS)
 ALL_CFLAGS = -pthread $(WARNINGS) $(SANITIZER_FLAGS) $(CFLAGS)
-LINK = $(CC) $(ALL_CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBRARY_LIBS) -lm
+LINK = $(CC) $(ALL_CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBRARY_LIBS)
 
 FOLDERS = base parser planner runtime storage server cli
 SOURCES := $(sort $(shell find $(wildcard $(FOLDERS)) -name '*.c'))
@@ -35,42 +54,152 @@ UNIT_OBJECTS = $(UNIT_SOURCES:%.c=$(BUILD)/objects/%.o)
 UNIT_SUPPORT = $(filter-out %_test.o,$(UNIT_OBJECTS))
 UNIT_TESTS = $(patsubst tests/unit/%.c,$(BUILD)/unit/%,$(filter %_test.c,$(UNIT_SOURCES)))
 
-.PHONY: all clean
+BENCH_SOURCES := $(wildcard tests/bench/*.c)
+BENCH_OBJECTS = $(BENCH_SOURCES:%.c=$(BUILD)/objects/%.o)
+BENCH_PROGRAMS = $(BENCH_SOURCES:tests/bench/%.c=$(BUILD)/bench/%)
+
+.PHONY: all install clean demo bench test test-unit test-sql test-system unit-programs \
+        bench-programs python-tools lint lint-c lint-format lint-includes lint-python lint-shell FORCE
 .DELETE_ON_ERROR:
 .SECONDARY:
 
+# Building
+
 all: $(BUILD)/weir
 
+# Writes a text to the target only if it differs, so that a change of text rebuilds its dependents.
+remember = mkdir -p $(@D); text='$(subst ','\'',$(1))'; \
+           echo "$$text" | cmp -s - $@ || echo "$$text" >$@
+
+$(BUILD)/flags: FORCE
+	@config/install-packages --check build
+	@$(call remember,$(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) $(LDFLAGS) $(LIBRARY_LIBS))
+
+$(BUILD)/sources: FORCE
+	@$(call remember,$(SOURCES) $(UNIT_SUPPORT))
+
 $(BUILD)/weir: $(MAIN) $(BUILD)/libweir.a
-	$(LINK)
+	@echo "LINK $@"
+	@$(LINK)
 
-$(BUILD)/libweir.a: $(filter-out $(MAIN),$(OBJECTS))
+$(BUILD)/libweir.a: $(filter-out $(MAIN),$(OBJECTS)) $(BUILD)/sources
 	@rm -f $@
-	@$(AR) qcs $@ $^
+	@$(AR) qcs $@ $(filter %.o,$^)
 
-$(BUILD)/objects/%.o: %.c | $(GRAMMAR)
+$(BUILD)/objects/%.o: %.c $(BUILD)/flags | $(GRAMMAR)
 	@mkdir -p $(@D)
 	@echo "CC $<"
 	@$(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) -MMD -MP -c -o $@ $<
 
-$(BUILD)/generated/%.c: %.y
+$(BUILD)/generated/%.c: %.y | $(BUILD)/flags
 	@mkdir -p $(@D)
 	lemon -q -d$(@D) $<
 
 # lemon's template leaves some parameters and variables unused.
-$(BUILD)/generated/%.o: $(BUILD)/generated/%.c
+$(BUILD)/generated/%.o: $(BUILD)/generated/%.c $(BUILD)/flags
 	@echo "CC $<"
 	@$(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) -Wno-unused -Wno-unused-parameter -MMD -MP -c -o $@ $<
 
-$(BUILD)/libunit.a: $(UNIT_SUPPORT)
+$(BUILD)/libunit.a: $(UNIT_SUPPORT) $(BUILD)/sources
 	@rm -f $@
-	@$(AR) qcs $@ $^
+	@$(AR) qcs $@ $(filter %.o,$^)
 
 $(BUILD)/unit/%: $(BUILD)/objects/tests/unit/%.o $(BUILD)/libunit.a $(BUILD)/libweir.a
 	@mkdir -p $(@D)
 	@$(LINK) $(shell pkg-config --libs check)
 
+$(BUILD)/bench/%: $(BUILD)/objects/tests/bench/%.o
+	@mkdir -p $(@D)
+	@$(LINK)
+
+unit-programs: $(UNIT_TESTS)
+bench-programs: $(BENCH_PROGRAMS)
+
+PYTHON_TOOLS = $(BUILD)/venv/bin
+python-tools: $(BUILD)/venv/installed
+
+$(BUILD)/venv/installed: config/python-tools.txt
+	python3 -m venv --clear $(@D)
+	$(PYTHON_TOOLS)/pip install --quiet --disable-pip-version-check --requirement $<
+	@touch $@
+
+install: $(BUILD)/weir
+	install -D -m 755 $< "$(DESTDIR)$(PREFIX)/bin/weir"
+	install -D -m 644 -t "$(DESTDIR)$(PREFIX)/share/doc/weir" LICENSE config/weir.properties
+	install -D -m 644 -t "$(DESTDIR)$(PREFIX)/share/doc/weir/examples" docs/examples/*.sql
+
 clean:
 	rm -rf $(BUILD)
 
--include $(OBJECTS:.o=.d) $(UNIT_OBJECTS:.o=.d)
+# Running. pkg-config is asked when make starts, so these install first and build in a new make.
+
+WITH_KAFKA = tests/kafka/broker run --
+RUN_UNIT = echo $(UNIT_TESTS) | xargs -t -n 1 env
+RUN_SQL = $(BUILD)/weir test tests/sql/*.sql
+RUN_SYSTEM = env WEIR_BINARY=$(BUILD)/weir $(PYTHON_TOOLS)/pytest tests/system
+
+demo:
+	@config/install-packages build demo
+	@$(MAKE) all
+	@docs/examples/demo $(BUILD)/weir
+
+test:
+	@config/install-packages build kafka test python
+	@$(MAKE) all unit-programs python-tools
+	@$(WITH_KAFKA) sh -c '$(RUN_UNIT) && $(RUN_SQL) && $(RUN_SYSTEM)'
+
+test-unit:
+	@config/install-packages build kafka test
+	@$(MAKE) unit-programs
+	@$(WITH_KAFKA) sh -c '$(RUN_UNIT)'
+
+test-sql:
+	@config/install-packages build
+	@$(MAKE) all
+	@$(RUN_SQL)
+
+test-system:
+	@config/install-packages build kafka test python
+	@$(MAKE) all python-tools
+	@$(WITH_KAFKA) $(RUN_SYSTEM) $(PYTEST_OPTIONS)
+
+bench:
+	@config/install-packages build kafka python
+	@$(MAKE) all bench-programs
+	@python3 -B tests/bench/bench.py --build $(BUILD) $(BENCH_OPTIONS)
+
+# Linting. Strict objects go to a folder of their own, to leave the ordinary build as it is.
+
+C_FILES = $(shell find $(wildcard $(FOLDERS)) tests -name '*.[ch]')
+SCRIPTS = $(shell grep -rlx '.!/usr/bin/env bash' .ci config docs tests)
+TIDY_STAMPS = $(patsubst %.c,$(BUILD)/objects/%.tidy,$(filter %.c,$(C_FILES)))
+
+lint:
+	@config/install-packages build test python lint
+	@$(MAKE) --keep-going lint-format lint-includes lint-python lint-shell
+	@$(MAKE) --keep-going --output-sync lint-c BUILD=$(BUILD)/lint WERROR=1
+
+lint-c: $(OBJECTS) $(TIDY_STAMPS)
+
+# The object stands for the source and every header that it includes.
+$(BUILD)/objects/%.tidy: $(BUILD)/objects/%.o .clang-tidy
+	@echo "TIDY $*.c"
+	@$(CLANG_TIDY) --quiet $*.c -- $(ALL_CPPFLAGS) -fno-caret-diagnostics
+	@touch $@
+
+lint-format:
+	@$(CLANG_FORMAT) --dry-run --Werror $(C_FILES)
+
+lint-includes:
+	@.ci/check-includes $(wildcard $(FOLDERS))
+
+lint-python: python-tools
+	@$(PYTHON_TOOLS)/ruff check --quiet tests
+	@$(PYTHON_TOOLS)/ruff format --quiet --diff tests
+	@$(PYTHON_TOOLS)/mypy --strict --no-error-summary --cache-dir $(BUILD)/mypy \
+	    $(filter-out tests/system/test_%,$(wildcard tests/*/*.py))
+
+lint-shell:
+	@shellcheck $(SCRIPTS)
+
+-include $(OBJECTS:.o=.d) $(UNIT_OBJECTS:.o=.d) $(BENCH_OBJECTS:.o=.d)
