@@ -22,11 +22,12 @@ typedef struct State State;
 typedef struct StateBudget {
     size_t limit_bytes;
     _Atomic size_t used_bytes;
+    _Atomic size_t state_count; /* Of the open States that share it. */
 } StateBudget;
 
 typedef struct StoreOptions {
     const char *name;
-    const char *changelog_topic; /* NULL for a store that is not recovered. */
+    const char *changelog_topic; /* NULL for a store that is not recovered: it opens empty. */
 } StoreOptions;
 
 typedef struct StateOptions {
@@ -43,7 +44,7 @@ typedef struct StateOptions {
  * are discarded with a warning, since the changelog rebuilds them. */
 Status state_open(const StateOptions *options, State **state, Error *err);
 
-/* Drops tiers 1 and 2. */
+/* Drops tiers 1 and 2. NULL is allowed. */
 void state_close(State *state);
 
 Store *state_store(State *state, size_t index);
@@ -65,23 +66,26 @@ Status state_replay(State *state, size_t index, const LogRecord *records, size_t
 
 /* Task. Ends a turn on a worker: lets go of the LMDB snapshot, and over budget evicts what LMDB
  * also holds. Returns true if this State still holds a fair amount over budget, which only a
- * commit and a checkpoint can free; call it again after those. */
+ * commit and a checkpoint can free; call it again after those. An idle task gives memory back
+ * only through this, so it should get a turn now and then. */
 bool state_end_turn(State *state);
 
 /* Task. Copies what changed since the last seal into each store's batch. The previous seal must
  * have been published. */
 void state_seal(State *state);
 
-/* Coordinator. The sealed changes of one store, for the log's commit; possibly empty. */
+/* Coordinator. The sealed changes of one store, for the log's commit; possibly empty, and always
+ * so for a store with no changelog. Leave its records in it for state_publish. */
 LogBatch *state_sealed_batch(State *state, size_t index);
 
 /* Coordinator. The sealed batches are committed, with their end offsets set: adds them to tier 2.
  */
 void state_publish(State *state);
 
-/* Coordinator. Whether tier 2 holds anything. */
+/* Coordinator. Whether tier 2 holds anything, or a changelog offset has moved. */
 bool state_needs_checkpoint(State *state);
 
 /* Coordinator. Writes tier 2 to LMDB, in key order and one synced transaction, with the changelog
- * offsets, the incarnation and `caught_up_ms`. The task and pull queries go on meanwhile. */
+ * offsets, the incarnation and `caught_up_ms`. The task and pull queries go on meanwhile, but
+ * growing the file waits for the task's turn to end. After a failure it can be tried again. */
 Status state_checkpoint(State *state, int64_t caught_up_ms, Error *err);

@@ -44,7 +44,7 @@ Status store_scan(Store *store, StoreRange range, StoreVisitor visit, void *cont
 
 /* These see committed state only, and are safe on any number of threads while the State is open.
  * A scan sees one moment's state and holds up commits while it runs, so its visitor should copy a
- * chunk out and stop. */
+ * chunk out and stop. Reading a key replaces what `value` held. */
 Status store_read_key(Store *store, Bytes key, Buffer *value, bool *found, Error *err);
 Status store_read_range(Store *store, StoreRange range, StoreVisitor visit, void *context,
                         Error *err);

@@ -1,0 +1,110 @@
+#include "storage/state/scan.h"
+
+#include "storage/state/order.h"
+
+static bool is_in_range(const Scan *scan, Bytes key)
+{
+    return key.data != NULL &&
+           (scan->range.to.data == NULL || bytes_compare(key, scan->range.to) < 0);
+}
+
+/* The entry that deletes `key` in one of the first `table_count` tables, or NULL. */
+static StoreEntry *find_deletion(const Scan *scan, size_t table_count, Bytes key)
+{
+    for (size_t i = 0; i < table_count; i++) {
+        const Table *table = scan->tables[i];
+        StoreEntry *entry = table->absent_count > 0 ? table_find(table, key) : NULL;
+        if (entry != NULL && !entry_has_value(entry))
+            return entry;
+    }
+    return NULL;
+}
+
+/* Leaves the cursor on a key that is not deleted, or out of range. */
+static int jump_deleted_run(const Scan *scan)
+{
+    TreeCursor *cursor = scan->cursor;
+    DeletedRuns *runs = scan->runs;
+    StoreEntry *last = NULL;
+    int code = MDB_SUCCESS;
+    runs->passed.count = 0;
+    while (code == MDB_SUCCESS && is_in_range(scan, cursor->key)) {
+        StoreEntry *deleted = find_deletion(scan, scan->table_count, cursor->key);
+        if (deleted == NULL)
+            break;
+        VECTOR_PUSH(&runs->passed, deleted);
+        last = deleted->run_epoch == runs->epoch ? deleted->run_end : deleted;
+        if (last != deleted)
+            code = tree_cursor_seek(cursor, entry_key(last));
+        if (code == MDB_SUCCESS)
+            code = tree_cursor_next(cursor);
+    }
+    for (size_t i = 0; i < runs->passed.count; i++) {
+        runs->passed.items[i]->run_end = last;
+        runs->passed.items[i]->run_epoch = runs->epoch;
+    }
+    return code;
+}
+
+/* The next key of a merge, from the newest layer that has it. The layer after the tables is LMDB.
+ */
+typedef struct Candidate {
+    Bytes key;
+    Bytes value;
+    size_t layer;
+} Candidate;
+
+static void offer(Candidate *least, Candidate other)
+{
+    if (least->key.data == NULL || bytes_compare(other.key, least->key) < 0)
+        *least = other;
+}
+
+static Candidate least_key(const Scan *scan, const StoreEntry *const *heads)
+{
+    Candidate least = {0};
+    for (size_t i = 0; i < scan->table_count; i++) {
+        if (heads[i] != NULL)
+            offer(&least, (Candidate){entry_key(heads[i]), entry_value(heads[i]), i});
+    }
+    if (scan->cursor != NULL && scan->cursor->key.data != NULL)
+        offer(&least, (Candidate){scan->cursor->key, scan->cursor->value, scan->table_count});
+    return least;
+}
+
+/* Moves on every layer that is at `key`. LMDB goes last, as the key may be borrowed from it. */
+static int pass_key(const Scan *scan, const StoreEntry **heads, Bytes key)
+{
+    for (size_t i = 0; i < scan->table_count; i++) {
+        if (heads[i] != NULL && bytes_equal(entry_key(heads[i]), key))
+            heads[i] = order_next(scan->tables[i]->root, heads[i]);
+    }
+    TreeCursor *cursor = scan->cursor;
+    if (cursor != NULL && cursor->key.data != NULL && bytes_equal(cursor->key, key))
+        return tree_cursor_next(cursor);
+    return MDB_SUCCESS;
+}
+
+int scan_run(const Scan *scan, StoreVisitor visit, void *context)
+{
+    Bytes from = scan->range.from.data != NULL ? scan->range.from : bytes_of("");
+    const StoreEntry *heads[SCAN_MAX_TABLES] = {0};
+    for (size_t i = 0; i < scan->table_count; i++)
+        heads[i] = order_seek(scan->tables[i]->root, from);
+    int code = scan->cursor != NULL ? tree_cursor_seek(scan->cursor, from) : MDB_SUCCESS;
+
+    while (code == MDB_SUCCESS) {
+        Candidate least = least_key(scan, heads);
+        if (!is_in_range(scan, least.key))
+            break;
+        bool deleted = find_deletion(scan, least.layer, least.key) != NULL;
+        if (!deleted && !visit(context, least.key, least.value))
+            break;
+        if (deleted && scan->runs != NULL && scan->cursor != NULL &&
+            least.layer == scan->table_count)
+            code = jump_deleted_run(scan);
+        else
+            code = pass_key(scan, heads, least.key);
+    }
+    return code;
+}

@@ -1,0 +1,75 @@
+/* table.h: a hash table of entries, of which tiers 1 and 2 are made. An entry with no value stays
+ * in the table, where it hides the key in the tiers below. Private to storage/state.
+ *
+ * A zeroed Table is empty and ready. Threading: one writer, or any number of readers. */
+#pragma once
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+#include "storage/state/entry.h"
+
+typedef struct TableSlot {
+    uint64_t hash;
+    StoreEntry *entry;
+} TableSlot;
+
+typedef struct Table {
+    TableSlot *slots; /* Probed linearly. */
+    size_t capacity;  /* Zero or a power of two. */
+    uint64_t seed;
+    size_t count;
+    size_t absent_count; /* Of entries with no value. */
+    size_t bytes;        /* All the memory that it holds. */
+    size_t sweep_block;  /* Where the last sweep stopped. */
+
+    /* Once table_order has been called, indexes every entry that has been given a value. */
+    bool ordered;
+    StoreEntry *root;
+} Table;
+
+static inline uint64_t table_hash(const Table *table, Bytes key)
+{
+    return XXH3_64bits_withSeed(key.data, key.length, table->seed);
+}
+
+/* NULL if the table has no entry for the key. */
+static inline StoreEntry *table_find(const Table *table, Bytes key)
+{
+    if (table->count == 0)
+        return NULL;
+    uint64_t hash = table_hash(table, key);
+    size_t mask = table->capacity - 1;
+    for (size_t i = hash & mask;; i = (i + 1) & mask) {
+        const TableSlot *slot = &table->slots[i];
+        if (slot->entry == NULL)
+            return NULL;
+        if (slot->hash == hash && bytes_equal(entry_key(slot->entry), key))
+            return slot->entry;
+    }
+}
+
+/* Adds a key that the table lacks, with room in place for a value of `room` bytes. The value is a
+ * copy of what a lower tier holds, so the index leaves it out. */
+StoreEntry *table_add(Table *table, Bytes key, Bytes value, size_t room);
+
+/* An absent value deletes. */
+void table_write(Table *table, StoreEntry *entry, Bytes value);
+
+/* Finds or adds the key, and writes it. */
+StoreEntry *table_put(Table *table, Bytes key, Bytes value);
+
+/* Builds the index, unless it is built already. */
+void table_order(Table *table);
+
+/* All `table->count` entries in key order. The caller frees the array. */
+StoreEntry **table_sorted(const Table *table);
+
+typedef bool (*TableDoomed)(void *context, StoreEntry *entry);
+
+/* Frees the entries that `doomed` picks, going on from the last sweep, until the table holds no
+ * more than `target_bytes` or every entry has been offered. */
+void table_sweep(Table *table, size_t target_bytes, TableDoomed doomed, void *context);
+
+/* Leaves it empty and ready. */
+void table_free(Table *table);

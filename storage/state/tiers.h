@@ -1,0 +1,91 @@
+/* tiers.h: the insides of State and Store. Private to storage/state; README.md gives the reasons.
+ */
+#pragma once
+
+#include <pthread.h>
+
+#include "base/thread.h"
+#include "storage/state/disk.h"
+#include "storage/state/scan.h"
+
+enum {
+    /* The first byte of every changelog record's key. */
+    CHANGELOG_VERSION = 1
+};
+
+/* Tier 1 of a store, which is also its read cache. The task's alone. */
+typedef struct Working {
+    Table table;
+    VECTOR(StoreEntry *) changed;
+    uint64_t generation;      /* Counts the seals and replays that carried changes. */
+    size_t last_value_length; /* A guess at the room that a new key needs. */
+    TreeCursor cursor;        /* In the turn's snapshot, once a scan has opened it. */
+    DeletedRuns runs;
+
+    size_t absent_after_purge;
+    /* What an eviction that ran out of candidates left, and how far LMDB had got by then. */
+    size_t pinned_bytes;
+    uint64_t pinned_at_generation;
+} Working;
+
+/* Committed changes, and how far the store has got once they are applied. */
+typedef struct Layer {
+    Table table;
+    uint64_t generation;
+    int64_t next_offset;
+} Layer;
+
+struct Store {
+    State *state;
+    size_t index;
+    Working working;
+
+    /* The task's until a seal, then the coordinator's until it publishes. */
+    LogBatch sealed;
+    uint64_t sealed_generation;
+
+    /* Tier 2, under the State's lock. */
+    Layer recent;
+    Layer frozen; /* What a checkpoint is writing, or failed to write. */
+    int64_t checkpointed_offset;
+
+    _Atomic uint64_t checkpointed_generation;
+};
+
+struct State {
+    Arena arena;
+    Store *stores;
+    size_t store_count;
+    StateBudget *budget;
+    Disk *disk;
+    LogBatch no_changes; /* Stands in for the batch of a store that has no changelog. */
+
+    /* The task's. */
+    MDB_txn *snapshot;
+    size_t snapshot_id;
+    size_t working_bytes; /* Tier 1, as last reported to the budget. */
+    Buffer changelog_key;
+
+    Monitor disk_writer;            /* Held for a whole checkpoint or wipe. */
+    pthread_rwlock_t lock;          /* Guards tier 2. Its holder never waits for LMDB's writer. */
+    _Atomic size_t committed_bytes; /* Tier 2, as last reported to the budget. */
+    _Atomic uint64_t drop_count;    /* How often entries have been dropped from tier 2. */
+    _Atomic int64_t caught_up_ms;
+};
+
+/* working.c: tier 1. */
+
+void working_release_snapshot(State *state);
+/* The store's next generation, holding a replayed record. */
+void working_replay(Store *store, Bytes key, Bytes value);
+/* Empties tier 1 and the sealed batches. */
+void working_drop(State *state);
+
+/* eviction.c: tier 1's share of the budget. */
+
+void eviction_report_bytes(State *state);
+
+/* committed.c: tier 2. */
+
+void committed_init(State *state);
+void committed_destroy(State *state);

@@ -1,0 +1,40 @@
+/* tree.h: keys of any length, in order, in an LMDB database. Private to storage/state.
+ *
+ * LMDB takes keys of 1 to 511 bytes, so a key is cut into chunks of 500 that form a trie. An LMDB
+ * key is a node's number as a varint, 0 for the root, followed by either:
+ *   - the last chunk of a key, which may be empty; the LMDB value is the key's value; or
+ *   - a whole chunk and a zero byte; the LMDB value is the number of the node that holds the rest
+ *     of every key that goes on from there.
+ * A key of up to 500 bytes is thus one LMDB record, and long keys that start alike cost no more to
+ * find than others.
+ *
+ * Functions return LMDB's codes. Threading: that of the transaction. */
+#pragma once
+
+#include "base/buffer.h"
+#include "base/vector.h"
+#include "storage/lmdb/environment.h"
+
+/* `value` is absent if the key is not there, and otherwise borrowed from the transaction. */
+int tree_get(MDB_txn *txn, MDB_dbi database, Bytes key, Bytes *value);
+
+/* Writes through `cursor`, which is fastest with keys in order. An absent value deletes.
+ * `last_node` is the highest node number that the database has used. */
+int tree_write(MDB_cursor *cursor, Bytes key, Bytes value, uint64_t *last_node);
+
+/* Zeroed is closed. */
+typedef struct TreeCursor {
+    Bytes key; /* Absent at the end. Both are borrowed until the cursor next moves. */
+    Bytes value;
+
+    MDB_cursor *position;
+    VECTOR(uint64_t) path; /* The nodes entered below the root. */
+    Buffer long_key;       /* Starts with the chunks that lead along `path`. */
+} TreeCursor;
+
+int tree_cursor_open(TreeCursor *cursor, MDB_txn *txn, MDB_dbi database);
+void tree_cursor_close(TreeCursor *cursor);
+
+/* Moves to the first key at or after `key`. */
+int tree_cursor_seek(TreeCursor *cursor, Bytes key);
+int tree_cursor_next(TreeCursor *cursor);

@@ -1,0 +1,154 @@
+/* working.c: tier 1, where the task reads and writes. */
+#include "base/check.h"
+#include "base/clock.h"
+#include "storage/state/tiers.h"
+
+static Status hold_snapshot(State *state, Error *err)
+{
+    if (state->snapshot != NULL)
+        return STATUS_OK;
+    TRY(disk_begin_snapshot(state->disk, &state->snapshot, err));
+    if (state->snapshot != NULL && mdb_txn_id(state->snapshot) != state->snapshot_id) {
+        state->snapshot_id = mdb_txn_id(state->snapshot);
+        for (size_t i = 0; i < state->store_count; i++)
+            state->stores[i].working.runs.epoch++;
+    }
+    return STATUS_OK;
+}
+
+void working_release_snapshot(State *state)
+{
+    if (state->snapshot == NULL)
+        return;
+    for (size_t i = 0; i < state->store_count; i++)
+        tree_cursor_close(&state->stores[i].working.cursor);
+    disk_end_snapshot(state->disk, state->snapshot);
+    state->snapshot = NULL;
+}
+
+/* Tier 1 keeps every key that LMDB is behind on, so a miss need not look in tier 2. */
+__attribute__((noinline)) static Status load_entry(Store *store, Bytes key, StoreEntry **entry,
+                                                   Error *err)
+{
+    State *state = store->state;
+    Bytes value;
+    TRY(hold_snapshot(state, err));
+    TRY(disk_get(state->disk, state->snapshot, store->index, key, &value, err));
+    size_t room = value.data != NULL ? value.length : store->working.last_value_length;
+    *entry = table_add(&store->working.table, key, value, room);
+    return STATUS_OK;
+}
+
+Status store_find(Store *store, Bytes key, StoreEntry **entry, Error *err)
+{
+    StoreEntry *found = table_find(&store->working.table, key);
+    if (found == NULL)
+        return load_entry(store, key, entry, err);
+    found->referenced = true;
+    *entry = found;
+    return STATUS_OK;
+}
+
+Bytes store_entry_key(const StoreEntry *entry)
+{
+    return entry_key(entry);
+}
+
+Bytes store_entry_value(const StoreEntry *entry)
+{
+    return entry_value(entry);
+}
+
+bool store_entry_changed(const StoreEntry *entry)
+{
+    return entry->changed;
+}
+
+void store_write(Store *store, StoreEntry *entry, Bytes value)
+{
+    Working *working = &store->working;
+    if (!entry->changed) {
+        entry->changed = true;
+        entry->had_value = entry_has_value(entry);
+        VECTOR_PUSH(&working->changed, entry);
+    }
+    if (value.data != NULL)
+        working->last_value_length = value.length;
+    table_write(&working->table, entry, value);
+}
+
+Status store_scan(Store *store, StoreRange range, StoreVisitor visit, void *context, Error *err)
+{
+    State *state = store->state;
+    Working *working = &store->working;
+    TRY(hold_snapshot(state, err));
+    table_order(&working->table);
+    Scan scan = {
+        .tables = {&working->table}, .table_count = 1, .runs = &working->runs, .range = range};
+    int code = MDB_SUCCESS;
+    if (state->snapshot != NULL) {
+        scan.cursor = &working->cursor;
+        if (scan.cursor->position == NULL)
+            code = tree_cursor_open(scan.cursor, state->snapshot,
+                                    disk_database(state->disk, store->index));
+    }
+    if (code == MDB_SUCCESS)
+        code = scan_run(&scan, visit, context);
+    return code == MDB_SUCCESS ? STATUS_OK : disk_check_read(state->disk, code, err);
+}
+
+static void seal_store(Store *store, int64_t now_ms)
+{
+    Working *working = &store->working;
+    Buffer *key = &store->state->changelog_key;
+    CHECK(store->sealed.record_count == 0);
+    store->sealed_generation = ++working->generation;
+    for (size_t i = 0; i < working->changed.count; i++) {
+        StoreEntry *entry = working->changed.items[i];
+        entry->changed = false;
+        /* A key that came and went between two seals is no news to the changelog. */
+        if (!entry->had_value && !entry_has_value(entry))
+            continue;
+        entry->generation = working->generation;
+        key->length = 0;
+        buffer_append_byte(key, CHANGELOG_VERSION);
+        buffer_append_bytes(key, entry_key(entry));
+        LogRecord record = {
+            .key = buffer_bytes(key), .value = entry_value(entry), .timestamp_ms = now_ms};
+        log_batch_append(&store->sealed, &record, NULL, 0);
+    }
+    working->changed.count = 0;
+    working->pinned_bytes = 0;
+}
+
+void state_seal(State *state)
+{
+    working_release_snapshot(state);
+    int64_t now_ms = clock_wall_ms();
+    for (size_t i = 0; i < state->store_count; i++) {
+        if (state->stores[i].working.changed.count > 0)
+            seal_store(&state->stores[i], now_ms);
+    }
+}
+
+void working_replay(Store *store, Bytes key, Bytes value)
+{
+    StoreEntry *entry = table_put(&store->working.table, key, value);
+    CHECK(!entry->changed);
+    entry->generation = store->working.generation;
+}
+
+void working_drop(State *state)
+{
+    working_release_snapshot(state);
+    for (size_t i = 0; i < state->store_count; i++) {
+        Working *working = &state->stores[i].working;
+        table_free(&working->table);
+        VECTOR_FREE(&working->changed);
+        VECTOR_FREE(&working->runs.passed);
+        working->absent_after_purge = 0;
+        working->pinned_bytes = 0;
+        log_batch_clear(&state->stores[i].sealed);
+    }
+    eviction_report_bytes(state);
+}
