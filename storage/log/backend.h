@@ -1,0 +1,70 @@
+/* backend.h: what Kafka and the embedded log each supply. Private to storage/log.
+ *
+ * A backend's log, session and reader each begin with the struct of that name here. Every operation
+ * has the contract of the public function that it is named after. */
+#pragma once
+
+#include "storage/log/session.h"
+
+typedef struct LogOps {
+    void (*close)(Log *log);
+    Status (*cluster_id)(Log *log, Arena *arena, const char **id, Error *err);
+    Status (*create_topic)(Log *log, const LogTopic *topic, const LogSetting *settings,
+                           size_t setting_count, Error *err);
+    Status (*describe_topic)(Log *log, const char *name, LogTopic *topic, Error *err);
+    Status (*delete_topic)(Log *log, const char *name, Error *err);
+    /* In any order. */
+    Status (*list_topics)(Log *log, Arena *arena, LogTopic **topics, size_t *count, Error *err);
+    Status (*topic_edges)(Log *log, const char *topic, LogEdge edge, Arena *arena,
+                          LogPosition **positions, size_t *count, Error *err);
+    Status (*append)(Log *log, LogBatch *batches, size_t count, Error *err);
+    Status (*purge)(Log *log, const LogPosition *positions, size_t count, Error *err);
+    Status (*delete_group)(Log *log, const char *group, Error *err);
+
+    Status (*session_open)(Log *log, const LogSessionOptions *options, LogSession **session,
+                           Error *err);
+    void (*session_close)(LogSession *session);
+    Status (*poll)(LogSession *session, LogEvent *event, Error *err);
+    Status (*start_reading)(LogSession *session, const LogReaderOptions *options, size_t count,
+                            LogReader **readers, Error *err);
+    Status (*stop_reading)(LogSession *session, Error *err);
+    Status (*send)(LogSession *session, const LogBatch *batch, Error *err);
+    bool (*congested)(LogSession *session);
+    Status (*begin_commit)(LogSession *session, const LogCommit *commit, Error *err);
+
+    Status (*fetch)(LogReader *reader, LogFetch *fetch, Error *err);
+    Status (*headers)(LogReader *reader, size_t index, Arena *arena, const LogHeader **headers,
+                      size_t *count, Error *err);
+} LogOps;
+
+struct Log {
+    const LogOps *ops;
+};
+
+struct LogSession {
+    const LogOps *ops;
+};
+
+struct LogReader {
+    const LogOps *ops;
+};
+
+enum {
+    LOG_FETCH_RECORDS = 1000,
+    LOG_TOPIC_NAME_MAX_BYTES = 249,
+};
+
+/* Whether Kafka allows a topic this name. */
+bool log_topic_name_is_valid(const char *name);
+
+/* Failures that both logs word alike. Like error_set, each is worth STATUS_ERROR. */
+#define log_error_no_topic(err, topic) \
+    error_set(err, ERROR_NOT_FOUND, "topic '%s' does not exist", topic)
+#define log_error_no_partition(err, topic, partition) \
+    error_set(err, ERROR_NOT_FOUND, "topic '%s' has no partition %d", topic, (int)(partition))
+#define log_error_topic_exists(err, topic) \
+    error_set(err, ERROR_EXISTS, "topic '%s' already exists", topic)
+
+/* A reader wants an offset that its partition does not hold. This fails if the reader is strict,
+ * and otherwise warns that it goes on from the partition's start. */
+Status log_report_out_of_range(LogPosition wanted, bool strict, Error *err);

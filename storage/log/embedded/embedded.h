@@ -1,0 +1,55 @@
+/* embedded.h: the embedded log: durable topics in one LMDB environment, for one process.
+ *
+ * LMDB holds all that is known about topics, and nothing is cached beside it, so a read sees every
+ * commit before it. This header joins the files that make up the backend. */
+#pragma once
+
+#include "storage/log/embedded/cleaner.h"
+
+typedef struct EmbeddedReader EmbeddedReader;
+
+typedef struct EmbeddedLog {
+    Log base;
+    Tables tables;
+    Cleaner *cleaner;
+
+    Monitor monitor; /* Guards what follows, and is held while readers are woken. */
+    VECTOR(EmbeddedReader *) readers;
+    VECTOR(const char *) groups; /* Those with an open session, which owns the name. */
+} EmbeddedLog;
+
+/* log.c */
+
+/* Appends the batches and stores the group's positions, in one transaction. */
+Status embedded_write(EmbeddedLog *log, LogBatch *const *batches, size_t batch_count,
+                      const char *group, const LogPosition *positions, size_t position_count,
+                      Error *err);
+
+/* reader.c */
+
+Status embedded_reader_open(EmbeddedLog *log, const LogReaderOptions *options, LogReader **reader,
+                            Error *err);
+void embedded_reader_close(LogReader *reader);
+Status embedded_fetch(LogReader *base, LogFetch *fetch, Error *err);
+Status embedded_headers(LogReader *base, size_t index, Arena *arena, const LogHeader **headers,
+                        size_t *count, Error *err);
+
+enum {
+    EMBEDDED_EVERY_PARTITION = -1
+};
+
+void embedded_wake_readers(EmbeddedLog *log, const char *topic, int32_t partition);
+
+/* session.c */
+
+Status embedded_session_open(Log *base, const LogSessionOptions *options, LogSession **session,
+                             Error *err);
+void embedded_session_close(LogSession *base);
+Status embedded_poll(LogSession *base, LogEvent *event, Error *err);
+Status embedded_start_reading(LogSession *base, const LogReaderOptions *options, size_t count,
+                              LogReader **readers, Error *err);
+Status embedded_stop_reading(LogSession *base, Error *err);
+Status embedded_send(LogSession *base, const LogBatch *batch, Error *err);
+bool embedded_congested(LogSession *base);
+Status embedded_begin_commit(LogSession *base, const LogCommit *commit, Error *err);
+Status embedded_delete_group(Log *base, const char *group, Error *err);

@@ -1,0 +1,25 @@
+/* settings.h: the topic settings that the embedded log honours, under Kafka's names. */
+#pragma once
+
+#include "storage/log/log.h"
+
+/* Topics store their settings in this order. */
+typedef enum TopicSettingId {
+    TOPIC_CLEANUP_POLICY,      /* TOPIC_DELETES, TOPIC_COMPACTS or both. */
+    TOPIC_RETENTION_MS,        /* By append time; -1 for no limit. */
+    TOPIC_RETENTION_BYTES,     /* For each partition; -1 for no limit. */
+    TOPIC_DELETE_RETENTION_MS, /* How long a tombstone outlives its first compaction. */
+    TOPIC_SEGMENT_BYTES,       /* How much a partition gathers, at least, between compactions. */
+    TOPIC_MAX_MESSAGE_BYTES,
+    TOPIC_SETTING_COUNT,
+} TopicSettingId;
+
+enum {
+    TOPIC_DELETES = 1,
+    TOPIC_COMPACTS = 2,
+};
+
+/* Sets every value, to its default if it is not given. Fails with ERROR_REQUEST for a bad value,
+ * and for a setting that the embedded log cannot honour. */
+Status topic_settings_parse(const LogSetting *given, size_t count,
+                            int64_t values[TOPIC_SETTING_COUNT], Error *err);
