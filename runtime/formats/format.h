@@ -9,6 +9,7 @@
 #include "planner/source.h"
 
 typedef struct Codec Codec;
+struct json_object;
 
 /* Every format's codec starts with this. Failures are ERROR_RECORD and name the column and the
  * value; the caller adds the record's position. */
@@ -25,7 +26,19 @@ struct Codec {
 struct FormatOps {
     /* `needed` has a flag for each column, or is NULL for all of them. */
     Codec *(*compile)(const FormatSpec *spec, Schema columns, const bool *needed, Arena *arena);
+
+    /* The format's side of record_json.h, for one column or more. `read_document` appends the bytes
+     * that a document other than `null` stands for. `print_document` appends the document, or
+     * appends nothing and returns false if the bytes are not in the format. A format whose data is
+     * shown as plain text leaves both NULL. */
+    Status (*read_document)(Schema columns, struct json_object *document, Arena *scratch,
+                            Buffer *out, Error *err);
+    bool (*print_document)(Schema columns, Bytes bytes, Buffer *out);
 };
+
+extern const FormatDef format_delimited;
+extern const FormatDef format_json;
+extern const FormatDef format_kafka;
 
 /* Ends with NULL. */
 const FormatDef *const *formats_built_in(void);

@@ -4,11 +4,11 @@
 
 #include <json-c/json.h>
 
-#include "base/bytes.h"
+#include "base/buffer.h"
 #include "base/error.h"
 
 /* Takes exactly one RFC 8259 value in valid UTF-8, nested no deeper than JSON_DEPTH_MAX
- * (json_scanner.h). A fraction, or an integer beyond 64 bits, is a json_type_double that keeps its
+ * (json/scanner.h). A fraction, or an integer beyond 64 bits, is a json_type_double that keeps its
  * text. Release *document with json_object_put; it is NULL for `null` and after a failure, which is
  * an ERROR_REQUEST with the line and column in its span. */
 Status json_document_parse(Bytes text, json_object **document, Error *err);
@@ -18,3 +18,9 @@ static inline Bytes json_document_string(json_object *string)
 {
     return (Bytes){json_object_get_string(string), (size_t)json_object_get_string_len(string)};
 }
+
+/* Appends the document with no white space, and with strings escaped as ksqlDB writes them. */
+void json_document_print(Buffer *out, json_object *document);
+
+/* Appends a string's own text, and any other document as JSON. */
+void json_document_print_unquoted(Buffer *out, json_object *document);

@@ -1,0 +1,110 @@
+#include "runtime/formats/field.h"
+
+#include <math.h>
+#include <strings.h>
+
+#include "base/base64.h"
+#include "base/decimal.h"
+#include "base/text_number.h"
+#include "base/utf8.h"
+
+static bool parse_boolean(Bytes text, Value *value)
+{
+    bool truth = text.length == strlen("true");
+    const char *word = truth ? "true" : "false";
+    *value = value_boolean(truth);
+    return text.length == strlen(word) && strncasecmp(text.data, word, text.length) == 0;
+}
+
+static bool parse_decimal(Bytes text, const Type *type, Arena *scratch, Value *value)
+{
+    Error unused; /* The caller words the failure, the same way for every type. */
+    return decimal_parse(text, type, DECIMAL_EXACT, scratch, value, &unused) == STATUS_OK;
+}
+
+static bool parse_integer(Bytes text, FieldRange range, Arena *scratch, Value *value)
+{
+    static const Type whole_number = {.kind = TYPE_DECIMAL, .precision = 19};
+    int64_t number;
+    if (text_integer_parse(text, range.minimum, range.maximum, &number)) {
+        *value = value_integer(number);
+        return true;
+    }
+    return parse_decimal(text, &whole_number, scratch, value) && value->length == 0 &&
+           value->integer >= range.minimum && value->integer <= range.maximum;
+}
+
+static bool parse_double(Bytes text, Value *value)
+{
+    /* Java ignores white space round a double, though not round an integer. */
+    while (text.length > 0 && (uint8_t)text.data[0] <= ' ')
+        text = bytes_after(text, 1);
+    while (text.length > 0 && (uint8_t)text.data[text.length - 1] <= ' ')
+        text.length--;
+    double number;
+    if (!text_double_parse(text, &number))
+        return false;
+    *value = value_double(number);
+    bool overflowed = isinf(number) && memchr(text.data, 'I', text.length) == NULL;
+    return !overflowed;
+}
+
+bool field_parse(Bytes text, const Type *type, Arena *scratch, Value *value)
+{
+    if (field_is_integer(type->kind))
+        return parse_integer(text, field_range(type->kind), scratch, value);
+    switch (type->kind) {
+    case TYPE_BOOLEAN:
+        return parse_boolean(text, value);
+    case TYPE_DOUBLE:
+        return parse_double(text, value);
+    case TYPE_DECIMAL:
+        return parse_decimal(text, type, scratch, value);
+    case TYPE_STRING:
+        *value = value_from_bytes(text);
+        return utf8_is_valid(text);
+    case TYPE_BYTES:
+        if (!base64_decode(text, scratch, &text))
+            return false;
+        *value = value_from_bytes(text);
+        return true;
+    default:
+        return false;
+    }
+}
+
+static const char *const expectations[] = {
+    [TYPE_NULL] = "null",
+    [TYPE_BOOLEAN] = "true or false",
+    [TYPE_INT] = "a whole number that fits 32 bits",
+    [TYPE_BIGINT] = "a whole number that fits 64 bits",
+    [TYPE_DOUBLE] = "a number no larger than about 1.8E308",
+    [TYPE_DECIMAL] = "a number that fits the precision and scale without rounding",
+    [TYPE_STRING] = "valid Unicode text",
+    [TYPE_BYTES] = "base64 text",
+    [TYPE_DATE] = "a whole number of days since 1970",
+    [TYPE_TIME] = "a whole number of milliseconds since midnight, less than a day",
+    [TYPE_TIMESTAMP] = "a whole number of milliseconds since 1970",
+    [TYPE_ARRAY] = "an array",
+    [TYPE_MAP] = "an object",
+    [TYPE_STRUCT] = "an object",
+};
+
+void field_fill_mismatch(Error *err, Bytes shown, const Type *type)
+{
+    Buffer type_name = {0};
+    type_print(&type_name, type);
+    error_fill(err, ERROR_RECORD, (Span){0}, "cannot read %s as %s: expected %s",
+               utf8_excerpt(shown).text, utf8_excerpt(buffer_bytes(&type_name)).text,
+               expectations[type->kind]);
+    buffer_free(&type_name);
+}
+
+Status field_refuse_column(const char *format_name, const Column *column, Error *err)
+{
+    error_fill(err, ERROR_STATEMENT, (Span){0},
+               "the %s format does not support type %s, which column %s has", format_name,
+               type_kind_name(column->type->kind), column->name);
+    return error_hint(err, "Set %s to a format that does, such as 'JSON'.",
+                      column->role == COLUMN_KEY ? "KEY_FORMAT" : "VALUE_FORMAT");
+}

@@ -1,0 +1,19 @@
+/* decoder.h: reads JSON text straight into columns, in one pass that the columns' types direct.
+ *
+ * Names match in any ASCII letter case; an exact match wins, and otherwise the last. As in ksqlDB,
+ * a number may be written as a string, and a STRING column takes any value as its text.
+ *
+ * Ownership: the decoder lives in the arena and borrows the columns.
+ * Threading: one thread at a time, since it learns the order of the members that it sees. */
+#pragma once
+
+#include "base/error.h"
+#include "base/schema.h"
+#include "base/value.h"
+
+typedef struct JsonDecoder JsonDecoder;
+
+/* The parameters and the results are those of FormatOps and Codec in format.h. */
+JsonDecoder *json_decoder_new(Schema columns, bool unwrapped, const bool *needed, Arena *arena);
+Status json_decode(JsonDecoder *decoder, Bytes bytes, Arena *scratch, Value *columns, bool *is_null,
+                   Error *err);

@@ -1,0 +1,185 @@
+#include "runtime/formats/json_document.h"
+
+#include <limits.h>
+
+#include "base/check.h"
+#include "base/text_number.h"
+#include "base/utf8.h"
+#include "runtime/formats/json/scanner.h"
+#include "runtime/formats/json/writer.h"
+
+/* The tree is built from weir's scanner because json-c's own parser, even when told to be strict,
+ * takes NaN, single quotes and overlong UTF-8, and clamps large integers. */
+typedef struct Builder {
+    JsonScanner scanner;
+    Arena scratch;
+} Builder;
+
+/* json-c's constructors fail only when memory runs out. */
+static json_object *allocated(json_object *object)
+{
+    CHECK(object != NULL);
+    return object;
+}
+
+static bool fail_at(Builder *builder, JsonToken token, const char *problem)
+{
+    builder->scanner.at = token.text.data;
+    builder->scanner.problem = problem;
+    return false;
+}
+
+static bool read_string(Builder *builder, JsonToken token, Bytes *text)
+{
+    return json_token_string(token, &builder->scratch, text) ||
+           fail_at(builder, token, "a string holds half of a surrogate pair");
+}
+
+static json_object *build_number(Builder *builder, Bytes text)
+{
+    int64_t integer;
+    if (text_integer_parse(text, INT64_MIN, INT64_MAX, &integer))
+        return allocated(json_object_new_int64(integer));
+    double real;
+    CHECK(text_double_parse(text, &real));
+    return allocated(
+        json_object_new_double_s(real, arena_copy_bytes(&builder->scratch, text).data));
+}
+
+/* Each builder leaves what it made in *result, even on failure, for the root's release to find. */
+static bool build_value(Builder *builder, json_object **result);
+
+static bool build_array(Builder *builder, json_object **result)
+{
+    *result = allocated(json_object_new_array());
+    for (bool is_first = true; json_scan_element(&builder->scanner, is_first); is_first = false) {
+        json_object *element;
+        bool is_valid = build_value(builder, &element);
+        CHECK(json_object_array_add(*result, element) == 0);
+        if (!is_valid)
+            return false;
+    }
+    return builder->scanner.problem == NULL;
+}
+
+static bool build_object(Builder *builder, json_object **result)
+{
+    *result = allocated(json_object_new_object());
+    JsonToken token;
+    for (bool is_first = true; json_scan_member(&builder->scanner, is_first, &token);
+         is_first = false) {
+        Bytes name;
+        if (!read_string(builder, token, &name))
+            return false;
+        if (memchr(name.data, '\0', name.length) != NULL)
+            return fail_at(builder, token, "a name must not hold a NUL character");
+        const char *terminated = arena_copy_bytes(&builder->scratch, name).data;
+        json_object *member;
+        bool is_valid = build_value(builder, &member);
+        CHECK(json_object_object_add(*result, terminated, member) == 0);
+        if (!is_valid)
+            return false;
+    }
+    return builder->scanner.problem == NULL;
+}
+
+static bool build_value(Builder *builder, json_object **result)
+{
+    *result = NULL;
+    if (json_scan_open(&builder->scanner, '['))
+        return build_array(builder, result);
+    if (json_scan_open(&builder->scanner, '{'))
+        return build_object(builder, result);
+    JsonToken token;
+    if (!json_scan_value(&builder->scanner, &token))
+        return false;
+    if (token.kind == JSON_BOOLEAN) {
+        *result = allocated(json_object_new_boolean(token.text.data[0] == 't'));
+    } else if (token.kind == JSON_NUMBER) {
+        *result = build_number(builder, token.text);
+    } else if (token.kind == JSON_STRING) {
+        Bytes text;
+        if (!read_string(builder, token, &text))
+            return false;
+        *result = allocated(json_object_new_string_len(text.data, (int)text.length));
+    }
+    return true;
+}
+
+static Span span_at(Bytes text, const char *at)
+{
+    Span span = {.line = 1, .offset = (uint32_t)(at - text.data)};
+    const char *line = json_scanner(text).at;
+    for (const char *end; (end = memchr(line, '\n', (size_t)(at - line))) != NULL; line = end + 1)
+        span.line++;
+    span.column = 1 + (uint32_t)utf8_count((Bytes){line, (size_t)(at - line)});
+    return span;
+}
+
+Status json_document_parse(Bytes text, json_object **document, Error *err)
+{
+    *document = NULL;
+    if (text.length == 0)
+        text = bytes_of("");
+    if (text.length >= INT_MAX / 2)
+        return error_set(err, ERROR_REQUEST, "a JSON document of %zu bytes is too large",
+                         text.length);
+    Builder builder = {.scanner = json_scanner(text)};
+    bool is_valid = build_value(&builder, document) && json_scan_finish(&builder.scanner);
+    arena_free(&builder.scratch);
+    if (is_valid)
+        return STATUS_OK;
+    json_object_put(*document);
+    *document = NULL;
+    error_fill(err, ERROR_REQUEST, span_at(text, builder.scanner.at), "invalid JSON: %s",
+               builder.scanner.problem);
+    return STATUS_ERROR;
+}
+
+static void print_array(Buffer *out, json_object *array)
+{
+    buffer_append_byte(out, '[');
+    for (size_t i = 0; i < json_object_array_length(array); i++) {
+        buffer_append_text(out, i > 0 ? "," : "");
+        json_document_print(out, json_object_array_get_idx(array, i));
+    }
+    buffer_append_byte(out, ']');
+}
+
+static void print_object(Buffer *out, json_object *object)
+{
+    buffer_append_byte(out, '{');
+    struct json_object_iterator member = json_object_iter_begin(object);
+    for (int i = 0; i < json_object_object_length(object); i++) {
+        buffer_append_text(out, i > 0 ? "," : "");
+        json_write_string(out, bytes_of(json_object_iter_peek_name(&member)), JSON_STYLE_RECORD);
+        buffer_append_byte(out, ':');
+        json_document_print(out, json_object_iter_peek_value(&member));
+        json_object_iter_next(&member);
+    }
+    buffer_append_byte(out, '}');
+}
+
+void json_document_print(Buffer *out, json_object *document)
+{
+    json_type type = json_object_get_type(document);
+    if (type == json_type_array) {
+        print_array(out, document);
+    } else if (type == json_type_object) {
+        print_object(out, document);
+    } else if (type == json_type_string) {
+        json_write_string(out, json_document_string(document), JSON_STYLE_RECORD);
+    } else {
+        const char *text = json_object_to_json_string_ext(document, JSON_C_TO_STRING_PLAIN);
+        CHECK(text != NULL);
+        buffer_append_text(out, text);
+    }
+}
+
+void json_document_print_unquoted(Buffer *out, json_object *document)
+{
+    if (json_object_is_type(document, json_type_string))
+        buffer_append_bytes(out, json_document_string(document));
+    else
+        json_document_print(out, document);
+}
