@@ -8,10 +8,13 @@
 
 void ast_print_type(Buffer *out, const AstType *type);
 void ast_print_expr(Buffer *out, const AstExpr *expr);
+void ast_print_item(Buffer *out, const AstSelectItem *item);
 void ast_print_select(Buffer *out, const AstSelect *select);
 /* With its semicolon. */
 void ast_print_statement(Buffer *out, const AstStatement *statement);
 
+/* In backticks only if it needs them. */
+void ast_print_name(Buffer *out, const char *name);
 /* A string literal, in its quotes. */
 void ast_print_string(Buffer *out, const char *text);
 

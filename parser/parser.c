@@ -1,0 +1,82 @@
+#include "parser/parser.h"
+
+#include "parser/diagnose.h"
+#include "parser/engine.h"
+
+/* Through the semicolon, or else through TOKEN_END_OF_TEXT. */
+static TokenList read_tokens(Lexer *lexer)
+{
+    TokenList tokens = {0};
+    Token token;
+    do {
+        token = lexer_next(lexer);
+        VECTOR_PUSH(&tokens, token);
+    } while (token.kind != TOKEN_SEMICOLON && token.kind != TOKEN_END_OF_TEXT);
+    return tokens;
+}
+
+static Status parse_next(Lexer *lexer, Arena *arena, const AstStatement **statement, Error *err)
+{
+    TokenList tokens = read_tokens(lexer);
+    Builder builder = {.arena = arena, .statement = ARENA_NEW(arena, AstStatement), .err = err};
+    engine_run(&builder, &tokens);
+    if (builder.status == STATUS_OK && builder.refused)
+        builder.status = diagnose_syntax_error(&tokens, err);
+    if (builder.status == STATUS_OK) {
+        build_extent(&builder, tokens.items[0], tokens.items[tokens.count - 1]);
+        *statement = builder.statement;
+    }
+    VECTOR_FREE(&tokens);
+    return builder.status;
+}
+
+static bool find_statement(Lexer *lexer)
+{
+    lexer_skip_to_statement(lexer);
+    return lexer->rest.text.length > 0;
+}
+
+Status parse_statements(Bytes text, Arena *arena, AstStatementList *statements, Error *err)
+{
+    *statements = (AstStatementList){0};
+    Lexer lexer = lexer_of(sql_piece_of(text));
+    TRY(lexer_check_text(lexer.rest, err));
+    while (find_statement(&lexer)) {
+        const AstStatement *statement;
+        TRY(parse_next(&lexer, arena, &statement, err));
+        VECTOR_PUSH_IN(arena, statements, statement);
+    }
+    return STATUS_OK;
+}
+
+Status parse_piece(SqlPiece piece, Arena *arena, const AstStatement **statement, Error *err)
+{
+    TRY(lexer_check_text(piece, err));
+    Lexer lexer = lexer_of(piece);
+    if (!find_statement(&lexer))
+        return error_at(err, lexer_next(&lexer).span, "expected a statement, but there is none");
+    TRY(parse_next(&lexer, arena, statement, err));
+    if (find_statement(&lexer))
+        return error_at(err, lexer_next(&lexer).span,
+                        "expected a single statement, but another follows it");
+    return STATUS_OK;
+}
+
+Status parse_statement(Bytes text, Arena *arena, const AstStatement **statement, Error *err)
+{
+    return parse_piece(sql_piece_of(text), arena, statement, err);
+}
+
+SqlSplit sql_split(SqlPiece *rest, SqlPiece *statement)
+{
+    Lexer lexer = lexer_of(*rest);
+    SqlSplit split = find_statement(&lexer) ? SQL_SPLIT_INCOMPLETE : SQL_SPLIT_END;
+    *statement = lexer.rest;
+    while (split == SQL_SPLIT_INCOMPLETE && lexer.rest.text.length > 0) {
+        if (lexer_next(&lexer).kind == TOKEN_SEMICOLON)
+            split = SQL_SPLIT_STATEMENT;
+    }
+    statement->text.length -= lexer.rest.text.length;
+    *rest = lexer.rest;
+    return split;
+}

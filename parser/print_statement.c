@@ -1,0 +1,285 @@
+#include <inttypes.h>
+
+#include "parser/print.h"
+#include "parser/units.h"
+
+static void print_if(Buffer *out, bool wanted, const char *text)
+{
+    if (wanted)
+        buffer_append_text(out, text);
+}
+
+/* Each of these prints `before` and its part, or nothing if the part was left out. */
+
+static void print_name(Buffer *out, const char *before, AstName name)
+{
+    if (name.text == NULL)
+        return;
+    buffer_append_text(out, before);
+    name_print_quoted(out, name.text);
+}
+
+static void print_string(Buffer *out, const char *before, const char *text)
+{
+    if (text == NULL)
+        return;
+    buffer_append_text(out, before);
+    ast_print_string(out, text);
+}
+
+static void print_expr(Buffer *out, const char *before, const AstExpr *expr)
+{
+    if (expr == NULL)
+        return;
+    buffer_append_text(out, before);
+    ast_print_expr(out, expr);
+}
+
+static void print_exprs(Buffer *out, const char *before, AstExprList exprs)
+{
+    for (size_t i = 0; i < exprs.count; i++)
+        print_expr(out, i == 0 ? before : ", ", exprs.items[i]);
+}
+
+static void print_duration(Buffer *out, const char *before, AstDuration duration)
+{
+    if (!duration.present)
+        return;
+    const TimeUnit *unit = time_units;
+    while (unit->ms > 1 && (duration.ms == 0 || duration.ms % unit->ms != 0))
+        unit++;
+    int64_t count = duration.ms / unit->ms;
+    buffer_append_format(out, "%s%" PRId64 " %s", before, count,
+                         count == 1 ? unit->singular : unit->plural);
+}
+
+/* SELECT */
+
+static void print_relation(Buffer *out, const char *before, AstRelation relation)
+{
+    print_name(out, before, relation.name);
+    print_name(out, " ", relation.alias);
+}
+
+static void print_join(Buffer *out, const AstJoin *join)
+{
+    static const char *const keywords[] = {
+        [AST_JOIN_INNER] = " INNER JOIN ",
+        [AST_JOIN_LEFT] = " LEFT JOIN ",
+        [AST_JOIN_RIGHT] = " RIGHT JOIN ",
+        [AST_JOIN_FULL] = " FULL JOIN ",
+    };
+    print_relation(out, keywords[join->kind], join->right);
+    const AstWithin *within = &join->within;
+    if (within->before.ms == within->after.ms) {
+        print_duration(out, " WITHIN ", within->before);
+    } else {
+        print_duration(out, " WITHIN (", within->before);
+        print_duration(out, ", ", within->after);
+        buffer_append_text(out, ")");
+    }
+    print_duration(out, " GRACE PERIOD ", within->grace);
+    print_expr(out, " ON ", join->condition);
+}
+
+static void print_window(Buffer *out, const AstWindow *window)
+{
+    static const char *const openings[] = {
+        [AST_WINDOW_TUMBLING] = " WINDOW TUMBLING (SIZE ",
+        [AST_WINDOW_HOPPING] = " WINDOW HOPPING (SIZE ",
+        [AST_WINDOW_SESSION] = " WINDOW SESSION (",
+    };
+    if (window->kind == AST_WINDOW_NONE)
+        return;
+    print_duration(out, openings[window->kind], window->size);
+    print_duration(out, ", ADVANCE BY ", window->advance);
+    print_duration(out, ", RETENTION ", window->retention);
+    print_duration(out, ", GRACE PERIOD ", window->grace);
+    buffer_append_text(out, ")");
+}
+
+void ast_print_select(Buffer *out, const AstSelect *select)
+{
+    for (size_t i = 0; i < select->items.count; i++) {
+        buffer_append_text(out, i == 0 ? "SELECT " : ", ");
+        ast_print_item(out, &select->items.items[i]);
+    }
+    print_relation(out, " FROM ", select->from);
+    for (size_t i = 0; i < select->joins.count; i++)
+        print_join(out, &select->joins.items[i]);
+    print_window(out, &select->window);
+    print_expr(out, " WHERE ", select->where);
+    print_exprs(out, " GROUP BY ", select->group_by);
+    print_exprs(out, " PARTITION BY ", select->partition_by);
+    print_expr(out, " HAVING ", select->having);
+    print_if(out, select->emit == AST_EMIT_CHANGES, " EMIT CHANGES");
+    print_if(out, select->emit == AST_EMIT_FINAL, " EMIT FINAL");
+    if (select->limit.present)
+        buffer_append_format(out, " LIMIT %" PRId64, select->limit.rows);
+}
+
+/* Statements */
+
+static void print_columns(Buffer *out, AstColumnList columns)
+{
+    static const char *const roles[] = {
+        [AST_COLUMN_VALUE] = "",
+        [AST_COLUMN_KEY] = " KEY",
+        [AST_COLUMN_PRIMARY_KEY] = " PRIMARY KEY",
+        [AST_COLUMN_HEADERS] = " HEADERS",
+        [AST_COLUMN_HEADER] = " HEADER",
+    };
+    for (size_t i = 0; i < columns.count; i++) {
+        const AstColumn *column = &columns.items[i];
+        print_name(out, i == 0 ? " (" : ", ", column->name);
+        buffer_append_text(out, " ");
+        ast_print_type(out, column->type);
+        buffer_append_text(out, roles[column->role]);
+        print_string(out, "(", column->header_key);
+        print_if(out, column->header_key != NULL, ")");
+    }
+    print_if(out, columns.count > 0, ")");
+}
+
+static void print_properties(Buffer *out, AstPropertyList properties)
+{
+    for (size_t i = 0; i < properties.count; i++) {
+        const AstProperty *property = &properties.items[i];
+        buffer_append_text(out, i == 0 ? " WITH (" : ", ");
+        if (property->name_is_string)
+            ast_print_string(out, property->name.text);
+        else
+            ast_print_name(out, property->name.text);
+        print_expr(out, "=", property->value);
+    }
+    print_if(out, properties.count > 0, ")");
+}
+
+static void print_rows(Buffer *out, const char *before, const AstStatement *statement)
+{
+    for (size_t i = 0; i < statement->column_names.count; i++)
+        print_name(out, i == 0 ? " (" : ", ", statement->column_names.items[i]);
+    print_if(out, statement->column_names.count > 0, ")");
+    for (size_t i = 0; i < statement->rows.count; i++) {
+        buffer_append_format(out, "%s(", i == 0 ? before : ", ");
+        print_exprs(out, "", statement->rows.items[i].values);
+        buffer_append_text(out, ")");
+    }
+}
+
+static const char *source_keyword(const AstStatement *statement)
+{
+    return statement->source_kind == AST_TABLE ? "TABLE" : "STREAM";
+}
+
+/* The statements that name a kind of source and then one of that kind. */
+static void print_source_statement(Buffer *out, const char *verb, const AstStatement *statement)
+{
+    buffer_append_format(out, "%s %s", verb, source_keyword(statement));
+    print_if(out, statement->if_not_exists, " IF NOT EXISTS");
+    print_if(out, statement->if_exists, " IF EXISTS");
+    print_name(out, " ", statement->name);
+    print_columns(out, statement->columns);
+    print_properties(out, statement->properties);
+    print_if(out, statement->delete_topic, " DELETE TOPIC");
+    if (statement->select != NULL) {
+        buffer_append_text(out, " AS ");
+        ast_print_select(out, statement->select);
+    }
+}
+
+static void print_body(Buffer *out, const AstStatement *statement)
+{
+    switch (statement->kind) {
+    case AST_CREATE_SOURCE:
+    case AST_CREATE_AS_SELECT:
+        print_source_statement(out, "CREATE", statement);
+        break;
+    case AST_CREATE_TOPIC:
+        print_string(out,
+                     statement->if_not_exists ? "CREATE TOPIC IF NOT EXISTS " : "CREATE TOPIC ",
+                     statement->name.text);
+        print_properties(out, statement->properties);
+        break;
+    case AST_SELECT:
+        ast_print_select(out, statement->select);
+        break;
+    case AST_INSERT_VALUES:
+        print_name(out, "INSERT INTO ", statement->name);
+        print_rows(out, " VALUES ", statement);
+        break;
+    case AST_DROP_SOURCE:
+        print_source_statement(out, "DROP", statement);
+        break;
+    case AST_TERMINATE:
+        print_name(out, "TERMINATE ", statement->name);
+        print_if(out, statement->name.text == NULL, "TERMINATE ALL");
+        break;
+    case AST_FLUSH:
+        buffer_append_text(out, "FLUSH");
+        print_duration(out, " TIMEOUT ", statement->timeout);
+        break;
+    case AST_SET:
+        print_string(out, "SET ", statement->name.text);
+        print_string(out, " = ", statement->value);
+        break;
+    case AST_UNSET:
+        print_string(out, "UNSET ", statement->name.text);
+        break;
+    case AST_SHOW_SOURCES:
+        buffer_append_format(out, "SHOW %sS", source_keyword(statement));
+        break;
+    case AST_SHOW_QUERIES:
+        buffer_append_text(out, "SHOW QUERIES");
+        break;
+    case AST_SHOW_TOPICS:
+        buffer_append_text(out, statement->all ? "SHOW ALL TOPICS" : "SHOW TOPICS");
+        break;
+    case AST_SHOW_FUNCTIONS:
+        buffer_append_text(out, "SHOW FUNCTIONS");
+        break;
+    case AST_SHOW_PROPERTIES:
+        buffer_append_text(out, "SHOW PROPERTIES");
+        break;
+    case AST_DESCRIBE_SOURCE:
+        print_name(out, "DESCRIBE ", statement->name);
+        break;
+    case AST_DESCRIBE_SOURCES:
+        buffer_append_format(out, "DESCRIBE %sS", source_keyword(statement));
+        break;
+    case AST_DESCRIBE_FUNCTION:
+        print_name(out, "DESCRIBE FUNCTION ", statement->name);
+        break;
+    case AST_EXPLAIN_QUERY:
+        print_name(out, "EXPLAIN ", statement->name);
+        break;
+    case AST_EXPLAIN_STATEMENT:
+        buffer_append_text(out, "EXPLAIN ");
+        print_body(out, statement->explained);
+        break;
+    case AST_ASSERT_VALUES:
+        print_name(out, "ASSERT VALUES ", statement->name);
+        print_rows(out, " VALUES ", statement);
+        break;
+    case AST_ASSERT_NULL_VALUES:
+        print_name(out, "ASSERT NULL VALUES ", statement->name);
+        print_rows(out, " KEY ", statement);
+        break;
+    case AST_ASSERT_SOURCE:
+        print_source_statement(out, "ASSERT", statement);
+        break;
+    case AST_ASSERT_QUERY:
+        buffer_append_text(out, "ASSERT QUERY (");
+        ast_print_select(out, statement->select);
+        buffer_append_text(out, ")");
+        print_rows(out, " VALUES ", statement);
+        break;
+    }
+    print_if(out, statement->extended, " EXTENDED");
+}
+
+void ast_print_statement(Buffer *out, const AstStatement *statement)
+{
+    print_body(out, statement);
+    buffer_append_text(out, ";");
+}

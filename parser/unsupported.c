@@ -1,0 +1,108 @@
+#include "parser/unsupported.h"
+
+typedef struct Construct {
+    const char *pattern; /* Tokens with spaces between them; "_" stands for any. */
+    const char *name;    /* NULL if the pattern serves. */
+    const char *hint;    /* May be NULL. */
+} Construct;
+
+static const Construct statements[] = {
+    {"ALTER", NULL, NULL},
+    {"ASSERT NOT EXISTS", NULL, NULL},
+    {"ASSERT SCHEMA", NULL, NULL},
+    {"ASSERT TOPIC", NULL, NULL},
+    {"CREATE _ CONNECTOR", "connectors", NULL},
+    {"CREATE FUNCTION", NULL, NULL},
+    {"CREATE GLOBAL TABLE", NULL, NULL},
+    {"CREATE OR REPLACE", NULL, "Drop the stream or table, then create it again."},
+    {"CREATE SOURCE", "CREATE SOURCE STREAM or TABLE",
+     "Leave out SOURCE: any table can be queried."},
+    {"CREATE TYPE", NULL, "Write the type out where it is used."},
+    {"DEFINE", "variables", NULL},
+    {"DELETE FROM", NULL, NULL},
+    {"DESCRIBE CONNECTOR _", "connectors", NULL},
+    {"DESCRIBE TOPIC _", "DESCRIBE TOPIC", "SHOW TOPICS lists the topics."},
+    {"DROP CONNECTOR", "connectors", NULL},
+    {"DROP FUNCTION", NULL, NULL},
+    {"DROP TOPIC", NULL, "DROP STREAM or DROP TABLE with DELETE TOPIC deletes a source's topic."},
+    {"DROP TYPE", NULL, NULL},
+    {"INSERT INTO _ SELECT", "INSERT INTO ... SELECT", "Use CREATE STREAM ... AS SELECT."},
+    {"INSERT INTO _ WITH", "INSERT INTO ... SELECT", "Use CREATE STREAM ... AS SELECT."},
+    {"PAUSE", NULL, NULL},
+    {"PRINT", NULL, "Declare a stream on the topic, and SELECT from it."},
+    {"RESUME", NULL, NULL},
+    {"RUN SCRIPT", NULL, "Run a script with weir shell -f FILE."},
+    {"UNDEFINE", "variables", NULL},
+    {"UPDATE", NULL, "INSERT a row with the same key to replace a table's row."},
+    {"WITH", "subqueries", NULL},
+    {"_ CONNECTOR PLUGINS", "connectors", NULL},
+    {"_ CONNECTORS", "connectors", NULL},
+    {"_ SINK CONNECTORS", "connectors", NULL},
+    {"_ SOURCE CONNECTORS", "connectors", NULL},
+    {"_ TYPES ;", "custom types", NULL},
+    {"_ VARIABLES ;", "variables", NULL},
+};
+
+static const Construct phrases[] = {
+    {"$ {", "variables", NULL},
+    {"( DISTINCT", "DISTINCT in a function call", NULL},
+    {"( SELECT", "subqueries", "Give the inner query a name with CREATE ... AS SELECT."},
+    {"=>", "lambda functions", NULL},
+    {"AT TIME ZONE", NULL, NULL},
+    {"ORDER BY", NULL, NULL},
+    {"OVER (", "OVER", "Use a WINDOW clause with GROUP BY."},
+    {"SELECT DISTINCT", NULL, NULL},
+    {"UNION ALL", "UNION", NULL},
+    {"UNION SELECT", "UNION", NULL},
+    {"WINDOW SLIDING", "SLIDING windows", "The windows are TUMBLING, HOPPING and SESSION."},
+};
+
+enum {
+    /* How far into a phrase the grammar may get, by taking its words for names. */
+    LONGEST_LEAD = 2
+};
+
+static bool matches(const char *pattern, const TokenList *tokens, size_t index)
+{
+    for (; *pattern != '\0'; index++) {
+        Bytes word = {pattern, strcspn(pattern, " ")};
+        if (index == tokens->count)
+            return false;
+        if (*pattern != '_' && !token_is_spelt(tokens->items[index], word))
+            return false;
+        pattern += word.length + (pattern[word.length] == ' ');
+    }
+    return true;
+}
+
+static Status check_at(const Construct *constructs, size_t count, const TokenList *tokens,
+                       size_t index, Error *err)
+{
+    for (const Construct *construct = constructs; construct < constructs + count; construct++) {
+        if (!matches(construct->pattern, tokens, index))
+            continue;
+        error_fill(err, ERROR_STATEMENT, tokens->items[index].span, "weir does not support %s",
+                   construct->name != NULL ? construct->name : construct->pattern);
+        return error_hint(err, "%s", construct->hint != NULL ? construct->hint : "");
+    }
+    return STATUS_OK;
+}
+
+/* The parameters of a lambda, "(x, y) =>", are refused at their first comma. */
+static size_t skip_lambda_parameters(const TokenList *tokens, size_t index)
+{
+    size_t end = index;
+    while (matches(", _", tokens, end))
+        end += 2;
+    return matches(") =>", tokens, end) ? end + 1 : index;
+}
+
+Status unsupported_check(const TokenList *tokens, size_t refused, Error *err)
+{
+    size_t start = tokens->items[0].kind == TOKEN_EXPLAIN ? 1 : 0;
+    TRY(check_at(statements, COUNT_OF(statements), tokens, start, err));
+    refused = skip_lambda_parameters(tokens, refused);
+    for (size_t lead = 0; lead <= LONGEST_LEAD && lead <= refused; lead++)
+        TRY(check_at(phrases, COUNT_OF(phrases), tokens, refused - lead, err));
+    return STATUS_OK;
+}
