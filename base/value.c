@@ -10,19 +10,12 @@ static size_t item_count(const Type *type, Value value)
     return type->kind == TYPE_MAP ? 2 * (size_t)value.length : value.length;
 }
 
-static const Type *item_type(const Type *type, size_t index)
-{
-    if (type->kind == TYPE_STRUCT)
-        return type->fields[index].type;
-    return type->kind == TYPE_MAP && index % 2 == 0 ? type->key : type->element;
-}
-
 static Value copy_items(Arena *arena, const Type *type, Value value)
 {
     size_t count = item_count(type, value);
     Value *items = arena_allocate(arena, count * sizeof *items);
     for (size_t i = 0; i < count; i++)
-        items[i] = value_copy(arena, item_type(type, i), value.items[i]);
+        items[i] = value_copy(arena, value_item_type(type, i), value.items[i]);
     return value_from_items(items, value.length);
 }
 
@@ -53,7 +46,7 @@ Value value_copy(Arena *arena, const Type *type, Value value)
 static bool same_items(const Type *type, Value a, Value b)
 {
     for (size_t i = 0; i < a.length; i++) {
-        if (!value_equal(item_type(type, i), a.items[i], b.items[i]))
+        if (!value_equal(value_item_type(type, i), a.items[i], b.items[i]))
             return false;
     }
     return true;

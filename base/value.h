@@ -67,6 +67,14 @@ static inline Value value_from_items(const Value *items, size_t length)
     return (Value){.items = items, .length = (uint32_t)length, .present = true};
 }
 
+/* The type of items[index] in an ARRAY, MAP or STRUCT. */
+static inline const Type *value_item_type(const Type *type, size_t index)
+{
+    if (type->kind == TYPE_STRUCT)
+        return type->fields[index].type;
+    return type->kind == TYPE_MAP && index % 2 == 0 ? type->key : type->element;
+}
+
 /* A copy that borrows nothing but the arena. */
 Value value_copy(Arena *arena, const Type *type, Value value);
 

@@ -97,6 +97,7 @@ struct FunctionDef {
     /* A scalar function is otherwise NULL, without being called, if any argument is. Aggregate and
      * table functions always see their NULLs. */
     bool sees_nulls;
+    bool is_volatile; /* The same arguments may give another result, so no call is a constant. */
     /* Ends with one that has no `result`. Of those that fit equally well, the first is chosen. */
     const FunctionOverload *overloads;
 };

@@ -1,0 +1,112 @@
+/* internal.h: what the files of the type checker share. Each CheckNode is given a node with
+ * its operands already checked, in an array that it may change and keep. */
+#pragma once
+
+#include "planner/typing.h"
+
+static inline bool is_integer(const Type *type)
+{
+    return type->kind == TYPE_INT || type->kind == TYPE_BIGINT;
+}
+
+static inline bool is_exact_number(const Type *type)
+{
+    return is_integer(type) || type->kind == TYPE_DECIMAL;
+}
+
+static inline bool is_number(const Type *type)
+{
+    return is_exact_number(type) || type->kind == TYPE_DOUBLE;
+}
+
+static inline bool is_temporal(const Type *type)
+{
+    return type->kind == TYPE_DATE || type->kind == TYPE_TIME || type->kind == TYPE_TIMESTAMP;
+}
+
+static inline bool is_string_literal(const Expr *expr)
+{
+    return expr->kind == EXPR_CONSTANT && expr->type->kind == TYPE_STRING && expr->constant.present;
+}
+
+/* check.c */
+
+Status typing_check_operands(const Typer *typer, const AstExpr *node, const Expr ***operands,
+                             Error *err);
+
+/* For messages: "PRICE * 2 (BIGINT)". */
+const char *typing_describe(const Typer *typer, const AstExpr *node, const Type *type);
+
+/* Requires the kind of type, which takes no parameters, or a bare NULL, which is given it. */
+Status typing_require_kind(const Typer *typer, const AstExpr *node, TypeKind kind, const char *user,
+                           const Expr **expr, Error *err);
+
+/* Refuses the type of a bare NULL, saying that `what` is NULL. */
+Status typing_require_known_type(Span span, const Type *type, const char *what, Error *err);
+
+/* types.c */
+
+/* The DECIMAL that holds every value of an INT, BIGINT or DECIMAL. */
+Type typing_as_decimal(const Type *type);
+
+/* INT, BIGINT, DECIMAL and DOUBLE, from 0: a number widens to a higher rank. */
+int typing_number_rank(const Type *type);
+
+/* The index of a STRUCT's field, or -1. */
+int typing_find_field(const Type *type, const char *name);
+Status typing_require_field(const Type *type, AstName name, size_t *index, Error *err);
+
+/* Names fields[index], unless an earlier field has that name. */
+Status typing_name_field(Arena *arena, AstName name, TypeField *fields, size_t index, Error *err);
+
+/* The narrowest type that both widen to, or NULL. Structs pool their fields. */
+const Type *typing_common_type(Arena *arena, const Type *a, const Type *b);
+
+/* The same for a member of a list whose earlier members have `type`. A literal adapts to them:
+ * '7' can join numbers, and 7 can join strings. */
+const Type *typing_common_type_in_list(Arena *arena, const Type *type, const Expr *member);
+
+/* conversion.c */
+
+/* An INT if it fits, else a BIGINT. */
+const Expr *typing_integer_literal(Arena *arena, int64_t number);
+
+/* NULL if the text is no number, or too long for a DECIMAL. */
+const Expr *typing_decimal_literal(Arena *arena, Bytes text);
+
+/* What a string literal means where a `type` is wanted, or NULL if nothing. A number has the type
+ * that it would have without its quotes. */
+const Expr *typing_read_literal(Arena *arena, Bytes text, const Type *type);
+
+/* Replaces *expr by its conversion to `type`, which the caller has found suitable. Fails if it is
+ * a literal that `type` cannot hold. */
+Status typing_convert(const Typer *typer, Span span, const Type *type, const Expr **expr,
+                      Error *err);
+
+/* Converts every `stride`th operand from `first` to the type that typing_common_type_in_list finds.
+ */
+Status typing_convert_list(const Typer *typer, const AstExpr *node, const Expr **operands,
+                           size_t first, size_t stride, Error *err);
+
+/* Converts as an INSERT does, or says why it cannot. */
+Status typing_convert_for_assignment(const Typer *typer, const AstExpr *node, const Type *type,
+                                     const Expr **expr, Error *err);
+
+typedef Status CheckNode(const Typer *typer, const AstExpr *node, const Expr **operands,
+                         const Expr **expr, Error *err);
+
+CheckNode typing_check_cast;
+
+/* arithmetic.c */
+CheckNode typing_check_sign, typing_check_arithmetic, typing_check_concat;
+
+/* conditions.c */
+CheckNode typing_check_logic, typing_check_comparison, typing_check_is_null, typing_check_in,
+    typing_check_like, typing_check_case;
+
+/* collections.c */
+CheckNode typing_check_subscript, typing_check_field, typing_check_array, typing_check_map,
+    typing_check_struct;
+
+/* calls.c; it checks its own operands. */
+Status typing_check_call(const Typer *typer, const AstExpr *node, const Expr **expr, Error *err);

@@ -1,0 +1,18 @@
+/* patterns.h: fits arguments to the type patterns of a function's row (see planner/function.h). */
+#pragma once
+
+#include "base/type.h"
+
+/* What one overload's patterns have matched so far. Start with only `arena` set. */
+typedef struct PatternMatch {
+    Arena *arena;
+    const Type *letters['Z' - 'A' + 1];
+    const Type *decimal;
+    int cost; /* How far numbers had to widen. */
+} PatternMatch;
+
+bool pattern_accepts(PatternMatch *match, const char *pattern, const Type *type);
+
+/* The type that the pattern now stands for, or NULL if it has a part that only NULLs have matched.
+ * ANY stands for that part of `given`, which may be NULL if the pattern has no ANY. */
+const Type *pattern_type(const PatternMatch *match, const char *pattern, const Type *given);

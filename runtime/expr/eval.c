@@ -1,0 +1,143 @@
+/* Compiling, constant folding, and the steps for leaves and calls. */
+#include "base/check.h"
+#include "runtime/expr/step.h"
+
+enum {
+    STACK_ARGUMENTS = 8
+};
+
+static Value run_constant(const Eval *eval, const Value *row, EvalContext *context)
+{
+    (void)row;
+    (void)context;
+    return step_of(eval)->constant;
+}
+
+static Value run_column(const Eval *eval, const Value *row, EvalContext *context)
+{
+    (void)context;
+    return row[step_of(eval)->column];
+}
+
+static Value run_call(const Eval *eval, const Value *row, EvalContext *context)
+{
+    const Step *step = step_of(eval);
+    const BoundCall *call = step->expr->call;
+    Value on_stack[STACK_ARGUMENTS];
+    Value *arguments = on_stack;
+    if (step->operand_count > STACK_ARGUMENTS)
+        arguments = arena_allocate(context->scratch, step->operand_count * sizeof *arguments);
+
+    for (size_t i = 0; i < step->operand_count; i++) {
+        arguments[i] = step_operand(step, i, row, context);
+        if (!arguments[i].present && !call->function->sees_nulls)
+            return VALUE_NULL;
+    }
+    return call->evaluate(call, arguments, context);
+}
+
+static StepRun *become_constant(Step *step, Value value)
+{
+    step->is_constant = true;
+    step->constant = value;
+    return run_constant;
+}
+
+static StepRun *choose(Step *step, Arena *arena)
+{
+    switch (step->expr->kind) {
+    case EXPR_CONSTANT:
+        return become_constant(step, step->expr->constant);
+    case EXPR_COLUMN:
+        step->is_column = true;
+        step->column = step->expr->column;
+        return run_column;
+    case EXPR_CAST:
+        return step_choose_cast(step, arena);
+    case EXPR_CALL:
+        return run_call;
+    case EXPR_NEGATE:
+    case EXPR_ADD:
+    case EXPR_SUBTRACT:
+    case EXPR_MULTIPLY:
+    case EXPR_DIVIDE:
+    case EXPR_MODULO:
+    case EXPR_CONCAT:
+        return step_choose_arithmetic(step);
+    case EXPR_COMPARE:
+    case EXPR_BETWEEN:
+    case EXPR_IN:
+    case EXPR_IS_DISTINCT:
+    case EXPR_IS_NULL:
+    case EXPR_NOT:
+    case EXPR_AND:
+    case EXPR_OR:
+    case EXPR_SEARCHED_CASE:
+    case EXPR_SIMPLE_CASE:
+        return step_choose_condition(step);
+    case EXPR_LIKE:
+        return step_choose_like(step);
+    case EXPR_ELEMENT:
+    case EXPR_LOOKUP:
+    case EXPR_FIELD:
+    case EXPR_ARRAY:
+    case EXPR_MAP:
+    case EXPR_STRUCT:
+        return step_choose_collection(step);
+    }
+    UNREACHABLE();
+}
+
+static bool can_fold(const Step *step)
+{
+    if (step->is_constant || step->is_column ||
+        (step->expr->kind == EXPR_CALL && step->expr->call->function->is_volatile))
+        return false;
+    for (size_t i = 0; i < step->operand_count; i++) {
+        if (!step->operands[i]->is_constant)
+            return false;
+    }
+    return true;
+}
+
+/* A step that fails is left as it is, to fail for the rows that reach it. */
+static void fold(Step *step, Arena *arena)
+{
+    EvalContext context = {.scratch = arena};
+    Value value = eval_run(&step->eval, NULL, &context);
+    if (!context.failed)
+        step->eval.run = become_constant(step, value);
+}
+
+static const Step *compile(const Expr *expr, Arena *arena)
+{
+    if (expr->kind == EXPR_CAST && cast_changes_nothing(expr->operands[0]->type, expr->type))
+        return compile(expr->operands[0], arena);
+
+    Step *step = arena_allocate_zeroed(arena, 1, sizeof *step + expr->operand_count * sizeof step);
+    step->expr = expr;
+    step->operand_count = expr->operand_count;
+    for (size_t i = 0; i < expr->operand_count; i++)
+        step->operands[i] = compile(expr->operands[i], arena);
+    step->eval.run = choose(step, arena);
+    if (can_fold(step))
+        fold(step, arena);
+    return step;
+}
+
+const Eval *eval_compile(const Expr *expr, Arena *arena)
+{
+    return &compile(expr, arena)->eval;
+}
+
+Status eval_constant(const Expr *expr, Arena *arena, Value *value, Error *err)
+{
+    CHECK(!expr_reads_columns(expr));
+    EvalContext context = {.scratch = arena};
+    *value = eval_run(eval_compile(expr, arena), NULL, &context);
+    if (!context.failed)
+        return STATUS_OK;
+    *err = context.error;
+    err->kind = ERROR_STATEMENT;
+    return STATUS_ERROR;
+}

@@ -1,0 +1,7 @@
+/* value_text.h: a value as CAST to STRING shows it, which is as Java prints ksqlDB's objects. */
+#pragma once
+
+#include "base/value.h"
+
+/* The text is borrowed until this thread next calls the function. */
+Bytes value_text(const Type *type, Value value);
