@@ -60,6 +60,7 @@ struct PlanNode {
     /* Unique in the plan, and the same in every release of one PLAN_VERSION, because stores and
      * internal topics are named after it. Letters, digits and '-'. */
     const char *id;
+    const char *detail; /* For EXPLAIN: the SQL that the step carries out, or NULL. */
     Schema schema;
     bool is_table; /* Its rows are updates by key, rather than events. */
     bool windowed; /* Its keys carry a window. */

@@ -63,6 +63,13 @@ typedef enum PseudoColumn {
     PSEUDO_WINDOWEND,
 } PseudoColumn;
 
+/* Whether a pseudocolumn has this name, which no column may then be given, and which one. */
+bool pseudo_column_find(const char *name, PseudoColumn *pseudo);
+Column pseudo_column(PseudoColumn pseudo);
+
+/* "stream" or "table". */
+const char *source_kind_name(SourceKind kind);
+
 const Source *source_copy(Arena *arena, const Source *source);
 
 /* The CREATE STREAM or CREATE TABLE statement that declares exactly this source, every default

@@ -1,0 +1,125 @@
+#include "parser/print.h"
+#include "planner/clauses/clauses.h"
+#include "planner/refusal.h"
+
+/* A misspelt aggregate function is the likely cause, so let the select list report that first. */
+static Status refuse_missing_aggregate(const Relation *relation, const AstSelect *select,
+                                       Error *err)
+{
+    Typer typer = scope_typer(&relation->scope, "SELECT");
+    for (size_t i = 0; i < select->items.count; i++) {
+        const Expr *unused;
+        if (select->items.items[i].expr != NULL)
+            TRY(typer_check(&typer, select->items.items[i].expr, &unused, err));
+    }
+    if (select->group_by.count > 0)
+        return error_at(err, select->group_by.items[0]->span,
+                        "GROUP BY needs an aggregate function in SELECT or HAVING");
+    if (select->having != NULL)
+        return refuse(err, select->having->span, "Use WHERE to filter rows.",
+                      "HAVING needs a GROUP BY");
+    return error_at(err, select->window.span, "WINDOW needs a GROUP BY and an aggregate function");
+}
+
+static Status check_aggregation(const Relation *relation, const AstSelect *select, Span span,
+                                Error *err)
+{
+    PlanPurpose purpose = relation->builder->purpose;
+    if (purpose != PLAN_PERSISTENT && purpose != PLAN_PUSH)
+        return refuse(err, span, "Add EMIT CHANGES, or CREATE TABLE ... AS SELECT and query that.",
+                      "weir does not support aggregates in pull queries");
+    if (relation->node->is_table)
+        return refuse_unsupported(err, span, "aggregating a table");
+    if (relation->node->windowed)
+        return refuse_unsupported(err, span, "aggregating a windowed stream");
+    if (purpose == PLAN_PERSISTENT && select->group_by.count == 0)
+        return refuse(err, span, "For one total, select a constant and GROUP BY it.",
+                      "weir does not support a table of aggregates with no GROUP BY");
+    return STATUS_OK;
+}
+
+/* Brings the rows of each group together, under the group's key. */
+static Status gather_groups(Relation *relation, AstExprList keys, Error *err)
+{
+    if (relation_is_keyed_by(relation, keys))
+        relation_name_keys(relation, keys);
+    else
+        TRY(relation_rekey(relation, keys, "GROUP BY", err));
+    Placement by_key = {.partitions = relation->placement.partitions, .by_key = true};
+    relation_place(relation, by_key, false);
+    return STATUS_OK;
+}
+
+static bool is_literal(const AstExpr *expr)
+{
+    return expr->kind <= AST_STRING;
+}
+
+/* From here on the query can read only the groupings, the aggregates and the window's bounds. */
+static Schema enter_grouped_scope(Relation *relation, AstExprList keys, AstExprList calls,
+                                  const BoundCall *bound, bool windowed)
+{
+    Arena *arena = relation->builder->arena;
+    Scope *scope = &relation->scope;
+    for (size_t i = 0; i < scope->columns.count; i++)
+        scope->columns.items[i].access = SCOPE_NOT_GROUPED;
+
+    VECTOR(Column) columns = {0};
+    for (size_t i = 0; i < keys.count + calls.count; i++) {
+        bool is_key = i < keys.count;
+        const AstExpr *written = is_key ? keys.items[i] : calls.items[i - keys.count];
+        const Type *type =
+            is_key ? relation->node->schema.columns[i].type : bound[i - keys.count].result;
+        VECTOR_PUSH_IN(
+            arena, &columns,
+            (Column){ast_expr_text(arena, written), type, is_key ? COLUMN_KEY : COLUMN_VALUE});
+        if (!is_literal(written))
+            VECTOR_PUSH_IN(arena, &scope->results,
+                           (ScopeResult){written, expr_column(arena, type, i)});
+    }
+    for (PseudoColumn id = PSEUDO_WINDOWSTART; windowed && id <= PSEUDO_WINDOWEND; id++) {
+        VECTOR_PUSH_IN(arena, &scope->columns,
+                       (ScopeColumn){scope->qualifiers.items[0], pseudo_column(id), SCOPE_READABLE,
+                                     columns.count});
+        VECTOR_PUSH_IN(arena, &columns, pseudo_column(id));
+    }
+    return (Schema){columns.items, columns.count};
+}
+
+Status clause_group_by(Relation *relation, const AstSelect *select, const PlanWindow *window,
+                       Error *err)
+{
+    static const AstExpr whole_stream = {.kind = AST_INTEGER, .depth = 1, .integer = 1};
+    Arena *arena = relation->builder->arena;
+    bool windowed = window->kind != WINDOW_NONE;
+    AstExprList calls = scope_selected_calls(&relation->scope, select, FUNCTION_AGGREGATE);
+    scope_collect_calls(&relation->scope, select->having, FUNCTION_AGGREGATE, &calls);
+    if (calls.count == 0 && (select->group_by.count > 0 || select->having != NULL || windowed))
+        return refuse_missing_aggregate(relation, select, err);
+    if (calls.count == 0)
+        return STATUS_OK;
+    TRY(check_aggregation(relation, select, calls.items[0]->span, err));
+
+    AstExprList keys = select->group_by;
+    if (keys.count == 0)
+        keys = expr_list_of(arena, &whole_stream);
+    TRY(gather_groups(relation, keys, err));
+    const BoundCall *bound;
+    TRY(scope_bind_calls(&relation->scope, calls, &bound, err));
+
+    Schema schema = enter_grouped_scope(relation, keys, calls, bound, windowed);
+    PlanNode *node = relation_add_step(relation, PLAN_AGGREGATE);
+    node->schema = schema;
+    node->is_table = true;
+    node->windowed = windowed;
+    node->aggregate.calls = bound;
+    node->aggregate.call_count = calls.count;
+    node->aggregate.window = *window;
+    node->detail =
+        arena_format(arena, "%s by %s", expr_list_text(arena, calls), expr_list_text(arena, keys));
+    relation->window_kind = window->kind;
+    relation->window_size_ms = window->size_ms;
+    if (select->having == NULL)
+        return STATUS_OK;
+    return relation_filter(relation, select->having, "HAVING", err);
+}

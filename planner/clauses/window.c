@@ -1,0 +1,82 @@
+#include <inttypes.h>
+
+#include "base/clock.h"
+#include "planner/clauses/clauses.h"
+#include "planner/refusal.h"
+
+/* Each row updates this many hopping windows at most. */
+enum {
+    MOST_WINDOWS_PER_ROW = 10000
+};
+
+/* Thousands of years, and so far from overflow that durations can be added freely. */
+#define LONGEST_DURATION_MS (1000000 * DAY_MS)
+
+static Status check_durations(const AstWindow *written, Error *err)
+{
+    const AstDuration *durations[] = {&written->size, &written->advance, &written->grace,
+                                      &written->retention};
+    for (size_t i = 0; i < COUNT_OF(durations); i++) {
+        if (durations[i]->ms > LONGEST_DURATION_MS)
+            return error_at(err, durations[i]->span,
+                            "a window's durations are limited to %" PRId64 " days",
+                            LONGEST_DURATION_MS / DAY_MS);
+    }
+    if (written->size.ms == 0)
+        return error_at(err, written->size.span, "the window size must be more than zero");
+    return STATUS_OK;
+}
+
+static Status check_hop(const AstWindow *written, Error *err)
+{
+    int64_t size_ms = written->size.ms;
+    AstDuration advance = written->advance;
+    if (advance.ms == 0)
+        return error_at(err, advance.span, "the window advance must be more than zero");
+    if (advance.ms > size_ms)
+        return refuse(err, advance.span,
+                      "Rows between windows would be lost. Lower ADVANCE BY or raise SIZE.",
+                      "the window advance of %" PRId64 " ms exceeds the size of %" PRId64 " ms",
+                      advance.ms, size_ms);
+    int64_t windows_per_row = (size_ms + advance.ms - 1) / advance.ms;
+    if (windows_per_row > MOST_WINDOWS_PER_ROW)
+        return refuse(err, advance.span, "Raise ADVANCE BY or lower SIZE.",
+                      "each row would fall in %" PRId64 " windows, and the limit is %d",
+                      windows_per_row, MOST_WINDOWS_PER_ROW);
+    return STATUS_OK;
+}
+
+Status clause_window(const AstSelect *select, PlanWindow *window, Error *err)
+{
+    const AstWindow *written = &select->window;
+    *window = (PlanWindow){.emit_final = select->emit == AST_EMIT_FINAL};
+    if (written->kind == AST_WINDOW_NONE && window->emit_final)
+        return refuse(err, select->emit_span, "Without a window, no result is ever final.",
+                      "EMIT FINAL applies only to windowed aggregations");
+    if (written->kind == AST_WINDOW_NONE)
+        return STATUS_OK;
+    if (written->kind == AST_WINDOW_SESSION)
+        return refuse_unsupported(err, written->span, "session windows");
+    bool hopping = written->kind == AST_WINDOW_HOPPING;
+    TRY(check_durations(written, err));
+    if (hopping)
+        TRY(check_hop(written, err));
+
+    window->kind = hopping ? WINDOW_HOPPING : WINDOW_TUMBLING;
+    window->size_ms = written->size.ms;
+    window->advance_ms = hopping ? written->advance.ms : window->size_ms;
+    if (written->grace.present)
+        window->grace_ms = written->grace.ms;
+    else if (!window->emit_final && window->size_ms < DAY_MS)
+        window->grace_ms = DAY_MS - window->size_ms;
+
+    int64_t open_ms = window->size_ms + window->grace_ms;
+    window->retention_ms = written->retention.present ? written->retention.ms : open_ms;
+    if (window->retention_ms < open_ms)
+        return refuse(err, written->retention.span,
+                      "Open windows would be deleted. Raise RETENTION or set a lower GRACE PERIOD.",
+                      "the retention of %" PRId64 " ms is less than the window size of %" PRId64
+                      " ms plus the grace period of %" PRId64 " ms",
+                      window->retention_ms, window->size_ms, window->grace_ms);
+    return STATUS_OK;
+}

@@ -1,0 +1,439 @@
+#include "planner/declare.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <strings.h>
+
+#include "base/suggest.h"
+#include "planner/properties.h"
+#include "planner/refusal.h"
+#include "planner/typing.h"
+
+#define NAME_CHARACTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_-"
+
+enum {
+    LONGEST_TOPIC_NAME = 249
+};
+
+/* The key format of a source that has no key. */
+static const char no_format[] = "NONE";
+
+typedef struct Declaration {
+    const Planner *planner;
+    Arena *arena;
+    Span span; /* The source's name, where a fault with no better place is reported. */
+    Properties properties;
+    Source *source;
+} Declaration;
+
+static const Property *given(const Declaration *declaration, PropertyId id)
+{
+    const Property *property = &declaration->properties.of[id];
+    return property_is_set(property) ? property : NULL;
+}
+
+static bool contains_map(const Type *type)
+{
+    for (size_t i = 0; type->kind == TYPE_STRUCT && i < type->field_count; i++) {
+        if (contains_map(type->fields[i].type))
+            return true;
+    }
+    return type->kind == TYPE_MAP || (type->kind == TYPE_ARRAY && contains_map(type->element));
+}
+
+Status declare_check_key_type(const char *name, const Type *type, Span span, Error *err)
+{
+    if (contains_map(type))
+        return refuse(err, span, "Equal maps may be written differently, and so be kept apart.",
+                      "%s cannot be a key, because its type has a MAP in it", name);
+    return STATUS_OK;
+}
+
+static Status begin(const Planner *planner, const AstStatement *statement, Arena *arena,
+                    Declaration *declaration, Error *err)
+{
+    const char *name = statement->name.text;
+    Source *source = ARENA_NEW(arena, Source);
+    source->name = arena_copy_text(arena, name);
+    source->kind = statement->source_kind == AST_TABLE ? SOURCE_TABLE : SOURCE_STREAM;
+    source->timestamp_column = -1;
+    *declaration = (Declaration){
+        .planner = planner, .arena = arena, .span = statement->name.span, .source = source};
+    if (name[0] == '\0' || name[strspn(name, NAME_CHARACTERS)] != '\0')
+        return refuse(err, declaration->span, "Use only letters, digits, '_' and '-'.",
+                      "'%s' is not a valid name for a %s", name, source_kind_name(source->kind));
+    return properties_read(statement, &declaration->properties, err);
+}
+
+/* Formats */
+
+static const FormatDef *format_named(const Planner *planner, const char *name)
+{
+    for (const FormatDef *const *format = planner->formats; *format != NULL; format++) {
+        if (strcasecmp(name, (*format)->name) == 0)
+            return *format;
+    }
+    return NULL;
+}
+
+static Status refuse_format(const Planner *planner, const char *name, Span span, Error *err)
+{
+    static const char *const ksqldb_formats[] = {"AVRO", "JSON_SR", "PROTOBUF", "PROTOBUF_NOSR",
+                                                 no_format};
+    error_fill(err, ERROR_STATEMENT, span, "unknown format %s", name);
+    Suggestion suggestion = {.typed = name};
+    Buffer names = {0};
+    for (const FormatDef *const *format = planner->formats; *format != NULL; format++) {
+        buffer_append_format(&names, "%s%s", names.length > 0 ? ", " : "", (*format)->name);
+        suggestion_offer(&suggestion, (*format)->name);
+    }
+    for (size_t i = 0; i < COUNT_OF(ksqldb_formats); i++) {
+        if (strcasecmp(name, ksqldb_formats[i]) == 0) {
+            error_fill(err, ERROR_STATEMENT, span, "weir does not support the format %s",
+                       ksqldb_formats[i]);
+            suggestion.best = NULL;
+        }
+    }
+    error_fill_hint(err, "The formats are %s.", buffer_text(&names));
+    buffer_free(&names);
+    return suggestion_hint(&suggestion, err);
+}
+
+/* The key or the value. */
+typedef struct RecordPart {
+    const char *name;
+    ColumnRole role;
+    PropertyId format;
+    PropertyId delimiter;
+} RecordPart;
+
+static const RecordPart key_part = {"key", COLUMN_KEY, PROPERTY_KEY_FORMAT, PROPERTY_KEY_DELIMITER};
+static const RecordPart value_part = {"value", COLUMN_VALUE, PROPERTY_VALUE_FORMAT,
+                                      PROPERTY_VALUE_DELIMITER};
+
+static const Property *given_format(const Declaration *declaration, const RecordPart *part)
+{
+    const Property *own = given(declaration, part->format);
+    return own != NULL ? own : given(declaration, PROPERTY_FORMAT);
+}
+
+static Span format_span(const Declaration *declaration, const RecordPart *part)
+{
+    const Property *format = given_format(declaration, part);
+    return format != NULL ? format->span : declaration->span;
+}
+
+/* `spec` starts as what is inherited, if anything, and keeps its delimiter if the format stays. */
+static Status choose_format(const Declaration *declaration, const RecordPart *part,
+                            const char *default_name, FormatSpec *spec, Error *err)
+{
+    const Property *property = given_format(declaration, part);
+    Span span = format_span(declaration, part);
+    if (given(declaration, part->format) != NULL && given(declaration, PROPERTY_FORMAT) != NULL)
+        return refuse(err, span, "Give FORMAT alone, or KEY_FORMAT and VALUE_FORMAT.",
+                      "%s cannot be combined with FORMAT, which sets both formats", property->name);
+    const char *name = property != NULL ? property->text : default_name;
+    if (name == NULL || (property == NULL && name[0] == '\0'))
+        return refuse(err, span, "Add one to the WITH list, as in FORMAT='JSON'.",
+                      "the %s format of %s is not given", part->name, declaration->source->name);
+    const FormatDef *format = format_named(declaration->planner, name);
+    if (format == NULL)
+        return refuse_format(declaration->planner, name, span, err);
+    if (format != spec->format)
+        *spec = (FormatSpec){.format = format, .delimiter = format->has_delimiter ? ',' : '\0'};
+
+    const Property *delimiter = given(declaration, part->delimiter);
+    if (delimiter == NULL)
+        return STATUS_OK;
+    if (!format->has_delimiter)
+        return error_at(err, delimiter->span, "%s does not apply to the %s format", delimiter->name,
+                        format->name);
+    spec->delimiter = (char)delimiter->number;
+    return STATUS_OK;
+}
+
+static Status choose_wrapping(const Declaration *declaration, Error *err)
+{
+    FormatSpec *spec = &declaration->source->value_format;
+    size_t count = schema_part(declaration->source->schema, COLUMN_VALUE).count;
+    const Property *wrap = given(declaration, PROPERTY_WRAP_SINGLE_VALUE);
+    if (wrap == NULL) {
+        spec->unwrapped = count == 1 && !spec->format->can_wrap;
+        return STATUS_OK;
+    }
+    if (count != 1)
+        return error_at(err, wrap->span,
+                        "WRAP_SINGLE_VALUE needs exactly one value column, and there are %zu",
+                        count);
+    spec->unwrapped = wrap->number == 0;
+    if (!(spec->unwrapped ? spec->format->can_unwrap : spec->format->can_wrap))
+        return error_at(err, wrap->span, "the %s format does not allow WRAP_SINGLE_VALUE=%s",
+                        spec->format->name, spec->unwrapped ? "false" : "true");
+    return STATUS_OK;
+}
+
+static Status check_columns(const Declaration *declaration, const RecordPart *part,
+                            const FormatSpec *spec, Error *err)
+{
+    Schema columns = schema_part(declaration->source->schema, part->role);
+    if (columns.count == 0 || spec->format->check_columns(spec, columns, err) == STATUS_OK)
+        return STATUS_OK;
+    err->kind = ERROR_STATEMENT;
+    err->span = format_span(declaration, part);
+    if (err->hint[0] == '\0')
+        error_fill_hint(err, "Set %s to a format that can, such as 'JSON'.",
+                        part == &key_part ? "KEY_FORMAT" : "VALUE_FORMAT");
+    return error_wrap(err, "the %s of %s", part->name, declaration->source->name);
+}
+
+static Status choose_formats(const Declaration *declaration, const char *default_key_format,
+                             const char *default_value_format, Error *err)
+{
+    Source *source = declaration->source;
+    TRY(choose_format(declaration, &key_part, default_key_format, &source->key_format, err));
+    TRY(choose_format(declaration, &value_part, default_value_format, &source->value_format, err));
+    source->key_format.unwrapped = schema_part(source->schema, COLUMN_KEY).count == 1;
+    TRY(choose_wrapping(declaration, err));
+    TRY(check_columns(declaration, &key_part, &source->key_format, err));
+    return check_columns(declaration, &value_part, &source->value_format, err);
+}
+
+/* Time */
+
+/* A name inside a string follows SQL's rules: it is upper case unless it is quoted. */
+static const char *unquote_name(Arena *arena, const char *text)
+{
+    size_t length = strlen(text);
+    char *name = ARENA_ARRAY(arena, char, length + 1);
+    bool quoted = length >= 2 && (text[0] == '`' || text[0] == '"') && text[length - 1] == text[0];
+    if (!quoted) {
+        for (size_t i = 0; i < length; i++)
+            name[i] = (char)toupper((unsigned char)text[i]);
+        return name;
+    }
+    char *end = name;
+    for (size_t i = 1; i < length - 1; i += text[i] == text[0] ? 2 : 1)
+        *end++ = text[i];
+    return name;
+}
+
+static Status choose_timestamp(const Declaration *declaration, Error *err)
+{
+    const Property *property = given(declaration, PROPERTY_TIMESTAMP);
+    if (property == NULL)
+        return STATUS_OK;
+    Source *source = declaration->source;
+    const char *name = unquote_name(declaration->arena, property->text);
+    source->timestamp_column = schema_find(source->schema, name);
+    if (source->timestamp_column < 0) {
+        Suggestion suggestion = {.typed = name};
+        for (size_t i = 0; i < source->schema.count; i++)
+            suggestion_offer(&suggestion, source->schema.columns[i].name);
+        error_fill(err, ERROR_STATEMENT, property->span,
+                   "TIMESTAMP names %s, which is not a column of %s", name, source->name);
+        return suggestion_hint(&suggestion, err);
+    }
+    const Type *type = source->schema.columns[source->timestamp_column].type;
+    if (type->kind != TYPE_BIGINT && type->kind != TYPE_TIMESTAMP)
+        return error_at(err, property->span,
+                        "the TIMESTAMP column %s must be BIGINT or TIMESTAMP, not %s", name,
+                        type_text(declaration->arena, type));
+    return STATUS_OK;
+}
+
+static Status choose_window(const Declaration *declaration, Error *err)
+{
+    Source *source = declaration->source;
+    const Property *kind = given(declaration, PROPERTY_WINDOW_TYPE);
+    const Property *size = given(declaration, PROPERTY_WINDOW_SIZE);
+    bool needs_size = kind != NULL && kind->number != WINDOW_SESSION;
+    if (size != NULL && !needs_size)
+        return error_at(err, size->span, "WINDOW_SIZE needs WINDOW_TYPE='TUMBLING' or 'HOPPING'");
+    if (kind == NULL)
+        return STATUS_OK;
+    if (size == NULL && needs_size)
+        return refuse(err, kind->span, "Add it, as in WINDOW_SIZE='30 SECONDS'.",
+                      "tumbling and hopping windows need a WINDOW_SIZE");
+    if (schema_part(source->schema, COLUMN_KEY).count == 0)
+        return error_at(err, kind->span, "a windowed source needs a key column");
+    source->window_kind = (WindowKind)kind->number;
+    source->window_size_ms = size != NULL ? size->number : 0;
+    return STATUS_OK;
+}
+
+/* The topic */
+
+static Status check_topic_name(const char *topic, Span span, Error *err)
+{
+    size_t length = strlen(topic);
+    bool only_dots = length <= 2 && strspn(topic, ".") == length;
+    if (only_dots || length > LONGEST_TOPIC_NAME || strspn(topic, NAME_CHARACTERS ".") != length)
+        return refuse(err, span, "Kafka allows 1 to 249 letters, digits, '.', '_' and '-'.",
+                      "'%s' is not a valid topic name", topic);
+    return STATUS_OK;
+}
+
+/* `count` starts as the default. `actual` is 0 if the log has no say. */
+static Status choose_count(const Declaration *declaration, PropertyId id, int32_t actual,
+                           int32_t *count, Error *err)
+{
+    const Property *property = given(declaration, id);
+    if (property != NULL && actual > 0 && property->number != actual)
+        return refuse(err, property->span, "Leave the property out to use the topic as it is.",
+                      "the topic '%s' exists with %s=%" PRId32 ", not %" PRId64,
+                      declaration->source->topic, property->name, actual, property->number);
+    if (property != NULL)
+        *count = (int32_t)property->number;
+    else if (actual > 0)
+        *count = actual;
+    return STATUS_OK;
+}
+
+/* The source's topic and shape start as the defaults, if there are any. */
+static Status choose_topic(const Declaration *declaration, Error *err)
+{
+    const Planner *planner = declaration->planner;
+    Source *source = declaration->source;
+    const Property *topic = given(declaration, PROPERTY_KAFKA_TOPIC);
+    Span span = topic != NULL ? topic->span : declaration->span;
+    if (topic != NULL)
+        source->topic = arena_copy_text(declaration->arena, topic->text);
+    if (source->topic == NULL)
+        return refuse(err, span, "Name it in the WITH list, as in KAFKA_TOPIC='orders'.",
+                      "the topic of %s is not given", source->name);
+    TRY(check_topic_name(source->topic, span, err));
+
+    TopicShape shape = {0};
+    if (planner->describe_topic != NULL)
+        TRY(planner->describe_topic(planner->context, source->topic, &shape, err));
+    TRY(choose_count(declaration, PROPERTY_PARTITIONS, shape.partitions, &source->partitions, err));
+    TRY(choose_count(declaration, PROPERTY_REPLICAS, shape.replicas, &source->replicas, err));
+    if (source->partitions == 0)
+        return refuse(err, span, "To create it, add PARTITIONS to the WITH list.",
+                      "the topic '%s' does not exist", source->topic);
+    return STATUS_OK;
+}
+
+/* Declared columns */
+
+static Status check_column(const AstStatement *statement, size_t index, Error *err)
+{
+    const AstColumn *column = &statement->columns.items[index];
+    const char *name = column->name.text;
+    PseudoColumn pseudo;
+    if (pseudo_column_find(name, &pseudo))
+        return error_at(err, column->name.span, "%s is reserved for a pseudocolumn", name);
+    for (size_t i = 0; i < index; i++) {
+        if (strcmp(name, statement->columns.items[i].name.text) == 0)
+            return error_at(err, column->name.span, "the column %s is declared twice", name);
+    }
+    if (column->role == AST_COLUMN_HEADERS || column->role == AST_COLUMN_HEADER)
+        return refuse_unsupported(err, column->span, "header columns");
+    if (column->role == AST_COLUMN_PRIMARY_KEY && statement->source_kind == AST_STREAM)
+        return refuse(err, column->span, "Write KEY, or create a table.",
+                      "a stream cannot have the PRIMARY KEY %s", name);
+    if (column->role == AST_COLUMN_KEY && statement->source_kind == AST_TABLE)
+        return refuse(err, column->span, "Write PRIMARY KEY, or create a stream.",
+                      "a table cannot have the plain KEY %s", name);
+    return STATUS_OK;
+}
+
+static Status read_columns(const Declaration *declaration, const AstStatement *statement,
+                           Error *err)
+{
+    size_t count = statement->columns.count;
+    size_t key_count = 0;
+    for (size_t i = 0; i < count; i++) {
+        TRY(check_column(statement, i, err));
+        key_count += statement->columns.items[i].role != AST_COLUMN_VALUE;
+    }
+    if (count == 0)
+        return refuse(err, declaration->span, "List them after the name, as in (ID INT, V STRING).",
+                      "%s has no columns", statement->name.text);
+    if (key_count == 0 && statement->source_kind == AST_TABLE)
+        return refuse(err, declaration->span, "Mark the column that the record's key holds.",
+                      "the table %s needs a PRIMARY KEY", statement->name.text);
+
+    Column *columns = ARENA_ARRAY(declaration->arena, Column, count);
+    Column *next_key = columns;
+    Column *next_value = columns + key_count;
+    for (size_t i = 0; i < count; i++) {
+        const AstColumn *written = &statement->columns.items[i];
+        bool is_key = written->role != AST_COLUMN_VALUE;
+        Column *column = is_key ? next_key++ : next_value++;
+        column->name = arena_copy_text(declaration->arena, written->name.text);
+        column->role = is_key ? COLUMN_KEY : COLUMN_VALUE;
+        TRY(typer_resolve_type(declaration->arena, written->type, &column->type, err));
+        if (is_key)
+            TRY(declare_check_key_type(column->name, column->type, written->span, err));
+    }
+    declaration->source->schema = (Schema){columns, count};
+    return STATUS_OK;
+}
+
+Status plan_create_source(const Planner *planner, const AstStatement *statement, Arena *arena,
+                          const Source **source, Error *err)
+{
+    Declaration declaration;
+    TRY(begin(planner, statement, arena, &declaration, err));
+    TRY(read_columns(&declaration, statement, err));
+    TRY(choose_formats(&declaration, planner->default_key_format, planner->default_value_format,
+                       err));
+    TRY(choose_timestamp(&declaration, err));
+    TRY(choose_window(&declaration, err));
+    TRY(choose_topic(&declaration, err));
+    *source = declaration.source;
+    return STATUS_OK;
+}
+
+/* Sinks */
+
+static Status choose_sink_formats(const Declaration *declaration, const SinkOutline *outline,
+                                  Error *err)
+{
+    const Source *origin = outline->origin;
+    const Property *stated = given_format(declaration, &key_part);
+    if (outline->key_removed && stated != NULL && strcasecmp(stated->text, no_format) != 0)
+        return error_at(err, stated->span, "%s sets a key format, but PARTITION BY NULL has no key",
+                        stated->name);
+    const char *key_format = origin->key_format.format->name;
+    if (outline->key_removed && format_named(declaration->planner, no_format) != NULL)
+        key_format = no_format;
+    if (strcmp(key_format, no_format) == 0 && schema_part(outline->schema, COLUMN_KEY).count > 0)
+        key_format = declaration->planner->default_key_format;
+    declaration->source->key_format = origin->key_format;
+    declaration->source->value_format = origin->value_format;
+    return choose_formats(declaration, key_format, origin->value_format.format->name, err);
+}
+
+Status declare_sink(const Planner *planner, const AstStatement *statement,
+                    const SinkOutline *outline, Arena *arena, const Source **sink, Error *err)
+{
+    Declaration declaration;
+    TRY(begin(planner, statement, arena, &declaration, err));
+    Source *source = declaration.source;
+    const char *prefix = planner->sink_topic_prefix != NULL ? planner->sink_topic_prefix : "";
+    source->schema = outline->schema;
+    source->window_kind = outline->window_kind;
+    source->window_size_ms = outline->window_size_ms;
+    source->topic = arena_format(arena, "%s%s", prefix, source->name);
+    source->partitions = outline->origin->partitions;
+    source->replicas = outline->origin->replicas;
+    TRY(choose_sink_formats(&declaration, outline, err));
+    TRY(choose_timestamp(&declaration, err));
+    TRY(choose_topic(&declaration, err));
+    *sink = source;
+    return STATUS_OK;
+}
+
+void declare_print_sink(Buffer *out, const Source *sink, const SinkOutline *outline)
+{
+    unsigned omitted = 1U << PROPERTY_WINDOW_TYPE | 1U << PROPERTY_WINDOW_SIZE;
+    if (outline->key_removed)
+        omitted |= 1U << PROPERTY_KEY_FORMAT;
+    buffer_append_text(out, sink->kind == SOURCE_TABLE ? "CREATE TABLE " : "CREATE STREAM ");
+    name_print_quoted(out, sink->name);
+    buffer_append_byte(out, ' ');
+    properties_print(out, sink, omitted);
+    buffer_append_text(out, " AS ");
+}

@@ -1,0 +1,246 @@
+#include "planner/properties.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <inttypes.h>
+#include <strings.h>
+
+#include "base/clock.h"
+#include "base/suggest.h"
+#include "parser/print.h"
+
+static const char *const window_kind_names[] = {
+    [WINDOW_TUMBLING] = "TUMBLING",
+    [WINDOW_HOPPING] = "HOPPING",
+    [WINDOW_SESSION] = "SESSION",
+};
+
+/* Reads the digits that `text` starts with. */
+static bool read_leading_number(const char *text, int64_t *number, const char **rest)
+{
+    if (!isdigit((unsigned char)text[0]))
+        return false;
+    char *end;
+    errno = 0;
+    *number = strtoll(text, &end, 10);
+    *rest = end;
+    return errno == 0;
+}
+
+static bool read_text(const AstExpr *value, Property *property)
+{
+    property->text = value->text;
+    return value->kind == AST_STRING;
+}
+
+static bool read_count(const AstExpr *value, Property *property)
+{
+    const char *rest = "";
+    if (value->kind == AST_INTEGER)
+        property->number = value->integer;
+    else if (value->kind != AST_STRING ||
+             !read_leading_number(value->text, &property->number, &rest))
+        return false;
+    return *rest == '\0' && property->number > 0 && property->number <= INT32_MAX;
+}
+
+static bool read_flag(const AstExpr *value, Property *property)
+{
+    if (value->kind != AST_STRING) {
+        property->number = value->integer;
+        return value->kind == AST_BOOLEAN;
+    }
+    property->number = strcasecmp(value->text, "true") == 0;
+    return property->number != 0 || strcasecmp(value->text, "false") == 0;
+}
+
+static bool read_delimiter(const AstExpr *value, Property *property)
+{
+    if (value->kind != AST_STRING)
+        return false;
+    if (strcasecmp(value->text, "SPACE") == 0)
+        property->number = ' ';
+    else if (strcasecmp(value->text, "TAB") == 0)
+        property->number = '\t';
+    else if (strlen(value->text) == 1 && strchr("\"\r\n", value->text[0]) == NULL)
+        property->number = (unsigned char)value->text[0];
+    return property->number != 0;
+}
+
+static bool read_window_kind(const AstExpr *value, Property *property)
+{
+    if (value->kind != AST_STRING)
+        return false;
+    for (size_t kind = WINDOW_TUMBLING; kind < COUNT_OF(window_kind_names); kind++) {
+        if (strcasecmp(value->text, window_kind_names[kind]) == 0)
+            property->number = (int64_t)kind;
+    }
+    return property->number != WINDOW_NONE;
+}
+
+static bool read_duration(const AstExpr *value, Property *property)
+{
+    static const struct {
+        const char *plural;
+        int64_t ms;
+    } units[] = {
+        {"MILLISECONDS", 1}, {"SECONDS", SECOND_MS}, {"MINUTES", MINUTE_MS},
+        {"HOURS", HOUR_MS},  {"DAYS", DAY_MS},
+    };
+    int64_t count;
+    const char *unit;
+    if (value->kind != AST_STRING || !read_leading_number(value->text, &count, &unit))
+        return false;
+    unit += strspn(unit, " ");
+    size_t length = strlen(unit);
+    for (size_t i = 0; i < COUNT_OF(units); i++) {
+        if (length + 1 >= strlen(units[i].plural) &&
+            strncasecmp(unit, units[i].plural, length) == 0)
+            return count > 0 && !__builtin_mul_overflow(count, units[i].ms, &property->number);
+    }
+    return false;
+}
+
+typedef struct ValueKind {
+    bool (*read)(const AstExpr *value, Property *property);
+    const char *expected;
+} ValueKind;
+
+static const ValueKind text_value = {read_text, "a string in single quotes"};
+static const ValueKind count_value = {read_count, "a positive integer"};
+static const ValueKind flag_value = {read_flag, "true or false"};
+static const ValueKind delimiter_value = {
+    read_delimiter, "'SPACE', 'TAB' or one ASCII character other than a quote or line break"};
+static const ValueKind window_kind_value = {read_window_kind, "'TUMBLING', 'HOPPING' or 'SESSION'"};
+static const ValueKind duration_value = {read_duration, "a positive duration such as '30 SECONDS'"};
+
+static const struct {
+    const char *name;
+    const ValueKind *value;
+    bool follows_from_query; /* So CREATE ... AS SELECT does not take it. */
+} definitions[PROPERTY_COUNT] = {
+    [PROPERTY_KAFKA_TOPIC] = {"KAFKA_TOPIC", &text_value, false},
+    [PROPERTY_PARTITIONS] = {"PARTITIONS", &count_value, false},
+    [PROPERTY_REPLICAS] = {"REPLICAS", &count_value, false},
+    [PROPERTY_FORMAT] = {"FORMAT", &text_value, false},
+    [PROPERTY_KEY_FORMAT] = {"KEY_FORMAT", &text_value, false},
+    [PROPERTY_VALUE_FORMAT] = {"VALUE_FORMAT", &text_value, false},
+    [PROPERTY_KEY_DELIMITER] = {"KEY_DELIMITER", &delimiter_value, false},
+    [PROPERTY_VALUE_DELIMITER] = {"VALUE_DELIMITER", &delimiter_value, false},
+    [PROPERTY_WRAP_SINGLE_VALUE] = {"WRAP_SINGLE_VALUE", &flag_value, false},
+    [PROPERTY_TIMESTAMP] = {"TIMESTAMP", &text_value, false},
+    [PROPERTY_WINDOW_TYPE] = {"WINDOW_TYPE", &window_kind_value, true},
+    [PROPERTY_WINDOW_SIZE] = {"WINDOW_SIZE", &duration_value, true},
+};
+
+/* ksqlDB has these, so they are not misspellings. */
+static const char *const unsupported_names[] = {
+    "CLEANUP_POLICY",         "KEY_AVRO_SCHEMA_FULL_NAME",
+    "KEY_SCHEMA_FULL_NAME",   "KEY_PROTOBUF_NULLABLE_REPRESENTATION",
+    "KEY_SCHEMA_ID",          "RETENTION_MS",
+    "SOURCE_CONNECTOR",       "SOURCED_BY_CONNECTOR",
+    "TIMESTAMP_FORMAT",       "VALUE_AVRO_SCHEMA_FULL_NAME",
+    "VALUE_SCHEMA_FULL_NAME", "VALUE_PROTOBUF_NULLABLE_REPRESENTATION",
+    "VALUE_SCHEMA_ID",
+};
+
+static Status find_property(AstName name, PropertyId *id, Error *err)
+{
+    Suggestion suggestion = {.typed = name.text};
+    for (*id = 0; *id < PROPERTY_COUNT; (*id)++) {
+        if (strcasecmp(name.text, definitions[*id].name) == 0)
+            return STATUS_OK;
+        suggestion_offer(&suggestion, definitions[*id].name);
+    }
+    for (size_t i = 0; i < COUNT_OF(unsupported_names); i++) {
+        if (strcasecmp(name.text, unsupported_names[i]) == 0)
+            return error_at(err, name.span, "weir does not support the property %s",
+                            unsupported_names[i]);
+    }
+    error_fill(err, ERROR_STATEMENT, name.span, "unknown property %s", name.text);
+    return suggestion_hint(&suggestion, err);
+}
+
+Status properties_read(const AstStatement *statement, Properties *properties, Error *err)
+{
+    *properties = (Properties){0};
+    for (size_t i = 0; i < statement->properties.count; i++) {
+        const AstProperty *given = &statement->properties.items[i];
+        PropertyId id;
+        TRY(find_property(given->name, &id, err));
+        const char *name = definitions[id].name;
+        Property *property = &properties->of[id];
+        if (property_is_set(property))
+            return error_at(err, given->name.span, "the property %s is given twice", name);
+        if (definitions[id].follows_from_query && statement->kind == AST_CREATE_AS_SELECT)
+            return error_at(err, given->name.span,
+                            "%s cannot be set here, because it follows from the query", name);
+        *property = (Property){.name = name, .span = given->value->span};
+        if (!definitions[id].value->read(given->value, property))
+            return error_at(err, property->span, "%s must be %s", name,
+                            definitions[id].value->expected);
+    }
+    return STATUS_OK;
+}
+
+typedef struct Printer {
+    Buffer *out;
+    unsigned omitted;
+    const char *separator;
+} Printer;
+
+static bool print_name(Printer *printer, PropertyId id)
+{
+    if ((printer->omitted & (1U << id)) != 0)
+        return false;
+    buffer_append_format(printer->out, "%s%s=", printer->separator, definitions[id].name);
+    printer->separator = ", ";
+    return true;
+}
+
+static void print_text(Printer *printer, PropertyId id, const char *text)
+{
+    if (print_name(printer, id))
+        ast_print_string(printer->out, text);
+}
+
+static void print_count(Printer *printer, PropertyId id, int32_t count)
+{
+    if (count > 0 && print_name(printer, id))
+        buffer_append_format(printer->out, "%" PRId32, count);
+}
+
+static void print_format(Printer *printer, PropertyId id, PropertyId delimiter_id, FormatSpec spec)
+{
+    print_text(printer, id, spec.format->name);
+    if (!spec.format->has_delimiter)
+        return;
+    const char character[] = {spec.delimiter, '\0'};
+    const char *word = spec.delimiter == ' ' ? "SPACE" : "TAB";
+    print_text(printer, delimiter_id, isblank((unsigned char)spec.delimiter) ? word : character);
+}
+
+void properties_print(Buffer *out, const Source *source, unsigned omitted)
+{
+    Printer printer = {.out = out, .omitted = omitted, .separator = ""};
+    buffer_append_text(out, "WITH (");
+    print_text(&printer, PROPERTY_KAFKA_TOPIC, source->topic);
+    print_count(&printer, PROPERTY_PARTITIONS, source->partitions);
+    print_count(&printer, PROPERTY_REPLICAS, source->replicas);
+    print_format(&printer, PROPERTY_KEY_FORMAT, PROPERTY_KEY_DELIMITER, source->key_format);
+    print_format(&printer, PROPERTY_VALUE_FORMAT, PROPERTY_VALUE_DELIMITER, source->value_format);
+    if (schema_part(source->schema, COLUMN_VALUE).count == 1 &&
+        print_name(&printer, PROPERTY_WRAP_SINGLE_VALUE))
+        buffer_append_text(out, source->value_format.unwrapped ? "false" : "true");
+    if (source->timestamp_column >= 0) {
+        Buffer quoted = {0};
+        name_print_quoted(&quoted, source->schema.columns[source->timestamp_column].name);
+        print_text(&printer, PROPERTY_TIMESTAMP, buffer_text(&quoted));
+        buffer_free(&quoted);
+    }
+    if (source->window_kind != WINDOW_NONE)
+        print_text(&printer, PROPERTY_WINDOW_TYPE, window_kind_names[source->window_kind]);
+    if (source->window_size_ms > 0 && print_name(&printer, PROPERTY_WINDOW_SIZE))
+        buffer_append_format(out, "'%" PRId64 " MILLISECONDS'", source->window_size_ms);
+    buffer_append_byte(out, ')');
+}

@@ -1,0 +1,45 @@
+/* properties.h: the WITH (...) list of a CREATE statement: which properties there are, what values
+ * they take, and how a source is written back as one. What they mean together is declare.h's job.
+ *
+ * Ownership: Properties borrow from the syntax tree. */
+#pragma once
+
+#include "parser/ast.h"
+#include "planner/source.h"
+
+typedef enum PropertyId {
+    PROPERTY_KAFKA_TOPIC,
+    PROPERTY_PARTITIONS,
+    PROPERTY_REPLICAS,
+    PROPERTY_FORMAT,
+    PROPERTY_KEY_FORMAT,
+    PROPERTY_VALUE_FORMAT,
+    PROPERTY_KEY_DELIMITER,
+    PROPERTY_VALUE_DELIMITER,
+    PROPERTY_WRAP_SINGLE_VALUE,
+    PROPERTY_TIMESTAMP,
+    PROPERTY_WINDOW_TYPE,
+    PROPERTY_WINDOW_SIZE,
+    PROPERTY_COUNT,
+} PropertyId;
+
+typedef struct Property {
+    const char *name; /* NULL if it was left out. */
+    Span span;        /* Of the value. */
+    const char *text;
+    int64_t number; /* A count, a flag, a delimiter, a WindowKind or milliseconds. */
+} Property;
+
+typedef struct Properties {
+    Property of[PROPERTY_COUNT];
+} Properties;
+
+static inline bool property_is_set(const Property *property)
+{
+    return property->name != NULL;
+}
+
+Status properties_read(const AstStatement *statement, Properties *properties, Error *err);
+
+/* "WITH (...)", with all that applies to the source. Bit `1 << id` of `omitted` leaves one out. */
+void properties_print(Buffer *out, const Source *source, unsigned omitted);

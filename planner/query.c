@@ -1,0 +1,228 @@
+/* Plans a SELECT clause by clause, and finishes the plan as its purpose asks. */
+#include "parser/print.h"
+#include "planner/clauses/clauses.h"
+#include "planner/declare.h"
+#include "planner/lookup.h"
+#include "planner/prune.h"
+#include "planner/refusal.h"
+
+/* Plans are walked by recursion, and each join deepens one. */
+enum {
+    MOST_JOINS = 64
+};
+
+/* A query up to its projection. */
+typedef struct Draft {
+    Relation relation;
+    PlanWindow window;
+    PlanLookup lookup;
+    AstSelectItemList items;
+} Draft;
+
+static Status plan_rows(PlanBuilder *builder, const AstSelect *select, Draft *draft, Error *err)
+{
+    Relation *relation = &draft->relation;
+    TRY(clause_source(builder, &select->from, relation, err));
+    if (select->joins.count > MOST_JOINS)
+        return error_at(err, select->joins.items[MOST_JOINS].span, "a query is limited to %d joins",
+                        MOST_JOINS);
+    for (size_t i = 0; i < select->joins.count; i++)
+        TRY(clause_join(relation, &select->joins.items[i], err));
+
+    /* A filter deletes a row only if the one before it matched, and a sink is queryable. */
+    bool needs_store = builder->purpose == PLAN_PERSISTENT ||
+                       (builder->purpose == PLAN_PUSH && select->where != NULL);
+    if (relation->node->is_table && needs_store)
+        relation_add_step(relation, PLAN_TABLE);
+    if (select->where != NULL)
+        TRY(relation_filter(relation, select->where, "WHERE", err));
+    if (builder->purpose == PLAN_TABLE_PULL)
+        draft->lookup = lookup_from_condition(relation, select->where);
+    return STATUS_OK;
+}
+
+static Status plan_clauses(PlanBuilder *builder, const AstSelect *select, Draft *draft, Error *err)
+{
+    *draft = (Draft){0};
+    TRY(plan_rows(builder, select, draft, err));
+    TRY(clause_partition_by(&draft->relation, select, err));
+    TRY(clause_table_functions(&draft->relation, select, err));
+    TRY(clause_window(select, &draft->window, err));
+    TRY(clause_group_by(&draft->relation, select, &draft->window, err));
+    return clause_select_list(&draft->relation, select, &draft->items, err);
+}
+
+typedef VECTOR(PlanStage) PlanStages;
+
+static void add_upstream_stages(Arena *arena, const PlanNode *node, PlanStages *stages)
+{
+    for (size_t i = 0; i < node->input_count; i++)
+        add_upstream_stages(arena, node->inputs[i], stages);
+    if (node->kind == PLAN_REPARTITION)
+        VECTOR_PUSH_IN(arena, stages, (PlanStage){node});
+}
+
+static PlanView view_from(const PlanNode *top)
+{
+    const PlanNode *store = top;
+    while (!plan_node_has_store(store))
+        store = store->inputs[0];
+    return (PlanView){store, top};
+}
+
+static Plan *finish_plan(const Relation *relation)
+{
+    const PlanBuilder *builder = relation->builder;
+    const PlanNode *root = prune_columns(builder->arena, relation->node);
+    PlanStages stages = {0};
+    add_upstream_stages(builder->arena, root, &stages);
+    VECTOR_PUSH_IN(builder->arena, &stages, (PlanStage){root});
+    Plan *plan = ARENA_NEW(builder->arena, Plan);
+    *plan = (Plan){.purpose = builder->purpose,
+                   .stages = stages.items,
+                   .stage_count = stages.count,
+                   .sources = builder->sources.items,
+                   .source_count = builder->sources.count,
+                   .output = root->schema,
+                   .limit = -1};
+    if (root->kind == PLAN_TABLE)
+        plan->view = view_from(root);
+    else if (root->kind == PLAN_SINK && root->is_table)
+        plan->view = view_from(root->inputs[0]);
+    return plan;
+}
+
+const Plan *plan_local_table(const Source *table, Arena *arena)
+{
+    const Planner no_catalog = {0};
+    PlanBuilder builder = {.planner = &no_catalog, .arena = arena, .purpose = PLAN_LOCAL_TABLE};
+    Relation relation = relation_of_source(&builder, table, table->name);
+    relation_add_step(&relation, PLAN_TABLE);
+    return finish_plan(&relation);
+}
+
+/* CREATE ... AS SELECT */
+
+static Status check_result_kind(const AstStatement *statement, const Relation *relation, Error *err)
+{
+    bool is_table = relation->node->is_table;
+    if (is_table == (statement->source_kind == AST_TABLE))
+        return STATUS_OK;
+    return refuse(err, statement->name.span,
+                  is_table ? "Write CREATE TABLE ... AS SELECT."
+                           : "Write CREATE STREAM ... AS SELECT, or aggregate with GROUP BY.",
+                  "the query's result is a %s, not a %s", is_table ? "table" : "stream",
+                  is_table ? "stream" : "table");
+}
+
+static Status check_no_feedback(const PlanBuilder *builder, const Source *sink, Span span,
+                                Error *err)
+{
+    for (size_t i = 0; i < builder->sources.count; i++) {
+        if (strcmp(builder->sources.items[i]->topic, sink->topic) == 0)
+            return refuse(err, span, "Set KAFKA_TOPIC to another topic.",
+                          "the query would write to '%s', which it also reads", sink->topic);
+    }
+    return STATUS_OK;
+}
+
+static const char *resolve_statement(Arena *arena, const AstSelect *select, const Draft *draft,
+                                     const Source *sink, const SinkOutline *outline)
+{
+    AstSelect resolved = *select;
+    resolved.items = draft->items;
+    if (draft->window.kind != WINDOW_NONE) {
+        resolved.window.grace = (AstDuration){.present = true, .ms = draft->window.grace_ms};
+        resolved.window.retention =
+            (AstDuration){.present = true, .ms = draft->window.retention_ms};
+    }
+    if (resolved.emit == AST_EMIT_NONE)
+        resolved.emit = AST_EMIT_CHANGES;
+    Buffer text = {0};
+    declare_print_sink(&text, sink, outline);
+    ast_print_select(&text, &resolved);
+    buffer_append_byte(&text, ';');
+    const char *sql = arena_copy_text(arena, buffer_text(&text));
+    buffer_free(&text);
+    return sql;
+}
+
+Status plan_create_as_select(const Planner *planner, const AstStatement *statement, Arena *arena,
+                             const Plan **plan, const char **resolved_sql, Error *err)
+{
+    const AstSelect *select = statement->select;
+    if (select->limit.present)
+        return refuse(err, select->limit.span, "It runs until it is terminated.",
+                      "a persistent query cannot have a LIMIT");
+    PlanBuilder builder = {.planner = planner, .arena = arena, .purpose = PLAN_PERSISTENT};
+    Draft draft;
+    Relation *relation = &draft.relation;
+    TRY(plan_clauses(&builder, select, &draft, err));
+    TRY(check_result_kind(statement, relation, err));
+    TRY(clause_project_for_sink(relation, draft.items, err));
+
+    SinkOutline outline = {
+        .schema = relation->node->schema,
+        .origin = builder.sources.items[0],
+        .window_kind = relation->window_kind,
+        .window_size_ms = relation->window_size_ms,
+        .key_removed = select->partition_by.count > 0 && relation->key_count == 0,
+    };
+    const Source *sink;
+    TRY(declare_sink(planner, statement, &outline, arena, &sink, err));
+    TRY(check_no_feedback(&builder, sink, statement->name.span, err));
+    relation_add_step(relation, PLAN_SINK)->sink.source = sink;
+    Plan *finished = finish_plan(relation);
+    finished->sink = sink;
+    *plan = finished;
+    *resolved_sql = resolve_statement(arena, select, &draft, sink, &outline);
+    return STATUS_OK;
+}
+
+/* Push and pull queries */
+
+static Status refuse_in_pull(const char *clause, Span span, Error *err)
+{
+    return refuse(err, span, "Add EMIT CHANGES to make it a push query.",
+                  "weir does not support %s in pull queries", clause);
+}
+
+static Status choose_purpose(const Planner *planner, const AstSelect *select, PlanPurpose *purpose,
+                             Error *err)
+{
+    *purpose = PLAN_PUSH;
+    if (select->emit != AST_EMIT_NONE)
+        return STATUS_OK;
+    const Source *source;
+    TRY(planner_find_source(planner, select->from.name.text, select->from.name.span, &source, err));
+    *purpose = source->kind == SOURCE_TABLE ? PLAN_TABLE_PULL : PLAN_STREAM_PULL;
+    if (select->joins.count > 0)
+        return refuse_in_pull("JOIN", select->joins.items[0].span, err);
+    if (select->window.kind != AST_WINDOW_NONE)
+        return refuse_in_pull("WINDOW", select->window.span, err);
+    if (select->group_by.count > 0)
+        return refuse_in_pull("GROUP BY", select->group_by.items[0]->span, err);
+    if (select->partition_by.count > 0)
+        return refuse_in_pull("PARTITION BY", select->partition_by.items[0]->span, err);
+    return STATUS_OK;
+}
+
+Status plan_select(const Planner *planner, const AstStatement *statement, Arena *arena,
+                   const Plan **plan, Error *err)
+{
+    const AstSelect *select = statement->select;
+    PlanBuilder builder = {.planner = planner, .arena = arena};
+    Draft draft;
+    Schema output;
+    TRY(choose_purpose(planner, select, &builder.purpose, err));
+    TRY(plan_clauses(&builder, select, &draft, err));
+    TRY(clause_project_for_client(&draft.relation, draft.items, &output, err));
+    relation_add_step(&draft.relation, PLAN_OUTPUT);
+    Plan *finished = finish_plan(&draft.relation);
+    finished->output = output;
+    finished->lookup = draft.lookup;
+    if (select->limit.present)
+        finished->limit = select->limit.rows;
+    *plan = finished;
+    return STATUS_OK;
+}

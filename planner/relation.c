@@ -1,0 +1,230 @@
+#include "planner/relation.h"
+
+#include "parser/print.h"
+#include "planner/declare.h"
+#include "planner/refusal.h"
+
+/* Stores and internal topics are named after these, so they are part of PLAN_VERSION. */
+static const char *const id_prefixes[] = {
+    [PLAN_SOURCE] = "source",       [PLAN_TABLE] = "table",
+    [PLAN_FILTER] = "filter",       [PLAN_PROJECT] = "project",
+    [PLAN_EXPLODE] = "explode",     [PLAN_REPARTITION] = "repartition",
+    [PLAN_AGGREGATE] = "aggregate", [PLAN_STREAM_TABLE_JOIN] = "join",
+    [PLAN_SINK] = "sink",           [PLAN_OUTPUT] = "output",
+};
+
+const char *expr_list_text(Arena *arena, AstExprList list)
+{
+    Buffer text = {0};
+    for (size_t i = 0; i < list.count; i++)
+        buffer_append_format(&text, "%s%s", i > 0 ? ", " : "", ast_expr_text(arena, list.items[i]));
+    const char *copy = arena_copy_text(arena, buffer_text(&text));
+    buffer_free(&text);
+    return copy;
+}
+
+AstExprList expr_list_of(Arena *arena, const AstExpr *only)
+{
+    AstExprList list = {0};
+    VECTOR_PUSH_IN(arena, &list, only);
+    return list;
+}
+
+PlanNode *relation_add_step(Relation *relation, PlanKind kind)
+{
+    PlanBuilder *builder = relation->builder;
+    PlanNode *node = ARENA_NEW(builder->arena, PlanNode);
+    node->kind = kind;
+    builder->node_counts[kind]++;
+    node->id = arena_format(builder->arena, "%s-%u", id_prefixes[kind], builder->node_counts[kind]);
+    const PlanNode *input = relation->node;
+    if (input != NULL) {
+        node->schema = input->schema;
+        node->is_table = input->is_table;
+        node->windowed = input->windowed;
+        node->inputs[node->input_count++] = input;
+    }
+    relation->node = node;
+    return node;
+}
+
+Column *relation_copy_columns(const Relation *relation, size_t extra)
+{
+    Schema schema = relation->node->schema;
+    Column *columns = ARENA_ARRAY(relation->builder->arena, Column, schema.count + extra);
+    for (size_t i = 0; i < schema.count; i++)
+        columns[i] = schema.columns[i];
+    return columns;
+}
+
+static void add_source_step(Relation *relation, const Source *source)
+{
+    PlanNode *node = relation_add_step(relation, PLAN_SOURCE);
+    node->source.source = source;
+    node->is_table = source->kind == SOURCE_TABLE;
+    node->windowed = source->window_kind != WINDOW_NONE;
+    node->schema = source->schema;
+    size_t pseudo_count = (node->windowed ? PSEUDO_WINDOWEND : PSEUDO_ROWOFFSET) + 1;
+    Column *columns = relation_copy_columns(relation, pseudo_count);
+    for (size_t i = 0; i < pseudo_count; i++)
+        columns[source->schema.count + i] = pseudo_column((PseudoColumn)i);
+    node->schema = (Schema){columns, source->schema.count + pseudo_count};
+}
+
+Relation relation_of_source(PlanBuilder *builder, const Source *source, const char *qualifier)
+{
+    Arena *arena = builder->arena;
+    source = source_copy(arena, source);
+    VECTOR_PUSH_IN(arena, &builder->sources, source);
+    Relation relation = {
+        .builder = builder,
+        .scope = {.arena = arena},
+        .placement = {source->partitions, true, source->key_format},
+        .window_kind = source->window_kind,
+        .window_size_ms = source->window_size_ms,
+    };
+    add_source_step(&relation, source);
+
+    Scope *scope = &relation.scope;
+    scope->functions = builder->planner->functions;
+    VECTOR_PUSH_IN(arena, &scope->qualifiers, qualifier);
+    AstExprList keys = {0};
+    for (size_t i = 0; i < relation.node->schema.count; i++) {
+        ScopeColumn column = {qualifier, relation.node->schema.columns[i], SCOPE_READABLE, i};
+        VECTOR_PUSH_IN(arena, &scope->columns, column);
+        if (column.column.role != COLUMN_KEY)
+            continue;
+        /* Qualified, so that it keeps its meaning when other sources join the scope. */
+        AstExpr *key = ARENA_NEW(arena, AstExpr);
+        *key = (AstExpr){.kind = AST_COLUMN,
+                         .depth = 1,
+                         .qualifier.text = qualifier,
+                         .name.text = column.column.name};
+        VECTOR_PUSH_IN(arena, &keys, key);
+    }
+    relation_name_keys(&relation, keys);
+    return relation;
+}
+
+Status relation_filter(Relation *relation, const AstExpr *condition, const char *clause, Error *err)
+{
+    Typer typer = scope_typer(&relation->scope, clause);
+    const Expr *predicate;
+    TRY(typer_check_condition(&typer, condition, &predicate, err));
+    PlanNode *node = relation_add_step(relation, PLAN_FILTER);
+    node->filter.predicate = predicate;
+    node->detail = ast_expr_text(relation->builder->arena, condition);
+    return STATUS_OK;
+}
+
+bool relation_is_keyed_by(const Relation *relation, AstExprList keys)
+{
+    if (keys.count != relation->key_count)
+        return false;
+    for (size_t i = 0; i < keys.count; i++) {
+        if (!scope_list_contains(&relation->scope, relation->keys[i].equal, keys.items[i]))
+            return false;
+    }
+    return true;
+}
+
+void relation_name_keys(Relation *relation, AstExprList keys)
+{
+    Arena *arena = relation->builder->arena;
+    relation->keys = ARENA_ARRAY(arena, KeyFacts, keys.count);
+    relation->key_count = keys.count;
+    for (size_t i = 0; i < keys.count; i++) {
+        relation->keys[i].equal = expr_list_of(arena, keys.items[i]);
+        relation->keys[i].selectable = expr_list_of(arena, keys.items[i]);
+    }
+}
+
+/* Adds a projection that puts a key before all the row's columns, which become values. */
+static PlanNode *prepend_key(Relation *relation, Schema key, const Expr *const *key_expressions)
+{
+    Arena *arena = relation->builder->arena;
+    Schema input = relation->node->schema;
+    size_t count = key.count + input.count;
+    Column *columns = ARENA_ARRAY(arena, Column, count);
+    const Expr **expressions = ARENA_ARRAY(arena, const Expr *, count);
+    bool *survives_deletion = ARENA_ARRAY(arena, bool, count);
+    size_t *new_index = ARENA_ARRAY(arena, size_t, input.count);
+    for (size_t i = 0; i < input.count; i++) {
+        new_index[i] = key.count + i;
+        columns[new_index[i]] =
+            (Column){input.columns[i].name, input.columns[i].type, COLUMN_VALUE};
+        expressions[new_index[i]] = expr_column(arena, input.columns[i].type, i);
+    }
+    for (size_t i = 0; i < key.count; i++) {
+        columns[i] = key.columns[i];
+        expressions[i] = key_expressions[i];
+        survives_deletion[i] = true;
+        /* A column that the key repeats is read from the key, so that it travels only once. */
+        if (expressions[i]->kind == EXPR_COLUMN)
+            new_index[expressions[i]->column] = i;
+    }
+    for (size_t i = 0; i < relation->scope.columns.count; i++) {
+        ScopeColumn *column = &relation->scope.columns.items[i];
+        column->index = new_index[column->index];
+    }
+    PlanNode *node = relation_add_step(relation, PLAN_PROJECT);
+    node->schema = (Schema){columns, count};
+    node->project.expressions = expressions;
+    node->project.survives_deletion = survives_deletion;
+    return node;
+}
+
+Status relation_rekey(Relation *relation, AstExprList keys, const char *clause, Error *err)
+{
+    Arena *arena = relation->builder->arena;
+    Typer typer = scope_typer(&relation->scope, clause);
+    Column *columns = ARENA_ARRAY(arena, Column, keys.count);
+    const Expr **expressions = ARENA_ARRAY(arena, const Expr *, keys.count);
+    for (size_t i = 0; i < keys.count; i++) {
+        const AstExpr *key = keys.items[i];
+        const char *text = ast_expr_text(arena, key);
+        TRY(typer_check(&typer, key, &expressions[i], err));
+        if (scope_list_contains(&relation->scope, (AstExprList){keys.items, i, i}, key))
+            return error_at(err, key->span, "%s appears twice in %s", text, clause);
+        if (expressions[i]->type->kind == TYPE_NULL)
+            return error_at(err, key->span, "%s cannot be a key column in %s", text, clause);
+        TRY(declare_check_key_type(text, expressions[i]->type, key->span, err));
+        columns[i] = (Column){text, expressions[i]->type, COLUMN_KEY};
+    }
+    PlanNode *node = prepend_key(relation, (Schema){columns, keys.count}, expressions);
+    node->project.changes_key = true;
+    node->detail = keys.count > 0 ? arena_format(arena, "key by %s", expr_list_text(arena, keys))
+                                  : "without a key";
+    relation_name_keys(relation, keys);
+    relation->placement.by_key = false;
+    return STATUS_OK;
+}
+
+static bool satisfies(Placement actual, Placement wanted)
+{
+    if (!actual.by_key || actual.partitions != wanted.partitions)
+        return false;
+    return wanted.format.format == NULL || (actual.format.format == wanted.format.format &&
+                                            actual.format.delimiter == wanted.format.delimiter &&
+                                            actual.format.unwrapped == wanted.format.unwrapped);
+}
+
+void relation_place(Relation *relation, Placement wanted, bool keep_null_keys)
+{
+    Arena *arena = relation->builder->arena;
+    if (relation->builder->purpose != PLAN_PERSISTENT || satisfies(relation->placement, wanted))
+        return;
+    /* Only a projection can leave out the columns that need not travel. */
+    if (relation->node->kind != PLAN_PROJECT) {
+        Schema key = schema_part(relation->node->schema, COLUMN_KEY);
+        const Expr **expressions = ARENA_ARRAY(arena, const Expr *, key.count);
+        for (size_t i = 0; i < key.count; i++)
+            expressions[i] = expr_column(arena, key.columns[i].type, i);
+        prepend_key(relation, key, expressions);
+    }
+    PlanNode *node = relation_add_step(relation, PLAN_REPARTITION);
+    node->repartition.partitions = wanted.partitions;
+    node->repartition.placement = wanted.format;
+    node->repartition.keep_null_keys = keep_null_keys;
+    relation->placement = wanted;
+}

@@ -1,0 +1,73 @@
+/* relation.h: a query as far as it has been planned: its latest step, what names mean there, and
+ * what is known about its key. Each clause (clauses/clauses.h) takes a relation one step further.
+ *
+ * Steps carry every column along; prune.h then removes those that nothing reads.
+ *
+ * Ownership: everything lives in the builder's arena. */
+#pragma once
+
+#include "planner/planner.h"
+#include "planner/scope.h"
+
+/* What the relations of one query share. */
+typedef struct PlanBuilder {
+    const Planner *planner;
+    Arena *arena;
+    PlanPurpose purpose;
+    VECTOR(const Source *) sources;
+    unsigned node_counts[PLAN_OUTPUT + 1]; /* By kind. */
+} PlanBuilder;
+
+/* How the query may speak of one key column. */
+typedef struct KeyFacts {
+    AstExprList equal;      /* Joining or grouping on one of these needs no new key. */
+    AstExprList selectable; /* The first of these that is selected becomes the sink's key. */
+} KeyFacts;
+
+/* Where a row is processed, in a persistent query. */
+typedef struct Placement {
+    int32_t partitions;
+    bool by_key;       /* Rows with equal keys are in the same partition... */
+    FormatSpec format; /* ...the one where a topic with this key format has them, if it is set. */
+} Placement;
+
+typedef struct Relation {
+    PlanBuilder *builder;
+    const PlanNode *node;
+    Scope scope;
+    KeyFacts *keys;
+    size_t key_count;
+    Placement placement;
+    WindowKind window_kind;
+    int64_t window_size_ms;
+} Relation;
+
+/* Reads the source. `qualifier` is what the query calls it. */
+Relation relation_of_source(PlanBuilder *builder, const Source *source, const char *qualifier);
+
+/* Adds a step that is like its input until the caller says otherwise. */
+PlanNode *relation_add_step(Relation *relation, PlanKind kind);
+
+/* Adds a PLAN_FILTER. A table should have a store below it, to know the rows that it replaces. */
+Status relation_filter(Relation *relation, const AstExpr *condition, const char *clause,
+                       Error *err);
+
+/* Whether the key is exactly these expressions. */
+bool relation_is_keyed_by(const Relation *relation, AstExprList keys);
+
+/* Makes these expressions the key, without moving the rows. The old key becomes value columns. */
+Status relation_rekey(Relation *relation, AstExprList keys, const char *clause, Error *err);
+
+/* Forgets all that is known of the key but that it is these expressions. */
+void relation_name_keys(Relation *relation, AstExprList keys);
+
+/* Repartitions, unless rows are where `wanted` has them already or the query is a single task. */
+void relation_place(Relation *relation, Placement wanted, bool keep_null_keys);
+
+/* The row's columns with room for `extra` more, for a step that appends to them. */
+Column *relation_copy_columns(const Relation *relation, size_t extra);
+
+/* "A, B + 1", for messages and EXPLAIN. */
+const char *expr_list_text(Arena *arena, AstExprList list);
+
+AstExprList expr_list_of(Arena *arena, const AstExpr *only);

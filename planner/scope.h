@@ -1,0 +1,66 @@
+/* scope.h: what the names in a query mean at one step of its plan.
+ *
+ * Ownership: a scope lives in the planning arena, borrows from the syntax tree, and is of no use
+ * once the plan is made. */
+#pragma once
+
+#include "planner/source.h"
+#include "planner/typing.h"
+
+/* Whether the row still holds a column, and if not, why. */
+typedef enum ScopeAccess {
+    SCOPE_READABLE,
+    SCOPE_NOT_GROUPED,
+    SCOPE_NOT_IN_VIEW,
+} ScopeAccess;
+
+typedef struct ScopeColumn {
+    const char *qualifier; /* Its source's alias, or else its name. */
+    Column column;         /* As its source has it. */
+    ScopeAccess access;
+    size_t index; /* In the row. */
+} ScopeColumn;
+
+/* An expression that an earlier step has computed: a grouping, an aggregate, a table function. */
+typedef struct ScopeResult {
+    const AstExpr *written;
+    const Expr *column;
+} ScopeResult;
+
+typedef struct Scope {
+    Arena *arena;
+    const FunctionTable *functions;
+    VECTOR(const char *) qualifiers; /* One for each source, leftmost first. */
+    VECTOR(ScopeColumn) columns;     /* Source by source. */
+    VECTOR(ScopeResult) results;
+} Scope;
+
+bool scope_has_qualifier(const Scope *scope, const char *qualifier);
+Status scope_check_qualifier(const Scope *scope, AstName qualifier, Error *err);
+
+/* The column that an AST_COLUMN names, or NULL if there is none or several. */
+const ScopeColumn *scope_find(const Scope *scope, const AstExpr *reference);
+
+/* How many sources have a column of this name. */
+size_t scope_count_sources_with(const Scope *scope, const char *name);
+
+/* An AST_COLUMN for the column, qualified only if there are several sources. */
+const AstExpr *scope_reference(const Scope *scope, const ScopeColumn *column, Span span);
+
+/* As ast_expr_equal, but two references to one column are the same however they are qualified. */
+bool scope_same_expr(const Scope *scope, const AstExpr *a, const AstExpr *b);
+bool scope_list_contains(const Scope *scope, AstExprList list, const AstExpr *expr);
+
+/* Checks expressions against the row. `clause` says where they stand, for messages. */
+Typer scope_typer(const Scope *scope, const char *clause);
+
+/* Adds the outermost calls of functions of this kind in `expr`, which may be NULL, unless `calls`
+ * has them already. */
+void scope_collect_calls(const Scope *scope, const AstExpr *expr, FunctionKind kind,
+                         AstExprList *calls);
+
+/* The same, for every item of a select list. */
+AstExprList scope_selected_calls(const Scope *scope, const AstSelect *select, FunctionKind kind);
+
+/* Chooses each call's overload. */
+Status scope_bind_calls(const Scope *scope, AstExprList calls, const BoundCall **bound, Error *err);
