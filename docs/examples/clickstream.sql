@@ -24,6 +24,7 @@ CREATE TABLE clicks_per_minute AS
 INSERT INTO users (ROWTIME, user_id, country) VALUES (1735689600000, 'u1', 'NZ');
 INSERT INTO users (ROWTIME, user_id, country) VALUES (1735689600000, 'u2', 'NZ');
 INSERT INTO users (ROWTIME, user_id, country) VALUES (1735689600000, 'u3', 'PE');
+FLUSH;
 
 INSERT INTO clicks (ROWTIME, user_id, page, load_ms) VALUES (1735689605000, 'u1', '/', 120);
 INSERT INTO clicks (ROWTIME, user_id, page, load_ms) VALUES (1735689620000, 'u2', '/shop', 80);
@@ -31,7 +32,6 @@ INSERT INTO clicks (ROWTIME, user_id, page, load_ms) VALUES (1735689640000, 'u3'
 INSERT INTO clicks (ROWTIME, user_id, page, load_ms) VALUES (1735689670000, 'u1', '/cart', 90);
 INSERT INTO clicks (ROWTIME, user_id, page, load_ms) VALUES (1735689680000, 'u3', '/shop', 210);
 INSERT INTO clicks (ROWTIME, user_id, page, load_ms) VALUES (1735689690000, 'u3', '/cart', 250);
-
 FLUSH;
 
 SELECT country, WINDOWSTART, clicks, mean_load_ms FROM clicks_per_minute;

@@ -1,0 +1,145 @@
+"""Bad input and a bad environment get a message that names the cause, and crash nothing."""
+
+import base64
+import re
+import socket
+import subprocess
+
+import pytest
+
+import weir
+from peers import BROKER
+from weir import wait_for
+
+RIDES = "STREAM rides (bike STRING KEY, distance DOUBLE)"
+
+
+@pytest.mark.parametrize(
+    ("sql", "parts"),
+    [
+        ("SHOW STREAMS;\n  CRATE STREAM s;", ["line 2:3", "CRATE", "CREATE"]),
+        ("CREATE STREAM s AS\nSELECT bike, distanse FROM rides;", ["line 2:14", "DISTANCE"]),
+        ("CREATE STREAM s AS\nSELECT * FROM ridez;", ["line 2:15", "RIDEZ", "RIDES"]),
+        ("CREATE STREAM s AS\nSELECT bike, LCAZE(bike) FROM rides;", ["line 2:14", "LCASE"]),
+        ("CREATE STREAM s AS\nSELECT bike, 'open FROM rides;", ["line 2:14"]),
+    ],
+    ids=["keyword", "column", "source", "function", "open_string"],
+)
+def test_bad_sql_gets_its_place_its_cause_and_a_suggestion(embedded_server, sql, parts):
+    embedded_server.declare(RIDES)
+    reply = embedded_server.post_sql(sql)
+    error = reply.json()
+    assert (reply.status, error["@type"], error["error_code"]) == (400, "statement_error", 40001)
+    for part in parts:
+        assert part in error["message"]
+
+
+def test_one_bad_statement_keeps_the_whole_request_from_running(server):
+    server.declare(RIDES)
+    assert "NOWHERE" in server.refusal("""
+        CREATE STREAM good AS SELECT * FROM rides;
+        CREATE STREAM bad AS SELECT * FROM nowhere;
+    """)
+    assert server.queries() == {}
+    assert server.topic("good") not in server.topics()
+
+
+def test_misdirected_requests_get_ksqldbs_codes(embedded_server):
+    server = embedded_server
+    server.declare(RIDES)
+    assert server.request("POST", "/ksql", '{"ksql": ').json()["error_code"] == 40000
+    assert server.post_sql("SELECT * FROM rides EMIT CHANGES;").json()["error_code"] == 40002
+    assert "RIDEZ" in server.refusal("SELECT * FROM ridez;", "/query")
+    assert server.request("GET", "/nowhere").status == 404
+
+
+def test_a_malformed_record_is_logged_and_set_aside_while_the_query_goes_on(server):
+    topic = server.topic("numbers")
+    server.execute(f"CREATE TOPIC '{topic}' WITH (PARTITIONS=1);")
+    values = ['{"n": 1}', '{"n": oops', '{"n": 3}']
+    server.append(topic, ({"key": "k", "value": value, "timestamp": 5000} for value in values))
+    server.declare("STREAM numbers (k STRING KEY, n INT)", partitions=1)
+    query_id = server.start_query("CREATE STREAM copies AS SELECT * FROM numbers;")
+    server.flush()
+
+    assert [r["value"]["N"] for r in server.read(server.topic("copies"))] == [1, 3]
+    assert server.queries()[query_id]["state"] == "RUNNING"
+    [logged] = [line for line in server.log().splitlines() if re.search(r"offset 1\b", line)]
+    assert topic in logged
+    assert "partition 0" in logged
+
+    [letter] = server.read(server.application_id(query_id) + "-dlt")
+    assert (letter["key"], letter["value"], letter["timestamp"]) == ("k", values[1], 5000)
+    headers = {
+        header["key"].removeprefix("__streams.errors."): base64.b64decode(header["value"]).decode()
+        for header in letter["headers"]
+    }
+    assert (headers["topic"], headers["partition"], headers["offset"]) == (topic, "0", "1")
+    assert all(headers[name] for name in ("exception", "message", "stacktrace"))
+
+
+def test_a_dead_letter_keeps_the_bytes_and_headers_that_kcat_wrote(kafka_server, kcat):
+    server = kafka_server
+    topic = server.declare("STREAM numbers (k INT KEY, n INT)")
+    query_id = server.start_query("CREATE STREAM copies AS SELECT * FROM numbers;")
+    kcat.produce(topic, ['too long for an INT|{"n": 1}'], "-K", "|", "-p", "4", "-H", "trace=abc")
+    server.flush()
+
+    dead_letters = server.application_id(query_id) + "-dlt"
+    [letter] = kcat.consume(dead_letters)
+    assert (letter.key, letter.value) == (b"too long for an INT", b'{"n": 1}')
+    [headers] = kcat.headers(dead_letters)
+    assert headers["trace"] == "abc"
+    assert headers["__streams.errors.partition"] == "4"
+    assert kcat.consume(server.topic("copies")) == []
+
+
+def test_the_server_waits_for_an_unreachable_broker(new_server, tmp_path):
+    with socket.socket() as closed_port:  # Bound but not listening, so connections are refused.
+        closed_port.bind(("127.0.0.1", 0))
+        port = closed_port.getsockname()[1]
+        address = f"127.0.0.1:{port}"
+        server = new_server(address)
+        server.launch()
+
+        def names_the_broker():
+            reply = server.post_sql("SHOW STREAMS;")
+            assert reply.status == 503
+            return address in reply.json()["message"]
+
+        wait_for(names_the_broker, "a refusal that names the broker")
+        wait_for(lambda: address in server.log(), "a log line that names the broker")
+
+    cluster = ["--dir", tmp_path / "kafka"]
+    try:
+        subprocess.check_call([BROKER, "start", "--port", str(port), *cluster])
+        server.await_ready()
+        server.append(server.declare(RIDES), [{"key": "b1", "value": {"distance": 1.5}}])
+        assert server.pull("SELECT * FROM rides;") == [["b1", 1.5]]
+        server.stop()
+    finally:
+        subprocess.check_call([BROKER, "stop", *cluster])
+
+
+def test_a_port_in_use_is_named(embedded_server, tmp_path):
+    address = f"127.0.0.1:{embedded_server.port}"
+    second = weir.run("server", "--listen", address, "--data-dir", tmp_path / "second")
+    assert second.returncode == 2
+    assert address in second.stderr
+    assert "in use" in second.stderr
+    embedded_server.declare(RIDES)
+
+
+def test_a_data_directory_in_use_is_named(embedded_server):
+    folder = embedded_server.data_directory
+    second = weir.run("server", "--listen", "127.0.0.1:0", "--data-dir", folder)
+    assert second.returncode == 2
+    assert str(folder) in second.stderr
+    embedded_server.declare(RIDES)
+
+
+def test_a_misspelt_setting_gets_a_suggestion(tmp_path):
+    options = ["--listen", "127.0.0.1:0", "--data-dir", tmp_path]
+    result = weir.run("server", *options, "--set", "commit.intervall.ms=50")
+    assert result.returncode == 2
+    assert "commit.interval.ms" in result.stderr

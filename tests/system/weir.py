@@ -1,0 +1,227 @@
+"""Runs the weir binary and talks to it as a client does."""
+
+import http.client
+import json
+import os
+import re
+import subprocess
+import time
+import uuid
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeVar
+
+ROOT = Path(__file__).resolve().parents[2]
+BINARY = Path(os.environ.get("WEIR_BINARY", ROOT / "build" / "weir")).resolve()
+TIMEOUT_S = 90  # Only ever reached by a failing test.
+FROM_START = {"auto.offset.reset": "earliest"}
+
+T = TypeVar("T")
+
+
+def wait_for(probe: Callable[[], T | None], what: str) -> T:
+    """Returns the probe's first true result."""
+    deadline_s = time.monotonic() + TIMEOUT_S
+    while not (result := probe()):
+        assert time.monotonic() < deadline_s, f"gave up waiting for {what}"
+        time.sleep(0.02)
+    return result
+
+
+def run(*arguments: str | Path, stdin: str = "") -> subprocess.CompletedProcess[str]:
+    return subprocess.run(
+        [BINARY, *arguments], input=stdin, capture_output=True, text=True, timeout=TIMEOUT_S
+    )
+
+
+@dataclass(frozen=True)
+class Reply:
+    status: int
+    text: str
+
+    def json(self) -> Any:
+        return json.loads(self.text)
+
+    def ok(self) -> "Reply":
+        assert self.status == 200, self.text
+        return self
+
+
+class PushQuery:
+    """An open push query, in the framing that has one JSON value to a line."""
+
+    def __init__(self, port: int, sql: str, properties: dict[str, str]) -> None:
+        self._connection = http.client.HTTPConnection("127.0.0.1", port, timeout=TIMEOUT_S)
+        body = json.dumps({"ksql": sql, "streamsProperties": properties})
+        accept = {"Accept": "application/vnd.ksqlapi.delimited.v1"}
+        self._connection.request("POST", "/query", body, accept)
+        self._response = self._connection.getresponse()
+        assert self._response.status == 200, self._response.read()
+        self.header = self.next_row()
+
+    def next_row(self) -> Any:
+        return json.loads(self._response.readline())
+
+    def remaining_rows(self) -> list[Any]:
+        return [json.loads(line) for line in self._response]
+
+    def close(self) -> None:
+        self._response.close()
+        self._connection.close()
+
+
+class Server:
+    """One service, with topic names of its own so that tests can share a broker."""
+
+    def __init__(self, folder: Path, bootstrap: str | None) -> None:
+        self.bootstrap = bootstrap
+        self.service_id = f"test{uuid.uuid4().hex[:8]}_"
+        self.data_directory = folder / f"{self.service_id}data"
+        self.settings = {
+            "ksql.service.id": self.service_id,
+            "ksql.output.topic.name.prefix": self.service_id,
+        }
+        self.options: list[str] = []
+        self.port = 0
+        self._log_path = folder / f"{self.service_id}log"
+        self._log_path.touch()
+        self._process: subprocess.Popen[bytes] | None = None
+
+    # The process
+
+    def launch(self) -> None:
+        """Returns once the server listens, whether or not it has reached Kafka."""
+        command = [str(BINARY), "server", *self.options, "--listen", "127.0.0.1:0"]
+        command += ["--data-dir", str(self.data_directory)]
+        if self.bootstrap:
+            command += ["--bootstrap-servers", self.bootstrap]
+        for name, value in self.settings.items():
+            command += ["--set", f"{name}={value}"]
+        earlier_log = self.log()
+        with self._log_path.open("ab") as log:
+            process = self._process = subprocess.Popen(command, stderr=log)
+
+        def announcement() -> re.Match[str] | None:
+            assert process.poll() is None, f"the server exited with status {process.returncode}"
+            new_log = self.log().removeprefix(earlier_log)
+            return re.search(r"listening on http://127\.0\.0\.1:(\d+)\D", new_log)
+
+        self.port = int(wait_for(announcement, "the server to listen")[1])
+
+    def await_ready(self) -> None:
+        wait_for(lambda: self.post_sql("SHOW STREAMS;").status == 200, "the server to be ready")
+
+    def start(self) -> None:
+        self.launch()
+        self.await_ready()
+
+    def stop(self) -> None:
+        """Fails if the server had crashed, or does not stop cleanly."""
+        if self._process:
+            self._process.terminate()
+            try:
+                assert self._process.wait(TIMEOUT_S) == 0
+            finally:
+                self.kill()
+
+    def kill(self) -> None:
+        if self._process:
+            self._process.kill()
+            self._process.wait()
+            self._process = None
+
+    def log(self) -> str:
+        return self._log_path.read_text(errors="replace")
+
+    def peak_memory_mb(self) -> float:
+        assert self._process
+        status = Path(f"/proc/{self._process.pid}/status").read_text()
+        return int(status.split("VmHWM:")[1].split()[0]) / 1024
+
+    # Names
+
+    @property
+    def url(self) -> str:
+        return f"http://127.0.0.1:{self.port}"
+
+    def topic(self, source: str) -> str:
+        """The topic of a source made by `declare` or by a query."""
+        return self.service_id + source.upper()
+
+    def application_id(self, query_id: str) -> str:
+        return f"_weir-{self.service_id}query_{query_id}"
+
+    # Requests
+
+    def request(self, method: str, path: str, body: str | None = None) -> Reply:
+        connection = http.client.HTTPConnection("127.0.0.1", self.port, timeout=TIMEOUT_S)
+        try:
+            connection.request(method, path, None if body is None else body.encode())
+            response = connection.getresponse()
+            return Reply(response.status, response.read().decode())
+        finally:
+            connection.close()
+
+    def post_sql(self, sql: str, path: str = "/ksql") -> Reply:
+        body = {"ksql": sql, "streamsProperties": FROM_START}
+        return self.request("POST", path, json.dumps(body))
+
+    def execute(self, sql: str) -> Any:
+        """Runs statements that must succeed. Returns the last one's entity, if any has one."""
+        entities = self.post_sql(sql).ok().json()
+        for entity in entities:
+            if "commandStatus" in entity:
+                assert entity["commandStatus"]["status"] == "SUCCESS", entity
+        return entities[-1] if entities else None
+
+    def refusal(self, sql: str, path: str = "/ksql") -> str:
+        """Sends a statement that must be refused, and returns the message."""
+        reply = self.post_sql(sql, path)
+        assert reply.status == 400, reply.text
+        return str(reply.json()["message"])
+
+    def declare(self, definition: str, value_format: str = "JSON", partitions: int = 6) -> str:
+        """Creates "STREAM name (columns)" or the like, and returns its topic."""
+        topic = self.topic(definition.split()[1])
+        self.execute(
+            f"CREATE {definition} WITH (KAFKA_TOPIC='{topic}', VALUE_FORMAT='{value_format}',"
+            f" PARTITIONS={partitions});"
+        )
+        return topic
+
+    def start_query(self, sql: str) -> str:
+        return str(self.execute(sql)["commandStatus"]["queryId"])
+
+    def flush(self) -> None:
+        self.execute("FLUSH TIMEOUT 80 SECONDS;")
+
+    def queries(self) -> dict[str, Any]:
+        return {query["id"]: query for query in self.execute("SHOW QUERIES;")["queries"]}
+
+    def topics(self) -> dict[str, int]:
+        """Each topic's partition count."""
+        topics = self.execute("SHOW ALL TOPICS;")["topics"]
+        return {topic["name"]: len(topic["replicaInfo"]) for topic in topics}
+
+    def pull(self, sql: str) -> list[list[Any]]:
+        elements = self.post_sql(sql, "/query").ok().json()
+        assert not any("errorMessage" in element for element in elements), elements[-1]
+        return [element["row"]["columns"] for element in elements if "row" in element]
+
+    def pull_pairs(self, sql: str) -> dict[Any, Any]:
+        rows = self.pull(sql)
+        pairs = {row[0]: row[1] for row in rows}
+        assert len(pairs) == len(rows), "a key came twice"
+        return pairs
+
+    def push(self, sql: str, from_start: bool = False) -> PushQuery:
+        return PushQuery(self.port, sql, FROM_START if from_start else {})
+
+    def append(self, topic: str, records: Iterable[dict[str, Any]]) -> None:
+        lines = "".join(json.dumps(record) + "\n" for record in records)
+        self.request("POST", f"/topics/{topic}/records", lines).ok()
+
+    def read(self, topic: str) -> list[Any]:
+        lines = self.request("GET", f"/topics/{topic}/records").ok().text
+        return [json.loads(line) for line in lines.split("\n") if line]
