@@ -265,6 +265,7 @@ static int write_changes(MDB_txn *txn, MDB_dbi database, const DiskChanges *chan
     if (code != MDB_SUCCESS)
         return code;
     for (size_t i = 0; i < changes->count && code == MDB_SUCCESS; i++) {
+        entries_prefetch(changes->sorted, i, changes->count);
         const StoreEntry *entry = changes->sorted[i];
         code = tree_write(cursor, entry_key(entry), entry_value(entry), last_node);
     }

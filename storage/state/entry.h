@@ -34,6 +34,16 @@ struct StoreEntry {
     char key[];
 };
 
+/* For a loop that has reached `index`: the entries are scattered, so it would stall on each. */
+static inline void entries_prefetch(StoreEntry *const *entries, size_t index, size_t count)
+{
+    const size_t ahead = index + 8;
+    if (ahead < count) {
+        __builtin_prefetch(entries[ahead]);
+        __builtin_prefetch(entries[ahead]->key);
+    }
+}
+
 static inline Bytes entry_key(const StoreEntry *entry)
 {
     return (Bytes){entry->key, entry->key_length};

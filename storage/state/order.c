@@ -32,8 +32,10 @@ static int compare_items(const void *first, const void *second)
 void order_sort(StoreEntry **entries, size_t count)
 {
     SortItem *items = MEMORY_ARRAY(SortItem, count);
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
+        entries_prefetch(entries, i, count);
         items[i] = sort_item(entries[i]);
+    }
     qsort(items, count, sizeof *items, compare_items);
     for (size_t i = 0; i < count; i++)
         entries[i] = items[i].entry;

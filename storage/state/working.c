@@ -104,6 +104,7 @@ static void seal_store(Store *store, int64_t now_ms)
     CHECK(store->sealed.record_count == 0);
     store->sealed_generation = ++working->generation;
     for (size_t i = 0; i < working->changed.count; i++) {
+        entries_prefetch(working->changed.items, i, working->changed.count);
         StoreEntry *entry = working->changed.items[i];
         entry->changed = false;
         /* A key that came and went between two seals is no news to the changelog. */
