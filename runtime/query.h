@@ -80,6 +80,8 @@ typedef struct QueryCounters {
     uint64_t late_rows;         /* Arrived after their window closed. */
 } QueryCounters;
 
+void query_counters_add(QueryCounters *total, const QueryCounters *added);
+
 typedef struct QueryStatus {
     QueryState state;
     QueryCounters counters; /* Since this server started the query, as of its last commit. */

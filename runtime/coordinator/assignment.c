@@ -1,0 +1,288 @@
+#include "runtime/coordinator/assignment.h"
+
+#include "base/clock.h"
+
+static const LogPosition *find_position(const LogPosition *positions, size_t count,
+                                        const char *topic, int32_t partition)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (positions[i].partition == partition && strcmp(positions[i].topic, topic) == 0)
+            return &positions[i];
+    }
+    return NULL;
+}
+
+/* Where the input starts when the query has committed nothing for it. */
+static InputSpan initial_span(const QueryOptions *options, const StageInput *layout,
+                              int32_t partition)
+{
+    const LogPosition *start = find_position(
+        options->start_positions, options->start_position_count, layout->topic, partition);
+    return (InputSpan){
+        .layout = layout,
+        .partition = partition,
+        .offset = start != NULL ? start->offset : LOG_NO_OFFSET,
+        .end_offset = INPUT_NO_END,
+        .bookmark = {.stream_time_ms = STREAM_TIME_NONE, .highest_timestamp_ms = STREAM_TIME_NONE},
+    };
+}
+
+/* Sets *resumes unless nothing is committed, or only by an earlier query with the same id. An
+ * offset with no bookmark was set with Kafka's own tools, and is honoured. */
+static Status read_committed(const QueryOptions *options, const LogPosition *committed,
+                             Bookmark *bookmark, bool *resumes, Error *err)
+{
+    Bookmark stored;
+    bool found;
+    TRY(bookmark_parse(committed->metadata, &stored, &found, err));
+    *resumes = committed->offset != LOG_NO_OFFSET &&
+               (!found || stored.incarnation == options->incarnation);
+    if (*resumes && found)
+        *bookmark = stored;
+    return STATUS_OK;
+}
+
+static Status any_committed(const QueryOptions *options, const LogPosition *assigned, size_t count,
+                            bool *resumes, Error *err)
+{
+    *resumes = false;
+    for (size_t i = 0; i < count && !*resumes; i++) {
+        Bookmark bookmark;
+        TRY(read_committed(options, &assigned[i], &bookmark, resumes, err));
+    }
+    return STATUS_OK;
+}
+
+static Status add_task(Assignment *assignment, const TaskEnvironment *environment,
+                       const Stage *stage, int32_t partition, const InputSpan *spans,
+                       size_t span_count, const ChangelogEdges *edges, Error *err)
+{
+    Task *task;
+    if (task_open(environment, stage, partition, spans, span_count, edges, &task, err) !=
+        STATUS_OK) {
+        task_free(task);
+        return STATUS_ERROR;
+    }
+    VECTOR_PUSH(&assignment->tasks, task);
+    int view_store = stage_find_store(stage, environment->options->plan->view.store);
+    if (view_store >= 0)
+        VECTOR_PUSH(&assignment->view_stores, state_store(task->state, (size_t)view_store));
+    return STATUS_OK;
+}
+
+/* Sets *span_count to the number of the stage's inputs, or to 0 if the task is another server's. */
+static Status assigned_spans(const QueryOptions *options, const Stage *stage, int32_t partition,
+                             const LogPosition *assigned, size_t count, InputSpan *spans,
+                             size_t *span_count, Error *err)
+{
+    *span_count = 0;
+    for (size_t i = 0; i < stage->inputs.count; i++) {
+        const StageInput *layout = &stage->inputs.items[i];
+        const LogPosition *committed = find_position(assigned, count, layout->topic, partition);
+        if (committed == NULL)
+            continue;
+        InputSpan *span = &spans[(*span_count)++];
+        *span = initial_span(options, layout, partition);
+        bool resumes;
+        TRY(read_committed(options, committed, &span->bookmark, &resumes, err));
+        if (resumes)
+            span->offset = committed->offset;
+    }
+    if (*span_count != 0 && *span_count != stage->inputs.count)
+        return error_set(err, ERROR_UNAVAILABLE,
+                         "partition %d of topic %s was assigned without the others of its join",
+                         partition, spans[0].layout->topic);
+    return STATUS_OK;
+}
+
+static Status add_stage_tasks(Assignment *assignment, const TaskEnvironment *environment,
+                              const Stage *stage, const LogPosition *assigned, size_t count,
+                              Arena *arena, Error *err)
+{
+    ChangelogEdges edges;
+    TRY(changelog_edges_fetch(&edges, stage, environment->runtime->log, arena, err));
+    InputSpan *spans = ARENA_ARRAY(arena, InputSpan, stage->inputs.count);
+    for (int32_t partition = 0; partition < stage->task_count; partition++) {
+        size_t span_count;
+        TRY(assigned_spans(environment->options, stage, partition, assigned, count, spans,
+                           &span_count, err));
+        if (span_count > 0)
+            TRY(add_task(assignment, environment, stage, partition, spans, span_count, &edges,
+                         err));
+    }
+    if (stage_find_store(stage, environment->options->plan->view.store) >= 0)
+        assignment->whole_view_count = (size_t)stage->task_count;
+    return STATUS_OK;
+}
+
+/* Readers to open, each with the place where it belongs. */
+typedef struct ReaderList {
+    VECTOR(LogReaderOptions) options;
+    VECTOR(LogReader **) homes;
+} ReaderList;
+
+static void want_reader(ReaderList *list, LogReaderOptions options, LogReader **home, Arena *arena)
+{
+    VECTOR_PUSH_IN(arena, &list->options, options);
+    VECTOR_PUSH_IN(arena, &list->homes, home);
+}
+
+static Status open_readers(const ReaderList *list, LogSession *session, Arena *arena, Error *err)
+{
+    LogReader **readers = ARENA_ARRAY(arena, LogReader *, list->options.count);
+    TRY(log_session_start_reading(session, list->options.items, list->options.count, readers, err));
+    for (size_t i = 0; i < list->homes.count; i++)
+        *list->homes.items[i] = readers[i];
+    return STATUS_OK;
+}
+
+static Status start_tasks(Assignment *assignment, const TaskEnvironment *environment, Arena *arena,
+                          Error *err)
+{
+    ReaderList inputs = {0};
+    ReaderList changelogs = {0};
+    for (size_t i = 0; i < assignment->tasks.count; i++) {
+        Task *task = assignment->tasks.items[i];
+        Waker waker = job_waker(&task->job);
+        for (size_t j = 0; j < task->merge.input_count; j++) {
+            Input *input = &task->merge.inputs[j];
+            LogPosition start = {input->layout->topic, input->partition, input->offset, NULL};
+            bool internal = input->layout->node->kind == PLAN_REPARTITION;
+            want_reader(&inputs, (LogReaderOptions){start, internal, waker}, &input->reader, arena);
+        }
+        for (size_t j = 0; j < task->restore.stores.count; j++) {
+            StoreRestore *store = &task->restore.stores.items[j];
+            want_reader(&changelogs, (LogReaderOptions){store->start, true, waker}, &store->reader,
+                        arena);
+        }
+    }
+    TRY(open_readers(&inputs, environment->session, arena, err));
+    if (changelogs.options.count > 0) {
+        LogSessionOptions options = {
+            .buffer_bytes = environment->runtime->session_buffer_bytes,
+            .waker = doorbell_waker(environment->coordinator),
+        };
+        TRY(log_session_open(environment->runtime->log, &options, &assignment->restore_session,
+                             err));
+        TRY(open_readers(&changelogs, assignment->restore_session, arena, err));
+    }
+    for (size_t i = 0; i < assignment->tasks.count; i++)
+        task_enter(assignment->tasks.items[i], TASK_RUNNING);
+    return STATUS_OK;
+}
+
+Status assignment_open_assigned(Assignment *assignment, const TaskEnvironment *environment,
+                                Topology *topology, const LogPosition *assigned, size_t count,
+                                Error *err)
+{
+    bool has_committed;
+    TRY(any_committed(environment->options, assigned, count, &has_committed, err));
+    TRY(topology_count_partitions(topology, environment->runtime, err));
+    TRY(topology_prepare_changelogs(topology, environment->runtime, has_committed, err));
+
+    Arena arena = {0};
+    Status status = STATUS_OK;
+    for (size_t i = 0; i < topology->stage_count && status == STATUS_OK; i++)
+        status = add_stage_tasks(assignment, environment, &topology->stages[i], assigned, count,
+                                 &arena, err);
+    if (status == STATUS_OK)
+        status = start_tasks(assignment, environment, &arena, err);
+    arena_free(&arena);
+    return status;
+}
+
+Status assignment_open_whole(Assignment *assignment, const TaskEnvironment *environment,
+                             Topology *topology, Error *err)
+{
+    TRY(topology_count_partitions(topology, environment->runtime, err));
+    const QueryOptions *options = environment->options;
+    const Stage *stage = &topology->stages[0];
+    Arena arena = {0};
+    VECTOR(InputSpan) spans = {0};
+    for (size_t i = 0; i < stage->inputs.count; i++) {
+        const StageInput *layout = &stage->inputs.items[i];
+        for (int32_t partition = 0; partition < layout->partitions; partition++) {
+            InputSpan span = initial_span(options, layout, partition);
+            const LogPosition *end = find_position(
+                options->end_positions, options->end_position_count, layout->topic, partition);
+            if (end != NULL)
+                span.end_offset = end->offset;
+            if (end != NULL || options->plan->purpose != PLAN_STREAM_PULL)
+                VECTOR_PUSH_IN(&arena, &spans, span);
+        }
+    }
+    Status status =
+        add_task(assignment, environment, stage, 0, spans.items, spans.count, NULL, err);
+    assignment->whole_view_count = assignment->view_stores.count;
+    if (status == STATUS_OK)
+        status = start_tasks(assignment, environment, &arena, err);
+    arena_free(&arena);
+    return status;
+}
+
+static void close_restore_session(Assignment *assignment)
+{
+    if (assignment->restore_session != NULL)
+        log_session_close(assignment->restore_session);
+    assignment->restore_session = NULL;
+}
+
+Status assignment_poll_restores(Assignment *assignment, bool *restored, Error *err)
+{
+    *restored = true;
+    for (size_t i = 0; i < assignment->tasks.count; i++)
+        *restored = *restored && !atomic_load(&assignment->tasks.items[i]->restoring);
+    if (*restored) {
+        close_restore_session(assignment);
+        return STATUS_OK;
+    }
+    LogEvent event; /* A session with no group has no events, only housekeeping. */
+    return log_session_poll(assignment->restore_session, &event, err);
+}
+
+Status assignment_check(const Assignment *assignment, Error *err)
+{
+    for (size_t i = 0; i < assignment->tasks.count; i++) {
+        const Task *task = assignment->tasks.items[i];
+        if (atomic_load(&task->failed)) {
+            *err = task->failure;
+            return STATUS_ERROR;
+        }
+    }
+    return STATUS_OK;
+}
+
+Status assignment_checkpoint(Assignment *assignment, bool even_unchanged, Error *err)
+{
+    for (size_t i = 0; i < assignment->tasks.count; i++) {
+        Task *task = assignment->tasks.items[i];
+        if (task->state == NULL || !(even_unchanged || state_needs_checkpoint(task->state)))
+            continue;
+        int64_t caught_up_ms =
+            atomic_load(&task->restoring) ? task->restore.caught_up_ms : clock_wall_ms();
+        TRY(state_checkpoint(task->state, caught_up_ms, err));
+    }
+    return STATUS_OK;
+}
+
+void assignment_wake_tasks(Assignment *assignment)
+{
+    for (size_t i = 0; i < assignment->tasks.count; i++)
+        job_wake(&assignment->tasks.items[i]->job);
+}
+
+void assignment_halt(Assignment *assignment)
+{
+    for (size_t i = 0; i < assignment->tasks.count; i++)
+        job_cancel(&assignment->tasks.items[i]->job);
+    close_restore_session(assignment);
+}
+
+void assignment_close(Assignment *assignment)
+{
+    for (size_t i = 0; i < assignment->tasks.count; i++)
+        task_free(assignment->tasks.items[i]);
+    VECTOR_FREE(&assignment->tasks);
+    VECTOR_FREE(&assignment->view_stores);
+    *assignment = (Assignment){0};
+}

@@ -1,0 +1,43 @@
+/* assignment.h: the tasks that this server runs for a query, from one rebalance to the next. A
+ * zeroed Assignment has none.
+ *
+ * Threading: the coordinator. */
+#pragma once
+
+#include "runtime/task/task.h"
+
+typedef struct Assignment {
+    VECTOR(Task *) tasks;
+    /* Reads changelogs, outside the group. It is open only while a task is restoring. */
+    LogSession *restore_session;
+    VECTOR(Store *) view_stores;
+    size_t whole_view_count; /* How many there are on all servers together. */
+} Assignment;
+
+/* Both open tasks, start their readers and set them running. Close the assignment if they fail. */
+
+/* A task for each partition number of each stage that the group assigned. */
+Status assignment_open_assigned(Assignment *assignment, const TaskEnvironment *environment,
+                                Topology *topology, const LogPosition *assigned, size_t count,
+                                Error *err);
+
+/* One task that reads every partition, for a query that is in no group. */
+Status assignment_open_whole(Assignment *assignment, const TaskEnvironment *environment,
+                             Topology *topology, Error *err);
+
+/* Keeps the restores going, and closes their session when *restored becomes true. */
+Status assignment_poll_restores(Assignment *assignment, bool *restored, Error *err);
+
+/* The first failure of any task. */
+Status assignment_check(const Assignment *assignment, Error *err);
+
+/* Checkpoints the tasks that have something to write or, with `even_unchanged`, all of them. */
+Status assignment_checkpoint(Assignment *assignment, bool even_unchanged, Error *err);
+
+void assignment_wake_tasks(Assignment *assignment);
+
+/* Takes the tasks off the workers, after which their readers may be closed. */
+void assignment_halt(Assignment *assignment);
+
+/* After halting, and closing the readers. */
+void assignment_close(Assignment *assignment);

@@ -1,0 +1,94 @@
+#include "runtime/coordinator/commit.h"
+
+static Status send_dead_letters(Commit *commit, Task *task, const TaskEnvironment *environment,
+                                Error *err)
+{
+    LogBatch *letters = &task->dead_letters.batch;
+    if (letters->record_count == 0)
+        return STATUS_OK;
+    if (!commit->has_dead_letter_topic)
+        TRY(topology_create_dead_letter_topic(environment->topology, environment->runtime, err));
+    commit->has_dead_letter_topic = true;
+    TRY(log_session_send(environment->session, letters, err));
+    log_batch_clear(letters);
+    return STATUS_OK;
+}
+
+static void gather(Commit *commit, Task *task)
+{
+    query_counters_add(&commit->counters, &task->sealed_counters);
+    for (size_t i = 0; i < task->stage->stores.count; i++) {
+        LogBatch *changes = state_sealed_batch(task->state, i);
+        if (changes->record_count > 0)
+            VECTOR_PUSH(&commit->changelogs, changes);
+    }
+    for (size_t i = 0; i < task->merge.input_count; i++) {
+        const char *topic = task->merge.inputs[i].layout->topic;
+        int32_t partition = task->merge.inputs[i].partition;
+        const SealedInput *sealed = &task->sealed_inputs[i];
+        if (sealed->offset == LOG_NO_OFFSET)
+            continue;
+        VECTOR_PUSH(&commit->inputs,
+                    (CommittedInput){topic, partition, sealed->offset, sealed->drained});
+        VECTOR_PUSH(&commit->positions,
+                    (LogPosition){topic, partition, sealed->offset, sealed->bookmark.text});
+    }
+}
+
+Status commit_begin(Commit *commit, Assignment *assignment, const TaskEnvironment *environment,
+                    Error *err)
+{
+    commit->counters = (QueryCounters){0};
+    commit->inputs.count = 0;
+    commit->positions.count = 0;
+    commit->changelogs.count = 0;
+    for (size_t i = 0; i < assignment->tasks.count; i++) {
+        TRY(send_dead_letters(commit, assignment->tasks.items[i], environment, err));
+        gather(commit, assignment->tasks.items[i]);
+    }
+    if (environment->options->plan->purpose != PLAN_PERSISTENT)
+        return STATUS_OK;
+
+    commit->request = (LogCommit){commit->changelogs.items, commit->changelogs.count,
+                                  commit->positions.items, commit->positions.count};
+    TRY(log_session_begin_commit(environment->session, &commit->request, err));
+    commit->in_progress = true;
+    return STATUS_OK;
+}
+
+void commit_finish(Commit *commit, Assignment *assignment, Bulletin *bulletin)
+{
+    for (size_t i = 0; i < assignment->tasks.count; i++) {
+        if (assignment->tasks.items[i]->state != NULL)
+            state_publish(assignment->tasks.items[i]->state);
+    }
+    commit->in_progress = false;
+    bulletin_post_commit(bulletin, commit->inputs.items, commit->inputs.count, &commit->counters,
+                         commit->flushes_served);
+}
+
+Status commit_purge_repartitions(const Assignment *assignment, Log *log, Error *err)
+{
+    VECTOR(LogPosition) positions = {0};
+    for (size_t i = 0; i < assignment->tasks.count; i++) {
+        const Task *task = assignment->tasks.items[i];
+        for (size_t j = 0; j < task->merge.input_count; j++) {
+            const Input *input = &task->merge.inputs[j];
+            int64_t offset = task->sealed_inputs[j].offset;
+            if (input->layout->node->kind == PLAN_REPARTITION && offset > 0)
+                VECTOR_PUSH(&positions,
+                            (LogPosition){input->layout->topic, input->partition, offset, NULL});
+        }
+    }
+    Status status =
+        positions.count > 0 ? log_purge(log, positions.items, positions.count, err) : STATUS_OK;
+    VECTOR_FREE(&positions);
+    return status;
+}
+
+void commit_free(Commit *commit)
+{
+    VECTOR_FREE(&commit->inputs);
+    VECTOR_FREE(&commit->positions);
+    VECTOR_FREE(&commit->changelogs);
+}

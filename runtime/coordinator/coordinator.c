@@ -1,0 +1,377 @@
+#include "runtime/coordinator/coordinator.h"
+
+#include "base/clock.h"
+
+enum {
+    POLL_INTERVAL_MS = 1000,
+    /* However long the commit interval, nothing that waits on a commit waits longer than this. */
+    HURRIED_COMMIT_INTERVAL_MS = 100,
+    CHECKPOINT_INTERVAL_MS = 5000,
+    /* An idle store still notes that it is up to date, or it would be taken for stale. */
+    IDLE_CHECKPOINT_INTERVAL_MS = 3600000,
+    PURGE_INTERVAL_MS = 30000,
+    LAST_COMMIT_TIMEOUT_MS = 3000,
+};
+
+typedef enum Membership {
+    MEMBERSHIP_JOINING,   /* It has no assignment. */
+    MEMBERSHIP_RESTORING, /* It has one, and some tasks are not ready. */
+    MEMBERSHIP_RUNNING,
+} Membership;
+
+struct Coordinator {
+    QueryShared *query;
+    TaskEnvironment environment;
+    Membership membership;
+    bool revoked; /* The group wants the assignment back. */
+    Assignment assignment;
+    Commit commit;
+    int64_t last_commit_ms;
+    int64_t last_checkpoint_ms;
+    int64_t last_idle_checkpoint_ms;
+    int64_t last_purge_ms;
+};
+
+/* How the tasks stand, taken together. */
+typedef struct Survey {
+    bool dirty;
+    bool drained;
+    bool finished;
+    bool congested;
+    bool short_of_memory;
+    int64_t next_seal_ms;
+} Survey;
+
+static int64_t earlier(int64_t a_ms, int64_t b_ms)
+{
+    return a_ms < b_ms ? a_ms : b_ms;
+}
+
+static bool is_persistent(const Coordinator *coordinator)
+{
+    return coordinator->query->options.plan->purpose == PLAN_PERSISTENT;
+}
+
+/* Lets the tasks and the session get on. False if the deadline came first. */
+static bool await_news(Coordinator *coordinator, int64_t deadline_ms)
+{
+    Runtime *runtime = coordinator->query->runtime;
+    if (runtime->single_threaded)
+        pool_run_until_idle(runtime->pool);
+    else
+        doorbell_wait(&coordinator->query->doorbell,
+                      earlier(deadline_ms, clock_monotonic_ms() + POLL_INTERVAL_MS));
+    return clock_monotonic_ms() < deadline_ms;
+}
+
+static Status poll_session(Coordinator *coordinator, Error *err)
+{
+    for (;;) {
+        LogEvent event;
+        TRY(log_session_poll(coordinator->environment.session, &event, err));
+        switch (event.kind) {
+        case LOG_EVENT_NONE:
+            return STATUS_OK;
+        case LOG_EVENT_ASSIGNED:
+            coordinator->membership = MEMBERSHIP_RESTORING;
+            TRY(assignment_open_assigned(&coordinator->assignment, &coordinator->environment,
+                                         &coordinator->query->topology, event.positions,
+                                         event.position_count, err));
+            break;
+        case LOG_EVENT_REVOKED:
+            coordinator->revoked = true;
+            break;
+        case LOG_EVENT_COMMITTED:
+            commit_finish(&coordinator->commit, &coordinator->assignment,
+                          &coordinator->query->bulletin);
+            break;
+        }
+    }
+}
+
+static Status seal_tasks(Coordinator *coordinator, Error *err)
+{
+    Assignment *assignment = &coordinator->assignment;
+    for (size_t i = 0; i < assignment->tasks.count; i++)
+        task_enter(assignment->tasks.items[i], TASK_SEALING);
+    for (size_t i = 0; i < assignment->tasks.count; i++) {
+        while (atomic_load(&assignment->tasks.items[i]->phase) != TASK_SEALED) {
+            TRY(assignment_check(assignment, err));
+            await_news(coordinator, CLOCK_NEVER);
+        }
+    }
+    return STATUS_OK;
+}
+
+static uint64_t flushes_requested(Coordinator *coordinator)
+{
+    Bulletin *bulletin = &coordinator->query->bulletin;
+    monitor_lock(&bulletin->monitor);
+    uint64_t count = bulletin->flushes_requested;
+    monitor_unlock(&bulletin->monitor);
+    return count;
+}
+
+/* Leaves the tasks sealed. */
+static Status begin_commit(Coordinator *coordinator, Error *err)
+{
+    Commit *commit = &coordinator->commit;
+    coordinator->last_commit_ms = clock_monotonic_ms();
+    commit->flushes_served = flushes_requested(coordinator);
+    TRY(seal_tasks(coordinator, err));
+    TRY(commit_begin(commit, &coordinator->assignment, &coordinator->environment, err));
+    if (!commit->in_progress)
+        commit_finish(commit, &coordinator->assignment, &coordinator->query->bulletin);
+    return STATUS_OK;
+}
+
+static Status await_commit(Coordinator *coordinator, int64_t deadline_ms, Error *err)
+{
+    while (coordinator->commit.in_progress) {
+        TRY(poll_session(coordinator, err));
+        if (coordinator->commit.in_progress && !await_news(coordinator, deadline_ms))
+            return error_set(err, ERROR_UNAVAILABLE,
+                             "the last commit did not complete within %d ms, so some records will "
+                             "be processed again",
+                             LAST_COMMIT_TIMEOUT_MS);
+    }
+    return STATUS_OK;
+}
+
+Status coordinator_wind_up(Coordinator *coordinator, Error *err)
+{
+    if (coordinator->membership == MEMBERSHIP_JOINING || !is_persistent(coordinator))
+        return STATUS_OK;
+    int64_t deadline_ms = clock_monotonic_ms() + LAST_COMMIT_TIMEOUT_MS;
+    TRY(await_commit(coordinator, deadline_ms, err));
+    TRY(begin_commit(coordinator, err));
+    return await_commit(coordinator, deadline_ms, err);
+}
+
+/* Stops the tasks and keeps what they committed. Their readers are still open afterwards. */
+static void halt_tasks(Coordinator *coordinator)
+{
+    bulletin_post_view(&coordinator->query->bulletin, NULL, 0, 0);
+    assignment_halt(&coordinator->assignment);
+    Error err;
+    if (is_persistent(coordinator) &&
+        assignment_checkpoint(&coordinator->assignment, false, &err) != STATUS_OK)
+        LOG_WARNING("query %s will replay more of its changelog next time: %s",
+                    coordinator->query->options.id, err.message);
+}
+
+static Status hand_back_assignment(Coordinator *coordinator, Error *err)
+{
+    TRY(coordinator_wind_up(coordinator, err));
+    bulletin_post_state(&coordinator->query->bulletin, QUERY_STARTING);
+    halt_tasks(coordinator);
+    TRY(log_session_stop_reading(coordinator->environment.session, err));
+    assignment_close(&coordinator->assignment);
+    coordinator->membership = MEMBERSHIP_JOINING;
+    coordinator->revoked = false;
+    coordinator->commit.flushes_served = 0;
+    return STATUS_OK;
+}
+
+static Status follow_restores(Coordinator *coordinator, Error *err)
+{
+    Assignment *assignment = &coordinator->assignment;
+    bool restored;
+    TRY(assignment_poll_restores(assignment, &restored, err));
+    if (!restored)
+        return STATUS_OK;
+    coordinator->membership = MEMBERSHIP_RUNNING;
+    Bulletin *bulletin = &coordinator->query->bulletin;
+    bulletin_post_view(bulletin, assignment->view_stores.items, assignment->view_stores.count,
+                       assignment->whole_view_count);
+    bulletin_post_state(bulletin, QUERY_RUNNING);
+    if (is_persistent(coordinator))
+        LOG_INFO("query %s is running %zu tasks", coordinator->query->options.id,
+                 assignment->tasks.count);
+    return STATUS_OK;
+}
+
+static Survey survey_tasks(const Assignment *assignment)
+{
+    Survey survey = {.drained = true, .finished = assignment->tasks.count > 0};
+    survey.next_seal_ms = CLOCK_NEVER;
+    for (size_t i = 0; i < assignment->tasks.count; i++) {
+        const Task *task = assignment->tasks.items[i];
+        survey.dirty |= atomic_load(&task->dirty);
+        survey.drained &= atomic_load(&task->drained);
+        survey.finished &= atomic_load(&task->finished);
+        survey.congested |= atomic_load(&task->congested);
+        survey.short_of_memory |= atomic_load(&task->short_of_memory);
+        survey.next_seal_ms = earlier(survey.next_seal_ms, task->next_seal_ms);
+    }
+    return survey;
+}
+
+/* An idle query does not commit at all, so the first record after a lull is committed at once. */
+static int64_t commit_due_ms(Coordinator *coordinator, const Survey *survey)
+{
+    QueryShared *query = coordinator->query;
+    bool flushing = atomic_load(&query->waiting_flushes) > 0;
+    bool owes_flush =
+        flushing && coordinator->commit.flushes_served != flushes_requested(coordinator);
+    int64_t interval_ms = query->options.commit_interval_ms;
+    if (query->runtime->single_threaded || (flushing && survey->drained) ||
+        (survey->short_of_memory && survey->dirty))
+        interval_ms = 0;
+    else if (flushing || survey->congested)
+        interval_ms = earlier(interval_ms, HURRIED_COMMIT_INTERVAL_MS);
+
+    int64_t allowed_ms = coordinator->last_commit_ms + interval_ms;
+    if (survey->dirty || owes_flush || survey->next_seal_ms < allowed_ms)
+        return allowed_ms;
+    return survey->next_seal_ms;
+}
+
+static void release_congested_tasks(Coordinator *coordinator)
+{
+    if (log_session_congested(coordinator->environment.session))
+        return;
+    for (size_t i = 0; i < coordinator->assignment.tasks.count; i++) {
+        Task *task = coordinator->assignment.tasks.items[i];
+        if (atomic_exchange(&task->congested, false))
+            job_wake(&task->job);
+    }
+}
+
+/* Every task gets a turn afterwards, in which to give back the memory that this freed. */
+static Status checkpoint(Coordinator *coordinator, int64_t now_ms, Error *err)
+{
+    Assignment *assignment = &coordinator->assignment;
+    bool even_unchanged =
+        now_ms >= coordinator->last_idle_checkpoint_ms + IDLE_CHECKPOINT_INTERVAL_MS;
+    if (even_unchanged)
+        coordinator->last_idle_checkpoint_ms = now_ms;
+    TRY(assignment_checkpoint(assignment, even_unchanged, err));
+    coordinator->last_checkpoint_ms = clock_monotonic_ms();
+    for (size_t i = 0; i < assignment->tasks.count; i++)
+        atomic_store(&assignment->tasks.items[i]->short_of_memory, false);
+    assignment_wake_tasks(assignment);
+    return STATUS_OK;
+}
+
+/* What is not purged now is purged next time, so a failure only costs disk space. */
+static void purge(Coordinator *coordinator, int64_t now_ms)
+{
+    Error err;
+    if (commit_purge_repartitions(&coordinator->assignment, coordinator->query->runtime->log,
+                                  &err) != STATUS_OK)
+        LOG_WARNING("query %s cannot purge its repartition topics: %s",
+                    coordinator->query->options.id, err.message);
+    coordinator->last_purge_ms = now_ms;
+}
+
+/* What there is to do between commits. Lowers *next_ms to when more is due. */
+static Status tend(Coordinator *coordinator, const Survey *survey, int64_t *next_ms, Error *err)
+{
+    Assignment *assignment = &coordinator->assignment;
+    int64_t now_ms = clock_monotonic_ms();
+    bool committed_since_checkpoint =
+        coordinator->last_commit_ms >= coordinator->last_checkpoint_ms;
+    if (now_ms >= coordinator->last_checkpoint_ms + CHECKPOINT_INTERVAL_MS ||
+        (survey->short_of_memory && (committed_since_checkpoint || !survey->dirty))) {
+        *next_ms = now_ms;
+        return checkpoint(coordinator, now_ms, err);
+    }
+    if (coordinator->last_commit_ms >= coordinator->last_purge_ms + PURGE_INTERVAL_MS)
+        purge(coordinator, now_ms);
+
+    int64_t due_ms = commit_due_ms(coordinator, survey);
+    *next_ms = earlier(*next_ms, due_ms);
+    if (now_ms < due_ms)
+        return STATUS_OK;
+    TRY(begin_commit(coordinator, err));
+    for (size_t i = 0; i < assignment->tasks.count; i++)
+        task_enter(assignment->tasks.items[i], TASK_RUNNING);
+    return STATUS_OK;
+}
+
+Status coordinator_step(Coordinator *coordinator, CoordinatorStep *step, Error *err)
+{
+    Assignment *assignment = &coordinator->assignment;
+    int64_t now_ms = clock_monotonic_ms();
+    *step = (CoordinatorStep){.next_ms = now_ms + POLL_INTERVAL_MS};
+    TRY(poll_session(coordinator, err));
+    TRY(assignment_check(assignment, err));
+    if (coordinator->revoked) {
+        step->next_ms = now_ms;
+        return hand_back_assignment(coordinator, err);
+    }
+    if (coordinator->membership == MEMBERSHIP_JOINING)
+        return STATUS_OK;
+    if (coordinator->membership == MEMBERSHIP_RESTORING)
+        TRY(follow_restores(coordinator, err));
+    if (atomic_exchange(&coordinator->query->output_resumed, false))
+        assignment_wake_tasks(assignment);
+
+    Survey survey = survey_tasks(assignment);
+    step->finished = survey.finished;
+    if (survey.congested)
+        release_congested_tasks(coordinator);
+    if (coordinator->commit.in_progress)
+        return STATUS_OK;
+    return tend(coordinator, &survey, &step->next_ms, err);
+}
+
+static Status join(Coordinator *coordinator, Error *err)
+{
+    QueryShared *query = coordinator->query;
+    Runtime *runtime = query->runtime;
+    LogSessionOptions options = {
+        .buffer_bytes = runtime->session_buffer_bytes,
+        .waker = doorbell_waker(&query->doorbell),
+    };
+    if (!is_persistent(coordinator)) {
+        TRY(log_session_open(runtime->log, &options, &coordinator->environment.session, err));
+        coordinator->membership = MEMBERSHIP_RESTORING;
+        return assignment_open_whole(&coordinator->assignment, &coordinator->environment,
+                                     &query->topology, err);
+    }
+
+    TRY(topology_create_repartition_topics(&query->topology, runtime, err));
+    /* A group would wait in silence for a topic that is missing. */
+    TRY(topology_count_partitions(&query->topology, runtime, err));
+    options.group = query->options.application_id;
+    options.topics = query->topology.input_topics.items;
+    options.topic_count = query->topology.input_topics.count;
+    return log_session_open(runtime->log, &options, &coordinator->environment.session, err);
+}
+
+Status coordinator_open(QueryShared *query, Coordinator **opened, Error *err)
+{
+    Coordinator *coordinator = MEMORY_NEW(Coordinator);
+    coordinator->query = query;
+    coordinator->environment = (TaskEnvironment){
+        .runtime = query->runtime,
+        .options = &query->options,
+        .topology = &query->topology,
+        .directory = query->directory,
+        .coordinator = &query->doorbell,
+        .waiting_flushes = &query->waiting_flushes,
+    };
+    int64_t now_ms = clock_monotonic_ms();
+    coordinator->last_commit_ms = now_ms - query->options.commit_interval_ms;
+    coordinator->last_checkpoint_ms = now_ms;
+    coordinator->last_idle_checkpoint_ms = now_ms;
+    coordinator->last_purge_ms = now_ms;
+    if (join(coordinator, err) != STATUS_OK) {
+        coordinator_close(coordinator);
+        return STATUS_ERROR;
+    }
+    *opened = coordinator;
+    return STATUS_OK;
+}
+
+void coordinator_close(Coordinator *coordinator)
+{
+    halt_tasks(coordinator);
+    if (coordinator->environment.session != NULL)
+        log_session_close(coordinator->environment.session);
+    assignment_close(&coordinator->assignment);
+    commit_free(&coordinator->commit);
+    free(coordinator);
+}

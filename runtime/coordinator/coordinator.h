@@ -1,0 +1,40 @@
+/* coordinator.h: one attempt at running a query, from joining its group to leaving it. It follows
+ * rebalances, and decides when to commit, checkpoint and purge. All the waiting that a query does
+ * is done here, so that workers never wait.
+ *
+ * Recovery has one form: after any failure, close the coordinator and open another. That drops all
+ * that was not committed.
+ *
+ * Threading: one thread, which sleeps on the doorbell between steps. */
+#pragma once
+
+#include "runtime/coordinator/commit.h"
+
+typedef struct Coordinator Coordinator;
+
+/* What outlasts an attempt, and is shared with the threads that use the query. */
+typedef struct QueryShared {
+    Runtime *runtime;
+    QueryOptions options;
+    Topology topology;
+    const char *directory;
+    Bulletin bulletin;
+    Doorbell doorbell;
+    atomic_int waiting_flushes;
+    atomic_bool output_resumed;
+} QueryShared;
+
+Status coordinator_open(QueryShared *query, Coordinator **coordinator, Error *err);
+
+typedef struct CoordinatorStep {
+    int64_t next_ms; /* Step again by then, or when the doorbell rings. */
+    bool finished;   /* Every input has reached its end offset. */
+} CoordinatorStep;
+
+Status coordinator_step(Coordinator *coordinator, CoordinatorStep *step, Error *err);
+
+/* Commits all that was processed, so that the next start repeats nothing. Then only close it. */
+Status coordinator_wind_up(Coordinator *coordinator, Error *err);
+
+/* Checkpoints what is committed, and leaves the group. */
+void coordinator_close(Coordinator *coordinator);

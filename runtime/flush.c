@@ -1,0 +1,108 @@
+/* flush.c: waits for a query to catch up. It takes the stages in order, and looks for the end of a
+ * stage's inputs only once the stages that write them have committed. */
+#include <inttypes.h>
+
+#include "base/clock.h"
+#include "runtime/query_internal.h"
+
+/* The functions that take a Bulletin are called with its monitor held. */
+
+static const CommittedInput *find_committed(const Bulletin *bulletin, const LogPosition *end)
+{
+    for (size_t i = 0; i < bulletin->committed.count; i++) {
+        const CommittedInput *input = &bulletin->committed.items[i];
+        if (input->partition == end->partition && strcmp(input->topic, end->topic) == 0)
+            return input;
+    }
+    return NULL;
+}
+
+/* A task that is exactly at the end must also know it, or it has not yet told those downstream
+ * that they need not wait for it. */
+static const LogPosition *first_unreached(const Bulletin *bulletin, const LogPosition *ends,
+                                          size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        const CommittedInput *input = find_committed(bulletin, &ends[i]);
+        if (input == NULL || input->offset < ends[i].offset ||
+            (input->offset == ends[i].offset && !input->drained))
+            return &ends[i];
+    }
+    return NULL;
+}
+
+static Status timed_out(const Query *query, const LogPosition *end, Error *err)
+{
+    const Bulletin *bulletin = &query->shared.bulletin;
+    const char *id = query->shared.options.id;
+    const CommittedInput *input = end != NULL ? find_committed(bulletin, end) : NULL;
+    if (bulletin->state == QUERY_STARTING)
+        return error_set(err, ERROR_UNAVAILABLE,
+                         "timed out while query %s was waiting for its partitions or restoring "
+                         "its state",
+                         id);
+    if (input == NULL)
+        return error_set(err, ERROR_UNAVAILABLE, "timed out waiting for query %s to commit", id);
+    return error_set(err, ERROR_UNAVAILABLE,
+                     "timed out while query %s was at offset %" PRId64 " of %" PRId64
+                     " in topic %s, partition %d",
+                     id, input->offset, end->offset, end->topic, end->partition);
+}
+
+static Status await_ends(Query *query, uint64_t ticket, const LogPosition *ends, size_t count,
+                         int64_t deadline_ms, Error *err)
+{
+    Bulletin *bulletin = &query->shared.bulletin;
+    bool in_time = true;
+    for (;;) {
+        TRY(bulletin_check_alive(bulletin, query->shared.options.id, err));
+        const LogPosition *unreached = first_unreached(bulletin, ends, count);
+        if (unreached == NULL && bulletin->flushes_served >= ticket &&
+            bulletin->state == QUERY_RUNNING)
+            return STATUS_OK;
+        if (!in_time || query->shared.runtime->single_threaded)
+            return timed_out(query, unreached, err);
+        in_time = monitor_wait(&bulletin->monitor, deadline_ms);
+    }
+}
+
+static Status flush_stage(Query *query, const Stage *stage, int64_t deadline_ms, Arena *arena,
+                          Error *err)
+{
+    Runtime *runtime = query->shared.runtime;
+    VECTOR(LogPosition) ends = {0};
+    for (size_t i = 0; i < stage->inputs.count; i++) {
+        LogPosition *edges;
+        size_t count;
+        TRY(log_topic_edges(runtime->log, stage->inputs.items[i].topic, LOG_COMMITTED_END, arena,
+                            &edges, &count, err));
+        for (size_t partition = 0; partition < (runtime->single_threaded ? 1 : count); partition++)
+            VECTOR_PUSH_IN(arena, &ends, edges[partition]);
+    }
+
+    Bulletin *bulletin = &query->shared.bulletin;
+    monitor_lock(&bulletin->monitor);
+    uint64_t ticket = ++bulletin->flushes_requested;
+    monitor_unlock(&bulletin->monitor);
+    doorbell_ring(&query->shared.doorbell);
+    if (runtime->single_threaded)
+        query_run_until_idle(query);
+
+    monitor_lock(&bulletin->monitor);
+    Status status = await_ends(query, ticket, ends.items, ends.count, deadline_ms, err);
+    monitor_unlock(&bulletin->monitor);
+    return status;
+}
+
+Status query_flush(Query *query, int64_t deadline_ms, Error *err)
+{
+    const Topology *topology = &query->shared.topology;
+    Arena arena = {0};
+    Status status = STATUS_OK;
+    atomic_fetch_add(&query->shared.waiting_flushes, 1);
+    for (size_t i = 0; i < topology->stage_count && status == STATUS_OK; i++)
+        status = flush_stage(query, &topology->stages[i], deadline_ms, &arena, err);
+    atomic_fetch_sub(&query->shared.waiting_flushes, 1);
+    arena_free(&arena);
+    return status;
+}

@@ -1,0 +1,103 @@
+#include "runtime/operators/operator.h"
+
+#include <inttypes.h>
+
+void operator_context_init(OperatorContext *context, const char *query_id, const Plan *plan)
+{
+    *context = (OperatorContext){
+        .query_id = query_id,
+        .plan = plan,
+        .eval = {.scratch = &context->scratch},
+        .time = {STREAM_TIME_NONE, STREAM_TIME_NONE, STREAM_TIME_UNLIMITED},
+    };
+}
+
+void operator_context_free(OperatorContext *context)
+{
+    for (size_t i = 0; i < context->operators.count; i++) {
+        Operator *op = context->operators.items[i];
+        if (op->ops->close != NULL)
+            op->ops->close(op);
+    }
+    arena_free(&context->scratch);
+    arena_free(&context->arena);
+}
+
+Status operators_advance(OperatorContext *context, Error *err)
+{
+    for (size_t i = context->operators.count; i-- > 0;) {
+        Operator *op = context->operators.items[i];
+        if (op->ops->advance != NULL)
+            TRY(op->ops->advance(op, err));
+    }
+    return STATUS_OK;
+}
+
+void operators_end_turn(OperatorContext *context)
+{
+    for (size_t i = context->operators.count; i-- > 0;) {
+        Operator *op = context->operators.items[i];
+        if (op->ops->end_turn != NULL)
+            op->ops->end_turn(op);
+    }
+}
+
+Status operators_seal(OperatorContext *context, Seal *seal, Error *err)
+{
+    for (size_t i = context->operators.count; i-- > 0;) {
+        Operator *op = context->operators.items[i];
+        if (op->ops->seal != NULL)
+            TRY(op->ops->seal(op, seal, err));
+    }
+    return STATUS_OK;
+}
+
+Operator *operator_allocate(size_t size, const OperatorOps *ops, const PlanNode *node,
+                            Operator *next, OperatorContext *context)
+{
+    Operator *op = arena_allocate_zeroed(&context->arena, 1, size);
+    *op = (Operator){
+        .ops = ops,
+        .node = node,
+        .context = context,
+        .next = next,
+        .wants_previous = next != NULL && next->wants_previous,
+    };
+    VECTOR_PUSH_IN(&context->arena, &context->operators, op);
+    return op;
+}
+
+void operator_warn(Operator *op, const char *what, const char *why)
+{
+    OperatorContext *context = op->context;
+    if (!logging_throttle_admit(&context->throttle))
+        return;
+    const Origin *origin = context->origin;
+    if (origin == NULL || origin->source >= context->plan->source_count) {
+        LOG_WARNING("query %s, step %s: %s: %s", context->query_id, op->node->id, what, why);
+        return;
+    }
+    LOG_WARNING("query %s, step %s: %s for topic %s, partition %d, offset %" PRId64 ": %s",
+                context->query_id, op->node->id, what,
+                context->plan->sources[origin->source]->topic, origin->partition, origin->offset,
+                why);
+}
+
+void operator_report_failure(Operator *op)
+{
+    op->context->eval.failed = false;
+    op->context->counters.expression_errors++;
+    operator_warn(op, "an expression failed and became NULL", op->context->eval.error.message);
+}
+
+EvalList eval_list_compile(const Expr *const *expressions, size_t count, Arena *arena)
+{
+    EvalList list = {
+        .evals = ARENA_ARRAY(arena, const Eval *, count),
+        .values = ARENA_ARRAY(arena, Value, count),
+        .count = count,
+    };
+    for (size_t i = 0; i < count; i++)
+        list.evals[i] = eval_compile(expressions[i], arena);
+    return list;
+}

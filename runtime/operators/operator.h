@@ -1,0 +1,128 @@
+/* operator.h: one running step of a plan. Rows are pushed into an operator, which pushes its own
+ * into the next. Rows, time and stores are handed in, so operators know nothing of threads, commits
+ * or Kafka.
+ *
+ * Ownership: operators live in their context's arena and borrow their plan node.
+ * Threading: one thread at a time for a context and all its operators. */
+#pragma once
+
+#include "base/logging.h"
+#include "base/vector.h"
+#include "planner/plan.h"
+#include "runtime/expr/eval.h"
+#include "runtime/pack.h"
+#include "runtime/query.h"
+
+typedef struct Operator Operator;
+
+/* What an operator may want to know as its task prepares for a commit. */
+typedef struct Seal {
+    int64_t now_ms;  /* Monotonic. */
+    bool behind;     /* The task has a backlog. */
+    bool flushing;   /* A FLUSH is waiting. */
+    int64_t next_ms; /* Lower it to ask for another commit by then, even without input. */
+} Seal;
+
+/* All but `push` are optional. A failure is the query's: a bad row is reported and passed over. */
+typedef struct OperatorOps {
+    Status (*push)(Operator *op, const Row *row, Error *err);
+    /* Stream time has moved on without a row. */
+    Status (*advance)(Operator *op, Error *err);
+    /* The task's turn is ending: hand over what was only gathered for efficiency. */
+    void (*end_turn)(Operator *op);
+    /* A commit is about to begin: emit all that is being held back. Upstream operators go first. */
+    Status (*seal)(Operator *op, Seal *seal, Error *err);
+    void (*close)(Operator *op);
+} OperatorOps;
+
+/* What the operators of one task, or of one pull query, share. */
+typedef struct OperatorContext {
+    const char *query_id;
+    const Plan *plan;
+    bool thin_table_updates;
+    Arena arena;
+    Arena scratch; /* Reset between input rows. */
+    EvalContext eval;
+    StreamTime time;
+    const Origin *origin; /* Of the row in hand; NULL if it comes from a store. */
+    QueryCounters counters;
+    LoggingThrottle throttle;
+    VECTOR(Operator *) operators; /* Downstream first. */
+} OperatorContext;
+
+/* Every operator starts with this. */
+struct Operator {
+    const OperatorOps *ops;
+    const PlanNode *node;
+    OperatorContext *context;
+    Operator *next;
+    bool wants_previous; /* It, or an operator after it, reads Row.previous. */
+};
+
+void operator_context_init(OperatorContext *context, const char *query_id, const Plan *plan);
+
+/* Closes its operators. */
+void operator_context_free(OperatorContext *context);
+
+/* Call the hook of every operator that has it, upstream first. */
+Status operators_advance(OperatorContext *context, Error *err);
+void operators_end_turn(OperatorContext *context);
+Status operators_seal(OperatorContext *context, Seal *seal, Error *err);
+
+/* A zeroed operator of a type that starts with an Operator. Make downstream ones first. */
+#define OPERATOR_NEW(type, ops, node, next, context) \
+    ((type *)operator_allocate(sizeof(type), (ops), (node), (next), (context)))
+
+Operator *operator_allocate(size_t size, const OperatorOps *ops, const PlanNode *node,
+                            Operator *next, OperatorContext *context);
+
+static inline Status operator_push(Operator *op, const Row *row, Error *err)
+{
+    return op->ops->push(op, row, err);
+}
+
+/* Logs what happened to the row in hand, with the record that it came from, within a rate limit. */
+void operator_warn(Operator *op, const char *what, const char *why);
+
+/* Counts and logs the failure in the context's `eval`, and clears it. */
+void operator_report_failure(Operator *op);
+
+/* As in ksqlDB, an expression that fails on a row is NULL, and the failure is logged. */
+static inline Value operator_checked(Operator *op, Value result)
+{
+    if (__builtin_expect(op->context->eval.failed, 0)) {
+        operator_report_failure(op);
+        return VALUE_NULL;
+    }
+    return result;
+}
+
+static inline Value operator_evaluate(Operator *op, const Eval *eval, const Value *columns)
+{
+    return operator_checked(op, eval_run(eval, columns, &op->context->eval));
+}
+
+/* Expressions that are evaluated together, with room for their values. */
+typedef struct EvalList {
+    const Eval **evals;
+    Value *values;
+    size_t count;
+} EvalList;
+
+EvalList eval_list_compile(const Expr *const *expressions, size_t count, Arena *arena);
+
+static inline void operator_evaluate_list(Operator *op, const EvalList *list, const Value *columns)
+{
+    for (size_t i = 0; i < list->count; i++)
+        list->values[i] = operator_evaluate(op, list->evals[i], columns);
+}
+
+/* Whether the row has a key, and no NULL among its first `key_count` columns. */
+static inline bool row_has_whole_key(const Row *row, size_t key_count)
+{
+    for (size_t i = 0; i < key_count; i++) {
+        if (!row->columns[i].present)
+            return false;
+    }
+    return !row->no_key;
+}

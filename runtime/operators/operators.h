@@ -1,0 +1,33 @@
+/* operators.h: a constructor for each kind of plan node. plan.h says what each one does. */
+#pragma once
+
+#include "runtime/operators/operator.h"
+#include "runtime/operators/stored_table.h"
+#include "runtime/outbox.h"
+
+Operator *filter_new(const PlanNode *node, Operator *next, OperatorContext *context);
+Operator *project_new(const PlanNode *node, Operator *next, OperatorContext *context);
+Operator *explode_new(const PlanNode *node, Operator *next, OperatorContext *context);
+
+/* `next` is NULL if only a join or pull queries read the table. `store` is NULL in a pull query,
+ * which fetches the stored rows itself. */
+StoredTable *table_new(const PlanNode *node, Store *store, Operator *next,
+                       OperatorContext *context);
+StoredTable *aggregate_new(const PlanNode *node, Store *store, Operator *next,
+                           OperatorContext *context);
+
+Operator *stream_table_join_new(const PlanNode *node, StoredTable *table, Operator *next,
+                                OperatorContext *context);
+
+/* With `sends_marks`, it keeps every downstream task told of its stream time and pace. */
+Operator *repartition_new(const PlanNode *node, PackSender sender, bool sends_marks, Outbox *outbox,
+                          OperatorContext *context);
+Operator *sink_new(const PlanNode *node, Outbox *outbox, OperatorContext *context);
+Operator *output_new(const PlanNode *node, const RowReceiver *receiver, OperatorContext *context);
+
+/* Whichever of the constructors above fits a node that has one input and no store. */
+Operator *stateless_operator_new(const PlanNode *node, Operator *next, OperatorContext *context);
+
+/* Whichever fits a node that has a store. */
+StoredTable *stored_operator_new(const PlanNode *node, Store *store, Operator *next,
+                                 OperatorContext *context);

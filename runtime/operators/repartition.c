@@ -1,0 +1,170 @@
+/* repartition.c: packs rows for the partitions of their keys in an internal topic, and keeps the
+ * tasks that read it told of this one's progress. */
+#include "base/clock.h"
+#include "runtime/formats/binary.h"
+#include "runtime/formats/record_codec.h"
+#include "runtime/operators/operators.h"
+
+enum {
+    FULL_PACK_BYTES = 64 * 1024,
+    /* Long enough that a task with steady traffic is never taken for idle between two rows. */
+    IDLE_AFTER_MS = 1000,
+};
+
+typedef struct Repartition {
+    Operator base;
+    PackLayout layout;
+    Schema key;
+    PackSender sender;
+    Outbox *outbox;
+    PackWriter *packs; /* For each partition; empty while it has no entry. */
+
+    RecordCodec *placement; /* NULL if weir's own key encoding places the rows. */
+    Source placement_source;
+    Buffer key_bytes;
+
+    bool sends_marks;
+    bool pushed_since_seal;
+    int64_t last_busy_ms;
+    bool has_marked;
+    Pace marked_pace;
+    int64_t marked_time_ms;
+} Repartition;
+
+static PackWriter *open_pack(Repartition *repartition, int32_t partition)
+{
+    PackWriter *pack = &repartition->packs[partition];
+    if (pack->bytes.length == 0)
+        pack_begin(pack, repartition->sender);
+    return pack;
+}
+
+static void send_pack(Repartition *repartition, int32_t partition)
+{
+    Buffer *bytes = &repartition->packs[partition].bytes;
+    if (bytes->length == 0)
+        return;
+    LogRecord record = {.value = buffer_bytes(bytes), .timestamp_ms = clock_wall_ms()};
+    outbox_add(repartition->outbox, partition, &record);
+    bytes->length = 0;
+}
+
+static Status place(Repartition *repartition, const Row *row, int32_t *partition, Error *err)
+{
+    Bytes key;
+    if (repartition->placement != NULL) {
+        Row key_only = {.columns = row->columns, .no_value = true};
+        LogRecord record;
+        TRY(record_encode(repartition->placement, &key_only, &record, &key, err));
+    } else {
+        repartition->key_bytes.length = 0;
+        binary_key_encode(&repartition->key_bytes, repartition->key, row->columns);
+        key = buffer_bytes(&repartition->key_bytes);
+    }
+    *partition = log_partition_for_key(key, repartition->outbox->partition_count);
+    return STATUS_OK;
+}
+
+static Status repartition_push(Operator *op, const Row *row, Error *err)
+{
+    Repartition *repartition = (Repartition *)op;
+    bool has_key = row_has_whole_key(row, repartition->key.count);
+    if ((!has_key || row->no_value) && !op->node->repartition.keep_null_keys)
+        return STATUS_OK;
+    int32_t partition = repartition->sender.partition % repartition->outbox->partition_count;
+    if (has_key)
+        TRY(place(repartition, row, &partition, err));
+
+    OperatorContext *context = op->context;
+    stream_time_observe(&context->time, row->timestamp_ms);
+    PackWriter *pack = open_pack(repartition, partition);
+    pack_add_row(pack, &repartition->layout, row, context->origin, context->time.now_ms);
+    if (pack->bytes.length >= FULL_PACK_BYTES)
+        send_pack(repartition, partition);
+    repartition->pushed_since_seal = true;
+    return STATUS_OK;
+}
+
+static void repartition_end_turn(Operator *op)
+{
+    Repartition *repartition = (Repartition *)op;
+    for (int32_t partition = 0; partition < repartition->outbox->partition_count; partition++)
+        send_pack(repartition, partition);
+}
+
+static Pace current_pace(const Repartition *repartition, const Seal *seal)
+{
+    if (seal->behind)
+        return PACE_BEHIND;
+    bool quiet = seal->now_ms >= repartition->last_busy_ms + IDLE_AFTER_MS;
+    bool stays_idle = repartition->marked_pace == PACE_IDLE && !repartition->pushed_since_seal;
+    return quiet || stays_idle || seal->flushing ? PACE_IDLE : PACE_CAUGHT_UP;
+}
+
+static Status repartition_seal(Operator *op, Seal *seal, Error *err)
+{
+    (void)err;
+    Repartition *repartition = (Repartition *)op;
+    if (!repartition->sends_marks)
+        return STATUS_OK;
+    if (repartition->pushed_since_seal)
+        repartition->last_busy_ms = seal->now_ms;
+    Pace pace = current_pace(repartition, seal);
+    int64_t idle_at_ms = repartition->last_busy_ms + IDLE_AFTER_MS;
+    if (pace == PACE_CAUGHT_UP && idle_at_ms < seal->next_ms)
+        seal->next_ms = idle_at_ms;
+
+    int64_t time_ms = op->context->time.now_ms;
+    if (!repartition->has_marked || repartition->pushed_since_seal ||
+        pace != repartition->marked_pace || time_ms != repartition->marked_time_ms) {
+        for (int32_t partition = 0; partition < repartition->outbox->partition_count; partition++)
+            pack_add_mark(open_pack(repartition, partition), pace, time_ms);
+    }
+    repartition->has_marked = true;
+    repartition->marked_pace = pace;
+    repartition->marked_time_ms = time_ms;
+    repartition->pushed_since_seal = false;
+    return STATUS_OK;
+}
+
+static void repartition_close(Operator *op)
+{
+    Repartition *repartition = (Repartition *)op;
+    for (int32_t partition = 0; partition < repartition->outbox->partition_count; partition++)
+        buffer_free(&repartition->packs[partition].bytes);
+    buffer_free(&repartition->key_bytes);
+    if (repartition->placement != NULL)
+        record_codec_free(repartition->placement);
+}
+
+Operator *repartition_new(const PlanNode *node, PackSender sender, bool sends_marks, Outbox *outbox,
+                          OperatorContext *context)
+{
+    static const OperatorOps ops = {
+        .push = repartition_push,
+        .end_turn = repartition_end_turn,
+        .seal = repartition_seal,
+        .close = repartition_close,
+    };
+    Repartition *repartition = OPERATOR_NEW(Repartition, &ops, node, NULL, context);
+    repartition->layout = (PackLayout){node->schema, node->windowed};
+    repartition->key = schema_part(node->schema, COLUMN_KEY);
+    repartition->sender = sender;
+    repartition->outbox = outbox;
+    repartition->packs = ARENA_ARRAY(&context->arena, PackWriter, (size_t)outbox->partition_count);
+    repartition->sends_marks = sends_marks;
+    repartition->last_busy_ms = clock_monotonic_ms();
+
+    const FormatSpec *key_format = &node->repartition.placement;
+    if (key_format->format != NULL) {
+        repartition->placement_source = (Source){
+            .name = node->id,
+            .schema = repartition->key,
+            .key_format = *key_format,
+            .value_format = {.format = key_format->format, .delimiter = key_format->delimiter},
+            .timestamp_column = -1,
+        };
+        repartition->placement = record_codec_new(&repartition->placement_source, NULL);
+    }
+    return &repartition->base;
+}

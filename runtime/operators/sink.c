@@ -1,0 +1,35 @@
+/* sink.c: encodes rows in the sink's formats, for its topic. */
+#include "runtime/formats/record_codec.h"
+#include "runtime/operators/operators.h"
+
+typedef struct Sink {
+    Operator base;
+    RecordCodec *codec;
+    Outbox *outbox;
+} Sink;
+
+static Status sink_push(Operator *op, const Row *row, Error *err)
+{
+    Sink *sink = (Sink *)op;
+    LogRecord record;
+    Bytes placement_key;
+    if (record_encode(sink->codec, row, &record, &placement_key, err) != STATUS_OK)
+        return error_wrap(err, "cannot write a row to topic %s", op->node->sink.source->topic);
+    outbox_add_by_key(sink->outbox, placement_key, &record);
+    op->context->counters.records_out++;
+    return STATUS_OK;
+}
+
+static void sink_close(Operator *op)
+{
+    record_codec_free(((Sink *)op)->codec);
+}
+
+Operator *sink_new(const PlanNode *node, Outbox *outbox, OperatorContext *context)
+{
+    static const OperatorOps ops = {.push = sink_push, .close = sink_close};
+    Sink *sink = OPERATOR_NEW(Sink, &ops, node, NULL, context);
+    sink->codec = record_codec_new(node->sink.source, NULL);
+    sink->outbox = outbox;
+    return &sink->base;
+}

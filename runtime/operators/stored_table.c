@@ -1,0 +1,195 @@
+#include "runtime/operators/stored_table.h"
+
+#include "base/wire.h"
+#include "runtime/formats/binary.h"
+
+#define SIGN_BIT (UINT64_C(1) << 63)
+
+void stored_table_init(StoredTable *table, Store *store, Schema payload,
+                       void (*complete_row)(StoredTable *table, const Value *payload,
+                                            const Row *row, Value *columns))
+{
+    Arena *arena = &table->base.context->arena;
+    Schema schema = table->base.node->schema;
+    table->store = store;
+    table->key = schema_part(schema, COLUMN_KEY);
+    table->payload = payload;
+    table->complete_row = complete_row;
+    table->silent = table->base.next == NULL;
+    table->payload_values = ARENA_ARRAY(arena, Value, payload.count);
+    table->columns = ARENA_ARRAY(arena, Value, schema.count);
+    table->previous_columns = ARENA_ARRAY(arena, Value, schema.count);
+    table->base.wants_previous = false; /* The store knows it. */
+}
+
+void stored_table_close(Operator *op)
+{
+    StoredTable *table = (StoredTable *)op;
+    buffer_free(&table->encoded);
+    VECTOR_FREE(&table->held);
+    VECTOR_FREE(&table->deletions);
+    arena_free(&table->held_arena);
+}
+
+void stored_window_encode(Buffer *out, Window window)
+{
+    wire_put_u64(out, (uint64_t)window.end_ms ^ SIGN_BIT);
+    wire_put_u64(out, (uint64_t)window.start_ms ^ SIGN_BIT);
+}
+
+bool stored_window_decode(Bytes *key, Window *window)
+{
+    uint64_t end;
+    uint64_t start;
+    if (!wire_get_u64(key, &end) || !wire_get_u64(key, &start))
+        return false;
+    *window = (Window){(int64_t)(start ^ SIGN_BIT), (int64_t)(end ^ SIGN_BIT)};
+    return true;
+}
+
+static Status damaged(const StoredTable *table, Error *err)
+{
+    return error_set(err, ERROR_INTERNAL, "store %s holds a row that does not fit its columns",
+                     table->base.node->id);
+}
+
+Status stored_table_find(StoredTable *table, const Value *key, Window window, StoreEntry **entry,
+                         Error *err)
+{
+    table->encoded.length = 0;
+    if (table->base.node->windowed)
+        stored_window_encode(&table->encoded, window);
+    binary_key_encode(&table->encoded, table->key, key);
+    return store_find(table->store, buffer_bytes(&table->encoded), entry, err);
+}
+
+Status stored_table_decode(StoredTable *table, Bytes value, int64_t *timestamp_ms, Value *payload,
+                           Error *err)
+{
+    if (!wire_get_signed(&value, timestamp_ms) ||
+        !binary_row_decode(&value, table->payload, &table->base.context->scratch, payload))
+        return damaged(table, err);
+    return STATUS_OK;
+}
+
+/* Fills the columns after the key, and the row's timestamp. */
+static Status complete_from_value(StoredTable *table, Bytes value, Row *row, Value *columns,
+                                  Error *err)
+{
+    TRY(stored_table_decode(table, value, &row->timestamp_ms, table->payload_values, err));
+    table->complete_row(table, table->payload_values, row, columns);
+    return STATUS_OK;
+}
+
+/* `deleted_at_ms` is the timestamp if `value` is absent. */
+static Status emit_change(StoredTable *table, Bytes key, Bytes value, Bytes previous,
+                          int64_t deleted_at_ms, Error *err)
+{
+    Row row = {.columns = table->columns, .no_value = value.data == NULL};
+    if ((table->base.node->windowed && !stored_window_decode(&key, &row.window)) ||
+        !binary_key_decode(&key, table->key, &table->base.context->scratch, table->columns))
+        return damaged(table, err);
+
+    if (previous.data != NULL) {
+        memcpy(table->previous_columns, table->columns, table->key.count * sizeof(Value));
+        TRY(complete_from_value(table, previous, &row, table->previous_columns, err));
+        row.previous = table->previous_columns;
+    }
+    if (row.no_value) {
+        row.timestamp_ms = deleted_at_ms;
+        table->complete_row(table, NULL, &row, table->columns);
+    } else {
+        TRY(complete_from_value(table, value, &row, table->columns, err));
+    }
+    return operator_push(table->base.next, &row, err);
+}
+
+Status stored_table_emit(StoredTable *table, Bytes key, Bytes value, Error *err)
+{
+    return emit_change(table, key, value, BYTES_ABSENT, 0, err);
+}
+
+static Bytes copy_if_wanted(StoredTable *table, const StoreEntry *entry, Arena *arena)
+{
+    if (!table->base.next->wants_previous)
+        return BYTES_ABSENT;
+    return arena_copy_bytes(arena, store_entry_value(entry));
+}
+
+static void hold_update(StoredTable *table, StoreEntry *entry, bool deletes, int64_t timestamp_ms)
+{
+    if (!store_entry_changed(entry)) {
+        Bytes previous = copy_if_wanted(table, entry, &table->held_arena);
+        VECTOR_PUSH(&table->held, (HeldUpdate){entry, previous});
+    }
+    if (deletes)
+        VECTOR_PUSH(&table->deletions, (HeldDeletion){entry, table->deletions.count, timestamp_ms});
+}
+
+Status stored_table_write(StoredTable *table, StoreEntry *entry, int64_t timestamp_ms,
+                          const Value *payload, Error *err)
+{
+    Bytes value = BYTES_ABSENT;
+    if (payload != NULL) {
+        table->encoded.length = 0;
+        wire_put_signed(&table->encoded, timestamp_ms);
+        binary_row_encode(&table->encoded, table->payload, payload);
+        value = buffer_bytes(&table->encoded);
+    }
+
+    OperatorContext *context = table->base.context;
+    if (!table->silent && !context->thin_table_updates) {
+        Bytes previous = copy_if_wanted(table, entry, &context->scratch);
+        store_write(table->store, entry, value);
+        return emit_change(table, store_entry_key(entry), value, previous, timestamp_ms, err);
+    }
+    if (!table->silent)
+        hold_update(table, entry, payload == NULL, timestamp_ms);
+    store_write(table->store, entry, value);
+    return STATUS_OK;
+}
+
+static int by_entry_then_age(const void *left, const void *right)
+{
+    const HeldDeletion *a = left;
+    const HeldDeletion *b = right;
+    if (a->entry != b->entry)
+        return (uintptr_t)a->entry < (uintptr_t)b->entry ? -1 : 1;
+    return (a->sequence < b->sequence) - (a->sequence > b->sequence);
+}
+
+/* The deletions must be sorted, which puts each entry's latest one first. */
+static int64_t latest_deletion_ms(const StoredTable *table, const StoreEntry *entry)
+{
+    size_t low = 0;
+    size_t high = table->deletions.count;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if ((uintptr_t)table->deletions.items[middle].entry < (uintptr_t)entry)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return table->deletions.items[low].timestamp_ms;
+}
+
+Status stored_table_seal(Operator *op, Seal *seal, Error *err)
+{
+    (void)seal;
+    StoredTable *table = (StoredTable *)op;
+    if (table->deletions.count > 1)
+        qsort(table->deletions.items, table->deletions.count, sizeof(HeldDeletion),
+              by_entry_then_age);
+    for (size_t i = 0; i < table->held.count; i++) {
+        const HeldUpdate *update = &table->held.items[i];
+        Bytes value = store_entry_value(update->entry);
+        int64_t deleted_at_ms = value.data == NULL ? latest_deletion_ms(table, update->entry) : 0;
+        TRY(emit_change(table, store_entry_key(update->entry), value, update->previous,
+                        deleted_at_ms, err));
+        arena_reset(&op->context->scratch);
+    }
+    table->held.count = 0;
+    table->deletions.count = 0;
+    arena_reset(&table->held_arena);
+    return STATUS_OK;
+}

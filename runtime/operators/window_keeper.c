@@ -1,0 +1,149 @@
+#include "runtime/operators/window_keeper.h"
+
+/* Bounds the size of one commit when a window with very many keys expires. */
+enum {
+    MOST_EXPIRIES_PER_SEAL = 100000
+};
+
+typedef Status (*WindowAction)(StoredTable *table, Bytes key, Bytes value, Error *err);
+
+static int64_t saturating_add(int64_t a, int64_t b)
+{
+    int64_t sum;
+    if (__builtin_add_overflow(a, b, &sum))
+        return b > 0 ? INT64_MAX : INT64_MIN;
+    return sum;
+}
+
+/* Windows that end by this time are closed. */
+static int64_t closed_end_ms(const WindowKeeper *keeper)
+{
+    return saturating_add(keeper->table->base.context->time.now_ms, -keeper->window->grace_ms);
+}
+
+/* Windows that end by this time are past their retention. */
+static int64_t expired_end_ms(const WindowKeeper *keeper)
+{
+    const PlanWindow *window = keeper->window;
+    return saturating_add(keeper->table->base.context->time.now_ms,
+                          window->size_ms - window->retention_ms);
+}
+
+void window_keeper_init(WindowKeeper *keeper, StoredTable *table, const PlanWindow *window)
+{
+    *keeper = (WindowKeeper){.table = table, .window = window};
+    keeper->closing.done_end_ms = closed_end_ms(keeper);
+}
+
+void window_keeper_free(WindowKeeper *keeper)
+{
+    store_chunk_free(&keeper->chunk);
+    buffer_free(&keeper->from);
+    buffer_free(&keeper->to);
+}
+
+static Window window_at(const WindowKeeper *keeper, int64_t start_ms)
+{
+    return (Window){start_ms, saturating_add(start_ms, keeper->window->size_ms)};
+}
+
+Window window_keeper_first(const WindowKeeper *keeper, int64_t timestamp_ms)
+{
+    const PlanWindow *window = keeper->window;
+    int64_t reach_ms = timestamp_ms - (window->size_ms - window->advance_ms);
+    return window_at(keeper, reach_ms > 0 ? reach_ms - reach_ms % window->advance_ms : 0);
+}
+
+bool window_keeper_next(const WindowKeeper *keeper, int64_t timestamp_ms, Window *window)
+{
+    if (timestamp_ms - window->start_ms < keeper->window->advance_ms)
+        return false;
+    *window = window_at(keeper, window->start_ms + keeper->window->advance_ms);
+    return true;
+}
+
+static void expect_window(WindowSweep *sweep, Window window)
+{
+    if (window.end_ms < sweep->next_end_ms)
+        sweep->next_end_ms = window.end_ms;
+}
+
+bool window_keeper_admit(WindowKeeper *keeper, Window window)
+{
+    if (window.end_ms <= closed_end_ms(keeper))
+        return false;
+    expect_window(&keeper->closing, window);
+    expect_window(&keeper->expiry, window);
+    return true;
+}
+
+/* Sets `bound` to where the windows that end after `end_ms` begin. */
+static Bytes first_key_after(Buffer *bound, int64_t end_ms)
+{
+    bound->length = 0;
+    stored_window_encode(bound, (Window){INT64_MAX, end_ms});
+    return buffer_bytes(bound);
+}
+
+static bool note_next_end(void *context, Bytes key, Bytes value)
+{
+    (void)value;
+    WindowSweep *sweep = context;
+    Window window;
+    if (stored_window_decode(&key, &window))
+        sweep->next_end_ms = window.end_ms;
+    return false;
+}
+
+/* Applies `action` to the windows that end by `end_ms`. Once it has done about `most` it stops, and
+ * leaves the sweep as it was. */
+static Status sweep_until(WindowKeeper *keeper, WindowSweep *sweep, int64_t end_ms,
+                          WindowAction action, size_t most, Error *err)
+{
+    if (end_ms < sweep->next_end_ms || end_ms <= sweep->done_end_ms)
+        return STATUS_OK;
+    Store *store = keeper->table->store;
+    StoreChunk *chunk = &keeper->chunk;
+    StoreRange range = {first_key_after(&keeper->from, sweep->done_end_ms),
+                        first_key_after(&keeper->to, end_ms)};
+    for (size_t done = 0; done < most; done += chunk->rows.count) {
+        store_chunk_clear(chunk);
+        TRY(store_scan(store, range, store_chunk_add, chunk, err));
+        for (size_t i = 0; i < chunk->rows.count; i++)
+            TRY(action(keeper->table, chunk->rows.items[i].key, chunk->rows.items[i].value, err));
+        if (!store_chunk_full(chunk)) {
+            *sweep = (WindowSweep){.done_end_ms = end_ms, .next_end_ms = INT64_MAX};
+            return store_scan(store, (StoreRange){.from = range.to}, note_next_end, sweep, err);
+        }
+        store_chunk_resume_key(chunk, &keeper->from);
+        range.from = buffer_bytes(&keeper->from);
+    }
+    return STATUS_OK;
+}
+
+Status window_keeper_emit_closed(WindowKeeper *keeper, Error *err)
+{
+    if (!keeper->window->emit_final)
+        return STATUS_OK;
+    return sweep_until(keeper, &keeper->closing, closed_end_ms(keeper), stored_table_emit, SIZE_MAX,
+                       err);
+}
+
+static Status delete_window(StoredTable *table, Bytes key, Bytes value, Error *err)
+{
+    (void)value;
+    StoreEntry *entry;
+    TRY(store_find(table->store, key, &entry, err));
+    store_write(table->store, entry, BYTES_ABSENT);
+    return STATUS_OK;
+}
+
+Status window_keeper_expire(WindowKeeper *keeper, Seal *seal, Error *err)
+{
+    WindowSweep *sweep = &keeper->expiry;
+    int64_t end_ms = expired_end_ms(keeper);
+    TRY(sweep_until(keeper, sweep, end_ms, delete_window, MOST_EXPIRIES_PER_SEAL, err));
+    if (sweep->next_end_ms <= end_ms && sweep->done_end_ms < end_ms)
+        seal->next_ms = seal->now_ms;
+    return STATUS_OK;
+}

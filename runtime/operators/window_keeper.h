@@ -1,0 +1,43 @@
+/* window_keeper.h: the life of the time windows in a stored table: which ones a row belongs to,
+ * when they close, and when they are deleted.
+ *
+ * Ownership: it borrows the table and the plan's window. */
+#pragma once
+
+#include "runtime/operators/store_chunk.h"
+#include "runtime/operators/stored_table.h"
+
+/* A pass over the store in the order of window ends. */
+typedef struct WindowSweep {
+    int64_t done_end_ms; /* Every window that ends by this time has been dealt with. */
+    int64_t next_end_ms; /* None of the others ends sooner, so until then there is no scan. */
+} WindowSweep;
+
+typedef struct WindowKeeper {
+    StoredTable *table;
+    const PlanWindow *window;
+    WindowSweep closing;
+    WindowSweep expiry;
+    StoreChunk chunk;
+    Buffer from;
+    Buffer to;
+} WindowKeeper;
+
+/* The context's stream time must be the committed one by now: what it has closed stays closed. */
+void window_keeper_init(WindowKeeper *keeper, StoredTable *table, const PlanWindow *window);
+void window_keeper_free(WindowKeeper *keeper);
+
+/* The earliest window that holds the timestamp. Later ones follow at the window's advance. */
+Window window_keeper_first(const WindowKeeper *keeper, int64_t timestamp_ms);
+
+/* Moves to the next window that holds the timestamp, or returns false. */
+bool window_keeper_next(const WindowKeeper *keeper, int64_t timestamp_ms, Window *window);
+
+/* False if the window has closed. Otherwise the keeper expects to find it in the store. */
+bool window_keeper_admit(WindowKeeper *keeper, Window window);
+
+/* With EMIT FINAL, emits the windows that stream time has closed since the last call. */
+Status window_keeper_emit_closed(WindowKeeper *keeper, Error *err);
+
+/* Deletes windows that are past their retention, and asks for another seal if many remain. */
+Status window_keeper_expire(WindowKeeper *keeper, Seal *seal, Error *err);

@@ -1,0 +1,238 @@
+/* query.c: a query's life: its thread, its attempts, and what it leaves behind. */
+#include "runtime/query_internal.h"
+
+#include "base/clock.h"
+#include "base/files.h"
+
+enum {
+    FIRST_BACKOFF_MS = 500,
+    LONGEST_BACKOFF_MS = 30000,
+};
+
+void query_counters_add(QueryCounters *total, const QueryCounters *added)
+{
+    total->records_in += added->records_in;
+    total->records_out += added->records_out;
+    total->bad_records += added->bad_records;
+    total->expression_errors += added->expression_errors;
+    total->late_rows += added->late_rows;
+}
+
+static bool is_persistent(const Query *query)
+{
+    return query->shared.options.plan->purpose == PLAN_PERSISTENT;
+}
+
+static void close_attempt(Query *query)
+{
+    if (query->coordinator != NULL)
+        coordinator_close(query->coordinator);
+    query->coordinator = NULL;
+}
+
+static void end(Query *query, const Error *failure)
+{
+    const RowReceiver *receiver = &query->shared.options.receiver;
+    query->ended = true;
+    if (receiver->ended != NULL)
+        receiver->ended(receiver->context, failure);
+}
+
+/* Takes one step, opening an attempt first if there is none. A failure closes the attempt. */
+static Status step(Query *query, int64_t *next_ms)
+{
+    Error err;
+    CoordinatorStep outcome = {0};
+    Status status = STATUS_OK;
+    if (query->coordinator == NULL) {
+        bulletin_post_state(&query->shared.bulletin, QUERY_STARTING);
+        status = coordinator_open(&query->shared, &query->coordinator, &err);
+    }
+    if (status == STATUS_OK)
+        status = coordinator_step(query->coordinator, &outcome, &err);
+    *next_ms = outcome.next_ms;
+
+    if (status != STATUS_OK) {
+        LOG_ERROR("query %s failed: %s", query->shared.options.id, error_text(&err).text);
+        bulletin_post_failure(&query->shared.bulletin, &err);
+        close_attempt(query);
+        if (!is_persistent(query) || query->shared.runtime->single_threaded)
+            end(query, &err);
+    } else if (outcome.finished) {
+        close_attempt(query);
+        end(query, NULL);
+    }
+    return status;
+}
+
+static void wind_up(Query *query)
+{
+    Error err;
+    if (query->coordinator != NULL && coordinator_wind_up(query->coordinator, &err) != STATUS_OK)
+        LOG_WARNING("query %s did not stop cleanly: %s", query->shared.options.id, err.message);
+    bulletin_post_state(&query->shared.bulletin, QUERY_STOPPED);
+    close_attempt(query);
+    query->ended = true;
+    if (!is_persistent(query) && query_delete_local_state(query, &err) != STATUS_OK)
+        LOG_WARNING("query %s left its files behind: %s", query->shared.options.id, err.message);
+}
+
+static void sleep_unless_stopped(Query *query, int64_t deadline_ms)
+{
+    while (!atomic_load(&query->stop_requested) && clock_monotonic_ms() < deadline_ms)
+        doorbell_wait(&query->shared.doorbell, deadline_ms);
+}
+
+static void *run(void *context)
+{
+    Query *query = context;
+    int64_t backoff_ms = FIRST_BACKOFF_MS;
+    int64_t attempt_start_ms = clock_monotonic_ms();
+    while (!query->ended && !atomic_load(&query->stop_requested)) {
+        int64_t next_ms;
+        if (step(query, &next_ms) == STATUS_OK) {
+            /* A wait inside the step may have answered the ring that asked for the stop. */
+            if (!query->ended && !atomic_load(&query->stop_requested))
+                doorbell_wait(&query->shared.doorbell, next_ms);
+        } else if (!query->ended) {
+            if (clock_monotonic_ms() - attempt_start_ms > LONGEST_BACKOFF_MS)
+                backoff_ms = FIRST_BACKOFF_MS;
+            sleep_unless_stopped(query, clock_monotonic_ms() + backoff_ms);
+            backoff_ms = backoff_ms < LONGEST_BACKOFF_MS / 2 ? backoff_ms * 2 : LONGEST_BACKOFF_MS;
+            attempt_start_ms = clock_monotonic_ms();
+        }
+    }
+    sleep_unless_stopped(query, CLOCK_NEVER);
+    wind_up(query);
+    return NULL;
+}
+
+void query_run_until_idle(Query *query)
+{
+    bool busy = true;
+    while (busy && !query->ended) {
+        int64_t next_ms;
+        step(query, &next_ms);
+        pool_run_until_idle(query->shared.runtime->pool);
+        busy = doorbell_wait(&query->shared.doorbell, 0) || next_ms <= clock_monotonic_ms();
+    }
+}
+
+static const LogPosition *copy_positions(Arena *arena, const LogPosition *positions, size_t count)
+{
+    LogPosition *copies = ARENA_ARRAY(arena, LogPosition, count);
+    for (size_t i = 0; i < count; i++) {
+        copies[i] = (LogPosition){arena_copy_text(arena, positions[i].topic),
+                                  positions[i].partition, positions[i].offset, NULL};
+    }
+    return copies;
+}
+
+static QueryOptions copy_options(Arena *arena, const QueryOptions *options)
+{
+    QueryOptions copy = *options;
+    copy.id = arena_copy_text(arena, options->id);
+    copy.application_id = arena_copy_text(arena, options->application_id);
+    copy.start_positions =
+        copy_positions(arena, options->start_positions, options->start_position_count);
+    copy.end_positions = copy_positions(arena, options->end_positions, options->end_position_count);
+    return copy;
+}
+
+Status query_start(Runtime *runtime, const QueryOptions *options, Query **started, Error *err)
+{
+    Query *query = MEMORY_NEW(Query);
+    QueryShared *shared = &query->shared;
+    shared->runtime = runtime;
+    shared->options = copy_options(&query->arena, options);
+    topology_init(&shared->topology, options->plan, options->application_id, options->incarnation,
+                  &query->arena);
+    shared->directory = is_persistent(query)
+                            ? runtime_query_directory(runtime, options->incarnation, &query->arena)
+                            : runtime_transient_directory(runtime, &query->arena);
+    bulletin_init(&shared->bulletin);
+    doorbell_init(&shared->doorbell);
+    monitor_init(&query->stopping);
+
+    if (!runtime->single_threaded) {
+        if (thread_start(&query->thread, "weir-query", run, query, err) != STATUS_OK) {
+            query_free(query);
+            return STATUS_ERROR;
+        }
+        query->has_thread = true;
+    }
+    *started = query;
+    return STATUS_OK;
+}
+
+void query_request_stop(Query *query)
+{
+    atomic_store(&query->stop_requested, true);
+    doorbell_ring(&query->shared.doorbell);
+}
+
+void query_stop(Query *query)
+{
+    query_request_stop(query);
+    monitor_lock(&query->stopping);
+    if (query->has_thread)
+        thread_join(query->thread);
+    else if (query->shared.runtime->single_threaded)
+        wind_up(query);
+    query->has_thread = false;
+    monitor_unlock(&query->stopping);
+}
+
+Status query_delete_local_state(Query *query, Error *err)
+{
+    return files_remove_tree(query->shared.directory, err);
+}
+
+Status query_delete_topics(Query *query, Error *err)
+{
+    Log *log = query->shared.runtime->log;
+    const Topology *topology = &query->shared.topology;
+    for (size_t i = 0; i < topology->internal_topics.count; i++) {
+        if (log_delete_topic(log, topology->internal_topics.items[i], err) != STATUS_OK &&
+            err->kind != ERROR_NOT_FOUND)
+            return STATUS_ERROR;
+    }
+    return log_delete_group(log, query->shared.options.application_id, err);
+}
+
+void query_free(Query *query)
+{
+    query_stop(query);
+    monitor_destroy(&query->stopping);
+    doorbell_destroy(&query->shared.doorbell);
+    bulletin_destroy(&query->shared.bulletin);
+    arena_free(&query->arena);
+    free(query);
+}
+
+void query_resume_output(Query *query)
+{
+    atomic_store(&query->shared.output_resumed, true);
+    doorbell_ring(&query->shared.doorbell);
+}
+
+void query_status(Query *query, Arena *arena, QueryStatus *status)
+{
+    Bulletin *bulletin = &query->shared.bulletin;
+    monitor_lock(&bulletin->monitor);
+    LogPosition *committed = ARENA_ARRAY(arena, LogPosition, bulletin->committed.count);
+    for (size_t i = 0; i < bulletin->committed.count; i++) {
+        const CommittedInput *input = &bulletin->committed.items[i];
+        committed[i] = (LogPosition){arena_copy_text(arena, input->topic), input->partition,
+                                     input->offset, NULL};
+    }
+    *status = (QueryStatus){
+        .state = bulletin->state,
+        .counters = bulletin->counters,
+        .failed_at_ms = bulletin->failed_at_ms,
+        .failure = bulletin->failure,
+        .committed = committed,
+        .committed_count = bulletin->committed.count,
+    };
+    monitor_unlock(&bulletin->monitor);
+}

@@ -1,0 +1,46 @@
+#include "runtime/task/dead_letters.h"
+
+#include <inttypes.h>
+
+/* The headers that Kafka Streams puts on a dead letter. */
+#define HEADER_PREFIX "__streams.errors."
+
+static void append_letter(DeadLetters *letters, const BadRecord *bad, Arena *scratch)
+{
+    const char *const added[][2] = {
+        {HEADER_PREFIX "exception", "DeserializationError"},
+        {HEADER_PREFIX "message", bad->cause->message},
+        {HEADER_PREFIX "stacktrace", bad->step},
+        {HEADER_PREFIX "topic", bad->topic},
+        {HEADER_PREFIX "partition", arena_format(scratch, "%d", bad->partition)},
+        {HEADER_PREFIX "offset", arena_format(scratch, "%" PRId64, bad->record->offset)},
+    };
+    size_t count = bad->header_count + COUNT_OF(added);
+    LogHeader *headers = ARENA_ARRAY(scratch, LogHeader, count);
+    for (size_t i = 0; i < bad->header_count; i++)
+        headers[i] = bad->headers[i];
+    for (size_t i = 0; i < COUNT_OF(added); i++)
+        headers[bad->header_count + i] = (LogHeader){bytes_of(added[i][0]), bytes_of(added[i][1])};
+
+    LogRecord letter = *bad->record;
+    if (letter.timestamp_ms < 0) /* Kafka would refuse it. */
+        letter.timestamp_ms = 0;
+    log_batch_append(&letters->batch, &letter, headers, count);
+}
+
+void dead_letters_add(DeadLetters *letters, const BadRecord *bad)
+{
+    OperatorContext *context = letters->context;
+    const char *destination = letters->batch.topic;
+    context->counters.bad_records++;
+    if (logging_throttle_admit(&context->throttle))
+        LOG_WARNING("query %s cannot decode the record at topic %s, partition %d, offset %" PRId64
+                    ": %s; %s%s",
+                    context->query_id, bad->topic, bad->partition, bad->record->offset,
+                    error_text(bad->cause).text,
+                    destination != NULL ? "it goes to topic " : "it is skipped",
+                    destination != NULL ? destination : "");
+    if (destination != NULL)
+        append_letter(letters, bad, &context->scratch);
+    arena_reset(&context->scratch);
+}

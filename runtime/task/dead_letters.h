@@ -1,0 +1,23 @@
+/* dead_letters.h: what becomes of a source record that cannot be decoded. It is logged and, in a
+ * persistent query, written to the dead-letter topic in the same commit as its offset. */
+#pragma once
+
+#include "runtime/operators/operator.h"
+#include "storage/log/session.h"
+
+typedef struct DeadLetters {
+    OperatorContext *context;
+    LogBatch batch; /* Its topic is NULL in a query that only skips bad records. */
+} DeadLetters;
+
+typedef struct BadRecord {
+    const char *step; /* The plan node that met it. */
+    const char *topic;
+    int32_t partition;
+    const LogRecord *record;
+    const LogHeader *headers;
+    size_t header_count;
+    const Error *cause;
+} BadRecord;
+
+void dead_letters_add(DeadLetters *letters, const BadRecord *bad);

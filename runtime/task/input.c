@@ -1,0 +1,176 @@
+#include "runtime/task/input.h"
+
+#include <inttypes.h>
+
+void input_init(Input *input, const StageInput *layout, int32_t partition)
+{
+    const PlanNode *node = layout->node;
+    *input = (Input){
+        .layout = layout,
+        .partition = partition,
+        .end_offset = INPUT_NO_END,
+        .offset = LOG_NO_OFFSET,
+        .fetch = {.next_offset = LOG_NO_OFFSET},
+        .columns = MEMORY_ARRAY(Value, node->schema.count),
+        .head_entry = {.origin = {.source = layout->source, .partition = partition}},
+    };
+    if (node->kind == PLAN_SOURCE)
+        input->codec = record_codec_new(node->source.source, node->source.needed);
+}
+
+void input_free(Input *input)
+{
+    if (input->codec != NULL)
+        record_codec_free(input->codec);
+    senders_free(&input->senders);
+    arena_free(&input->scratch);
+    free(input->columns);
+}
+
+/* The offset can jump past transaction markers and compacted records. */
+static void move_to(Input *input, int64_t offset)
+{
+    if (offset != input->offset && offset != LOG_NO_OFFSET) {
+        input->offset = offset;
+        input->pack_entries = 0;
+    }
+}
+
+static void finish_record(Input *input)
+{
+    input->fetch_index++;
+    bool was_last = input->fetch_index == input->fetch.count;
+    move_to(input,
+            was_last ? input->fetch.next_offset : input->fetch.records[input->fetch_index].offset);
+}
+
+static Status fetch_more(Input *input, Error *err)
+{
+    TRY(log_reader_fetch(input->reader, &input->fetch, err));
+    input->fetch_index = 0;
+    input->starved = input->fetch.count == 0;
+    move_to(input, input->starved ? input->fetch.next_offset : input->fetch.records[0].offset);
+    return STATUS_OK;
+}
+
+static void fill_pseudocolumns(Input *input, const LogRecord *record)
+{
+    const PlanNode *node = input->layout->node;
+    Value *pseudo = input->columns + node->source.source->schema.count;
+    pseudo[PSEUDO_ROWTIME] = value_integer(input->head.timestamp_ms);
+    pseudo[PSEUDO_ROWPARTITION] = value_integer(input->partition);
+    pseudo[PSEUDO_ROWOFFSET] = value_integer(record->offset);
+    if (node->windowed) {
+        pseudo[PSEUDO_WINDOWSTART] = value_integer(input->head.window.start_ms);
+        pseudo[PSEUDO_WINDOWEND] = value_integer(input->head.window.end_ms);
+    }
+}
+
+/* `err` holds why the record in hand is bad. */
+static Status divert_record(Input *input, DeadLetters *dead_letters, Error *err)
+{
+    Error cause = *err;
+    BadRecord bad = {
+        .step = input->layout->node->id,
+        .topic = input->layout->topic,
+        .partition = input->partition,
+        .record = &input->fetch.records[input->fetch_index],
+        .cause = &cause,
+    };
+    TRY(log_reader_headers(input->reader, input->fetch_index, &input->scratch, &bad.headers,
+                           &bad.header_count, err));
+    dead_letters_add(dead_letters, &bad);
+    finish_record(input);
+    return STATUS_OK;
+}
+
+static Status load_from_source(Input *input, const LogRecord *record, DeadLetters *dead_letters,
+                               Error *err)
+{
+    if (record_decode(input->codec, record, &input->scratch, input->columns, &input->head, err) !=
+        STATUS_OK)
+        return err->kind == ERROR_RECORD ? divert_record(input, dead_letters, err) : STATUS_ERROR;
+    fill_pseudocolumns(input, record);
+    input->head_entry.origin.offset = record->offset;
+    input->has_head = true;
+    return STATUS_OK;
+}
+
+static Status read_pack_entry(Input *input, Error *err)
+{
+    const PlanNode *node = input->layout->node;
+    PackLayout layout = {node->schema, node->windowed};
+    return pack_read(&input->pack, &layout, &input->scratch, &input->head_entry, input->columns,
+                     &input->head, err);
+}
+
+/* The last commit may have fallen inside this pack. */
+static Status enter_pack(Input *input, const LogRecord *record, Error *err)
+{
+    TRY(pack_open(&input->pack, record->value, err));
+    senders_begin_pack(&input->senders, input->pack.sender);
+    for (uint64_t i = 0; i < input->pack_entries && input->pack.rest.length > 0; i++)
+        TRY(read_pack_entry(input, err));
+    input->in_pack = true;
+    return STATUS_OK;
+}
+
+static void leave_pack_if_empty(Input *input)
+{
+    if (input->pack.rest.length == 0) {
+        input->in_pack = false;
+        finish_record(input);
+    }
+}
+
+static Status load_from_pack(Input *input, const LogRecord *record, Error *err)
+{
+    if (!input->in_pack) {
+        TRY(enter_pack(input, record, err));
+        leave_pack_if_empty(input);
+        return STATUS_OK;
+    }
+    TRY(read_pack_entry(input, err));
+    input->has_head = true;
+    if (input->head_entry.is_mark) {
+        input_take_head(input);
+        input_finish_head(input);
+    }
+    return STATUS_OK;
+}
+
+Status input_load(Input *input, DeadLetters *dead_letters, Error *err)
+{
+    if (input->fetch_index == input->fetch.count && !input_finished(input))
+        TRY(fetch_more(input, err));
+    if (input_finished(input))
+        input->starved = true;
+    if (input->starved)
+        return STATUS_OK;
+
+    arena_reset(&input->scratch);
+    const LogRecord *record = &input->fetch.records[input->fetch_index];
+    if (input->codec != NULL)
+        return load_from_source(input, record, dead_letters, err);
+    if (load_from_pack(input, record, err) != STATUS_OK)
+        return error_wrap(err, "topic %s, partition %d, offset %" PRId64, input->layout->topic,
+                          input->partition, record->offset);
+    return STATUS_OK;
+}
+
+void input_take_head(Input *input)
+{
+    if (input->codec == NULL)
+        senders_hear(&input->senders, &input->head_entry);
+}
+
+void input_finish_head(Input *input)
+{
+    input->has_head = false;
+    if (input->codec != NULL) {
+        finish_record(input);
+        return;
+    }
+    input->pack_entries++;
+    leave_pack_if_empty(input);
+}

@@ -1,0 +1,126 @@
+#include "runtime/task/merge.h"
+
+static void limit_stream_time(Merge *merge)
+{
+    int64_t limit_ms = STREAM_TIME_UNLIMITED;
+    for (size_t i = 0; i < merge->input_count; i++) {
+        int64_t active_ms = input_senders(&merge->inputs[i]).active_ms;
+        if (active_ms < limit_ms)
+            limit_ms = active_ms;
+    }
+    stream_time_set_limit(&merge->context->time, limit_ms);
+}
+
+static Status follow_marks(Merge *merge, Error *err)
+{
+    OperatorContext *context = merge->context;
+    int64_t before_ms = context->time.now_ms;
+    limit_stream_time(merge);
+    if (context->time.now_ms == before_ms)
+        return STATUS_OK;
+    Status status = operators_advance(context, err);
+    arena_reset(&context->scratch);
+    return status;
+}
+
+/* Loads until the input has a head, is starved, or has used up the steps. */
+static Status load(Merge *merge, Input *input, size_t most_steps, size_t *steps, Error *err)
+{
+    while (!input->has_head && !input->starved && *steps < most_steps) {
+        TRY(input_load(input, merge->dead_letters, err));
+        if (input->has_head || input->starved)
+            break;
+        ++*steps;
+        if (input->layout->has_marks)
+            TRY(follow_marks(merge, err));
+    }
+    return STATUS_OK;
+}
+
+/* At equal timestamps a table goes first, so that a stream's row sees the update of its moment. */
+static bool goes_before(const Input *a, const Input *b)
+{
+    if (a->head.timestamp_ms != b->head.timestamp_ms)
+        return a->head.timestamp_ms < b->head.timestamp_ms;
+    return a->layout->node->is_table && !b->layout->node->is_table;
+}
+
+/* NULL if there is no head, or if a row that belongs before it may yet arrive. */
+static Input *choose(const Merge *merge)
+{
+    Input *earliest = NULL;
+    int64_t awaited_ms = STREAM_TIME_UNLIMITED;
+    for (size_t i = 0; i < merge->input_count; i++) {
+        Input *input = &merge->inputs[i];
+        if (input->has_head) {
+            if (earliest == NULL || goes_before(input, earliest))
+                earliest = input;
+            continue;
+        }
+        int64_t behind_ms =
+            input_drained(input) ? input_senders(input).behind_ms : STREAM_TIME_NONE;
+        if (behind_ms < awaited_ms)
+            awaited_ms = behind_ms;
+    }
+    return earliest != NULL && earliest->head.timestamp_ms <= awaited_ms ? earliest : NULL;
+}
+
+static Status push_head(Merge *merge, Input *input, Error *err)
+{
+    OperatorContext *context = merge->context;
+    input_take_head(input);
+    if (input->layout->has_marks)
+        TRY(follow_marks(merge, err));
+    context->counters.records_in += input->codec != NULL;
+    context->origin = &input->head_entry.origin;
+    Status status = operator_push(input->first_operator, &input->head, err);
+    context->origin = NULL;
+    arena_reset(&context->scratch);
+    if (status == STATUS_OK)
+        input_finish_head(input);
+    return status;
+}
+
+Status merge_run(Merge *merge, size_t most_steps, size_t *steps, Error *err)
+{
+    for (size_t i = 0; i < merge->input_count; i++)
+        merge->inputs[i].starved = false;
+    limit_stream_time(merge);
+
+    for (*steps = 0; *steps < most_steps; ++*steps) {
+        for (size_t i = 0; i < merge->input_count; i++)
+            TRY(load(merge, &merge->inputs[i], most_steps, steps, err));
+        Input *input = *steps < most_steps ? choose(merge) : NULL;
+        if (input == NULL)
+            break;
+        TRY(push_head(merge, input, err));
+    }
+    return STATUS_OK;
+}
+
+bool merge_drained(const Merge *merge)
+{
+    for (size_t i = 0; i < merge->input_count; i++) {
+        if (!input_drained(&merge->inputs[i]))
+            return false;
+    }
+    return true;
+}
+
+bool merge_behind(const Merge *merge)
+{
+    for (size_t i = 0; i < merge->input_count; i++) {
+        if (input_senders(&merge->inputs[i]).behind_ms != STREAM_TIME_UNLIMITED)
+            return true;
+    }
+    return !merge_drained(merge);
+}
+
+bool merge_finished(const Merge *merge)
+{
+    for (size_t i = 0; i < merge->input_count; i++) {
+        if (!input_finished(&merge->inputs[i]))
+            return false;
+    }
+    return true;
+}

@@ -1,0 +1,102 @@
+#include "runtime/task/restore.h"
+
+#include <inttypes.h>
+
+#include "base/clock.h"
+#include "base/logging.h"
+
+Status changelog_edges_fetch(ChangelogEdges *edges, const Stage *stage, Log *log, Arena *arena,
+                             Error *err)
+{
+    edges->starts = ARENA_ARRAY(arena, LogPosition *, stage->stores.count);
+    edges->ends = ARENA_ARRAY(arena, LogPosition *, stage->stores.count);
+    for (size_t i = 0; i < stage->stores.count; i++) {
+        const char *topic = stage->stores.items[i].changelog_topic;
+        size_t start_count;
+        size_t end_count;
+        TRY(log_topic_edges(log, topic, LOG_START, arena, &edges->starts[i], &start_count, err));
+        TRY(log_topic_edges(log, topic, LOG_WRITTEN_END, arena, &edges->ends[i], &end_count, err));
+        if (start_count < (size_t)stage->task_count || end_count < (size_t)stage->task_count)
+            return error_set(err, ERROR_UNAVAILABLE, "topic %s lacks some of its partitions",
+                             topic);
+    }
+    return STATUS_OK;
+}
+
+/* NULL if the store can catch up from where it is. */
+static const char *reason_to_start_over(State *state, size_t store, int64_t start, int64_t end)
+{
+    int64_t offset = state_changelog_offset(state, store);
+    if (offset == 0 || offset == end)
+        return NULL;
+    if (offset < start || offset > end)
+        return "its offset is outside the changelog";
+    if (clock_wall_ms() - state_caught_up_ms(state) > CHANGELOG_DELETE_RETENTION_MS)
+        return "it is so old that it may have missed deletions";
+    return NULL;
+}
+
+Status restore_plan(Restore *restore, State *state, const Stage *stage, int32_t partition,
+                    const ChangelogEdges *edges, Error *err)
+{
+    for (size_t i = 0; i < stage->stores.count; i++) {
+        const char *reason = reason_to_start_over(state, i, edges->starts[i][partition].offset,
+                                                  edges->ends[i][partition].offset);
+        if (reason != NULL) {
+            LOG_WARNING("rebuilding the store of %s, partition %d, because %s",
+                        stage->stores.items[i].changelog_topic, partition, reason);
+            TRY(state_wipe(state, err));
+        }
+    }
+    restore->caught_up_ms = state_caught_up_ms(state);
+    if (restore->caught_up_ms == 0)
+        restore->caught_up_ms = clock_wall_ms();
+
+    for (size_t i = 0; i < stage->stores.count; i++) {
+        const char *topic = stage->stores.items[i].changelog_topic;
+        int64_t offset = state_changelog_offset(state, i);
+        int64_t end_offset = edges->ends[i][partition].offset;
+        if (offset == end_offset)
+            continue;
+        LOG_INFO("restoring from %s, partition %d, offsets %" PRId64 " to %" PRId64, topic,
+                 partition, offset, end_offset);
+        LogPosition start = {topic, partition, offset > 0 ? offset : LOG_NO_OFFSET, NULL};
+        VECTOR_PUSH(&restore->stores,
+                    (StoreRestore){.store = i, .start = start, .end_offset = end_offset});
+    }
+    return STATUS_OK;
+}
+
+Status restore_step(Restore *restore, State *state, bool *progressed, Error *err)
+{
+    *progressed = false;
+    for (size_t i = 0; i < restore->stores.count; i++) {
+        StoreRestore *store = &restore->stores.items[i];
+        if (store->done)
+            continue;
+        LogFetch fetch;
+        TRY(log_reader_fetch(store->reader, &fetch, err));
+        if (fetch.next_offset == LOG_NO_OFFSET)
+            continue;
+        if (state_replay(state, store->store, fetch.records, fetch.count, fetch.next_offset, err) !=
+            STATUS_OK)
+            return error_wrap(err, "cannot restore from %s", store->start.topic);
+        store->done = fetch.next_offset >= store->end_offset;
+        *progressed = *progressed || fetch.count > 0 || store->done;
+    }
+    return STATUS_OK;
+}
+
+bool restore_done(const Restore *restore)
+{
+    for (size_t i = 0; i < restore->stores.count; i++) {
+        if (!restore->stores.items[i].done)
+            return false;
+    }
+    return true;
+}
+
+void restore_free(Restore *restore)
+{
+    VECTOR_FREE(&restore->stores);
+}

@@ -1,0 +1,39 @@
+/* restore.h: brings a task's stores up to the end of their changelogs. A zeroed Restore has
+ * nothing to do. */
+#pragma once
+
+#include "runtime/topology.h"
+#include "storage/log/session.h"
+
+typedef struct StoreRestore {
+    size_t store;
+    LogPosition start;
+    int64_t end_offset;
+    LogReader *reader; /* Set by whoever opens it. */
+    bool done;
+} StoreRestore;
+
+typedef struct Restore {
+    VECTOR(StoreRestore) stores; /* Only those that are behind. */
+    /* The wall-clock time up to which the stores have missed no tombstone, while they restore. */
+    int64_t caught_up_ms;
+} Restore;
+
+/* The first and last offsets of every partition of each of a stage's changelogs. */
+typedef struct ChangelogEdges {
+    LogPosition **starts;
+    LogPosition **ends;
+} ChangelogEdges;
+
+Status changelog_edges_fetch(ChangelogEdges *edges, const Stage *stage, Log *log, Arena *arena,
+                             Error *err);
+
+/* Works out what must be replayed, and first empties stores that could not catch up. */
+Status restore_plan(Restore *restore, State *state, const Stage *stage, int32_t partition,
+                    const ChangelogEdges *edges, Error *err);
+
+/* Replays one fetch for each store. *progressed is false if it must wait for the readers. */
+Status restore_step(Restore *restore, State *state, bool *progressed, Error *err);
+
+bool restore_done(const Restore *restore);
+void restore_free(Restore *restore);

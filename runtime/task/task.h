@@ -1,0 +1,91 @@
+/* task.h: one stage of a query on one partition number: its inputs, operators, stores and output.
+ * A worker gives it turns. It takes no lock for a record, and never waits: when it cannot go on, it
+ * ends its turn and is woken again.
+ *
+ * The task and its query's coordinator talk through the atomics below, and each wakes the other
+ * after a change. A commit goes: the coordinator asks every task to seal; each empties what it
+ * holds into the session, copies its changes and positions aside, and stands still; the coordinator
+ * begins the commit from those copies, and lets the tasks run on while it completes. */
+#pragma once
+
+#include "runtime/outbox.h"
+#include "runtime/task/bookmark.h"
+#include "runtime/task/merge.h"
+#include "runtime/task/restore.h"
+
+/* What the tasks of a query share. It outlives them. */
+typedef struct TaskEnvironment {
+    Runtime *runtime;
+    const QueryOptions *options;
+    const Topology *topology;
+    const char *directory;
+    LogSession *session;
+    Doorbell *coordinator;
+    const atomic_int *waiting_flushes;
+} TaskEnvironment;
+
+typedef enum TaskPhase {
+    TASK_NEW,     /* Its readers are not open yet. The coordinator makes it RUNNING. */
+    TASK_RUNNING, /* Restoring or processing. The coordinator makes it SEALING. */
+    TASK_SEALING, /* The task makes it SEALED. */
+    TASK_SEALED,  /* The coordinator makes it RUNNING. */
+} TaskPhase;
+
+/* An input as it stood at the latest seal. */
+typedef struct SealedInput {
+    int64_t offset;
+    BookmarkText bookmark;
+    bool drained;
+} SealedInput;
+
+/* Where an input starts and ends. */
+typedef struct InputSpan {
+    const StageInput *layout;
+    int32_t partition;
+    int64_t offset;
+    int64_t end_offset;
+    Bookmark bookmark;
+} InputSpan;
+
+typedef struct Task {
+    const TaskEnvironment *environment;
+    const Stage *stage;
+    int32_t partition;
+    Job job;
+    State *state; /* NULL if the stage has no store. */
+
+    _Atomic TaskPhase phase;
+    atomic_bool restoring;
+    atomic_bool dirty;           /* There is something to commit. */
+    atomic_bool drained;         /* It has processed all that it knows of. */
+    atomic_bool finished;        /* Every input has reached its end offset. */
+    atomic_bool congested;       /* It waits for the session. The coordinator clears this. */
+    atomic_bool short_of_memory; /* It waits for a checkpoint. The coordinator clears this. */
+    atomic_bool failed;          /* For good; `failure` says why. */
+    Error failure;
+
+    /* Written by the task as it seals, and the coordinator's until it next asks for a seal. */
+    SealedInput *sealed_inputs;
+    QueryCounters sealed_counters;
+    int64_t next_seal_ms;
+
+    /* The task's own, except that the coordinator opens the readers while it is NEW, and sends the
+     * dead letters while it is SEALED. */
+    Restore restore;
+    Merge merge;
+    OperatorContext context;
+    Outbox outbox;
+    DeadLetters dead_letters;
+} Task;
+
+/* Opens the task's state. `edges` is NULL if its stores have no changelogs. The caller frees *task
+ * even on failure. */
+Status task_open(const TaskEnvironment *environment, const Stage *stage, int32_t partition,
+                 const InputSpan *spans, size_t span_count, const ChangelogEdges *edges,
+                 Task **task, Error *err);
+
+/* Cancel its job and close its readers first. */
+void task_free(Task *task);
+
+/* Sets the phase, and wakes the task to act on it. */
+void task_enter(Task *task, TaskPhase phase);

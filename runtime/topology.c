@@ -1,0 +1,215 @@
+#include "runtime/topology.h"
+
+#include <inttypes.h>
+
+#define TEXT_OF(macro) TEXT_OF_EXPANDED(macro)
+#define TEXT_OF_EXPANDED(token) #token
+
+typedef struct Layout {
+    Topology *topology;
+    const char *application_id;
+    uint64_t incarnation;
+    Arena *arena;
+} Layout;
+
+/* With the incarnation in its name, a topic can never hold an earlier query's records. */
+static const char *internal_topic(const Layout *layout, const PlanNode *node, const char *purpose)
+{
+    const char *name = arena_format(layout->arena, "%s-%s-%08" PRIx32 "-%s", layout->application_id,
+                                    node->id, (uint32_t)layout->incarnation, purpose);
+    VECTOR_PUSH_IN(layout->arena, &layout->topology->internal_topics, name);
+    return name;
+}
+
+static Stage *stage_with_root(const Topology *topology, const PlanNode *root)
+{
+    Stage *stage = topology->stages;
+    while (stage->root != root)
+        stage++;
+    return stage;
+}
+
+static void add_input(const Layout *layout, Stage *stage, const PlanNode *node, bool needs_time)
+{
+    const Plan *plan = layout->topology->plan;
+    StageInput input = {.node = node};
+    if (node->kind == PLAN_SOURCE) {
+        input.topic = node->source.source->topic;
+        while (strcmp(plan->sources[input.source]->name, node->source.source->name) != 0)
+            input.source++;
+    } else {
+        Stage *upstream = stage_with_root(layout->topology, node);
+        upstream->output_topic = internal_topic(layout, node, "repartition");
+        upstream->sends_marks = needs_time;
+        input.topic = upstream->output_topic;
+        input.has_marks = needs_time;
+    }
+    VECTOR_PUSH_IN(layout->arena, &stage->inputs, input);
+    VECTOR_PUSH_IN(layout->arena, &layout->topology->input_topics, input.topic);
+}
+
+/* `needs_time` is whether a step downstream of `node` depends on the progress of event time. */
+static void add_node(const Layout *layout, Stage *stage, const PlanNode *node, bool needs_time)
+{
+    if (node->kind == PLAN_SOURCE || (node->kind == PLAN_REPARTITION && node != stage->root)) {
+        add_input(layout, stage, node, needs_time);
+        return;
+    }
+    if (plan_node_has_store(node)) {
+        StoreOptions store = {.name = node->id};
+        if (layout->topology->plan->purpose == PLAN_PERSISTENT)
+            store.changelog_topic = internal_topic(layout, node, "changelog");
+        VECTOR_PUSH_IN(layout->arena, &stage->store_nodes, node);
+        VECTOR_PUSH_IN(layout->arena, &stage->stores, store);
+    }
+    needs_time |= node->input_count > 1 || (node->kind == PLAN_AGGREGATE && node->windowed);
+    for (size_t i = 0; i < node->input_count; i++)
+        add_node(layout, stage, node->inputs[i], needs_time);
+}
+
+void topology_init(Topology *topology, const Plan *plan, const char *application_id,
+                   uint64_t incarnation, Arena *arena)
+{
+    *topology = (Topology){
+        .plan = plan,
+        .stages = ARENA_ARRAY(arena, Stage, plan->stage_count),
+        .stage_count = plan->stage_count,
+    };
+    if (plan->purpose == PLAN_PERSISTENT)
+        topology->dead_letter_topic = arena_format(arena, "%s-dlt", application_id);
+    for (size_t i = 0; i < plan->stage_count; i++)
+        topology->stages[i].root = plan->stages[i].root;
+
+    /* Downstream first, since a stage learns from its reader whether to send marks. */
+    Layout layout = {topology, application_id, incarnation, arena};
+    for (size_t i = plan->stage_count; i-- > 0;) {
+        Stage *stage = &topology->stages[i];
+        if (stage->root->kind == PLAN_SINK)
+            stage->output_topic = stage->root->sink.source->topic;
+        add_node(&layout, stage, stage->root, stage->sends_marks);
+    }
+}
+
+static Status create_unless_present(Runtime *runtime, const char *name, int32_t partitions,
+                                    const LogSetting *settings, size_t setting_count, Error *err)
+{
+    LogTopic topic = {name, runtime->single_threaded ? 1 : partitions,
+                      runtime->internal_topic_replicas};
+    if (log_create_topic(runtime->log, &topic, settings, setting_count, err) != STATUS_OK &&
+        err->kind != ERROR_EXISTS)
+        return STATUS_ERROR;
+    return STATUS_OK;
+}
+
+Status topology_create_repartition_topics(Topology *topology, Runtime *runtime, Error *err)
+{
+    /* Nothing may expire unread. Records leave by purging, which frees whole segments. */
+    static const LogSetting settings[] = {
+        {"cleanup.policy", "delete"},
+        {"retention.ms", "-1"},
+        {"retention.bytes", "-1"},
+        {"segment.bytes", "52428800"},
+    };
+    for (size_t i = 0; i < topology->stage_count; i++) {
+        const Stage *stage = &topology->stages[i];
+        if (stage->root->kind == PLAN_REPARTITION)
+            TRY(create_unless_present(runtime, stage->output_topic,
+                                      stage->root->repartition.partitions, settings,
+                                      COUNT_OF(settings), err));
+    }
+    return STATUS_OK;
+}
+
+static Status count_partitions(Runtime *runtime, const char *name, int32_t *count, Error *err)
+{
+    LogTopic topic;
+    TRY(log_describe_topic(runtime->log, name, &topic, err));
+    *count = runtime->single_threaded ? 1 : topic.partitions;
+    return STATUS_OK;
+}
+
+static Status partitions_differ(const char *topic, int32_t count, const char *other_topic,
+                                int32_t other_count, Error *err)
+{
+    error_fill(err, ERROR_INTERNAL, (Span){0},
+               "topic %s has %d partitions and topic %s has %d, but the query needs them to match",
+               topic, count, other_topic, other_count);
+    return error_hint(err, "Adding partitions moves keys away from their state. Drop the query "
+                           "and its sources, and create them again.");
+}
+
+static Status count_stage(Stage *stage, Runtime *runtime, bool task_for_each_partition, Error *err)
+{
+    const StageInput *first = &stage->inputs.items[0];
+    for (size_t i = 0; i < stage->inputs.count; i++) {
+        StageInput *input = &stage->inputs.items[i];
+        TRY(count_partitions(runtime, input->topic, &input->partitions, err));
+        if (task_for_each_partition && input->partitions != first->partitions)
+            return partitions_differ(input->topic, input->partitions, first->topic,
+                                     first->partitions, err);
+    }
+    stage->task_count = task_for_each_partition ? first->partitions : 1;
+    if (stage->output_topic == NULL)
+        return STATUS_OK;
+    return count_partitions(runtime, stage->output_topic, &stage->output_partitions, err);
+}
+
+Status topology_count_partitions(Topology *topology, Runtime *runtime, Error *err)
+{
+    bool persistent = topology->plan->purpose == PLAN_PERSISTENT;
+    for (size_t i = 0; i < topology->stage_count; i++)
+        TRY(count_stage(&topology->stages[i], runtime, persistent, err));
+    return STATUS_OK;
+}
+
+static Status prepare_changelog(const Stage *stage, const char *topic, Runtime *runtime,
+                                bool has_committed, Error *err)
+{
+    static const LogSetting settings[] = {
+        {"cleanup.policy", "compact"},
+        {"delete.retention.ms", TEXT_OF(CHANGELOG_DELETE_RETENTION_MS)},
+    };
+    if (!has_committed)
+        TRY(create_unless_present(runtime, topic, stage->task_count, settings, COUNT_OF(settings),
+                                  err));
+    int32_t partitions;
+    if (count_partitions(runtime, topic, &partitions, err) != STATUS_OK) {
+        if (err->kind != ERROR_NOT_FOUND)
+            return STATUS_ERROR;
+        error_fill_context(err, "the query's state is lost");
+        return error_hint(err, "Drop the query and create it again, to recompute it.");
+    }
+    if (partitions != stage->task_count)
+        return partitions_differ(stage->inputs.items[0].topic, stage->task_count, topic, partitions,
+                                 err);
+    return STATUS_OK;
+}
+
+Status topology_prepare_changelogs(Topology *topology, Runtime *runtime, bool has_committed,
+                                   Error *err)
+{
+    for (size_t i = 0; i < topology->stage_count; i++) {
+        const Stage *stage = &topology->stages[i];
+        for (size_t store = 0; store < stage->stores.count; store++)
+            TRY(prepare_changelog(stage, stage->stores.items[store].changelog_topic, runtime,
+                                  has_committed, err));
+    }
+    return STATUS_OK;
+}
+
+Status topology_create_dead_letter_topic(const Topology *topology, Runtime *runtime, Error *err)
+{
+    /* A letter keeps its record's timestamp, however old, so it must not expire by it. */
+    static const LogSetting settings[] = {{"cleanup.policy", "delete"}, {"retention.ms", "-1"}};
+    return create_unless_present(runtime, topology->dead_letter_topic, 1, settings,
+                                 COUNT_OF(settings), err);
+}
+
+int stage_find_store(const Stage *stage, const PlanNode *node)
+{
+    for (size_t i = 0; i < stage->store_nodes.count; i++) {
+        if (stage->store_nodes.items[i] == node)
+            return (int)i;
+    }
+    return -1;
+}

@@ -1,0 +1,61 @@
+/* topology.h: a plan laid out on the log: the topics that each stage reads and writes, its stores
+ * with their changelogs, and how many tasks it has.
+ *
+ * Ownership: it lives in an arena and borrows the plan.
+ * Threading: names are constant. Partition counts are the coordinator's, and change only while the
+ * query has no tasks. */
+#pragma once
+
+#include "base/vector.h"
+#include "planner/plan.h"
+#include "runtime/resources.h"
+
+typedef struct StageInput {
+    const PlanNode *node; /* A PLAN_SOURCE, or the PLAN_REPARTITION of an earlier stage. */
+    const char *topic;
+    size_t source;  /* A PLAN_SOURCE's index among the plan's sources. */
+    bool has_marks; /* A repartition whose senders report their progress. */
+    int32_t partitions;
+} StageInput;
+
+typedef struct Stage {
+    const PlanNode *root;
+    VECTOR(StageInput) inputs;
+    VECTOR(const PlanNode *) store_nodes;
+    VECTOR(StoreOptions) stores; /* For each of `store_nodes`. */
+    const char *output_topic;    /* NULL if the root is neither a sink nor a repartition. */
+    int32_t output_partitions;
+    bool sends_marks;
+    int32_t task_count;
+} Stage;
+
+typedef struct Topology {
+    const Plan *plan;
+    Stage *stages; /* Upstream first. */
+    size_t stage_count;
+    VECTOR(const char *) input_topics;
+    VECTOR(const char *) internal_topics;
+    const char *dead_letter_topic; /* Persistent queries only. */
+} Topology;
+
+/* `application_id` and `incarnation` name a persistent query's internal topics. */
+void topology_init(Topology *topology, const Plan *plan, const char *application_id,
+                   uint64_t incarnation, Arena *arena);
+
+Status topology_create_repartition_topics(Topology *topology, Runtime *runtime, Error *err);
+
+/* Asks the log for partition counts, and checks that each stage's inputs still agree. */
+Status topology_count_partitions(Topology *topology, Runtime *runtime, Error *err);
+
+/* After counting. A changelog that is missing is created, unless the query `has_committed`: then
+ * its state is gone, and to carry on would be to give wrong answers. */
+Status topology_prepare_changelogs(Topology *topology, Runtime *runtime, bool has_committed,
+                                   Error *err);
+
+Status topology_create_dead_letter_topic(const Topology *topology, Runtime *runtime, Error *err);
+
+/* How long a changelog keeps its tombstones, and so how stale a store may be and still catch up. */
+#define CHANGELOG_DELETE_RETENTION_MS 86400000
+
+/* The index of the node's store in the stage, or -1. */
+int stage_find_store(const Stage *stage, const PlanNode *node);
