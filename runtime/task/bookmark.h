@@ -1,6 +1,8 @@
 /* bookmark.h: what is committed beside an input's offset, as Kafka's offset metadata. */
 #pragma once
 
+#include <stdbool.h>
+
 #include "base/error.h"
 #include "runtime/stream_time.h"
 
