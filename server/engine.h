@@ -6,7 +6,7 @@
  * ERROR_UNAVAILABLE and the cause; during a healthy start-up they first wait for it briefly. */
 #pragma once
 
-#include <json.h>
+#include <json-c/json.h>
 
 #include "base/settings.h"
 #include "parser/ast.h"
@@ -19,7 +19,7 @@ typedef struct Engine Engine;
 typedef struct EngineOptions {
     const Settings *settings; /* Copied. */
     /* For SQL tests, on the embedded log and one calling thread: the engine starts no thread,
-     * queries move only inside engine_flush and result_read, nothing is synced to disk, and a
+     * queries move only when flushed or read, nothing is synced to disk, and a
      * CREATE on a missing topic creates it with four partitions. */
     bool single_threaded;
 } EngineOptions;

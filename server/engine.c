@@ -1,0 +1,222 @@
+#include "server/engine.h"
+
+#include "base/clock.h"
+#include "server/engine_parts.h"
+#include "server/names.h"
+
+enum {
+    START_UP_WAIT_MS = 10000
+};
+
+static bool is_embedded(const Engine *engine)
+{
+    return settings_text(engine->settings, SETTING_BOOTSTRAP_SERVERS)[0] == '\0';
+}
+
+static int32_t internal_topic_replicas(const Engine *engine)
+{
+    return (int32_t)settings_number(engine->settings, SETTING_INTERNAL_TOPIC_REPLICAS);
+}
+
+static Status open_directory(Engine *engine, Error *err)
+{
+    DataDirectoryOptions options = {
+        .path = settings_text(engine->settings, SETTING_DATA_DIRECTORY),
+        .service_id = settings_text(engine->settings, SETTING_SERVICE_ID),
+        .embedded_log = is_embedded(engine),
+        .throwaway = engine->single_threaded,
+    };
+    return data_directory_open(&options, &engine->directory, err);
+}
+
+static Status open_kafka(Engine *engine, Log **log, Error *err)
+{
+    const Settings *settings = engine->settings;
+    size_t count = settings_client_count(settings);
+    LogSetting *client_settings = ARENA_ARRAY(&engine->arena, LogSetting, count);
+    for (size_t i = 0; i < count; i++)
+        client_settings[i] =
+            (LogSetting){settings_client_name(settings, i), settings_client_value(settings, i)};
+    KafkaLogOptions options = {
+        .bootstrap_servers = settings_text(settings, SETTING_BOOTSTRAP_SERVERS),
+        .client_id =
+            arena_format(&engine->arena, "weir-%s", settings_text(settings, SETTING_SERVICE_ID)),
+        .client_settings = client_settings,
+        .client_setting_count = count,
+    };
+    return log_open_kafka(&options, log, err);
+}
+
+static Status open_log(Engine *engine, Error *err)
+{
+    EmbeddedLogOptions embedded = {engine->directory.log_path, engine->single_threaded};
+    Log *log;
+    TRY(is_embedded(engine) ? log_open_embedded(&embedded, &log, err)
+                            : open_kafka(engine, &log, err));
+    engine->log = log;
+    return STATUS_OK;
+}
+
+static Status start_runtime(Engine *engine, Error *err)
+{
+    RuntimeOptions options = {
+        .log = engine->log,
+        .state_directory = engine->directory.state_path,
+        .worker_count = (size_t)settings_number(engine->settings, SETTING_WORKERS),
+        .memory_limit_bytes = (size_t)settings_number(engine->settings, SETTING_MEMORY_LIMIT),
+        .internal_topic_replicas = internal_topic_replicas(engine),
+        .single_threaded = engine->single_threaded,
+    };
+    Runtime *runtime;
+    TRY(runtime_start(&options, &runtime, err));
+    engine->runtime = runtime;
+
+    TRY(reaper_start(engine->single_threaded, &engine->reaper, err));
+    engine->queries = queries_new(runtime, engine->reaper, engine->settings);
+    engine->push_queries = push_queries_new(&(PushQueriesOptions){
+        .runtime = runtime,
+        .reaper = engine->reaper,
+        .limit = (size_t)settings_number(engine->settings, SETTING_MAX_PUSH_QUERIES),
+        .single_threaded = engine->single_threaded,
+    });
+    return STATUS_OK;
+}
+
+static Status adopt(void *queries, Snapshot *snapshot, Error *err)
+{
+    return queries_adopt(queries, snapshot, err);
+}
+
+static Status open_commands(Engine *engine, Error *err)
+{
+    const char *service_id = settings_text(engine->settings, SETTING_SERVICE_ID);
+    CommandLogOptions options = {
+        .log = engine->log,
+        .topic = names_command_topic(&engine->arena, service_id),
+        .replicas = internal_topic_replicas(engine),
+        .catalog_path = engine->directory.catalog_path,
+        .replay_at_open = is_embedded(engine),
+        .single_threaded = engine->single_threaded,
+        .adopt = adopt,
+        .context = engine->queries,
+    };
+    return command_log_open(&options, &engine->commands, err);
+}
+
+static Status open_parts(Engine *engine, Error *err)
+{
+    if (engine->single_threaded && !is_embedded(engine))
+        return error_set(err, ERROR_REQUEST, "SQL tests run on the embedded log, not on Kafka");
+    TRY(open_directory(engine, err));
+    TRY(open_log(engine, err));
+    TRY(start_runtime(engine, err));
+    return open_commands(engine, err);
+}
+
+Status engine_open(const EngineOptions *options, Engine **engine, Error *err)
+{
+    Engine *opened = MEMORY_NEW(Engine);
+    opened->settings = settings_copy(options->settings);
+    opened->single_threaded = options->single_threaded;
+    opened->directory = DATA_DIRECTORY_CLOSED;
+    if (open_parts(opened, err) != STATUS_OK) {
+        engine_close(opened);
+        return STATUS_ERROR;
+    }
+    *engine = opened;
+    return STATUS_OK;
+}
+
+void engine_begin_shutdown(Engine *engine)
+{
+    if (engine->commands != NULL)
+        command_log_begin_shutdown(engine->commands);
+    if (engine->queries != NULL) {
+        push_queries_begin_shutdown(engine->push_queries);
+        queries_begin_shutdown(engine->queries);
+    }
+}
+
+void engine_close(Engine *engine)
+{
+    engine_begin_shutdown(engine);
+    if (engine->commands != NULL)
+        command_log_close(engine->commands);
+    if (engine->queries != NULL) {
+        queries_free(engine->queries);
+        reaper_stop(engine->reaper);
+        push_queries_free(engine->push_queries);
+    }
+    if (engine->runtime != NULL)
+        runtime_stop(engine->runtime);
+    if (engine->log != NULL)
+        log_close(engine->log);
+    data_directory_close(&engine->directory);
+    settings_free(engine->settings);
+    arena_free(&engine->arena);
+    free(engine);
+}
+
+const Settings *engine_settings(const Engine *engine)
+{
+    return engine->settings;
+}
+
+Log *engine_log(const Engine *engine)
+{
+    return engine->log;
+}
+
+Status engine_check_ready(Engine *engine, Error *err)
+{
+    Snapshot *snapshot;
+    TRY(command_log_snapshot(engine->commands, 0, &snapshot, err));
+    snapshot_release(snapshot);
+    return STATUS_OK;
+}
+
+Status engine_check_commands(Engine *engine, Error *err)
+{
+    return command_log_check(engine->commands, err);
+}
+
+Status engine_check_log(Engine *engine, Error *err)
+{
+    Arena arena = {0};
+    const char *id;
+    Status status = log_cluster_id(engine->log, &arena, &id, err);
+    arena_free(&arena);
+    return status;
+}
+
+const char *engine_cluster_id(Engine *engine)
+{
+    return command_log_cluster_id(engine->commands);
+}
+
+Status engine_await_command(Engine *engine, int64_t sequence_number, int64_t deadline_ms,
+                            Error *err)
+{
+    return command_log_await(engine->commands, sequence_number, deadline_ms, err);
+}
+
+Status engine_snapshot(Engine *engine, Snapshot **snapshot, Error *err)
+{
+    return command_log_snapshot(engine->commands, clock_monotonic_ms() + START_UP_WAIT_MS, snapshot,
+                                err);
+}
+
+Status engine_flush(Engine *engine, int64_t deadline_ms, Error *err)
+{
+    Snapshot *snapshot;
+    TRY(engine_snapshot(engine, &snapshot, err));
+    snapshot_release(snapshot);
+    return queries_flush(engine->queries, deadline_ms, err);
+}
+
+Status engine_end_query(Engine *engine, const char *query_id, Error *err)
+{
+    if (push_queries_end(engine->push_queries, query_id))
+        return STATUS_OK;
+    return error_set(err, ERROR_NOT_FOUND, "no push query with the id %s is running", query_id);
+}

@@ -1,0 +1,23 @@
+/* engine_parts.h: the inside of an Engine, for the files that implement engine.h. All but the
+ * counter is set by engine_open and does not change. */
+#pragma once
+
+#include "server/command_log.h"
+#include "server/data_directory.h"
+#include "server/engine.h"
+#include "server/push_queries.h"
+#include "server/queries.h"
+
+struct Engine {
+    Arena arena;
+    Settings *settings;
+    bool single_threaded;
+    DataDirectory directory;
+    Log *log;
+    Runtime *runtime;
+    Reaper *reaper;
+    Queries *queries;
+    PushQueries *push_queries;
+    CommandLog *commands;
+    atomic_uint keyless_count; /* Records without a key go to each partition in turn. */
+};

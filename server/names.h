@@ -1,0 +1,29 @@
+/* names.h: the names and random ids that weir makes up. Text lives in the arena. */
+#pragma once
+
+#include "planner/plan.h"
+
+/* Random, and below 2^63. */
+uint64_t names_random_id(void);
+
+const char *names_command_topic(Arena *arena, const char *service_id);
+
+/* A persistent query's consumer group, which also prefixes its internal topics. */
+const char *names_application_id(Arena *arena, const char *service_id, const char *query_id);
+
+/* "CSAS_<sink>_<number>" or "CTAS_<sink>_<number>", fit to be part of a topic's name. */
+const char *names_persistent_query(Arena *arena, const Source *sink, int64_t number);
+
+/* "query_<time>" for a table pull, and else "transient_<leftmost source>_<random>". */
+const char *names_client_query(Arena *arena, const Plan *plan);
+
+/* "STREAM" or "TABLE", and "stream" or "table". */
+const char *names_source_keyword(SourceKind kind);
+const char *names_source_noun(SourceKind kind);
+
+/* Whether weir, ksqlDB or Kafka keeps the topic for its own use. It may be read, but no statement
+ * writes, creates or deletes it, and only SHOW ALL TOPICS lists it. */
+bool names_topic_is_internal(const char *topic);
+
+/* Fails with ERROR_REQUEST if it is. `action` completes "cannot ... the topic". */
+Status names_refuse_internal_topic(const char *topic, const char *action, Error *err);

@@ -1,0 +1,183 @@
+#include "server/push_queries.h"
+
+#include <strings.h>
+
+#include "base/clock.h"
+
+/* Lives in its Result's arena. */
+typedef struct PushQuery {
+    PushQueries *owner;
+    Result *result;
+    const char *statement;
+    Query *query;
+} PushQuery;
+
+struct PushQueries {
+    PushQueriesOptions options;
+    Monitor monitor;          /* Guards the rest. Take it before a Result's. */
+    VECTOR(PushQuery *) open; /* Oldest first, until their Results are closed. */
+    bool stopping;
+};
+
+PushQueries *push_queries_new(const PushQueriesOptions *options)
+{
+    PushQueries *queries = MEMORY_NEW(PushQueries);
+    queries->options = *options;
+    monitor_init(&queries->monitor);
+    return queries;
+}
+
+void push_queries_free(PushQueries *queries)
+{
+    VECTOR_FREE(&queries->open);
+    monitor_destroy(&queries->monitor);
+    free(queries);
+}
+
+static Status refuse_while_stopping(Error *err)
+{
+    return error_set(err, ERROR_UNAVAILABLE, "the server is shutting down");
+}
+
+static void end_query(const PushQuery *push, const Error *failure)
+{
+    result_end(push->result, failure);
+    query_request_stop(push->query);
+}
+
+void push_queries_begin_shutdown(PushQueries *queries)
+{
+    Error failure;
+    (void)refuse_while_stopping(&failure);
+    monitor_lock(&queries->monitor);
+    queries->stopping = true;
+    for (size_t i = 0; i < queries->open.count; i++)
+        end_query(queries->open.items[i], &failure);
+    monitor_unlock(&queries->monitor);
+}
+
+/* With no workers, the reader drives the query. */
+static bool fill(Result *result)
+{
+    const PushQuery *push = result->source;
+    Error err;
+    if (push->owner->options.single_threaded &&
+        query_flush(push->query, CLOCK_NEVER, &err) != STATUS_OK)
+        result_end(result, &err);
+    return false;
+}
+
+static void resume(Result *result)
+{
+    const PushQuery *push = result->source;
+    query_resume_output(push->query);
+}
+
+static void free_query(void *context)
+{
+    const PushQuery *push = context;
+    query_free(push->query);
+    result_free(push->result);
+}
+
+static void close_query(Result *result)
+{
+    PushQuery *push = result->source;
+    PushQueries *queries = push->owner;
+    monitor_lock(&queries->monitor);
+    size_t kept = 0;
+    for (size_t i = 0; i < queries->open.count; i++) {
+        if (queries->open.items[i] != push)
+            queries->open.items[kept++] = queries->open.items[i];
+    }
+    queries->open.count = kept;
+    monitor_unlock(&queries->monitor);
+    query_request_stop(push->query);
+    reaper_defer(queries->options.reaper, free_query, push);
+}
+
+static const ResultOps push_ops = {.fill = fill, .resume = resume, .close = close_query};
+
+static bool never_congested(void *context)
+{
+    (void)context;
+    return false;
+}
+
+/* Called with the lock held. */
+static Status check_room(const PushQueries *queries, Error *err)
+{
+    if (queries->stopping)
+        return refuse_while_stopping(err);
+    size_t running_count = 0;
+    for (size_t i = 0; i < queries->open.count; i++)
+        running_count += !result_has_ended(queries->open.items[i]->result);
+    if (running_count < queries->options.limit)
+        return STATUS_OK;
+    error_fill(err, ERROR_STATEMENT, (Span){0},
+               "this server has reached its limit of %zu push queries", queries->options.limit);
+    return error_hint(err, "Close or TERMINATE one, or raise ksql.max.push.queries.");
+}
+
+Status push_queries_start(PushQueries *queries, Result *result, const QueryOptions *options,
+                          const char *statement, Error *err)
+{
+    PushQuery *push = ARENA_NEW(&result->arena, PushQuery);
+    *push = (PushQuery){queries, result, .statement = arena_copy_text(&result->arena, statement)};
+    result->ops = &push_ops;
+    result->source = push;
+    QueryOptions feeding = *options;
+    feeding.receiver = result_receiver(result);
+    /* A lone thread cannot empty the buffer while it is driving the query. */
+    if (queries->options.single_threaded)
+        feeding.receiver.congested = never_congested;
+
+    monitor_lock(&queries->monitor);
+    Status status = check_room(queries, err);
+    if (status == STATUS_OK)
+        status = query_start(queries->options.runtime, &feeding, &push->query, err);
+    if (status == STATUS_OK)
+        VECTOR_PUSH(&queries->open, push);
+    monitor_unlock(&queries->monitor);
+    return status;
+}
+
+/* Called with the lock held. */
+static const PushQuery *find_running(const PushQueries *queries, const char *id)
+{
+    for (size_t i = 0; i < queries->open.count; i++) {
+        const PushQuery *push = queries->open.items[i];
+        if (strcasecmp(push->result->id, id) == 0 && !result_has_ended(push->result))
+            return push;
+    }
+    return NULL;
+}
+
+bool push_queries_contain(PushQueries *queries, const char *id)
+{
+    monitor_lock(&queries->monitor);
+    bool found = find_running(queries, id) != NULL;
+    monitor_unlock(&queries->monitor);
+    return found;
+}
+
+bool push_queries_end(PushQueries *queries, const char *id)
+{
+    monitor_lock(&queries->monitor);
+    const PushQuery *push = find_running(queries, id);
+    if (push != NULL)
+        end_query(push, NULL);
+    monitor_unlock(&queries->monitor);
+    return push != NULL;
+}
+
+void push_queries_visit(PushQueries *queries, PushVisitor *visit, void *context)
+{
+    monitor_lock(&queries->monitor);
+    for (size_t i = 0; i < queries->open.count; i++) {
+        const PushQuery *push = queries->open.items[i];
+        if (!result_has_ended(push->result))
+            visit(context, push->result, push->statement);
+    }
+    monitor_unlock(&queries->monitor);
+}

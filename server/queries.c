@@ -1,0 +1,377 @@
+#include "server/queries.h"
+
+#include "base/logging.h"
+#include "base/thread.h"
+#include "server/names.h"
+#include "server/query_options.h"
+
+struct RunningQuery {
+    atomic_size_t references;
+    Reaper *reaper;
+    Entry *entry;
+    Arena arena;
+    const char *id;
+    const Plan *plan;
+    Query *query;
+    atomic_bool retired;  /* It has ended for good. */
+    atomic_bool can_pull; /* A local table has read its topic to the end at least once. */
+};
+
+typedef VECTOR(RunningQuery *) RunningList;
+
+struct Queries {
+    Runtime *runtime;
+    Reaper *reaper;
+    const Settings *settings;
+    Monitor monitor;    /* Guards the rest. */
+    Snapshot *snapshot; /* The latest that was adopted. */
+    RunningList running;
+    bool stopping;
+};
+
+static bool is_persistent(const RunningQuery *running)
+{
+    return running->plan->purpose == PLAN_PERSISTENT;
+}
+
+static void free_running(void *context)
+{
+    RunningQuery *running = context;
+    if (running->query != NULL) {
+        query_stop(running->query);
+        Error err;
+        if (is_persistent(running) && atomic_load(&running->retired) &&
+            query_delete_local_state(running->query, &err) != STATUS_OK)
+            LOG_WARNING("cannot delete the state of query %s: %s", running->id, err.message);
+        query_free(running->query);
+    }
+    entry_release(running->entry);
+    arena_free(&running->arena);
+    free(running);
+}
+
+static RunningQuery *retain(RunningQuery *running)
+{
+    atomic_fetch_add(&running->references, 1);
+    return running;
+}
+
+void running_query_release(RunningQuery *running)
+{
+    if (atomic_fetch_sub(&running->references, 1) == 1)
+        reaper_defer(running->reaper, free_running, running);
+}
+
+Query *running_query_handle(const RunningQuery *running)
+{
+    return running->query;
+}
+
+Queries *queries_new(Runtime *runtime, Reaper *reaper, const Settings *settings)
+{
+    Queries *queries = MEMORY_NEW(Queries);
+    queries->runtime = runtime;
+    queries->reaper = reaper;
+    queries->settings = settings;
+    monitor_init(&queries->monitor);
+    return queries;
+}
+
+void queries_begin_shutdown(Queries *queries)
+{
+    monitor_lock(&queries->monitor);
+    queries->stopping = true;
+    for (size_t i = 0; i < queries->running.count; i++)
+        query_request_stop(queries->running.items[i]->query);
+    monitor_unlock(&queries->monitor);
+}
+
+void queries_free(Queries *queries)
+{
+    for (size_t i = 0; i < queries->running.count; i++)
+        running_query_release(queries->running.items[i]);
+    VECTOR_FREE(&queries->running);
+    snapshot_release(queries->snapshot);
+    monitor_destroy(&queries->monitor);
+    free(queries);
+}
+
+/* Starting and retiring. These are called with the lock held. */
+
+static RunningQuery *find_running(const Queries *queries, const Entry *entry, PlanPurpose purpose)
+{
+    for (size_t i = 0; i < queries->running.count; i++) {
+        RunningQuery *running = queries->running.items[i];
+        if (running->entry == entry && running->plan->purpose == purpose)
+            return running;
+    }
+    return NULL;
+}
+
+static RunningQuery *new_running(const Queries *queries, Entry *entry)
+{
+    RunningQuery *running = MEMORY_NEW(RunningQuery);
+    atomic_init(&running->references, 1);
+    running->reaper = queries->reaper;
+    running->entry = entry_retain(entry);
+    return running;
+}
+
+/* Takes over `running`, whether or not it starts. */
+static Status launch(Queries *queries, RunningQuery *running, const QueryOptions *options,
+                     Error *err)
+{
+    running->id = options->id;
+    running->plan = options->plan;
+    Query *query;
+    if (query_start(queries->runtime, options, &query, err) != STATUS_OK) {
+        free_running(running);
+        return STATUS_ERROR;
+    }
+    running->query = query;
+    VECTOR_PUSH(&queries->running, running);
+    return STATUS_OK;
+}
+
+static Status start_with_settings(Queries *queries, Entry *entry, Settings *settings, Error *err)
+{
+    const Command *command = &entry->command;
+    for (size_t i = 0; i < command->setting_count; i++)
+        TRY(settings_set(settings, SETTING_LEVEL_QUERY, command->settings[i].name,
+                         command->settings[i].value, err));
+    RunningQuery *running = new_running(queries, entry);
+    QueryOptions options = query_options_from(settings, entry_query_id(entry), entry->plan);
+    options.application_id = names_application_id(
+        &running->arena, settings_text(settings, SETTING_SERVICE_ID), options.id);
+    options.incarnation = command->incarnation;
+    options.start_positions = command->starts;
+    options.start_position_count = command->start_count;
+    return launch(queries, running, &options, err);
+}
+
+static Status start_persistent(Queries *queries, Entry *entry, Error *err)
+{
+    Settings *settings = settings_copy(queries->settings);
+    Status status = start_with_settings(queries, entry, settings, err);
+    settings_free(settings);
+    if (status != STATUS_OK)
+        return error_wrap(err, "cannot start query %s", entry_query_id(entry));
+    return STATUS_OK;
+}
+
+static Status start_local_table(Queries *queries, Entry *table, Error *err)
+{
+    RunningQuery *running = new_running(queries, table);
+    const char *id = arena_format(&running->arena, "table_%s", table->source->name);
+    QueryOptions options =
+        query_options_from(queries->settings, id, plan_local_table(table->source, &running->arena));
+    options.incarnation = names_random_id();
+    return launch(queries, running, &options, err);
+}
+
+/* Ends each query that `is_over` picks out. */
+static void retire_where(Queries *queries, bool (*is_over)(const RunningQuery *, const void *),
+                         const void *context)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < queries->running.count; i++) {
+        RunningQuery *running = queries->running.items[i];
+        if (!is_over(running, context)) {
+            queries->running.items[kept++] = running;
+            continue;
+        }
+        atomic_store(&running->retired, true);
+        query_request_stop(running->query);
+        running_query_release(running);
+    }
+    queries->running.count = kept;
+}
+
+static bool is_absent_from(const RunningQuery *running, const void *context)
+{
+    const Snapshot *snapshot = context;
+    return !entry_list_contains(is_persistent(running) ? &snapshot->queries : &snapshot->sources,
+                                running->entry);
+}
+
+static bool is_same(const RunningQuery *running, const void *other)
+{
+    return running == other;
+}
+
+/* Adopting a snapshot */
+
+static void prune_state(const Queries *queries, const Snapshot *snapshot)
+{
+    uint64_t *incarnations = MEMORY_ARRAY(uint64_t, snapshot->queries.count);
+    for (size_t i = 0; i < snapshot->queries.count; i++)
+        incarnations[i] = snapshot->queries.items[i]->command.incarnation;
+    Error err;
+    if (runtime_prune_state(queries->runtime, incarnations, snapshot->queries.count, &err) !=
+        STATUS_OK)
+        LOG_WARNING("cannot delete the state of queries that have ended: %s", err.message);
+    free(incarnations);
+}
+
+Status queries_adopt(Queries *queries, Snapshot *snapshot, Error *err)
+{
+    monitor_lock(&queries->monitor);
+    Snapshot *previous = queries->snapshot;
+    if (previous == NULL)
+        prune_state(queries, snapshot);
+    queries->snapshot = snapshot_retain(snapshot);
+    retire_where(queries, is_absent_from, snapshot);
+    Status status = STATUS_OK;
+    for (size_t i = 0; i < snapshot->queries.count && !queries->stopping; i++) {
+        Entry *entry = snapshot->queries.items[i];
+        if (find_running(queries, entry, PLAN_PERSISTENT) == NULL &&
+            start_persistent(queries, entry, err) != STATUS_OK)
+            status = STATUS_ERROR;
+    }
+    monitor_unlock(&queries->monitor);
+    snapshot_release(previous);
+    return status;
+}
+
+/* Finding */
+
+RunningQuery *queries_find(Queries *queries, const Entry *entry)
+{
+    monitor_lock(&queries->monitor);
+    RunningQuery *running = find_running(queries, entry, PLAN_PERSISTENT);
+    if (running != NULL)
+        retain(running);
+    monitor_unlock(&queries->monitor);
+    return running;
+}
+
+static bool has_failed(const RunningQuery *running)
+{
+    Arena arena = {0};
+    QueryStatus status;
+    query_status(running->query, &arena, &status);
+    arena_free(&arena);
+    return status.state == QUERY_FAILED;
+}
+
+/* Called with the lock held. A local table does not start again by itself, as persistent queries
+ * do, so one that has failed is replaced. */
+static Status find_or_start_table(Queries *queries, Entry *table, RunningQuery **running,
+                                  Error *err)
+{
+    *running = find_running(queries, table, PLAN_PERSISTENT);
+    if (*running != NULL && (*running)->plan->view.store != NULL)
+        return STATUS_OK;
+    *running = find_running(queries, table, PLAN_LOCAL_TABLE);
+    if (*running != NULL && !has_failed(*running))
+        return STATUS_OK;
+    retire_where(queries, is_same, *running);
+
+    if (queries->stopping)
+        return error_set(err, ERROR_UNAVAILABLE, "the server is shutting down");
+    if (!entry_list_contains(&queries->snapshot->sources, table))
+        return error_set(err, ERROR_STATEMENT, "%s has just been dropped", table->source->name);
+    TRY(start_local_table(queries, table, err));
+    *running = queries->running.items[queries->running.count - 1];
+    return STATUS_OK;
+}
+
+Status queries_find_table(Queries *queries, Entry *table, int64_t deadline_ms,
+                          RunningQuery **running, Error *err)
+{
+    RunningQuery *found;
+    monitor_lock(&queries->monitor);
+    Status status = find_or_start_table(queries, table, &found, err);
+    if (status == STATUS_OK)
+        retain(found);
+    monitor_unlock(&queries->monitor);
+    TRY(status);
+
+    if (!is_persistent(found) && !atomic_load(&found->can_pull)) {
+        if (query_flush(found->query, deadline_ms, err) != STATUS_OK) {
+            running_query_release(found);
+            return error_wrap(err, "table %s is not loaded", table->source->name);
+        }
+        atomic_store(&found->can_pull, true);
+    }
+    *running = found;
+    return STATUS_OK;
+}
+
+/* Flushing */
+
+typedef struct Flush {
+    Queries *queries;
+    RunningList running;
+    bool *visited;
+    int64_t deadline_ms;
+} Flush;
+
+static bool feeds(const Plan *writer, const Plan *reader)
+{
+    for (size_t i = 0; writer->sink != NULL && i < reader->source_count; i++) {
+        if (strcmp(writer->sink->topic, reader->sources[i]->topic) == 0)
+            return true;
+    }
+    return false;
+}
+
+static Status flush_one(const Flush *flush, RunningQuery *running, Error *err)
+{
+    if (query_flush(running->query, flush->deadline_ms, err) == STATUS_OK ||
+        atomic_load(&running->retired))
+        return STATUS_OK;
+    if (is_persistent(running))
+        return error_wrap(err, "cannot flush query %s", running->id);
+    /* Nobody can terminate a local table, so it must not fail every later flush too. */
+    if (has_failed(running)) {
+        monitor_lock(&flush->queries->monitor);
+        retire_where(flush->queries, is_same, running);
+        monitor_unlock(&flush->queries->monitor);
+    }
+    return error_wrap(err, "cannot flush table %s", running->entry->source->name);
+}
+
+static Status flush_after_upstreams(const Flush *flush, size_t index, Error *err)
+{
+    if (flush->visited[index])
+        return STATUS_OK;
+    flush->visited[index] = true;
+    RunningQuery *running = flush->running.items[index];
+    for (size_t i = 0; i < flush->running.count; i++) {
+        if (feeds(flush->running.items[i]->plan, running->plan))
+            TRY(flush_after_upstreams(flush, i, err));
+    }
+    return flush_one(flush, running, err);
+}
+
+/* Called with the lock held. */
+static Status check_all_started(const Queries *queries, Error *err)
+{
+    for (size_t i = 0; i < queries->snapshot->queries.count; i++) {
+        const Entry *entry = queries->snapshot->queries.items[i];
+        if (find_running(queries, entry, PLAN_PERSISTENT) == NULL)
+            return error_set(err, ERROR_UNAVAILABLE, "cannot flush query %s: it has not started",
+                             entry_query_id(entry));
+    }
+    return STATUS_OK;
+}
+
+Status queries_flush(Queries *queries, int64_t deadline_ms, Error *err)
+{
+    Flush flush = {.queries = queries, .deadline_ms = deadline_ms};
+    monitor_lock(&queries->monitor);
+    Status status = check_all_started(queries, err);
+    for (size_t i = 0; i < queries->running.count; i++)
+        VECTOR_PUSH(&flush.running, retain(queries->running.items[i]));
+    monitor_unlock(&queries->monitor);
+
+    flush.visited = MEMORY_ARRAY(bool, flush.running.count);
+    for (size_t i = 0; i < flush.running.count && status == STATUS_OK; i++)
+        status = flush_after_upstreams(&flush, i, err);
+    for (size_t i = 0; i < flush.running.count; i++)
+        running_query_release(flush.running.items[i]);
+    free(flush.visited);
+    VECTOR_FREE(&flush.running);
+    return status;
+}

@@ -1,0 +1,41 @@
+/* queries.h: the long-lived queries of this server: one for each persistent query in the catalog,
+ * and one for each table that has been pulled from but that no persistent query keeps in a store.
+ *
+ * Ownership: a RunningQuery is reference-counted, so it outlives every pull and flush that uses it
+ * even if it is terminated meanwhile. The reaper frees it.
+ * Threading: every call is safe on any thread, and holds the lock only briefly. */
+#pragma once
+
+#include "runtime/query.h"
+#include "server/entries.h"
+#include "server/reaper.h"
+
+typedef struct Queries Queries;
+typedef struct RunningQuery RunningQuery;
+
+/* The arguments are borrowed. */
+Queries *queries_new(Runtime *runtime, Reaper *reaper, const Settings *settings);
+
+/* Asks every query to stop, all at once, and starts no more. */
+void queries_begin_shutdown(Queries *queries);
+
+/* Hands what is left to the reaper. */
+void queries_free(Queries *queries);
+
+/* Starts and ends queries to match the snapshot. The first call also deletes the local state of
+ * queries that ended while this server was away. If one query cannot start, the others still do. */
+Status queries_adopt(Queries *queries, Snapshot *snapshot, Error *err);
+
+/* The entry's persistent query, to be released; NULL if it is not running here. */
+RunningQuery *queries_find(Queries *queries, const Entry *entry);
+
+/* The query that holds the table's rows, to be released. If there is none, this starts one, and
+ * waits until `deadline_ms` for it to read the table's topic. */
+Status queries_find_table(Queries *queries, Entry *table, int64_t deadline_ms,
+                          RunningQuery **running, Error *err);
+
+/* Flushes every query, each after those that write the topics it reads. */
+Status queries_flush(Queries *queries, int64_t deadline_ms, Error *err);
+
+Query *running_query_handle(const RunningQuery *running);
+void running_query_release(RunningQuery *running);

@@ -1,0 +1,56 @@
+#include "server/query_options.h"
+
+QueryOptions query_options_from(const Settings *settings, const char *id, const Plan *plan)
+{
+    return (QueryOptions){
+        .id = id,
+        .plan = plan,
+        .commit_interval_ms = settings_number(settings, SETTING_COMMIT_INTERVAL_MS),
+        .thin_table_updates = settings_number(settings, SETTING_CACHE_BYTES) > 0,
+    };
+}
+
+static bool starts_at_latest(const Plan *plan, size_t source_index, const char *offset_reset)
+{
+    if (plan->sources[source_index]->kind == SOURCE_STREAM)
+        return strcmp(offset_reset, "earliest") != 0;
+    return plan->source_count == 1 && strcmp(offset_reset, "latest") == 0;
+}
+
+Status query_start_positions(Log *log, const Plan *plan, const Settings *settings, Arena *arena,
+                             const LogPosition **positions, size_t *count, Error *err)
+{
+    const char *offset_reset = settings_text(settings, SETTING_AUTO_OFFSET_RESET);
+    VECTOR(LogPosition) starts = {0};
+    for (size_t i = 0; i < plan->source_count; i++) {
+        if (!starts_at_latest(plan, i, offset_reset))
+            continue;
+        LogPosition *ends;
+        size_t end_count;
+        TRY(log_topic_edges(log, plan->sources[i]->topic, LOG_COMMITTED_END, arena, &ends,
+                            &end_count, err));
+        for (size_t partition = 0; partition < end_count; partition++)
+            VECTOR_PUSH_IN(arena, &starts, ends[partition]);
+    }
+    *positions = starts.items;
+    *count = starts.count;
+    return STATUS_OK;
+}
+
+bool query_setting_is_overridden(const Settings *settings, const Settings *server, SettingId id)
+{
+    return setting_level(id) == SETTING_LEVEL_QUERY &&
+           strcmp(settings_text(settings, id), settings_text(server, id)) != 0;
+}
+
+const LogSetting *query_overrides(const Settings *settings, const Settings *server, Arena *arena,
+                                  size_t *count)
+{
+    LogSetting *overrides = ARENA_ARRAY(arena, LogSetting, SETTING_COUNT);
+    *count = 0;
+    for (SettingId id = 0; id < SETTING_COUNT; id++) {
+        if (query_setting_is_overridden(settings, server, id))
+            overrides[(*count)++] = (LogSetting){setting_name(id), settings_text(settings, id)};
+    }
+    return overrides;
+}

@@ -1,0 +1,119 @@
+/* select.c: opens a SELECT as a Result. */
+#include "base/clock.h"
+#include "parser/parser.h"
+#include "runtime/pull.h"
+#include "server/engine_parts.h"
+#include "server/names.h"
+#include "server/query_options.h"
+
+enum {
+    /* For a table's query to get its partitions and restore or load their rows. */
+    TABLE_WAIT_MS = 30000
+};
+
+typedef struct TablePull {
+    RunningQuery *running;
+    Pull *pull;
+    RowReceiver receiver;
+} TablePull;
+
+static bool fill_from_table(Result *result)
+{
+    const TablePull *table = result->source;
+    bool done;
+    Error err;
+    if (pull_next(table->pull, &table->receiver, &done, &err) != STATUS_OK)
+        result_end(result, &err);
+    else if (done)
+        result_end(result, NULL);
+    return true;
+}
+
+static void close_table_pull(Result *result)
+{
+    const TablePull *table = result->source;
+    pull_close(table->pull);
+    running_query_release(table->running);
+    result_free(result);
+}
+
+static const ResultOps table_pull_ops = {.fill = fill_from_table, .close = close_table_pull};
+
+static Status open_table_pull(Engine *engine, const Snapshot *snapshot, Result *result, Error *err)
+{
+    Entry *entry = snapshot_source_entry(snapshot, result->plan->sources[0]->name);
+    int64_t deadline_ms = clock_monotonic_ms() + TABLE_WAIT_MS;
+    TablePull *table = ARENA_NEW(&result->arena, TablePull);
+    TRY(queries_find_table(engine->queries, entry, deadline_ms, &table->running, err));
+    Query *query = running_query_handle(table->running);
+    /* With no threads, a query that nobody has flushed has not even opened its stores. */
+    if ((engine->single_threaded && query_flush(query, deadline_ms, err) != STATUS_OK) ||
+        pull_open(result->plan, query, deadline_ms, &table->pull, err) != STATUS_OK) {
+        running_query_release(table->running);
+        return STATUS_ERROR;
+    }
+    table->receiver = result_receiver(result);
+    result->ops = &table_pull_ops;
+    result->source = table;
+    return STATUS_OK;
+}
+
+static Status open_own_query(Engine *engine, const AstStatement *select, const Settings *settings,
+                             Result *result, Error *err)
+{
+    const Plan *plan = result->plan;
+    QueryOptions options = query_options_from(settings, result->id, plan);
+    if (plan->purpose == PLAN_STREAM_PULL) {
+        LogPosition *ends;
+        TRY(log_topic_edges(engine->log, plan->sources[0]->topic, LOG_COMMITTED_END, &result->arena,
+                            &ends, &options.end_position_count, err));
+        options.end_positions = ends;
+    } else {
+        TRY(query_start_positions(engine->log, plan, settings, &result->arena,
+                                  &options.start_positions, &options.start_position_count, err));
+    }
+    return push_queries_start(engine->push_queries, result, &options, select->text, err);
+}
+
+static Status plan_and_open(Engine *engine, const Snapshot *snapshot, const AstStatement *select,
+                            const Settings *settings, Result *result, Error *err)
+{
+    Planner planner = snapshot_planner(snapshot, settings);
+    TRY(plan_select(&planner, select, &result->arena, &result->plan, err));
+    result->id = names_client_query(&result->arena, result->plan);
+    if (result->plan->purpose == PLAN_TABLE_PULL)
+        return open_table_pull(engine, snapshot, result, err);
+    return open_own_query(engine, select, settings, result, err);
+}
+
+Status engine_open_select(Engine *engine, const AstStatement *select, const Settings *settings,
+                          Result **result, Error *err)
+{
+    if (select->kind != AST_SELECT) {
+        error_fill(err, ERROR_STATEMENT, select->span, "only a SELECT can be run as a query");
+        return error_hint(err, "Send other statements to /ksql.");
+    }
+    Snapshot *snapshot;
+    TRY(engine_snapshot(engine, &snapshot, err));
+    Result *opened = result_new();
+    Status status = plan_and_open(engine, snapshot, select, settings, opened, err);
+    snapshot_release(snapshot);
+    if (status != STATUS_OK) {
+        result_free(opened);
+        return STATUS_ERROR;
+    }
+    *result = opened;
+    return STATUS_OK;
+}
+
+Status engine_open_query(Engine *engine, Bytes sql, const Settings *settings, Result **result,
+                         Error *err)
+{
+    Arena tree = {0};
+    const AstStatement *select;
+    Status status = parse_statement(sql, &tree, &select, err);
+    if (status == STATUS_OK)
+        status = engine_open_select(engine, select, settings, result, err);
+    arena_free(&tree);
+    return status;
+}

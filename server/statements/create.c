@@ -1,0 +1,168 @@
+/* create.c: CREATE STREAM and CREATE TABLE, on a topic or AS SELECT. */
+#include <inttypes.h>
+#include <strings.h>
+
+#include "base/clock.h"
+#include "server/document.h"
+#include "server/names.h"
+#include "server/query_options.h"
+#include "server/statements/handlers.h"
+
+#define KAFKA_DEFAULT_RETENTION_MS (7 * DAY_MS)
+
+enum {
+    TEST_TOPIC_PARTITIONS = 4
+};
+
+static const char *statement_noun(const AstStatement *statement)
+{
+    return names_source_noun(statement->source_kind == AST_TABLE ? SOURCE_TABLE : SOURCE_STREAM);
+}
+
+static Status answer_name_taken(Execution *execution, const Source *holder, Error *err)
+{
+    const AstStatement *statement = execution->statement;
+    if (!statement->if_not_exists) {
+        error_fill(err, ERROR_STATEMENT, statement->name.span, "a %s named %s already exists",
+                   names_source_noun(holder->kind), holder->name);
+        return error_hint(err, "DROP it first, choose another name, or add IF NOT EXISTS.");
+    }
+    /* ksqlDB's Java client looks for the first two words. */
+    execution_answer_warning(
+        execution,
+        arena_format(&execution->arena,
+                     "Cannot add %s `%s`: A %s with the same name already exists.",
+                     statement_noun(statement), holder->name, names_source_noun(holder->kind)));
+    return STATUS_OK;
+}
+
+static int64_t window_retention_ms(const Plan *plan)
+{
+    const PlanNode *store = plan != NULL ? plan->view.store : NULL;
+    return store != NULL && store->kind == PLAN_AGGREGATE ? store->aggregate.window.retention_ms
+                                                          : 0;
+}
+
+/* The topic comes before the command, so that no server ever sees a source without one. `plan` is
+ * NULL if no query writes the source. */
+static Status ensure_topic(Execution *execution, const Source *source, const Plan *plan, Error *err)
+{
+    TopicShape shape;
+    TRY(execution_describe_topic(execution, source->topic, &shape, err));
+    if (shape.partitions > 0)
+        return STATUS_OK;
+    TRY(engine_check_commands(execution->engine, err));
+
+    LogSetting settings[2];
+    size_t count = 0;
+    bool windowed = source->window_kind != WINDOW_NONE;
+    if (source->kind == SOURCE_TABLE)
+        settings[count++] = (LogSetting){"cleanup.policy", windowed ? "compact,delete" : "compact"};
+    if (windowed && window_retention_ms(plan) > KAFKA_DEFAULT_RETENTION_MS)
+        settings[count++] = (LogSetting){
+            "retention.ms", arena_format(&execution->arena, "%" PRId64, window_retention_ms(plan))};
+    LogTopic topic = {source->topic, source->partitions, source->replicas};
+    return execution_create_topic(execution, &topic, settings, count, err);
+}
+
+static const char *command_id(Execution *execution, const Source *source)
+{
+    return arena_format(&execution->arena, "%s/`%s`/create", names_source_noun(source->kind),
+                        source->name);
+}
+
+static bool gives_partitions(const AstStatement *statement)
+{
+    for (size_t i = 0; i < statement->properties.count; i++) {
+        if (strcasecmp(statement->properties.items[i].name.text, "PARTITIONS") == 0)
+            return true;
+    }
+    return false;
+}
+
+/* In a SQL test, a source's topic is taken to exist. */
+static Status describe_test_topic(void *execution, const char *topic, TopicShape *shape, Error *err)
+{
+    TRY(execution_describe_topic(execution, topic, shape, err));
+    if (shape->partitions == 0)
+        *shape = (TopicShape){.partitions = TEST_TOPIC_PARTITIONS};
+    return STATUS_OK;
+}
+
+static const char *declaration_sql(const Source *source, Arena *arena)
+{
+    Buffer sql = {0};
+    source_print(&sql, source);
+    const char *text = arena_copy_text(arena, buffer_text(&sql));
+    buffer_free(&sql);
+    return text;
+}
+
+Status run_create_source(Execution *execution, Error *err)
+{
+    const AstStatement *statement = execution->statement;
+    const Source *source = snapshot_find_source(execution->snapshot, statement->name.text);
+    if (source != NULL)
+        return answer_name_taken(execution, source, err);
+
+    Planner planner = execution_planner(execution);
+    if (execution->engine->single_threaded && !gives_partitions(statement))
+        planner.describe_topic = describe_test_topic;
+    TRY(plan_create_source(&planner, statement, &execution->arena, &source, err));
+    TRY(ensure_topic(execution, source, NULL, err));
+
+    const char *sql = declaration_sql(source, &execution->arena);
+    Command command = {.kind = COMMAND_CREATE_SOURCE, .statement = sql, .sql = sql};
+    CommandStatus status = {
+        .command_id = command_id(execution, source),
+        .message = source->kind == SOURCE_TABLE ? "Table created" : "Stream created",
+    };
+    TRY(execution_submit(execution, &command, &status.sequence_number, err));
+    execution_answer_status(execution, &status);
+    document_put_text(execution->entity, "statementText", sql);
+    return STATUS_OK;
+}
+
+static Status check_topics(Execution *execution, const Plan *plan, Error *err)
+{
+    for (size_t i = 0; i < plan->source_count; i++) {
+        TopicShape shape;
+        TRY(execution_describe_source_topic(execution, plan->sources[i], &shape, err));
+    }
+    return names_refuse_internal_topic(plan->sink->topic, "write to", err);
+}
+
+Status run_create_as_select(Execution *execution, Error *err)
+{
+    const AstStatement *statement = execution->statement;
+    const Source *holder = snapshot_find_source(execution->snapshot, statement->name.text);
+    if (holder != NULL)
+        return answer_name_taken(execution, holder, err);
+
+    Arena *arena = &execution->arena;
+    Planner planner = execution_planner(execution);
+    Command command = {.kind = COMMAND_CREATE_QUERY, .statement = statement->text};
+    const Plan *plan;
+    TRY(plan_create_as_select(&planner, statement, arena, &plan, &command.sql, err));
+    TRY(check_topics(execution, plan, err));
+    TRY(ensure_topic(execution, plan->sink, plan, err));
+
+    Engine *engine = execution->engine;
+    command.name =
+        names_persistent_query(arena, plan->sink, execution->snapshot->accepted_offset + 1);
+    command.incarnation = names_random_id();
+    command.settings =
+        query_overrides(execution->settings, engine->settings, arena, &command.setting_count);
+    if (execution->rehearsal == NULL)
+        TRY(query_start_positions(engine->log, plan, execution->settings, arena, &command.starts,
+                                  &command.start_count, err));
+
+    CommandStatus status = {
+        .command_id = command_id(execution, plan->sink),
+        .message = arena_format(arena, "Created query with ID %s", command.name),
+        .query_id = command.name,
+    };
+    TRY(execution_submit(execution, &command, &status.sequence_number, err));
+    execution_answer_status(execution, &status);
+    return STATUS_OK;
+}

@@ -1,0 +1,36 @@
+/* description.h: the parts that descriptions of sources and of queries share, in ksqlDB's JSON. */
+#pragma once
+
+#include "server/statements/execution.h"
+
+/* Adds "fields". */
+void description_put_fields(json_object *parent, Schema schema);
+
+/* Adds "windowType". */
+void description_put_window(json_object *parent, WindowKind kind);
+
+/* How the entry's persistent query is doing on this server. It lives in the execution's arena. */
+QueryStatus description_query_status(Execution *execution, const Entry *entry);
+
+/* "RUNNING" or "ERROR". */
+const char *description_state_name(const QueryStatus *status);
+
+const char *description_group_id(Execution *execution, const Entry *entry);
+
+/* These append a RunningQuery. */
+void description_append_persistent_query(Execution *execution, json_object *list,
+                                         const Entry *entry);
+void description_append_push_query(json_object *list, const char *id, const char *statement);
+
+typedef struct PartitionProgress {
+    const char *topic;
+    int32_t partition;
+    int64_t start_offset;
+    int64_t end_offset;
+    int64_t committed_offset; /* -1 if there is none. */
+} PartitionProgress;
+
+/* For each partition that the query reads here, topic by topic. A topic that the log cannot tell
+ * about is left out, with a warning on the answer. */
+const PartitionProgress *description_progress(Execution *execution, const QueryStatus *status,
+                                              size_t *count);

@@ -1,0 +1,128 @@
+/* drop.c: DROP and TERMINATE, and the clean-up that falls to the server that sent them. */
+#include "base/logging.h"
+#include "server/document.h"
+#include "server/names.h"
+#include "server/statements/handlers.h"
+
+static void delete_internal_topics(Execution *execution, const Entry *entry,
+                                   const RunningQuery *running)
+{
+    Query *query = running_query_handle(running);
+    query_stop(query);
+    Error err;
+    if (query_delete_topics(query, &err) == STATUS_OK)
+        return;
+    error_fill_context(&err,
+                       "query %s has ended, but some of its internal topics or its group remain",
+                       entry_query_id(entry));
+    LOG_WARNING("%s", err.message);
+    execution_warn(execution, err.message);
+}
+
+/* Submits a command that ends the queries of `entries`, and answers once they have stopped. They
+ * are held from before, since the command takes them off the list of those that run. */
+static Status submit_and_clean_up(Execution *execution, Command *command, Entry *const *entries,
+                                  size_t count, CommandStatus *answer, Error *err)
+{
+    RunningQuery **running = ARENA_ARRAY(&execution->arena, RunningQuery *, count);
+    for (size_t i = 0; i < count && execution->rehearsal == NULL; i++)
+        running[i] = queries_find(execution->engine->queries, entries[i]);
+
+    command->statement = execution->statement->text;
+    Status status = execution_submit(execution, command, &answer->sequence_number, err);
+    if (status == STATUS_OK)
+        execution_answer_status(execution, answer);
+    for (size_t i = 0; i < count; i++) {
+        if (running[i] == NULL)
+            continue;
+        if (status == STATUS_OK)
+            delete_internal_topics(execution, entries[i], running[i]);
+        running_query_release(running[i]);
+    }
+    return status;
+}
+
+static Status check_topic_is_its_alone(const Snapshot *snapshot, const Source *source, Error *err)
+{
+    TRY(names_refuse_internal_topic(source->topic, "delete", err));
+    for (size_t i = 0; i < snapshot->sources.count; i++) {
+        const Source *other = snapshot->sources.items[i]->source;
+        if (other == source || strcmp(other->topic, source->topic) != 0)
+            continue;
+        error_fill(err, ERROR_STATEMENT, (Span){0},
+                   "cannot delete the topic '%s', because the %s %s uses it too", source->topic,
+                   names_source_noun(other->kind), other->name);
+        return error_hint(err, "Drop that first, or leave out DELETE TOPIC.");
+    }
+    return STATUS_OK;
+}
+
+Status run_drop_source(Execution *execution, Error *err)
+{
+    const AstStatement *statement = execution->statement;
+    const char *name = statement->name.text;
+    Arena *arena = &execution->arena;
+    SourceKind kind = statement->source_kind == AST_TABLE ? SOURCE_TABLE : SOURCE_STREAM;
+    CommandStatus answer = {
+        .command_id = arena_format(arena, "%s/%s/drop", names_source_noun(kind), name),
+        .sequence_number = execution->snapshot->accepted_offset,
+    };
+    if (statement->if_exists && snapshot_find_source(execution->snapshot, name) == NULL) {
+        answer.message = arena_format(arena, "Source `%s` does not exist.", name);
+        execution_answer_status(execution, &answer);
+        return STATUS_OK;
+    }
+
+    Entry *entry;
+    TRY(execution_find_source(execution, &entry, err));
+    const Source *source = entry->source;
+    if (source->kind != kind) {
+        error_fill(err, ERROR_STATEMENT, statement->name.span, "%s is a %s, not a %s", name,
+                   names_source_noun(source->kind), names_source_noun(kind));
+        return error_hint(err, "Use DROP %s.", names_source_keyword(source->kind));
+    }
+    if (statement->delete_topic)
+        TRY(check_topic_is_its_alone(execution->snapshot, source, err));
+
+    answer.message =
+        arena_format(arena, "Source `%s` (topic: %s) was dropped.", name, source->topic);
+    Command command = {.kind = COMMAND_DROP_SOURCE, .name = name};
+    TRY(submit_and_clean_up(execution, &command, &entry, 1, &answer, err));
+    if (statement->delete_topic &&
+        execution_delete_topic(execution, source->topic, err) != STATUS_OK)
+        return error_wrap(err, "%s was dropped, but its topic was not deleted", name);
+    return STATUS_OK;
+}
+
+/* False if no push query has the id. */
+static bool terminate_push_query(Execution *execution, const char *id)
+{
+    PushQueries *queries = execution->engine->push_queries;
+    if (execution->rehearsal != NULL)
+        return push_queries_contain(queries, id);
+    if (!push_queries_end(queries, id))
+        return false;
+    json_object *entity = execution_answer(execution, "terminate_query");
+    document_put_text(entity, "queryId", id);
+    document_put_flag(entity, "wasTerminated", true);
+    return true;
+}
+
+Status run_terminate(Execution *execution, Error *err)
+{
+    const AstName *id = &execution->statement->name;
+    CommandStatus answer = {.command_id = "terminate/ALL/execute", .message = "Query terminated."};
+    if (id->text == NULL) {
+        const EntryList *all = &execution->snapshot->queries;
+        Command command = {.kind = COMMAND_TERMINATE_ALL};
+        return submit_and_clean_up(execution, &command, all->items, all->count, &answer, err);
+    }
+    if (terminate_push_query(execution, id->text))
+        return STATUS_OK;
+
+    Entry *entry;
+    TRY(snapshot_require_query(execution->snapshot, id, &entry, err));
+    Command command = {.kind = COMMAND_TERMINATE, .name = entry_query_id(entry)};
+    answer.command_id = arena_format(&execution->arena, "terminate/%s/execute", command.name);
+    return submit_and_clean_up(execution, &command, &entry, 1, &answer, err);
+}

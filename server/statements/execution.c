@@ -1,0 +1,147 @@
+#include "server/statements/execution.h"
+
+#include "server/document.h"
+#include "server/names.h"
+
+static Status describe_for_planner(void *execution, const char *topic, TopicShape *shape,
+                                   Error *err)
+{
+    return execution_describe_topic(execution, topic, shape, err);
+}
+
+Planner execution_planner(Execution *execution)
+{
+    Planner planner = snapshot_planner(execution->snapshot, execution->settings);
+    planner.describe_topic = describe_for_planner;
+    planner.context = execution;
+    return planner;
+}
+
+Status execution_find_source(Execution *execution, Entry **entry, Error *err)
+{
+    Planner planner = execution_planner(execution);
+    AstName name = execution->statement->name;
+    const Source *source;
+    TRY(planner_find_source(&planner, name.text, name.span, &source, err));
+    *entry = snapshot_source_entry(execution->snapshot, source->name);
+    return STATUS_OK;
+}
+
+static void rehearse_topic(Rehearsal *rehearsal, const char *name, TopicShape shape)
+{
+    RehearsedTopic topic = {arena_copy_text(&rehearsal->arena, name), shape};
+    VECTOR_PUSH_IN(&rehearsal->arena, &rehearsal->topics, topic);
+}
+
+Status execution_describe_topic(Execution *execution, const char *name, TopicShape *shape,
+                                Error *err)
+{
+    Rehearsal *rehearsal = execution->rehearsal;
+    for (size_t i = rehearsal != NULL ? rehearsal->topics.count : 0; i-- > 0;) {
+        if (strcmp(rehearsal->topics.items[i].name, name) == 0) {
+            *shape = rehearsal->topics.items[i].shape;
+            return STATUS_OK;
+        }
+    }
+    LogTopic topic;
+    *shape = (TopicShape){0};
+    if (log_describe_topic(execution->engine->log, name, &topic, err) == STATUS_OK)
+        *shape = (TopicShape){topic.partitions, topic.replicas};
+    else if (err->kind != ERROR_NOT_FOUND)
+        return STATUS_ERROR;
+    if (rehearsal != NULL)
+        rehearse_topic(rehearsal, name, *shape);
+    return STATUS_OK;
+}
+
+Status execution_describe_source_topic(Execution *execution, const Source *source,
+                                       TopicShape *shape, Error *err)
+{
+    TRY(execution_describe_topic(execution, source->topic, shape, err));
+    if (shape->partitions > 0)
+        return STATUS_OK;
+    error_fill(err, ERROR_STATEMENT, (Span){0}, "the topic '%s' of %s no longer exists",
+               source->topic, source->name);
+    return error_hint(err, "Create it again with CREATE TOPIC, or drop the %s.",
+                      names_source_noun(source->kind));
+}
+
+Status execution_create_topic(Execution *execution, const LogTopic *topic,
+                              const LogSetting *settings, size_t setting_count, Error *err)
+{
+    TRY(names_refuse_internal_topic(topic->name, "create", err));
+    if (execution->rehearsal != NULL) {
+        rehearse_topic(execution->rehearsal, topic->name,
+                       (TopicShape){topic->partitions, topic->replicas});
+        return STATUS_OK;
+    }
+    if (log_create_topic(execution->engine->log, topic, settings, setting_count, err) == STATUS_OK)
+        return STATUS_OK;
+    execution->outdated = err->kind == ERROR_EXISTS;
+    return STATUS_ERROR;
+}
+
+Status execution_delete_topic(Execution *execution, const char *name, Error *err)
+{
+    if (execution->rehearsal != NULL) {
+        rehearse_topic(execution->rehearsal, name, (TopicShape){0});
+        return STATUS_OK;
+    }
+    Status status = log_delete_topic(execution->engine->log, name, err);
+    return status != STATUS_OK && err->kind == ERROR_NOT_FOUND ? STATUS_OK : status;
+}
+
+Status execution_submit(Execution *execution, Command *command, int64_t *offset, Error *err)
+{
+    command->id = names_random_id();
+    command->validated_against = execution->snapshot->accepted_offset;
+    *offset = command->validated_against + 1;
+    if (execution->rehearsal != NULL)
+        return snapshot_apply(&execution->rehearsal->snapshot, command, *offset, err);
+
+    /* A command that cannot be applied would halt every server, so it is tried here first. */
+    Snapshot *trial = snapshot_retain(execution->snapshot);
+    Status status = snapshot_apply(&trial, command, *offset, err);
+    snapshot_release(trial);
+    TRY(status);
+
+    TRY(command_log_submit(execution->engine->commands, command, execution->deadline_ms, offset,
+                           err));
+    if (*offset != COMMAND_OUTDATED)
+        return STATUS_OK;
+    execution->outdated = true;
+    error_fill(err, ERROR_UNAVAILABLE, (Span){0},
+               "other statements kept changing the catalog, and this one had no effect");
+    return error_hint(err, "Send it again.");
+}
+
+json_object *execution_answer(Execution *execution, const char *type)
+{
+    execution->entity = document_object();
+    document_put_text(execution->entity, "@type", type);
+    document_put_text(execution->entity, "statementText", execution->statement->text);
+    document_put_array(execution->entity, "warnings");
+    return execution->entity;
+}
+
+void execution_answer_status(Execution *execution, const CommandStatus *status)
+{
+    json_object *entity = execution_answer(execution, "currentStatus");
+    document_put_text(entity, "commandId", status->command_id);
+    json_object *outcome = document_put_object(entity, "commandStatus");
+    document_put_text(outcome, "status", "SUCCESS");
+    document_put_text(outcome, "message", status->message);
+    document_put_text(outcome, "queryId", status->query_id);
+    document_put_number(entity, "commandSequenceNumber", status->sequence_number);
+}
+
+void execution_answer_warning(Execution *execution, const char *message)
+{
+    document_put_text(execution_answer(execution, "warning_entity"), "message", message);
+}
+
+void execution_warn(Execution *execution, const char *message)
+{
+    json_object *warnings = json_object_object_get(execution->entity, "warnings");
+    document_put_text(document_append_object(warnings), "message", message);
+}
