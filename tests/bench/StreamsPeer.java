@@ -3,8 +3,10 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.ObjectReader;
 import com.fasterxml.jackson.databind.ObjectWriter;
 import com.fasterxml.jackson.databind.PropertyNamingStrategies;
+import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.file.Files;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -22,6 +24,7 @@ import org.apache.kafka.streams.Topology;
 import org.apache.kafka.streams.kstream.Consumed;
 import org.apache.kafka.streams.kstream.Grouped;
 import org.apache.kafka.streams.kstream.KStream;
+import org.apache.kafka.streams.kstream.Materialized;
 import org.apache.kafka.streams.kstream.Produced;
 
 /**
@@ -31,7 +34,8 @@ import org.apache.kafka.streams.kstream.Produced;
  *
  * <p>It first runs the workload as another application, so that classes are loaded and the hot
  * code is compiled. It then prints "warm", waits for a byte on standard input, runs the workload
- * until all input is committed, closes and exits.
+ * until all input is committed, and closes. Last it prints the clock ticks of CPU that the JIT
+ * compiler took meanwhile, which count as warm-up too.
  */
 public final class StreamsPeer {
     private static final long WARM_UP_RECORDS = 2_000_000;
@@ -77,9 +81,30 @@ public final class StreamsPeer {
             System.gc();
             System.out.println("warm");
             if (System.in.read() >= 0) {
+                long ticksBefore = compilerTicks();
                 peer.run(admin, args[3], Long.MAX_VALUE);
+                System.out.println(compilerTicks() - ticksBefore);
             }
         }
+    }
+
+    /** The user and system time of the JIT's threads. The JMX figure is wall time instead. */
+    private static long compilerTicks() throws IOException {
+        long ticks = 0;
+        for (File thread : new File("/proc/self/task").listFiles()) {
+            try {
+                String[] stat = Files.readString(thread.toPath().resolve("stat")).split("\\) ");
+                if (stat[0].contains("CompilerThre")) {
+                    String[] fields = stat[1].split(" ");
+                    ticks += Long.parseLong(fields[11]) + Long.parseLong(fields[12]);
+                }
+            } catch (IOException e) {
+                if (thread.exists()) {
+                    throw e;
+                }
+            }
+        }
+        return ticks;
     }
 
     private Topology topology(String sink) {
@@ -92,8 +117,8 @@ public final class StreamsPeer {
                     .to(sink, Produced.with(Serdes.ByteArray(), json(OUTPUT_MAPPER, Bid.class)));
             case "count" -> bids
                     .map((key, bid) -> KeyValue.pair(bid.auction, NO_COLUMNS))
-                    .groupByKey(Grouped.with(Serdes.Long(), Serdes.ByteArray()))
-                    .count()
+                    .groupByKey(Grouped.with("by-auction", Serdes.Long(), Serdes.ByteArray()))
+                    .count(Materialized.as("bids"))
                     .toStream()
                     .mapValues(count -> new BidCount(count))
                     .to(sink, Produced.with(Serdes.Long(), json(OUTPUT_MAPPER, BidCount.class)));

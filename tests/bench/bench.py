@@ -2,7 +2,8 @@
 
 Every engine reads the same topic with the same parallelism and commit interval, at least once and
 without compression. The engines take turns, and each figure is the median of the rounds. The copy
-loop writes as many records as the first engine did, or all of them if it runs alone.
+loop writes as many records as the first engine did, or all of them if it runs alone. A JVM's
+start-up, warm-up run and compiler threads are left out of its CPU time.
 """
 
 import argparse

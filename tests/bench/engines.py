@@ -8,15 +8,16 @@ import urllib.error
 import urllib.request
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from cluster import HERE, JAVA, Cluster
-from meter import BenchError, Meter, Usage
+from meter import TICKS_PER_S, BenchError, Meter, Usage
 from workloads import COMMIT_INTERVAL_MS, PARALLELISM, PARTITIONS, Workload
 
 START_TIMEOUT_S = 60
-STREAMS_JVM_OPTIONS = ["-Xmx512m", "-XX:+UseParallelGC"]
+# Compiler threads have to outlive the run for their CPU time to be read.
+STREAMS_JVM_OPTIONS = ["-Xmx512m", "-XX:+UseParallelGC", "-XX:-UseDynamicNumberOfCompilerThreads"]
 
 
 @dataclass(frozen=True)
@@ -110,7 +111,9 @@ def run_kafka_streams(run: Run) -> Usage:
             raise BenchError("Kafka Streams failed while warming up")
         meter = run.meter(peer)
         peer.stdin.write(b"\n")
-        return meter.await_exit()
+        usage = meter.await_exit()
+        jit_s = int(peer.stdout.readline()) / TICKS_PER_S
+        return replace(usage, cpu_s=usage.cpu_s - jit_s, uncounted_jit_cpu_s=jit_s)
 
 
 def run_copy(run: Run) -> Usage:

@@ -6,6 +6,8 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
+TICKS_PER_S = os.sysconf("SC_CLK_TCK")
+
 
 class BenchError(Exception):
     """The run gave no figure that can be trusted."""
@@ -17,13 +19,14 @@ class Usage:
     wall_s: float
     peak_rss_mb: float
     broker_cpu_s: float
+    uncounted_jit_cpu_s: float = 0
 
 
 def cpu_seconds(pid: int) -> float:
     """User and system time so far, of all the process's threads, living or not."""
     after_name = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
     ticks = sum(int(field) for field in after_name[11:15])  # With its children's, as wait4 counts.
-    return ticks / os.sysconf("SC_CLK_TCK")
+    return ticks / TICKS_PER_S
 
 
 class Meter:

@@ -1,4 +1,4 @@
-"""Kafka clients that share no code with weir's own use of the log: kcat and the Java client."""
+"""Kafka clients other than weir: kcat and the Java client."""
 
 import io
 import json
@@ -11,6 +11,7 @@ from weir import ROOT, TIMEOUT_S
 
 BROKER = ROOT / "tests" / "kafka" / "broker"
 JAVA = ROOT / "tests" / "kafka" / "java"
+JVM_OPTIONS = ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"]
 
 
 @dataclass(frozen=True)
@@ -67,7 +68,7 @@ class JavaClient:
     def __init__(self, bootstrap: str) -> None:
         source = ROOT / "tests" / "system" / "JavaClient.java"
         self._process = subprocess.Popen(
-            [JAVA, source, "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "--", bootstrap],
+            [JAVA, source, *JVM_OPTIONS, "--", bootstrap],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             text=True,
