@@ -111,7 +111,7 @@ def feed_until_killed(server, topic, ids, acknowledged):
     while True:
         batch = list(itertools.islice(ids, 500))
         try:
-            server.append(topic, ({"value": {"id": n, "bucket": n % 50}} for n in batch))
+            server.append(topic, ({"value": {"ID": n, "BUCKET": n % 50}} for n in batch))
         except (OSError, http.client.HTTPException):
             return
         acknowledged.extend(batch)

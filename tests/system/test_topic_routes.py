@@ -9,7 +9,7 @@ def test_records_come_back_as_they_went_in(server):
     server.append(
         topic,
         [
-            {"key": 7, "value": {"name": "Quay"}, "timestamp": 1000, "headers": headers},
+            {"key": 7, "value": {"NAME": "Quay"}, "timestamp": 1000, "headers": headers},
             {"key": 7, "value": None, "timestamp": 2000},
         ],
     )
@@ -22,7 +22,7 @@ def test_records_come_back_as_they_went_in(server):
 
 def test_records_are_encoded_in_the_sources_formats(kafka_server, kcat):
     topic = kafka_server.declare("STREAM docks (id INT KEY, name STRING)")
-    kafka_server.append(topic, [{"key": 258, "value": {"name": "Quay"}, "timestamp": 1000}])
+    kafka_server.append(topic, [{"key": 258, "value": {"NAME": "Quay"}, "timestamp": 1000}])
     [record] = kcat.consume(topic)
     assert (record.key, record.timestamp) == (b"\0\0\1\2", 1000)
     assert json.loads(record.value) == {"NAME": "Quay"}
