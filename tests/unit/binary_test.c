@@ -1,0 +1,150 @@
+#include "runtime/formats/binary.h"
+#include "tests/unit/format_fixture.h"
+
+typedef struct Encoding {
+    void (*encode)(Buffer *out, Schema schema, const Value *columns);
+    bool (*decode)(Bytes *input, Schema schema, Arena *scratch, Value *columns);
+} Encoding;
+
+static const Encoding rows = {binary_row_encode, binary_row_decode};
+static const Encoding keys = {binary_key_encode, binary_key_decode};
+
+static Bytes bytes_in(Encoding encoding, Schema schema, const Value *columns)
+{
+    Buffer out = {0};
+    encoding.encode(&out, schema, columns);
+    size_t length = out.length;
+    return (Bytes){take_text(&out), length};
+}
+
+static bool decodes(Encoding encoding, Schema schema, Bytes bytes)
+{
+    char *copy = exact_copy(bytes);
+    Bytes input = {copy, bytes.length};
+    bool is_whole = encoding.decode(&input, schema, &format_arena,
+                                    ARENA_ARRAY(&format_arena, Value, schema.count));
+    REQUIRE(input.data + input.length == copy + bytes.length && input.length <= bytes.length,
+            "the decoder left its input");
+    free(copy);
+    return is_whole;
+}
+
+static void require_round_trips(Encoding encoding, uint64_t seed)
+{
+    for (int i = 0; i < 3000; i++) {
+        Schema schema = random_schema(&seed, 2, true);
+        Value *row = random_row(&seed, schema);
+        Bytes bytes = bytes_in(encoding, schema, row);
+        Bytes input = {bytes.data, bytes.length + 1};
+        Value *read = ARENA_ARRAY(&format_arena, Value, schema.count);
+        REQUIRE(encoding.decode(&input, schema, &format_arena, read), "row %d is refused", i);
+        REQUIRE(input.length == 1, "row %d does not end where it should", i);
+        require_same_row(schema, row, read);
+
+        Bytes cut = {bytes.data, random_below(&seed, bytes.length)};
+        REQUIRE(!decodes(encoding, schema, cut), "row %d is accepted when cut short", i);
+        /* Damage may spell another row, but must not lead the decoder astray. */
+        ((char *)bytes.data)[cut.length] = (char)unit_random(&seed);
+        decodes(encoding, schema, bytes);
+        arena_reset(&format_arena);
+    }
+}
+
+START_TEST(rows_round_trip_and_damage_is_survived)
+{
+    require_round_trips(rows, 10);
+}
+END_TEST
+
+START_TEST(keys_round_trip_and_damage_is_survived)
+{
+    require_round_trips(keys, 11);
+}
+END_TEST
+
+/* NULL first; arrays and structs item by item, the shorter first. */
+static int model_compare(const Type *type, Value a, Value b)
+{
+    if (!a.present || !b.present)
+        return a.present - b.present;
+    if (type->kind != TYPE_ARRAY && type->kind != TYPE_STRUCT)
+        return value_compare(type, a, b);
+    for (size_t i = 0; i < a.length && i < b.length; i++) {
+        const Type *item = type->kind == TYPE_ARRAY ? type->element : type->fields[i].type;
+        int order = model_compare(item, a.items[i], b.items[i]);
+        if (order != 0)
+            return order;
+    }
+    return (int)a.length - (int)b.length;
+}
+
+START_TEST(keys_sort_as_their_values_do)
+{
+    uint64_t seed = 12;
+    for (int i = 0; i < 50000; i++) {
+        const Type *first = random_scalar_type(&seed);
+        Schema schema = SCHEMA({"A", i % 4 == 0 ? type_array(&format_arena, first) : first},
+                               {"B", random_scalar_type(&seed)});
+        Value *a = random_row(&seed, schema);
+        Value *b = random_row(&seed, schema);
+        int expected = model_compare(struct_of_schema(schema), value_from_items(a, schema.count),
+                                     value_from_items(b, schema.count));
+        int actual = bytes_compare(bytes_in(keys, schema, a), bytes_in(keys, schema, b));
+        REQUIRE((expected > 0) == (actual > 0) && (expected < 0) == (actual < 0), "%s against %s",
+                show_row(schema, a), show_row(schema, b));
+        arena_reset(&format_arena);
+    }
+}
+END_TEST
+
+START_TEST(strings_sort_by_utf16_units_and_bytes_by_bytes)
+{
+    Value astral = value_from_bytes(bytes_of("😀"));
+    Value high = value_from_bytes(bytes_of("\xEF\xBF\xBD"));
+    Schema text = SCHEMA({"V", SIMPLE(STRING)});
+    Schema bytes = SCHEMA({"V", SIMPLE(BYTES)});
+    ck_assert_int_lt(bytes_compare(bytes_in(keys, text, &astral), bytes_in(keys, text, &high)), 0);
+    ck_assert_int_gt(bytes_compare(bytes_in(keys, bytes, &astral), bytes_in(keys, bytes, &high)),
+                     0);
+}
+END_TEST
+
+START_TEST(the_order_of_a_maps_entries_does_not_change_its_key)
+{
+    Schema schema = SCHEMA({"M", type_map(&format_arena, SIMPLE(INT), SIMPLE(INT))});
+    Value items[] = {value_integer(2), VALUE_NULL,       value_integer(1),
+                     value_integer(7), value_integer(2), VALUE_NULL};
+    Value falling = value_from_items(items, 2);
+    Value rising = value_from_items(items + 2, 2);
+    ck_assert(bytes_equal(bytes_in(keys, schema, &falling), bytes_in(keys, schema, &rising)));
+}
+END_TEST
+
+/* Stores and changelogs hold these bytes, so a change here needs a new format version. */
+START_TEST(the_stored_bytes_are_stable)
+{
+    Schema schema =
+        SCHEMA({"A", SIMPLE(BIGINT)}, {"B", SIMPLE(INT)}, {"C", SIMPLE(STRING)},
+               {"D", SIMPLE(DOUBLE)}, {"E", type_array(&format_arena, SIMPLE(BOOLEAN))});
+    Value flags[] = {value_boolean(true)};
+    Value row[] = {value_integer(-300), VALUE_NULL, value_from_bytes(LITERAL("x\0")),
+                   value_double(2), value_from_items(flags, 1)};
+    ck_assert(bytes_equal(bytes_in(rows, schema, row),
+                          LITERAL("\x1D\xD7\x04\2x\0\x40\0\0\0\0\0\0\0\1\1\2")));
+    ck_assert(bytes_equal(bytes_in(keys, schema, row),
+                          LITERAL("\x7D\xFE\xD4\0\1x\1\1\0\1\xC0\0\0\0\0\0\0\0\1\1\x81\1\0")));
+}
+END_TEST
+
+Suite *test_suite(void)
+{
+    const TTest *tests[] = {
+        rows_round_trip_and_damage_is_survived,
+        keys_round_trip_and_damage_is_survived,
+        keys_sort_as_their_values_do,
+        strings_sort_by_utf16_units_and_bytes_by_bytes,
+        the_order_of_a_maps_entries_does_not_change_its_key,
+        the_stored_bytes_are_stable,
+    };
+    return format_suite("binary", tests, COUNT_OF(tests));
+}
