@@ -157,15 +157,13 @@ static Status choose_wrapping(const Declaration *declaration, Error *err)
     FormatSpec *spec = &declaration->source->value_format;
     size_t count = schema_part(declaration->source->schema, COLUMN_VALUE).count;
     const Property *wrap = given(declaration, PROPERTY_WRAP_SINGLE_VALUE);
-    if (wrap == NULL) {
-        spec->unwrapped = count == 1 && !spec->format->can_wrap;
+    spec->unwrapped = wrap != NULL && wrap->number == 0;
+    if (wrap == NULL)
         return STATUS_OK;
-    }
     if (count != 1)
         return error_at(err, wrap->span,
                         "WRAP_SINGLE_VALUE needs exactly one value column, and there are %zu",
                         count);
-    spec->unwrapped = wrap->number == 0;
     if (!(spec->unwrapped ? spec->format->can_unwrap : spec->format->can_wrap))
         return error_at(err, wrap->span, "the %s format does not allow WRAP_SINGLE_VALUE=%s",
                         spec->format->name, spec->unwrapped ? "false" : "true");

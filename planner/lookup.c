@@ -44,6 +44,15 @@ static const ScopeColumn *key_column(const Relation *table, const AstExpr *expr)
     return column != NULL && column->column.role == COLUMN_KEY ? column : NULL;
 }
 
+static bool is_volatile(const Expr *expr)
+{
+    for (size_t i = 0; i < expr->operand_count; i++) {
+        if (is_volatile(expr->operands[i]))
+            return true;
+    }
+    return expr->kind == EXPR_CALL && expr->call->function->is_volatile;
+}
+
 /* `subject` equals one of `values`. */
 static KeyPatterns match_values(const Relation *table, const AstExpr *subject,
                                 const AstExpr *const *values, size_t count)
@@ -57,8 +66,8 @@ static KeyPatterns match_values(const Relation *table, const AstExpr *subject,
     for (size_t i = 0; i < count; i++) {
         Error not_a_key;
         const Expr *value;
-        if (typer_check_as(&constants, values[i], key->column.type, &value, &not_a_key) !=
-            STATUS_OK)
+        Status status = typer_check_as(&constants, values[i], key->column.type, &value, &not_a_key);
+        if (status != STATUS_OK || is_volatile(value))
             return any_key(table);
         add_pattern(table, &patterns)[key->index] = value;
     }

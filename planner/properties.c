@@ -229,9 +229,10 @@ void properties_print(Buffer *out, const Source *source, unsigned omitted)
     print_count(&printer, PROPERTY_REPLICAS, source->replicas);
     print_format(&printer, PROPERTY_KEY_FORMAT, PROPERTY_KEY_DELIMITER, source->key_format);
     print_format(&printer, PROPERTY_VALUE_FORMAT, PROPERTY_VALUE_DELIMITER, source->value_format);
-    if (schema_part(source->schema, COLUMN_VALUE).count == 1 &&
-        print_name(&printer, PROPERTY_WRAP_SINGLE_VALUE))
-        buffer_append_text(out, source->value_format.unwrapped ? "false" : "true");
+    FormatSpec value = source->value_format;
+    bool wrapped = value.format->can_wrap && schema_part(source->schema, COLUMN_VALUE).count == 1;
+    if ((value.unwrapped || wrapped) && print_name(&printer, PROPERTY_WRAP_SINGLE_VALUE))
+        buffer_append_text(out, value.unwrapped ? "false" : "true");
     if (source->timestamp_column >= 0) {
         Buffer quoted = {0};
         name_print_quoted(&quoted, source->schema.columns[source->timestamp_column].name);
