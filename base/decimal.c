@@ -2,8 +2,10 @@
 #include "base/decimal.h"
 
 #include <gmp.h>
+#include <stdio.h>
 
 #include "base/check.h"
+#include "base/utf8.h"
 
 typedef __int128 Int128;
 
@@ -12,11 +14,7 @@ _Static_assert(sizeof(long) == sizeof(int64_t), "GMP's long must hold a 64-bit v
 enum {
     INT64_DIGITS = 18,  /* Any number with this many digits fits. */
     INT128_DIGITS = 38, /* Likewise. */
-    QUOTED_TEXT_BYTES = 40,
 };
-
-/* Far enough that no text which fits in memory can bring the number back into range. */
-#define EXPONENT_LIMIT (INT64_C(1) << 48)
 
 static Int128 power_of_ten(int exponent)
 {
@@ -56,7 +54,7 @@ static Int128 small_magnitude(Int128 number)
     return number < 0 ? -number : number;
 }
 
-/* The value times 10^shift, if that stays below 10^38, where sums and negation are safe. */
+/* The value times 10^shift, if that stays below 8 * 10^37, so that two of them can be added. */
 static bool small_load(Value value, int shift, Int128 *number)
 {
     if (value.length == 0 && shift <= INT64_DIGITS) {
@@ -215,8 +213,12 @@ Value decimal_remainder(Decimal a, Decimal b, Arena *arena)
 
 Value decimal_multiply(Decimal a, Decimal b, Arena *arena)
 {
-    if (a.unscaled.length == 0 && b.unscaled.length == 0)
-        return small_store((Int128)a.unscaled.integer * b.unscaled.integer, arena);
+    Int128 left;
+    Int128 right;
+    Int128 product;
+    if (small_load(a.unscaled, 0, &left) && small_load(b.unscaled, 0, &right) &&
+        !__builtin_mul_overflow(left, right, &product))
+        return small_store(product, arena);
     return big_apply(mpz_mul, a.unscaled, 0, b.unscaled, 0, arena);
 }
 
@@ -267,20 +269,13 @@ static bool fits_precision(Value value, int precision)
     return fits;
 }
 
-static Status refuse_digits(Bytes text, const Type *type, const char *side, Error *err)
-{
-    bool cut = text.length > QUOTED_TEXT_BYTES;
-    return error_set(err, ERROR_RECORD,
-                     "%.*s%s has too many digits %s the point for DECIMAL(%d, %d)",
-                     cut ? QUOTED_TEXT_BYTES : (int)text.length, text.data, cut ? "..." : "", side,
-                     type->precision, type->scale);
-}
-
 static Status refuse_number(Decimal number, const Type *type, const char *side, Error *err)
 {
     Buffer text = {0};
     decimal_print(&text, number.unscaled, number.scale);
-    (void)refuse_digits(buffer_bytes(&text), type, side, err);
+    error_fill(err, ERROR_RECORD, (Span){0},
+               "%s has too many digits %s the point for DECIMAL(%d, %d)",
+               utf8_excerpt(buffer_bytes(&text)).text, side, type->precision, type->scale);
     buffer_free(&text);
     return STATUS_ERROR;
 }
@@ -319,25 +314,14 @@ int64_t decimal_to_integer(Decimal number)
     return low_bits;
 }
 
-double decimal_to_double(Decimal number)
-{
-    /* Both operands are exact as doubles, so the one division rounds correctly. */
-    if (number.unscaled.length == 0 && number.scale <= INT64_DIGITS &&
-        small_magnitude(number.unscaled.integer) <= INT64_C(1) << 53)
-        return (double)number.unscaled.integer / (double)(int64_t)power_of_ten(number.scale);
+typedef struct SmallText {
+    char room[INT128_DIGITS + 1];
+} SmallText;
 
-    Buffer text = {0};
-    decimal_print(&text, number.unscaled, 0);
-    buffer_append_format(&text, "e-%d", number.scale);
-    double real = strtod(buffer_text(&text), NULL);
-    buffer_free(&text);
-    return real;
-}
-
-static void print_small(Buffer *out, Int128 number)
+static Bytes small_format(Int128 number, SmallText *text)
 {
-    char digits[INT128_DIGITS + 1];
-    char *start = digits + sizeof digits;
+    char *end = text->room + sizeof text->room;
+    char *start = end;
     Int128 rest = small_magnitude(number);
     /* 128-bit division is slow, so it serves only for the digits that need it. */
     for (; rest > UINT64_MAX; rest /= 10)
@@ -349,7 +333,34 @@ static void print_small(Buffer *out, Int128 number)
     } while (low > 0);
     if (number < 0)
         *--start = '-';
-    buffer_append(out, start, (size_t)(digits + sizeof digits - start));
+    return (Bytes){start, (size_t)(end - start)};
+}
+
+static double small_to_double(Int128 number, int scale)
+{
+    /* Both operands are exact as doubles, so the one division rounds correctly. */
+    if (scale <= INT64_DIGITS && small_magnitude(number) <= INT64_C(1) << 53)
+        return (double)(int64_t)number / (double)(int64_t)power_of_ten(scale);
+
+    SmallText room;
+    Bytes digits = small_format(number, &room);
+    char text[sizeof room + sizeof "e-2147483647"];
+    (void)snprintf(text, sizeof text, "%.*se%d", (int)digits.length, digits.data, -scale);
+    return strtod(text, NULL);
+}
+
+double decimal_to_double(Decimal number)
+{
+    Int128 small;
+    if (small_load(number.unscaled, 0, &small))
+        return small_to_double(small, number.scale);
+
+    Buffer text = {0};
+    decimal_print(&text, number.unscaled, 0);
+    buffer_append_format(&text, "e%d", -number.scale);
+    double real = strtod(buffer_text(&text), NULL);
+    buffer_free(&text);
+    return real;
 }
 
 static void print_big(Buffer *out, Value value)
@@ -374,8 +385,9 @@ void decimal_print(Buffer *out, Value value, int scale)
 {
     size_t start = out->length;
     Int128 small;
+    SmallText room;
     if (small_load(value, 0, &small))
-        print_small(out, small);
+        buffer_append_bytes(out, small_format(small, &room));
     else
         print_big(out, value);
     if (scale == 0)
@@ -386,152 +398,4 @@ void decimal_print(Buffer *out, Value value, int scale)
     if (digit_count <= (size_t)scale)
         insert_bytes(out, start, '0', (size_t)scale + 1 - digit_count);
     insert_bytes(out, out->length - (size_t)scale, '.', 1);
-}
-
-/* A number as written: its digits, without leading zeros, times 10^exponent. */
-typedef struct Numeral {
-    bool negative;
-    Bytes whole;
-    Bytes fraction;
-    int64_t digit_count;
-    int64_t exponent;
-} Numeral;
-
-static bool take_byte(Bytes *text, char wanted)
-{
-    if (text->length == 0 || text->data[0] != wanted)
-        return false;
-    *text = bytes_after(*text, 1);
-    return true;
-}
-
-/* True for a minus. */
-static bool take_sign(Bytes *text)
-{
-    return !take_byte(text, '+') && take_byte(text, '-');
-}
-
-static Bytes take_digits(Bytes *text)
-{
-    Bytes digits = {text->data, 0};
-    while (digits.length < text->length && (uint8_t)(text->data[digits.length] - '0') <= 9)
-        digits.length++;
-    *text = bytes_after(*text, digits.length);
-    return digits;
-}
-
-static bool take_exponent(Bytes *text, int64_t *exponent)
-{
-    *exponent = 0;
-    if (!take_byte(text, 'e') && !take_byte(text, 'E'))
-        return true;
-    bool negative = take_sign(text);
-    Bytes digits = take_digits(text);
-    for (size_t i = 0; i < digits.length && *exponent < EXPONENT_LIMIT; i++)
-        *exponent = *exponent * 10 + (digits.data[i] - '0');
-    if (negative)
-        *exponent = -*exponent;
-    return digits.length > 0;
-}
-
-static Bytes without_leading_zeros(Bytes digits)
-{
-    while (digits.length > 0 && digits.data[0] == '0')
-        digits = bytes_after(digits, 1);
-    return digits;
-}
-
-static bool numeral_read(Bytes text, Numeral *numeral)
-{
-    if (text.length == 0)
-        return false;
-    numeral->negative = take_sign(&text);
-    Bytes whole = take_digits(&text);
-    Bytes fraction = take_byte(&text, '.') ? take_digits(&text) : (Bytes){text.data, 0};
-    if (whole.length + fraction.length == 0 || !take_exponent(&text, &numeral->exponent) ||
-        text.length > 0)
-        return false;
-
-    numeral->exponent -= (int64_t)fraction.length;
-    numeral->whole = without_leading_zeros(whole);
-    numeral->fraction = numeral->whole.length > 0 ? fraction : without_leading_zeros(fraction);
-    numeral->digit_count = (int64_t)(numeral->whole.length + numeral->fraction.length);
-    return true;
-}
-
-/* Zero on either side of those that were written. */
-static int numeral_digit(const Numeral *numeral, int64_t index)
-{
-    if (index < 0 || index >= numeral->digit_count)
-        return 0;
-    if ((size_t)index < numeral->whole.length)
-        return numeral->whole.data[index] - '0';
-    return numeral->fraction.data[(size_t)index - numeral->whole.length] - '0';
-}
-
-static bool numeral_is_zero_from(const Numeral *numeral, int64_t index)
-{
-    for (int64_t i = index > 0 ? index : 0; i < numeral->digit_count; i++) {
-        if (numeral_digit(numeral, i) != 0)
-            return false;
-    }
-    return true;
-}
-
-/* The first `count` digits, rounded half up. */
-static Value numeral_value(const Numeral *numeral, int64_t count, Arena *arena)
-{
-    bool round_up = numeral_digit(numeral, count) >= 5;
-    if (count <= INT128_DIGITS) {
-        Int128 small = 0;
-        for (int64_t i = 0; i < count; i++)
-            small = small * 10 + numeral_digit(numeral, i);
-        small += round_up;
-        return small_store(numeral->negative ? -small : small, arena);
-    }
-
-    mpz_t number;
-    mpz_init(number);
-    for (int64_t i = 0; i < count; i++) {
-        mpz_mul_ui(number, number, 10);
-        mpz_add_ui(number, number, (unsigned long)numeral_digit(numeral, i));
-    }
-    mpz_add_ui(number, number, round_up);
-    if (numeral->negative)
-        mpz_neg(number, number);
-    return big_store(number, arena);
-}
-
-Status decimal_parse(Bytes text, const Type *type, DecimalRounding rounding, Arena *arena,
-                     Value *value, Error *err)
-{
-    Numeral numeral;
-    if (!numeral_read(text, &numeral))
-        return error_set(err, ERROR_RECORD, "the text is not a decimal number");
-
-    int64_t kept =
-        numeral.digit_count > 0 ? numeral.digit_count + numeral.exponent + type->scale : 0;
-    if (kept > type->precision)
-        return refuse_digits(text, type, "before", err);
-    if (rounding == DECIMAL_EXACT && !numeral_is_zero_from(&numeral, kept))
-        return refuse_digits(text, type, "after", err);
-
-    *value = numeral_value(&numeral, kept, arena);
-    /* Rounding up can add a digit. */
-    if (kept == type->precision && !fits_precision(*value, type->precision))
-        return refuse_digits(text, type, "before", err);
-    return STATUS_OK;
-}
-
-const Type *decimal_type_of_text(Bytes text, Arena *arena)
-{
-    Numeral numeral;
-    if (!numeral_read(text, &numeral))
-        return NULL;
-    int64_t scale = numeral.exponent < 0 ? -numeral.exponent : 0;
-    int64_t whole_digits = numeral.digit_count > 0 ? numeral.digit_count + numeral.exponent : 0;
-    int64_t precision = (whole_digits > 1 ? whole_digits : 1) + scale;
-    if (precision > DECIMAL_MAX_PRECISION)
-        return NULL;
-    return type_decimal(arena, (int)precision, (int)scale);
 }

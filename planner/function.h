@@ -89,11 +89,11 @@ typedef struct FunctionExample {
 } FunctionExample;
 
 struct FunctionDef {
-    const char *name; /* In upper case. */
-    FunctionKind kind;
+    const char *name;     /* In upper case. */
     const char *category; /* As SHOW FUNCTIONS gives it: "STRING", "DATE / TIME". */
     const char *description;
     FunctionExample example;
+    FunctionKind kind;
     /* A scalar function is otherwise NULL, without being called, if any argument is. Aggregate and
      * table functions always see their NULLs. */
     bool sees_nulls;

@@ -45,7 +45,7 @@ static bool try_overload(Arena *arena, const FunctionOverload *overload, const B
     return true;
 }
 
-static Status refuse_arguments(const AstExpr *node, const BoundCall *call, Error *err)
+static void explain_mismatch(const AstExpr *node, const BoundCall *call, Error *err)
 {
     const FunctionDef *function = call->function;
     Buffer text = {0};
@@ -61,7 +61,6 @@ static Status refuse_arguments(const AstExpr *node, const BoundCall *call, Error
     }
     error_fill(err, ERROR_STATEMENT, node->span, "%s", buffer_text(&text));
     buffer_free(&text);
-    return STATUS_ERROR;
 }
 
 static Status choose_overload(Arena *arena, const AstExpr *node, const BoundCall *call,
@@ -74,8 +73,10 @@ static Status choose_overload(Arena *arena, const AstExpr *node, const BoundCall
             (best->overload == NULL || candidate.match.cost < best->match.cost))
             *best = candidate;
     }
-    if (best->overload == NULL || (node->star && call->function->kind != FUNCTION_AGGREGATE))
-        return refuse_arguments(node, call, err);
+    if (best->overload == NULL || (node->star && call->function->kind != FUNCTION_AGGREGATE)) {
+        explain_mismatch(node, call, err);
+        return STATUS_ERROR;
+    }
     return STATUS_OK;
 }
 

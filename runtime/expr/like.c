@@ -1,6 +1,13 @@
 /* LIKE: % stands for any characters, line breaks included, and _ for exactly one. */
 #include "runtime/expr/step.h"
 
+/* A record may supply a long text and a long pattern, so the work has a bound. No pattern of up to
+ * STEPS_PER_BYTE characters can reach it. */
+enum {
+    FREE_STEPS = 1 << 24,
+    STEPS_PER_BYTE = 100,
+};
+
 static size_t character_length(Bytes text)
 {
     size_t length = 1;
@@ -35,17 +42,20 @@ static TokenKind take_token(Bytes *pattern, Bytes escape, Bytes *literal)
 
 /* After a mismatch only the latest % needs to take more, so the time is at most the product of the
  * two lengths. */
-static bool matches(Bytes text, Bytes pattern, Bytes escape)
+static Value match(Bytes text, Bytes pattern, Bytes escape, EvalContext *context)
 {
+    size_t steps_left = FREE_STEPS + STEPS_PER_BYTE * text.length;
     Bytes retry_pattern = BYTES_ABSENT;
     Bytes retry_text = BYTES_ABSENT;
     while (pattern.length > 0 || text.length > 0) {
+        if (steps_left-- == 0)
+            return eval_fail(context, "the LIKE pattern takes too long to match this text");
         if (pattern.length > 0) {
             Bytes literal;
             TokenKind token = take_token(&pattern, escape, &literal);
             if (token == TOKEN_MANY) {
                 if (pattern.length == 0)
-                    return true;
+                    return value_boolean(true);
                 retry_pattern = pattern;
                 retry_text = text;
                 continue;
@@ -56,12 +66,12 @@ static bool matches(Bytes text, Bytes pattern, Bytes escape)
             }
         }
         if (retry_text.length == 0)
-            return false;
+            return value_boolean(false);
         retry_text = bytes_after(retry_text, character_length(retry_text));
         text = retry_text;
         pattern = retry_pattern;
     }
-    return true;
+    return value_boolean(true);
 }
 
 static Value run_like(const Eval *eval, const Value *row, EvalContext *context)
@@ -71,8 +81,7 @@ static Value run_like(const Eval *eval, const Value *row, EvalContext *context)
     Value pattern = step_operand(step, 1, row, context);
     if (!text.present || !pattern.present)
         return VALUE_NULL;
-    return value_boolean(
-        matches(value_bytes(text), value_bytes(pattern), bytes_of(step->expr->escape)));
+    return match(value_bytes(text), value_bytes(pattern), bytes_of(step->expr->escape), context);
 }
 
 static bool ends_with(Bytes text, Bytes end)
