@@ -45,6 +45,9 @@ void settings_free(Settings *settings);
 Status settings_set(Settings *settings, SettingLevel level, const char *name, const char *value,
                     Error *err);
 
+/* Whether settings_set knows the name. */
+bool settings_name_is_known(const char *name);
+
 /* Returns a query's setting to the value that it has in `base`. */
 Status settings_unset(Settings *settings, const Settings *base, const char *name, Error *err);
 
@@ -52,6 +55,7 @@ const char *settings_text(const Settings *settings, SettingId id);
 int64_t settings_number(const Settings *settings, SettingId id);
 
 const char *setting_name(SettingId id);
+const char *setting_description(SettingId id);
 SettingLevel setting_level(SettingId id);
 
 /* Whether it was set, rather than left at its default. */

@@ -1,0 +1,390 @@
+#include "base/settings.h"
+
+#include <inttypes.h>
+#include <sched.h>
+#include <strings.h>
+
+#include "base/check.h"
+#include "base/suggest.h"
+#include "base/text_number.h"
+#include "base/utf8.h"
+#include "base/vector.h"
+
+typedef enum SettingKind {
+    KIND_TEXT,
+    KIND_NAME,   /* Letters, digits, '.', '_' and '-': it becomes part of topic names. */
+    KIND_CHOICE, /* In any letter case. */
+    KIND_NUMBER,
+    KIND_BYTES, /* A number that may end in k, m or g. */
+} SettingKind;
+
+typedef struct SettingDef {
+    const char *name;
+    const char *alias;
+    SettingLevel level;
+    SettingKind kind;
+    const char *initial;
+    const char *choices[5];
+    int64_t minimum;
+    int64_t maximum;
+    const char *description;
+} SettingDef;
+
+#define STREAMS_PREFIX "ksql.streams."
+#define MEBIBYTE (INT64_C(1) << 20)
+
+static const SettingDef definitions[SETTING_COUNT] = {
+    [SETTING_LISTENERS] = {.name = "listeners",
+                           .initial = "http://127.0.0.1:8088",
+                           .description = "The address that HTTP is served on."},
+    [SETTING_DATA_DIRECTORY] = {.name = STREAMS_PREFIX "state.dir",
+                                .alias = "state.dir",
+                                .initial = "weir-data",
+                                .description = "Holds the catalog, state and embedded log."},
+    [SETTING_BOOTSTRAP_SERVERS] = {.name = "bootstrap.servers",
+                                   .initial = "",
+                                   .description = "Kafka brokers; empty for the embedded log."},
+    [SETTING_SERVICE_ID] = {.name = "ksql.service.id",
+                            .kind = KIND_NAME,
+                            .initial = "default_",
+                            .description = "Names the command topic, groups and internal topics."},
+    [SETTING_WORKERS] = {.name = "num.stream.threads",
+                         .kind = KIND_NUMBER,
+                         .minimum = 1,
+                         .maximum = 1024,
+                         .description = "Worker threads, shared by all queries."},
+    [SETTING_MEMORY_LIMIT] = {.name = "weir.memory.limit",
+                              .kind = KIND_BYTES,
+                              .initial = "1g",
+                              .minimum = 16 * MEBIBYTE,
+                              .maximum = INT64_MAX,
+                              .description = "Sizes the state caches and the Kafka buffers."},
+    [SETTING_LOG_LEVEL] = {.name = "weir.log.level",
+                           .kind = KIND_CHOICE,
+                           .initial = "info",
+                           .choices = {"debug", "info", "warn", "error"},
+                           .description = "The least level of message that is logged."},
+    [SETTING_INTERNAL_TOPIC_REPLICAS] = {.name = "ksql.internal.topic.replicas",
+                                         .kind = KIND_NUMBER,
+                                         .initial = "0",
+                                         .maximum = INT16_MAX,
+                                         .description = "0 takes the cluster's default."},
+    [SETTING_MAX_PUSH_QUERIES] = {.name = "ksql.max.push.queries",
+                                  .kind = KIND_NUMBER,
+                                  .initial = "100",
+                                  .maximum = INT32_MAX,
+                                  .description = "How many push queries may be open at once."},
+    [SETTING_PROCESSING_GUARANTEE] = {.name = "processing.guarantee",
+                                      .level = SETTING_LEVEL_QUERY,
+                                      .kind = KIND_CHOICE,
+                                      .initial = "at_least_once",
+                                      .choices = {"at_least_once"},
+                                      .description = "On Kafka. The embedded log is exactly-once."},
+    [SETTING_COMMIT_INTERVAL_MS] = {.name = "commit.interval.ms",
+                                    .level = SETTING_LEVEL_QUERY,
+                                    .kind = KIND_NUMBER,
+                                    .initial = "100",
+                                    .maximum = INT32_MAX,
+                                    .description = "The least time between a query's commits."},
+    [SETTING_CACHE_BYTES] = {.name = "cache.max.bytes.buffering",
+                             .alias = "statestore.cache.max.bytes",
+                             .level = SETTING_LEVEL_QUERY,
+                             .kind = KIND_BYTES,
+                             .initial = "10000000",
+                             .maximum = INT64_MAX,
+                             .description = "0 emits every table update; else one a key a commit."},
+    [SETTING_AUTO_OFFSET_RESET] = {.name = "auto.offset.reset",
+                                   .alias = "consumer.auto.offset.reset",
+                                   .level = SETTING_LEVEL_QUERY,
+                                   .kind = KIND_CHOICE,
+                                   .initial = "",
+                                   .choices = {"earliest", "latest"},
+                                   .description = "Unset: streams at latest, tables at earliest."},
+    [SETTING_DEFAULT_KEY_FORMAT] = {.name = "ksql.persistence.default.format.key",
+                                    .level = SETTING_LEVEL_QUERY,
+                                    .initial = "KAFKA",
+                                    .description = "For a source that gives no KEY_FORMAT."},
+    [SETTING_DEFAULT_VALUE_FORMAT] = {.name = "ksql.persistence.default.format.value",
+                                      .level = SETTING_LEVEL_QUERY,
+                                      .initial = "",
+                                      .description = "For a source that gives no VALUE_FORMAT."},
+    [SETTING_SINK_TOPIC_PREFIX] = {.name = "ksql.output.topic.name.prefix",
+                                   .level = SETTING_LEVEL_QUERY,
+                                   .kind = KIND_NAME,
+                                   .initial = "",
+                                   .description = "Goes before the names of sink topics."},
+};
+
+typedef struct SettingValue {
+    char *text;
+    int64_t number;
+    bool is_set;
+} SettingValue;
+
+typedef struct ClientSetting {
+    char *name;
+    char *value;
+} ClientSetting;
+
+struct Settings {
+    SettingValue values[SETTING_COUNT];
+    VECTOR(ClientSetting) client;
+};
+
+static bool has_prefix(const char *name, const char *prefix)
+{
+    return strncmp(name, prefix, strlen(prefix)) == 0;
+}
+
+static const char *without_streams_prefix(const char *name)
+{
+    return has_prefix(name, STREAMS_PREFIX) ? name + strlen(STREAMS_PREFIX) : name;
+}
+
+static const SettingDef *find_definition(const char *name)
+{
+    const char *bare = without_streams_prefix(name);
+    for (const SettingDef *def = definitions; def < definitions + SETTING_COUNT; def++) {
+        if (strcmp(def->name, bare) == 0 || (def->alias != NULL && strcmp(def->alias, bare) == 0))
+            return def;
+    }
+    return NULL;
+}
+
+static bool is_client_setting(const char *name)
+{
+    static const char *const prefixes[] = {"consumer.", "producer.", "security.", "sasl.", "ssl."};
+    for (size_t i = 0; i < COUNT_OF(prefixes); i++) {
+        if (has_prefix(without_streams_prefix(name), prefixes[i]))
+            return true;
+    }
+    return false;
+}
+
+static Status unknown_setting(const char *name, Error *err)
+{
+    error_fill(err, ERROR_REQUEST, (Span){0}, "there is no setting named '%s'",
+               utf8_excerpt(bytes_of(name)).text);
+    Suggestion suggestion = {.typed = without_streams_prefix(name)};
+    for (SettingId id = 0; id < SETTING_COUNT; id++)
+        suggestion_offer(&suggestion, definitions[id].name);
+    return suggestion_hint(&suggestion, err);
+}
+
+static Status bad_value(const SettingDef *def, const char *text, Error *err)
+{
+    return error_set(err, ERROR_REQUEST, "weir does not accept '%s' for %s",
+                     utf8_excerpt(bytes_of(text)).text, def->name);
+}
+
+static Status check_choice(const SettingDef *def, const char **text, Error *err)
+{
+    Buffer listed = {0};
+    for (size_t i = 0; def->choices[i] != NULL; i++) {
+        if (strcasecmp(def->choices[i], *text) == 0) {
+            *text = def->choices[i];
+            buffer_free(&listed);
+            return STATUS_OK;
+        }
+        buffer_append_format(&listed, "%s%s", i > 0 ? " or " : "", def->choices[i]);
+    }
+    bad_value(def, *text, err);
+    error_fill_hint(err, "Use %s.", buffer_text(&listed));
+    buffer_free(&listed);
+    return STATUS_ERROR;
+}
+
+static Status check_number(const SettingDef *def, const char *text, int64_t *number, Error *err)
+{
+    static const char units[] = "kKmMgG";
+    Bytes digits = bytes_of(text);
+    int64_t scale = 1;
+    const char *unit = digits.length > 0 ? strchr(units, text[digits.length - 1]) : NULL;
+    if (def->kind == KIND_BYTES && unit != NULL) {
+        scale = INT64_C(1024) << (10 * ((unit - units) / 2));
+        digits.length--;
+    }
+    if (text_integer_parse(digits, 0, def->maximum / scale, number) &&
+        *number * scale >= def->minimum) {
+        *number *= scale;
+        return STATUS_OK;
+    }
+    bad_value(def, text, err);
+    if (def->kind == KIND_BYTES)
+        return error_hint(err, "Give at least %" PRId64 " bytes; k, m or g may follow the number.",
+                          def->minimum);
+    return error_hint(err, "Give a whole number from %" PRId64 " to %" PRId64 ".", def->minimum,
+                      def->maximum);
+}
+
+static Status check_name(const SettingDef *def, const char *text, Error *err)
+{
+    static const char allowed[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
+                                  "0123456789._-";
+    if (text[strspn(text, allowed)] == '\0')
+        return STATUS_OK;
+    bad_value(def, text, err);
+    return error_hint(err, "It goes into topic names: use letters, digits, '.', '_' and '-'.");
+}
+
+static void replace_value(SettingValue *value, const SettingValue *replacement)
+{
+    char *text = memory_copy_text(replacement->text);
+    free(value->text);
+    *value = (SettingValue){text, replacement->number, replacement->is_set};
+}
+
+static Status assign(SettingValue *value, const SettingDef *def, const char *text, Error *err)
+{
+    int64_t number = 0;
+    if (def->kind == KIND_NAME)
+        TRY(check_name(def, text, err));
+    else if (def->kind == KIND_CHOICE && strcmp(text, def->initial) != 0)
+        TRY(check_choice(def, &text, err));
+    else if (def->kind == KIND_NUMBER || def->kind == KIND_BYTES)
+        TRY(check_number(def, text, &number, err));
+    replace_value(value, &(SettingValue){(char *)text, number, true});
+    return STATUS_OK;
+}
+
+static int usable_cores(void)
+{
+    cpu_set_t cores;
+    return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
+}
+
+Settings *settings_new(void)
+{
+    Settings *settings = MEMORY_NEW(Settings);
+    char *cores = memory_format("%d", usable_cores());
+    for (SettingId id = 0; id < SETTING_COUNT; id++) {
+        const char *initial = id == SETTING_WORKERS ? cores : definitions[id].initial;
+        Error err;
+        CHECK(assign(&settings->values[id], &definitions[id], initial, &err) == STATUS_OK);
+        settings->values[id].is_set = false;
+    }
+    free(cores);
+    return settings;
+}
+
+static void set_for_clients(Settings *settings, const char *name, const char *value)
+{
+    for (size_t i = 0; i < settings->client.count; i++) {
+        ClientSetting *setting = &settings->client.items[i];
+        if (strcmp(setting->name, name) == 0) {
+            free(setting->value);
+            setting->value = memory_copy_text(value);
+            return;
+        }
+    }
+    VECTOR_PUSH(&settings->client,
+                (ClientSetting){memory_copy_text(name), memory_copy_text(value)});
+}
+
+Settings *settings_copy(const Settings *settings)
+{
+    Settings *copy = MEMORY_NEW(Settings);
+    for (SettingId id = 0; id < SETTING_COUNT; id++)
+        replace_value(&copy->values[id], &settings->values[id]);
+    for (size_t i = 0; i < settings->client.count; i++)
+        set_for_clients(copy, settings->client.items[i].name, settings->client.items[i].value);
+    return copy;
+}
+
+void settings_free(Settings *settings)
+{
+    if (settings == NULL)
+        return;
+    for (SettingId id = 0; id < SETTING_COUNT; id++)
+        free(settings->values[id].text);
+    for (size_t i = 0; i < settings->client.count; i++) {
+        free(settings->client.items[i].name);
+        free(settings->client.items[i].value);
+    }
+    VECTOR_FREE(&settings->client);
+    free(settings);
+}
+
+bool settings_name_is_known(const char *name)
+{
+    return find_definition(name) != NULL || is_client_setting(name);
+}
+
+/* Sets *def to NULL for a Kafka client's setting. */
+static Status find_settable(const char *name, SettingLevel level, const SettingDef **def,
+                            Error *err)
+{
+    *def = find_definition(name);
+    if (*def == NULL && !is_client_setting(name))
+        return unknown_setting(name, err);
+    if (level == SETTING_LEVEL_QUERY && (*def == NULL || (*def)->level != SETTING_LEVEL_QUERY)) {
+        error_fill(err, ERROR_REQUEST, (Span){0}, "%s is a setting of the server, not of a query",
+                   utf8_excerpt(bytes_of(name)).text);
+        return error_hint(err, "Give it to weir server with --set or --config.");
+    }
+    return STATUS_OK;
+}
+
+Status settings_set(Settings *settings, SettingLevel level, const char *name, const char *value,
+                    Error *err)
+{
+    const SettingDef *def;
+    TRY(find_settable(name, level, &def, err));
+    if (def != NULL)
+        return assign(&settings->values[def - definitions], def, value, err);
+    set_for_clients(settings, without_streams_prefix(name), value);
+    return STATUS_OK;
+}
+
+Status settings_unset(Settings *settings, const Settings *base, const char *name, Error *err)
+{
+    const SettingDef *def;
+    TRY(find_settable(name, SETTING_LEVEL_QUERY, &def, err));
+    replace_value(&settings->values[def - definitions], &base->values[def - definitions]);
+    return STATUS_OK;
+}
+
+const char *settings_text(const Settings *settings, SettingId id)
+{
+    return settings->values[id].text;
+}
+
+int64_t settings_number(const Settings *settings, SettingId id)
+{
+    return settings->values[id].number;
+}
+
+const char *setting_name(SettingId id)
+{
+    return definitions[id].name;
+}
+
+const char *setting_description(SettingId id)
+{
+    return definitions[id].description;
+}
+
+SettingLevel setting_level(SettingId id)
+{
+    return definitions[id].level;
+}
+
+bool settings_is_set(const Settings *settings, SettingId id)
+{
+    return settings->values[id].is_set;
+}
+
+size_t settings_client_count(const Settings *settings)
+{
+    return settings->client.count;
+}
+
+const char *settings_client_name(const Settings *settings, size_t index)
+{
+    return settings->client.items[index].name;
+}
+
+const char *settings_client_value(const Settings *settings, size_t index)
+{
+    return settings->client.items[index].value;
+}
