@@ -1,0 +1,65 @@
+/* main.c: picks the subcommand. */
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "base/suggest.h"
+#include "cli/exit_status.h"
+#include "cli/server/server.h"
+#include "cli/shell/shell.h"
+#include "cli/test/test.h"
+
+#define WEIR_VERSION "0.1.0"
+
+typedef struct Subcommand {
+    const char *name;
+    const char *summary;
+    int (*run)(int argc, char **argv);
+} Subcommand;
+
+static const Subcommand subcommands[] = {
+    {"server", "Run the server, on Kafka or on the embedded log", server_main},
+    {"shell", "Run SQL against a server, at a prompt or from a script", shell_main},
+    {"test", "Test SQL against given records, with no broker and no server", test_main},
+};
+
+static void print_usage(FILE *out)
+{
+    fputs("weir: streaming SQL for Apache Kafka\n\nUsage: weir COMMAND [OPTION]...\n\n", out);
+    for (size_t i = 0; i < COUNT_OF(subcommands); i++)
+        fprintf(out, "  %-8s %s\n", subcommands[i].name, subcommands[i].summary);
+    fputs(
+        "\n'weir COMMAND --help' lists a command's options; 'weir --version' gives the version.\n",
+        out);
+}
+
+int main(int argc, char **argv)
+{
+    if (argc < 2) {
+        print_usage(stderr);
+        return EXIT_REFUSED;
+    }
+    const char *name = argv[1];
+    if (strcmp(name, "--help") == 0 || strcmp(name, "-h") == 0) {
+        print_usage(stdout);
+        return EXIT_SUCCESS;
+    }
+    if (strcmp(name, "--version") == 0) {
+        puts("weir " WEIR_VERSION);
+        return EXIT_SUCCESS;
+    }
+
+    signal(SIGPIPE, SIG_IGN); /* A peer that goes away is an error on the write, not a death. */
+    Suggestion suggestion = {.typed = name};
+    for (size_t i = 0; i < COUNT_OF(subcommands); i++) {
+        if (strcmp(name, subcommands[i].name) == 0)
+            return subcommands[i].run(argc - 1, argv + 1);
+        suggestion_offer(&suggestion, subcommands[i].name);
+    }
+    fprintf(stderr, "weir: there is no command '%s'\n", name);
+    if (suggestion.best != NULL)
+        fprintf(stderr, "Did you mean %s?\n", suggestion.best);
+    else
+        print_usage(stderr);
+    return EXIT_REFUSED;
+}

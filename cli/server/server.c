@@ -1,0 +1,171 @@
+#include "cli/server/server.h"
+
+#include <getopt.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "base/check.h"
+#include "base/logging.h"
+#include "base/vector.h"
+#include "cli/exit_status.h"
+#include "cli/server/configuration.h"
+#include "server/server.h"
+
+typedef struct Override {
+    const char *name;
+    const char *value;
+} Override;
+
+typedef struct Arguments {
+    bool wants_help;
+    const char *config_path;
+    VECTOR(Override) overrides;
+} Arguments;
+
+static void print_help(void)
+{
+    puts("Usage: weir server [OPTION]...\n\n"
+         "  --bootstrap-servers LIST  Kafka brokers; without them, the embedded log is used\n"
+         "  --listen HOST:PORT        Where to serve HTTP\n"
+         "  --data-dir DIR            Where to keep local data\n"
+         "  --config FILE             Read settings from a .properties file\n"
+         "  --set NAME=VALUE          Set one setting\n\n"
+         "Options override WEIR_* and KSQL_* environment variables, which override the file.\n"
+         "Settings, with their defaults:\n");
+    Settings *defaults = settings_new();
+    for (SettingId id = 0; id < SETTING_COUNT; id++)
+        printf("  %s=%s\n      %s\n", setting_name(id), settings_text(defaults, id),
+               setting_description(id));
+    settings_free(defaults);
+    puts("  consumer.*, producer.*, security.*, sasl.*, ssl.*\n      Passed to librdkafka.");
+}
+
+static Status usage_error(const char *problem, const char *argument, Error *err)
+{
+    error_fill(err, ERROR_REQUEST, (Span){0}, "%s: %s", problem, argument);
+    return error_hint(err, "See 'weir server --help'.");
+}
+
+static Status add_assignment(Arguments *arguments, const char *assignment, Arena *arena, Error *err)
+{
+    const char *equals = strchr(assignment, '=');
+    if (equals == NULL)
+        return usage_error("--set takes NAME=VALUE", assignment, err);
+    Bytes name = arena_copy_bytes(arena, (Bytes){assignment, (size_t)(equals - assignment)});
+    VECTOR_PUSH_IN(arena, &arguments->overrides, (Override){name.data, equals + 1});
+    return STATUS_OK;
+}
+
+static Status parse_arguments(int argc, char **argv, Arena *arena, Arguments *arguments, Error *err)
+{
+    /* An option that stands for a setting is known by this plus the setting's id. */
+    enum {
+        SETTING_OPTION = 256
+    };
+    static const struct option options[] = {
+        {"bootstrap-servers", required_argument, NULL, SETTING_OPTION + SETTING_BOOTSTRAP_SERVERS},
+        {"listen", required_argument, NULL, SETTING_OPTION + SETTING_LISTENERS},
+        {"data-dir", required_argument, NULL, SETTING_OPTION + SETTING_DATA_DIRECTORY},
+        {"config", required_argument, NULL, 'c'},
+        {"set", required_argument, NULL, 's'},
+        {"help", no_argument, NULL, 'h'},
+        {0},
+    };
+    for (int option; (option = getopt_long(argc, argv, ":h", options, NULL)) != -1;) {
+        if (option >= SETTING_OPTION)
+            VECTOR_PUSH_IN(arena, &arguments->overrides,
+                           (Override){setting_name(option - SETTING_OPTION), optarg});
+        else if (option == 's')
+            TRY(add_assignment(arguments, optarg, arena, err));
+        else if (option == 'c')
+            arguments->config_path = optarg;
+        else if (option == 'h')
+            arguments->wants_help = true;
+        else
+            return usage_error(option == ':' ? "this option needs a value" : "unknown option",
+                               argv[optind - 1], err);
+    }
+    if (optind < argc)
+        return usage_error("unexpected argument", argv[optind], err);
+    return STATUS_OK;
+}
+
+static Status gather_settings(const Arguments *arguments, Settings *settings, Error *err)
+{
+    if (arguments->config_path != NULL)
+        TRY(configuration_read_file(settings, arguments->config_path, err));
+    TRY(configuration_read_environment(settings, environ, err));
+    for (size_t i = 0; i < arguments->overrides.count; i++) {
+        const Override *override = &arguments->overrides.items[i];
+        TRY(settings_set(settings, SETTING_LEVEL_SERVER, override->name, override->value, err));
+    }
+    return STATUS_OK;
+}
+
+static void set_log_level(const Settings *settings)
+{
+    static const char *const names[] = {
+        [LOGGING_DEBUG] = "debug",
+        [LOGGING_INFO] = "info",
+        [LOGGING_WARNING] = "warn",
+        [LOGGING_ERROR] = "error",
+    };
+    for (LoggingLevel level = 0; level < COUNT_OF(names); level++) {
+        if (strcmp(names[level], settings_text(settings, SETTING_LOG_LEVEL)) == 0)
+            logging_set_level(level);
+    }
+}
+
+static Status serve_until_signalled(const Settings *settings, Error *err)
+{
+    /* Blocked before any thread starts, so that every thread inherits the mask. */
+    sigset_t signals;
+    CHECK(sigemptyset(&signals) == 0);
+    CHECK(sigaddset(&signals, SIGINT) == 0);
+    CHECK(sigaddset(&signals, SIGTERM) == 0);
+    CHECK(pthread_sigmask(SIG_BLOCK, &signals, NULL) == 0);
+
+    set_log_level(settings);
+    Server *server;
+    TRY(server_start(settings, &server, err));
+    const char *brokers = settings_text(settings, SETTING_BOOTSTRAP_SERVERS);
+    LOG_INFO("listening on %s with %s%s, data in %s", server_url(server),
+             brokers[0] != '\0' ? "Kafka at " : "the embedded log", brokers,
+             settings_text(settings, SETTING_DATA_DIRECTORY));
+
+    int received;
+    CHECK(sigwait(&signals, &received) == 0);
+    /* A second signal now ends the process at once, which loses nothing. */
+    CHECK(pthread_sigmask(SIG_UNBLOCK, &signals, NULL) == 0);
+    LOG_INFO("stopping");
+    server_stop(server);
+    LOG_INFO("stopped");
+    return STATUS_OK;
+}
+
+static Status run(int argc, char **argv, Arena *arena, Settings *settings, Error *err)
+{
+    Arguments arguments = {0};
+    TRY(parse_arguments(argc, argv, arena, &arguments, err));
+    if (arguments.wants_help) {
+        print_help();
+        return STATUS_OK;
+    }
+    TRY(gather_settings(&arguments, settings, err));
+    return serve_until_signalled(settings, err);
+}
+
+int server_main(int argc, char **argv)
+{
+    Arena arena = {0};
+    Settings *settings = settings_new();
+    Error err;
+    Status status = run(argc, argv, &arena, settings, &err);
+    if (status != STATUS_OK)
+        fprintf(stderr, "weir server: %s\n", error_text(&err).text);
+    settings_free(settings);
+    arena_free(&arena);
+    return status == STATUS_OK ? EXIT_SUCCESS : EXIT_REFUSED;
+}

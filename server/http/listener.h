@@ -1,0 +1,15 @@
+/* listener.h: the socket that the server accepts connections on. */
+#pragma once
+
+#include <stdbool.h>
+
+#include "base/error.h"
+
+typedef struct Listener {
+    int socket;
+    char url[128]; /* With the port that was really bound. */
+    bool is_loopback;
+} Listener;
+
+/* `address` is HOST:PORT, with or without "http://" in front. Port 0 takes any free one. */
+Status listener_open(const char *address, Listener *listener, Error *err);

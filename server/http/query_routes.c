@@ -1,0 +1,137 @@
+/* query_routes.c: the routes that open a SELECT and stream its rows, and the one that ends it. */
+#include <strings.h>
+
+#include "server/http/framing.h"
+#include "server/http/reply.h"
+#include "server/http/sql_request.h"
+
+typedef struct ResultStream {
+    HttpStream base;
+    Result *result;
+    Framing framing;
+} ResultStream;
+
+static HttpFlow read_result(HttpStream *base, Buffer *out)
+{
+    ResultStream *stream = (ResultStream *)base;
+    ResultChunk chunk;
+    Error err;
+    ResultState state = result_read(stream->result, &chunk, &err);
+    for (size_t i = 0; i < chunk.count; i++)
+        framing_row(&stream->framing, &chunk.rows[i], out);
+    if (state == RESULT_MORE)
+        return HTTP_MORE;
+    if (state == RESULT_WAIT)
+        return HTTP_WAIT;
+    framing_end(&stream->framing, state, &err, out);
+    return HTTP_END;
+}
+
+static void close_result(HttpStream *base)
+{
+    result_close(((ResultStream *)base)->result);
+    free(base);
+}
+
+static void reply_with_result(const Call *call, Result *result, FramingKind kind)
+{
+    HttpResponse *response = call->response;
+    ResultStream *stream = MEMORY_NEW(ResultStream);
+    *stream = (ResultStream){{read_result, close_result}, result, {kind, result}};
+    result_set_waker(result, call->request->waker);
+    response->status = 200;
+    response->content_type = framing_media_type(kind);
+    framing_begin(&stream->framing, &response->body);
+    /* Most table pulls end within one chunk, and then go out in a single write. */
+    if (result_purpose(result) == PLAN_TABLE_PULL &&
+        read_result(&stream->base, &response->body) == HTTP_END)
+        close_result(&stream->base);
+    else
+        response->stream = &stream->base;
+}
+
+/* How one of the two routes reads its request and takes its Accept header. */
+typedef struct QueryRoute {
+    SqlRequestForm form;
+    FramingKind without_accept;
+    FramingKind for_json;
+} QueryRoute;
+
+/* Takes the first of the listed media types that it can serve. */
+static bool choose_framing(const char *accept, const QueryRoute *route, FramingKind *kind)
+{
+    const struct {
+        const char *media_type;
+        FramingKind kind;
+    } offers[] = {
+        {MEDIA_V1, FRAMING_V1},        {MEDIA_DELIMITED, FRAMING_DELIMITED},
+        {MEDIA_JSON, route->for_json}, {"application/*", FRAMING_DELIMITED},
+        {"*/*", FRAMING_DELIMITED},
+    };
+    *kind = route->without_accept;
+    if (accept == NULL || accept[0] == '\0')
+        return true;
+    for (const char *item = accept; *item != '\0'; item += strcspn(item, ",")) {
+        item += strspn(item, ", \t");
+        size_t length = strcspn(item, ",; \t");
+        for (size_t i = 0; i < COUNT_OF(offers); i++) {
+            *kind = offers[i].kind;
+            if (length == strlen(offers[i].media_type) &&
+                strncasecmp(item, offers[i].media_type, length) == 0)
+                return true;
+        }
+    }
+    return false;
+}
+
+static void open_query(const Call *call, const QueryRoute *route)
+{
+    FramingKind kind;
+    if (!choose_framing(call->request->accept, route, &kind)) {
+        reply_no_route(call->response);
+        return;
+    }
+    SqlRequest request;
+    if (!sql_request_open(call, route->form, &request))
+        return;
+    Result *result;
+    Error err;
+    if (engine_open_query(call->engine, request.sql, request.settings, &result, &err) == STATUS_OK)
+        reply_with_result(call, result, kind);
+    else
+        reply_statement_error(call->response, &err, request.sql);
+    sql_request_free(&request);
+}
+
+void route_query(const Call *call)
+{
+    open_query(call, &(QueryRoute){SQL_REQUEST_V1, FRAMING_V1, FRAMING_V1});
+}
+
+void route_query_stream(const Call *call)
+{
+    open_query(call, &(QueryRoute){SQL_REQUEST_STREAM, FRAMING_DELIMITED, FRAMING_ARRAY});
+}
+
+static Status end_query(Engine *engine, json_object *document, Error *err)
+{
+    json_object *id;
+    TRY(request_member(document, "queryId", json_type_string, &id, err));
+    if (id == NULL)
+        return error_set(err, ERROR_REQUEST, "the request needs a \"queryId\"");
+    return engine_end_query(engine, json_object_get_string(id), err);
+}
+
+void route_close_query(const Call *call)
+{
+    json_object *document;
+    Error err;
+    if (request_parse_object(call->request->body, &document, &err) == STATUS_OK &&
+        end_query(call->engine, document, &err) == STATUS_OK)
+        call->response->status = 200;
+    else if (err.kind == ERROR_NOT_FOUND)
+        reply_error_as(call->response, CODE_BAD_REQUEST, &err, BYTES_ABSENT);
+    else
+        reply_error(call->response, &err);
+    json_object_put(document);
+}

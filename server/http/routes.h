@@ -1,0 +1,32 @@
+/* routes.h: the REST API, as one handler over an Engine. */
+#pragma once
+
+#include "server/engine.h"
+#include "server/http/http.h"
+
+HttpHandler routes_handler(Engine *engine);
+
+/* What the function behind a route is given. */
+typedef struct Call {
+    Engine *engine;
+    const HttpRequest *request;
+    HttpResponse *response;
+    const char *name; /* The part of the path that the route's "*" stands for. */
+} Call;
+
+/* status_routes.c */
+void route_root(const Call *call);
+void route_info(const Call *call);
+void route_health(const Call *call);
+
+/* statement_routes.c */
+void route_ksql(const Call *call);
+
+/* query_routes.c */
+void route_query(const Call *call);
+void route_query_stream(const Call *call);
+void route_close_query(const Call *call);
+
+/* topic_routes.c */
+void route_append_records(const Call *call);
+void route_read_records(const Call *call);

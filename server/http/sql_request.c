@@ -1,0 +1,89 @@
+#include "server/http/sql_request.h"
+
+#include "base/clock.h"
+#include "runtime/formats/json_document.h"
+#include "server/http/reply.h"
+
+enum {
+    COMMAND_WAIT_MS = 5000
+};
+
+Status request_parse_object(Bytes body, json_object **document, Error *err)
+{
+    if (json_document_parse(body, document, err) != STATUS_OK) {
+        /* A position in front would be taken for one in the SQL. */
+        return error_set(err, ERROR_REQUEST, "the request's body is not JSON: %s",
+                         error_text(err).text);
+    }
+    if (json_object_is_type(*document, json_type_object))
+        return STATUS_OK;
+    json_object_put(*document);
+    *document = NULL;
+    return error_set(err, ERROR_REQUEST, "the request's body must be a JSON object");
+}
+
+Status request_member(json_object *document, const char *name, json_type type, json_object **member,
+                      Error *err)
+{
+    *member = json_object_object_get(document, name);
+    if (*member == NULL || json_object_is_type(*member, type))
+        return STATUS_OK;
+    return error_set(err, ERROR_REQUEST, "\"%s\" must be a JSON %s, not %s", name,
+                     json_type_to_name(type), json_type_to_name(json_object_get_type(*member)));
+}
+
+static Status apply_properties(json_object *properties, Settings *settings, Error *err)
+{
+    struct json_object_iterator end = json_object_iter_end(properties);
+    for (struct json_object_iterator at = json_object_iter_begin(properties);
+         !json_object_iter_equal(&at, &end); json_object_iter_next(&at)) {
+        json_object *value = json_object_iter_peek_value(&at);
+        if (value != NULL)
+            TRY(settings_set(settings, SETTING_LEVEL_QUERY, json_object_iter_peek_name(&at),
+                             json_object_get_string(value), err));
+    }
+    return STATUS_OK;
+}
+
+static Status read_members(SqlRequest *request, SqlRequestForm form, int64_t *command, Error *err)
+{
+    json_object *member;
+    TRY(request_member(request->document, form.sql_member, json_type_string, &member, err));
+    request->sql = member != NULL ? json_document_string(member) : bytes_of("");
+
+    TRY(request_member(request->document, form.properties_member, json_type_object, &member, err));
+    if (member != NULL)
+        TRY(apply_properties(member, request->settings, err));
+
+    TRY(request_member(request->document, "sessionVariables", json_type_object, &member, err));
+    if (member != NULL && json_object_object_length(member) > 0)
+        return error_set(err, ERROR_REQUEST, "weir does not support sessionVariables");
+
+    TRY(request_member(request->document, "commandSequenceNumber", json_type_int, &member, err));
+    *command = member != NULL ? json_object_get_int64(member) : -1;
+    return STATUS_OK;
+}
+
+bool sql_request_open(const Call *call, SqlRequestForm form, SqlRequest *request)
+{
+    *request = (SqlRequest){.settings = settings_copy(engine_settings(call->engine))};
+    int64_t command;
+    Error err;
+    if (request_parse_object(call->request->body, &request->document, &err) != STATUS_OK ||
+        read_members(request, form, &command, &err) != STATUS_OK)
+        reply_error(call->response, &err);
+    else if (command >= 0 &&
+             engine_await_command(call->engine, command, clock_monotonic_ms() + COMMAND_WAIT_MS,
+                                  &err) != STATUS_OK)
+        reply_error_as(call->response, CODE_COMMAND_TIMEOUT, &err, BYTES_ABSENT);
+    else
+        return true;
+    sql_request_free(request);
+    return false;
+}
+
+void sql_request_free(SqlRequest *request)
+{
+    json_object_put(request->document);
+    settings_free(request->settings);
+}
