@@ -59,11 +59,6 @@ const char *names_source_keyword(SourceKind kind)
     return kind == SOURCE_TABLE ? "TABLE" : "STREAM";
 }
 
-const char *names_source_noun(SourceKind kind)
-{
-    return kind == SOURCE_TABLE ? "table" : "stream";
-}
-
 bool names_topic_is_internal(const char *topic)
 {
     static const char *const prefixes[] = {INTERNAL_PREFIX, "_confluent", "__confluent"};

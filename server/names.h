@@ -17,9 +17,8 @@ const char *names_persistent_query(Arena *arena, const Source *sink, int64_t num
 /* "query_<time>" for a table pull, and else "transient_<leftmost source>_<random>". */
 const char *names_client_query(Arena *arena, const Plan *plan);
 
-/* "STREAM" or "TABLE", and "stream" or "table". */
+/* "STREAM" or "TABLE". */
 const char *names_source_keyword(SourceKind kind);
-const char *names_source_noun(SourceKind kind);
 
 /* Whether weir, ksqlDB or Kafka keeps the topic for its own use. It may be read, but no statement
  * writes, creates or deletes it, and only SHOW ALL TOPICS lists it. */

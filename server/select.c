@@ -46,9 +46,7 @@ static Status open_table_pull(Engine *engine, const Snapshot *snapshot, Result *
     TablePull *table = ARENA_NEW(&result->arena, TablePull);
     TRY(queries_find_table(engine->queries, entry, deadline_ms, &table->running, err));
     Query *query = running_query_handle(table->running);
-    /* With no threads, a query that nobody has flushed has not even opened its stores. */
-    if ((engine->single_threaded && query_flush(query, deadline_ms, err) != STATUS_OK) ||
-        pull_open(result->plan, query, deadline_ms, &table->pull, err) != STATUS_OK) {
+    if (pull_open(result->plan, query, deadline_ms, &table->pull, err) != STATUS_OK) {
         running_query_release(table->running);
         return STATUS_ERROR;
     }

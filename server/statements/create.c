@@ -16,7 +16,7 @@ enum {
 
 static const char *statement_noun(const AstStatement *statement)
 {
-    return names_source_noun(statement->source_kind == AST_TABLE ? SOURCE_TABLE : SOURCE_STREAM);
+    return source_kind_name(statement->source_kind == AST_TABLE ? SOURCE_TABLE : SOURCE_STREAM);
 }
 
 static Status answer_name_taken(Execution *execution, const Source *holder, Error *err)
@@ -24,7 +24,7 @@ static Status answer_name_taken(Execution *execution, const Source *holder, Erro
     const AstStatement *statement = execution->statement;
     if (!statement->if_not_exists) {
         error_fill(err, ERROR_STATEMENT, statement->name.span, "a %s named %s already exists",
-                   names_source_noun(holder->kind), holder->name);
+                   source_kind_name(holder->kind), holder->name);
         return error_hint(err, "DROP it first, choose another name, or add IF NOT EXISTS.");
     }
     /* ksqlDB's Java client looks for the first two words. */
@@ -32,7 +32,7 @@ static Status answer_name_taken(Execution *execution, const Source *holder, Erro
         execution,
         arena_format(&execution->arena,
                      "Cannot add %s `%s`: A %s with the same name already exists.",
-                     statement_noun(statement), holder->name, names_source_noun(holder->kind)));
+                     statement_noun(statement), holder->name, source_kind_name(holder->kind)));
     return STATUS_OK;
 }
 
@@ -67,7 +67,7 @@ static Status ensure_topic(Execution *execution, const Source *source, const Pla
 
 static const char *command_id(Execution *execution, const Source *source)
 {
-    return arena_format(&execution->arena, "%s/`%s`/create", names_source_noun(source->kind),
+    return arena_format(&execution->arena, "%s/`%s`/create", source_kind_name(source->kind),
                         source->name);
 }
 

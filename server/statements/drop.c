@@ -51,7 +51,7 @@ static Status check_topic_is_its_alone(const Snapshot *snapshot, const Source *s
             continue;
         error_fill(err, ERROR_STATEMENT, (Span){0},
                    "cannot delete the topic '%s', because the %s %s uses it too", source->topic,
-                   names_source_noun(other->kind), other->name);
+                   source_kind_name(other->kind), other->name);
         return error_hint(err, "Drop that first, or leave out DELETE TOPIC.");
     }
     return STATUS_OK;
@@ -64,7 +64,7 @@ Status run_drop_source(Execution *execution, Error *err)
     Arena *arena = &execution->arena;
     SourceKind kind = statement->source_kind == AST_TABLE ? SOURCE_TABLE : SOURCE_STREAM;
     CommandStatus answer = {
-        .command_id = arena_format(arena, "%s/%s/drop", names_source_noun(kind), name),
+        .command_id = arena_format(arena, "%s/%s/drop", source_kind_name(kind), name),
         .sequence_number = execution->snapshot->accepted_offset,
     };
     if (statement->if_exists && snapshot_find_source(execution->snapshot, name) == NULL) {
@@ -78,7 +78,7 @@ Status run_drop_source(Execution *execution, Error *err)
     const Source *source = entry->source;
     if (source->kind != kind) {
         error_fill(err, ERROR_STATEMENT, statement->name.span, "%s is a %s, not a %s", name,
-                   names_source_noun(source->kind), names_source_noun(kind));
+                   source_kind_name(source->kind), source_kind_name(kind));
         return error_hint(err, "Use DROP %s.", names_source_keyword(source->kind));
     }
     if (statement->delete_topic)

@@ -63,7 +63,7 @@ Status execution_describe_source_topic(Execution *execution, const Source *sourc
     error_fill(err, ERROR_STATEMENT, (Span){0}, "the topic '%s' of %s no longer exists",
                source->topic, source->name);
     return error_hint(err, "Create it again with CREATE TOPIC, or drop the %s.",
-                      names_source_noun(source->kind));
+                      source_kind_name(source->kind));
 }
 
 Status execution_create_topic(Execution *execution, const LogTopic *topic,
