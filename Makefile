@@ -19,7 +19,8 @@ MAKEFLAGS += -j$(shell nproc)
 endif
 MAKEFLAGS += --no-print-directory --no-builtin-rules
 
-LIBRARIES = rdkafka lmdb sqlite3 libmicrohttpd json-c libcurl libedit libxxhash icu-uc gmp
+LIBRARIES = rdkafka lmdb sqlite3 libmicrohttpd json-c libcurl libedit libxxhash icu-uc icu-i18n \
+            gmp libpcre2-8
 WARNINGS = -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 -Wvla \
            -Wundef -Wpointer-arith -Wwrite-strings -Wimplicit-fallthrough
 

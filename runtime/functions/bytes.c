@@ -1,0 +1,5 @@
+#include "runtime/functions/families.h"
+
+const FunctionDef bytes_functions[] = {
+    {.name = NULL},
+};

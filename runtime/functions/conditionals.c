@@ -1,0 +1,5 @@
+#include "runtime/functions/families.h"
+
+const FunctionDef conditional_functions[] = {
+    {.name = NULL},
+};

@@ -1,0 +1,5 @@
+#include "runtime/functions/families.h"
+
+const FunctionDef map_functions[] = {
+    {.name = NULL},
+};

@@ -1,0 +1,5 @@
+#include "runtime/functions/families.h"
+
+const FunctionDef math_functions[] = {
+    {.name = NULL},
+};

@@ -1,0 +1,5 @@
+#include "runtime/functions/families.h"
+
+const FunctionDef url_functions[] = {
+    {.name = NULL},
+};
