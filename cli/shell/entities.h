@@ -1,0 +1,9 @@
+/* entities.h: shows the entities that POST /ksql answers with. */
+#pragma once
+
+#include <json-c/json.h>
+
+#include "cli/shell/output.h"
+
+/* Fails if the entity says that its command failed. */
+Status entity_show(Output *output, json_object *entity, Error *err);

@@ -1,0 +1,170 @@
+#include "cli/shell/session.h"
+
+#include "base/check.h"
+#include "base/utf8.h"
+#include "cli/shell/answer.h"
+#include "cli/shell/entities.h"
+#include "cli/shell/rows.h"
+#include "cli/shell/signals.h"
+#include "parser/lexer.h"
+
+enum {
+    HTTP_OK = 200
+};
+
+static void print_request(Buffer *out, const Session *session, Bytes sql)
+{
+    json_object *text = json_object_new_string_len(sql.data, (int)sql.length);
+    CHECK(text != NULL);
+    buffer_append_text(out, "{\"ksql\":");
+    json_document_print(out, text);
+    buffer_append_text(out, ",\"streamsProperties\":");
+    json_document_print(out, session->properties);
+    buffer_append_text(out, "}");
+    json_object_put(text);
+}
+
+/* Reads until the reply is complete or the user gives up. `rows`, which may be NULL, takes the body
+ * of a successful reply as it comes. */
+static Status exchange(Session *session, Bytes sql, Rows *rows, Reply *reply, Error *err)
+{
+    Buffer request = {0};
+    print_request(&request, session, sql);
+    client_post(session->client, rows != NULL ? "/query" : "/ksql", buffer_bytes(&request), reply);
+    Status status = STATUS_OK;
+    while (status == STATUS_OK && !reply->complete && !signals_interrupted() &&
+           session->output->write_errno == 0) {
+        status = client_receive(session->client, err);
+        /* Rows that came before a broken connection still count, as does a last word on why. */
+        if (rows != NULL && reply->http_status == HTTP_OK &&
+            rows_take(rows, &reply->body, reply->complete, err) != STATUS_OK)
+            status = STATUS_ERROR;
+    }
+    client_finish(session->client);
+    buffer_free(&request);
+    return status;
+}
+
+static Status explain_reply(const Session *session, const Reply *reply, Error *err)
+{
+    json_object *document = NULL;
+    if (json_document_parse(buffer_bytes(&reply->body), &document, err) == STATUS_OK &&
+        answer_member(document, "message") != NULL) {
+        answer_error(answer_text(document, "message"), err);
+    } else {
+        error_fill(err, ERROR_UNAVAILABLE, (Span){0}, "unexpected reply from %s, HTTP %ld: %s",
+                   client_name(session->client), reply->http_status,
+                   utf8_excerpt(buffer_bytes(&reply->body)).text);
+        error_fill_hint(err, "Is that the address of a weir server?");
+    }
+    json_object_put(document);
+    return STATUS_ERROR;
+}
+
+static bool is_push_query(Bytes sql)
+{
+    Lexer lexer = lexer_of(sql_piece_of(sql));
+    bool follows_emit = false;
+    for (int kind; (kind = lexer_next(&lexer).kind) != TOKEN_END_OF_TEXT;) {
+        if (follows_emit && (kind == TOKEN_CHANGES || kind == TOKEN_FINAL))
+            return true;
+        follows_emit = kind == TOKEN_EMIT;
+    }
+    return false;
+}
+
+static Status run_query(Session *session, Bytes sql, Error *err)
+{
+    Rows rows = {.grid.output = session->output, .is_live = is_push_query(sql)};
+    Reply reply = {0};
+    Status status = exchange(session, sql, &rows, &reply, err);
+    if (status == STATUS_OK && reply.complete && reply.http_status != HTTP_OK)
+        status = explain_reply(session, &reply, err);
+    else if (status == STATUS_OK && !reply.complete && !rows.is_live)
+        status = error_set(err, ERROR_UNAVAILABLE, "interrupted before the last row");
+    rows_finish(&rows);
+    buffer_free(&reply.body);
+    return status;
+}
+
+static Status show_entities(Session *session, const Reply *reply, Error *err)
+{
+    if (!reply->complete)
+        return error_set(err, ERROR_UNAVAILABLE,
+                         "interrupted; the statement may still take effect");
+    json_object *entities = NULL;
+    Status status = json_document_parse(buffer_bytes(&reply->body), &entities, err);
+    if (reply->http_status != HTTP_OK || !json_object_is_type(entities, json_type_array))
+        status = explain_reply(session, reply, err);
+    for (size_t i = 0; status == STATUS_OK && i < answer_count(entities); i++)
+        status = entity_show(session->output, json_object_array_get_idx(entities, i), err);
+    json_object_put(entities);
+    return status;
+}
+
+static Status run_command(Session *session, Bytes sql, Error *err)
+{
+    Reply reply = {0};
+    Status status = exchange(session, sql, NULL, &reply, err);
+    if (status == STATUS_OK)
+        status = show_entities(session, &reply, err);
+    buffer_free(&reply.body);
+    return status;
+}
+
+static void keep_property(Session *session, const AstStatement *statement)
+{
+    /* A property has the same meaning with this prefix as without it. */
+    static const char prefix[] = "ksql.streams.";
+    const char *name = statement->name.text;
+    const char *short_name =
+        strncmp(name, prefix, strlen(prefix)) == 0 ? name + strlen(prefix) : name;
+    char *long_name = memory_format("%s%s", prefix, short_name);
+    json_object_object_del(session->properties, short_name);
+    json_object_object_del(session->properties, long_name);
+    free(long_name);
+    if (statement->kind == AST_SET)
+        CHECK(json_object_object_add(session->properties, name,
+                                     json_object_new_string(statement->value)) == 0);
+}
+
+/* The server sees SET and UNSET too, so that it refuses a bad one now and not with each later
+ * statement. */
+static Status run_setting(Session *session, Bytes sql, Error *err)
+{
+    Arena arena = {0};
+    const AstStatement *statement = NULL;
+    Status status = parse_statement(sql, &arena, &statement, err);
+    if (status == STATUS_OK)
+        status = run_command(session, sql, err);
+    if (status == STATUS_OK)
+        keep_property(session, statement);
+    arena_free(&arena);
+    return status;
+}
+
+/* Only the first word decides where a statement goes, so SQL that this shell's grammar lacks still
+ * reaches a server that knows it. */
+Status session_run(Session *session, Bytes sql, Error *err)
+{
+    if (session->properties == NULL)
+        session->properties = json_object_new_object();
+    CHECK(session->properties != NULL);
+    Lexer lexer = lexer_of(sql_piece_of(sql));
+    TRY(lexer_check_text(lexer.rest, err));
+    switch (lexer_next(&lexer).kind) {
+    case TOKEN_SELECT:
+        return run_query(session, sql, err);
+    case TOKEN_SET:
+    case TOKEN_UNSET:
+        return run_setting(session, sql, err);
+    default:
+        return run_command(session, sql, err);
+    }
+}
+
+void session_free(Session *session)
+{
+    json_object_put(session->properties);
+    session->properties = NULL;
+}

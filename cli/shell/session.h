@@ -1,0 +1,22 @@
+/* session.h: runs statements on the server, and keeps what SET has set, which a server does not.
+ *
+ * Threading: the main thread. */
+#pragma once
+
+#include <json-c/json.h>
+
+#include "cli/shell/client.h"
+#include "cli/shell/output.h"
+
+/* Start with the client and the output, which it borrows. */
+typedef struct Session {
+    Client *client;
+    Output *output;
+    json_object *properties; /* NULL until the first request. */
+} Session;
+
+/* Runs one statement and shows its result. An error's position counts from the start of `sql`. A
+ * signal ends a query without an error. An empty text only tests the connection. */
+Status session_run(Session *session, Bytes sql, Error *err);
+
+void session_free(Session *session);

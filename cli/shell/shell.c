@@ -1,0 +1,210 @@
+#include "cli/shell/shell.h"
+
+#include <getopt.h>
+#include <unistd.h>
+
+#include "base/files.h"
+#include "base/vector.h"
+#include "cli/exit_status.h"
+#include "cli/shell/embedded.h"
+#include "cli/shell/prompt.h"
+#include "cli/shell/script.h"
+#include "cli/shell/signals.h"
+
+enum {
+    OPTION_EMBEDDED = 256
+};
+
+#define DEFAULT_URL "http://127.0.0.1:8088"
+
+static const char help[] =
+    "Usage: weir shell [URL] [OPTION]...\n"
+    "       weir shell --embedded [DIR] [OPTION]...\n"
+    "\n"
+    "Runs SQL on the server at URL, by default " DEFAULT_URL ". With no -e or -f it\n"
+    "prompts for statements, or reads them from standard input if that is not a terminal.\n"
+    "A script stops at the first statement that fails. Ctrl-C ends a push query.\n"
+    "\n"
+    "Options:\n"
+    "  -e, --execute SQL     run these statements; the last semicolon may be left out\n"
+    "  -f, --file FILE       run this script, or standard input for -\n"
+    "                        (-e and -f may be repeated, and run in the order given)\n"
+    "  -o, --output FORMAT   table (the default); json, with a line for each row or other\n"
+    "                        result; or csv, with messages on standard error\n"
+    "      --embedded [DIR]  run a private server for as long as the shell lasts; its data\n"
+    "                        is kept in DIR, or else thrown away at the end\n"
+    "  -h, --help            show this text\n"
+    "\n"
+    "The prompt keeps its history in ~/.weir_history.\n"
+    "\n"
+    "Exit status: 0 for success, 1 if a statement failed or the server cannot be reached,\n"
+    "2 for wrong usage or a script that cannot be read.\n";
+
+typedef struct Input {
+    const char *path; /* NULL for -e. */
+    Buffer text;
+} Input;
+
+typedef struct Arguments {
+    const char *place; /* The URL or, with --embedded, the directory. May be NULL. */
+    VECTOR(Input) inputs;
+    OutputFormat format;
+    bool is_embedded;
+    bool wants_help;
+} Arguments;
+
+static Status set_place(Arguments *arguments, const char *place, Error *err)
+{
+    if (arguments->place != NULL)
+        return error_set(err, ERROR_REQUEST, "unexpected argument '%s'", place);
+    arguments->place = place;
+    return STATUS_OK;
+}
+
+static void add_statements(Arguments *arguments, const char *sql)
+{
+    Input input = {0};
+    buffer_append_text(&input.text, sql);
+    if (!shell_script_is_complete(buffer_bytes(&input.text)))
+        buffer_append_text(&input.text, ";");
+    VECTOR_PUSH(&arguments->inputs, input);
+}
+
+static Status take_option(int option, const char *word, Arguments *arguments, Error *err)
+{
+    switch (option) {
+    case 'e':
+        add_statements(arguments, optarg);
+        return STATUS_OK;
+    case 'f':
+        VECTOR_PUSH(&arguments->inputs, (Input){.path = optarg});
+        return STATUS_OK;
+    case 'o':
+        return output_format_parse(bytes_of(optarg), &arguments->format, err);
+    case OPTION_EMBEDDED:
+        arguments->is_embedded = true;
+        return optarg != NULL ? set_place(arguments, optarg, err) : STATUS_OK;
+    case 'h':
+        arguments->wants_help = true;
+        return STATUS_OK;
+    case ':':
+        return error_set(err, ERROR_REQUEST, "%s needs a value", word);
+    default:
+        return error_set(err, ERROR_REQUEST, "unknown option %s",
+                         optopt != 0 ? (char[]){'-', (char)optopt, '\0'} : word);
+    }
+}
+
+static Status parse_arguments(int argc, char **argv, Arguments *arguments, Error *err)
+{
+    static const struct option options[] = {
+        {"execute", required_argument, NULL, 'e'},
+        {"file", required_argument, NULL, 'f'},
+        {"output", required_argument, NULL, 'o'},
+        {"embedded", optional_argument, NULL, OPTION_EMBEDDED},
+        {"help", no_argument, NULL, 'h'},
+        {0},
+    };
+    optind = 0;
+    for (int option; (option = getopt_long(argc, argv, ":e:f:o:h", options, NULL)) != -1;)
+        TRY(take_option(option, argv[optind - 1], arguments, err));
+    for (int i = optind; i < argc; i++)
+        TRY(set_place(arguments, argv[i], err));
+    if (arguments->is_embedded && arguments->place != NULL &&
+        strstr(arguments->place, "://") != NULL)
+        return error_set(err, ERROR_REQUEST, "--embedded runs its own server, so it takes no URL");
+    return STATUS_OK;
+}
+
+/* Every script is read before any runs, so that a mistyped name changes nothing. */
+static Status read_inputs(Arguments *arguments, Error *err)
+{
+    if (arguments->inputs.count == 0 && !isatty(STDIN_FILENO))
+        VECTOR_PUSH(&arguments->inputs, (Input){.path = "-"});
+    for (size_t i = 0; i < arguments->inputs.count; i++) {
+        Input *input = &arguments->inputs.items[i];
+        if (input->path != NULL)
+            TRY(files_read_text(input->path, &input->text, err));
+    }
+    return STATUS_OK;
+}
+
+static int give_up(Output *output, const Error *error, int exit_status)
+{
+    output_error(output, error, NULL, BYTES_ABSENT);
+    return exit_status;
+}
+
+static int run_inputs(Session *session, const Arguments *arguments)
+{
+    ScriptOutcome outcome = SCRIPT_SUCCEEDED;
+    for (size_t i = 0; i < arguments->inputs.count && outcome == SCRIPT_SUCCEEDED; i++) {
+        const Input *input = &arguments->inputs.items[i];
+        bool is_piped = input->path != NULL && strcmp(input->path, "-") == 0;
+        outcome = shell_script_run(session, is_piped ? "standard input" : input->path,
+                                   buffer_bytes(&input->text));
+    }
+    return outcome == SCRIPT_FAILED ? EXIT_FAILURE : EXIT_SUCCESS;
+}
+
+static int run_on_server(const char *url, const Arguments *arguments, Output *output)
+{
+    Error error;
+    Session session = {.output = output};
+    if (client_open(url, &session.client, &error) != STATUS_OK)
+        return give_up(output, &error, EXIT_REFUSED);
+    int exit_status = EXIT_SUCCESS;
+    if (arguments->inputs.count > 0)
+        exit_status = run_inputs(&session, arguments);
+    else if (session_run(&session, bytes_of(""), &error) != STATUS_OK ||
+             prompt_run(&session, &error) != STATUS_OK)
+        exit_status = give_up(output, &error, EXIT_FAILURE);
+    session_free(&session);
+    client_close(session.client);
+    return exit_status;
+}
+
+static int run_embedded(const Arguments *arguments, Output *output)
+{
+    Error error;
+    Embedded *embedded = NULL;
+    signals_hold(true);
+    Status status = embedded_start(arguments->place, &embedded, &error);
+    signals_hold(false);
+    if (status != STATUS_OK)
+        return give_up(output, &error, EXIT_FAILURE);
+    int exit_status = run_on_server(embedded_url(embedded), arguments, output);
+    embedded_stop(embedded);
+    return exit_status;
+}
+
+static int run(int argc, char **argv, Arguments *arguments)
+{
+    Error error;
+    Output output = {.results = stdout, .diagnostics = stderr};
+    if (parse_arguments(argc, argv, arguments, &error) != STATUS_OK) {
+        if (error.hint[0] == '\0')
+            error_fill_hint(&error, "See weir shell --help.");
+        return give_up(&output, &error, EXIT_REFUSED);
+    }
+    if (arguments->wants_help)
+        return fputs(help, stdout) >= 0 ? EXIT_SUCCESS : EXIT_FAILURE;
+    if (read_inputs(arguments, &error) != STATUS_OK)
+        return give_up(&output, &error, EXIT_REFUSED);
+    output.format = arguments->format;
+    signals_catch();
+    if (arguments->is_embedded)
+        return run_embedded(arguments, &output);
+    return run_on_server(arguments->place != NULL ? arguments->place : DEFAULT_URL, arguments,
+                         &output);
+}
+
+int shell_main(int argc, char **argv)
+{
+    Arguments arguments = {0};
+    int exit_status = run(argc, argv, &arguments);
+    for (size_t i = 0; i < arguments.inputs.count; i++)
+        buffer_free(&arguments.inputs.items[i].text);
+    VECTOR_FREE(&arguments.inputs);
+    return exit_status;
+}
