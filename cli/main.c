@@ -6,6 +6,7 @@
 #include "base/suggest.h"
 #include "cli/exit_status.h"
 #include "cli/server/server.h"
+#include "cli/shell/shell.h"
 #include "cli/test/test.h"
 
 #define WEIR_VERSION "0.1.0"
@@ -18,6 +19,7 @@ typedef struct Subcommand {
 
 static const Subcommand subcommands[] = {
     {"server", "Run the server, on Kafka or on the embedded log", server_main},
+    {"shell", "Run SQL against a server, at a prompt or from a script", shell_main},
     {"test", "Test SQL against given records, with no broker and no server", test_main},
 };
 
