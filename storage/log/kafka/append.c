@@ -1,0 +1,110 @@
+/* log_append. Appends from any number of threads share one producer, and whichever of them is
+ * waiting collects the delivery reports for all. */
+#include "base/check.h"
+#include "base/clock.h"
+#include "storage/log/kafka/kafka.h"
+#include "storage/log/kafka/producer.h"
+
+enum {
+    REPORT_WAIT_MS = 1000
+};
+
+Status kafka_open_appender(KafkaLog *log, KafkaClient **appender, Error *err)
+{
+    static const LogSetting settings[] = {
+        {"linger.ms", "1"},
+        {"message.timeout.ms", "20000"}, /* Every record gets a report, so this bounds an append. */
+    };
+    KafkaRole role = {RD_KAFKA_PRODUCER, settings, COUNT_OF(settings)};
+    return kafka_client_open(&log->options, &role, (Waker){0}, appender, err);
+}
+
+static bool is_spent(const KafkaClient *producer)
+{
+    return rd_kafka_fatal_error(producer->handle, NULL, 0) != RD_KAFKA_RESP_ERR_NO_ERROR;
+}
+
+/* An idempotent producer that has lost track of its sequence numbers refuses everything after. */
+static Status replace_if_spent(KafkaLog *log, Error *err)
+{
+    CHECK(pthread_rwlock_rdlock(&log->appender_lock) == 0);
+    bool spent = is_spent(log->appender);
+    CHECK(pthread_rwlock_unlock(&log->appender_lock) == 0);
+    if (!spent)
+        return STATUS_OK;
+
+    KafkaClient *spare;
+    TRY(kafka_open_appender(log, &spare, err));
+    CHECK(pthread_rwlock_wrlock(&log->appender_lock) == 0);
+    KafkaClient *old = log->appender;
+    log->appender = spare;
+    CHECK(pthread_rwlock_unlock(&log->appender_lock) == 0);
+    kafka_clients_close(&old, 1);
+    return STATUS_OK;
+}
+
+/* Called with the monitor, which it lets go meanwhile. */
+static void collect_report(KafkaLog *log)
+{
+    log->awaiting_reports = true;
+    monitor_unlock(&log->monitor);
+    rd_kafka_event_t *event = rd_kafka_queue_poll(log->appender->events, REPORT_WAIT_MS);
+    monitor_lock(&log->monitor);
+    if (rd_kafka_event_type(event) == RD_KAFKA_EVENT_DR)
+        kafka_settle(event);
+    rd_kafka_event_destroy(event);
+    log->awaiting_reports = false;
+    monitor_wake_all(&log->monitor);
+}
+
+static void await_receipts(KafkaLog *log, const Receipt *receipts, size_t count)
+{
+    monitor_lock(&log->monitor);
+    for (size_t i = 0; i < count; i++) {
+        while (receipts[i].pending_records > 0) {
+            if (log->awaiting_reports)
+                monitor_wait(&log->monitor, CLOCK_NEVER);
+            else
+                collect_report(log);
+        }
+    }
+    monitor_unlock(&log->monitor);
+}
+
+/* This fails early where the producer would wait, and refreshes what it knows of a topic that was
+ * recreated. */
+static Status check_destinations(KafkaLog *log, const LogBatch *batches, size_t count, Error *err)
+{
+    LogTopic topic = {0};
+    for (size_t i = 0; i < count; i++)
+        TRY(kafka_find_partition(log, log->appender, batches[i].topic, batches[i].partition, &topic,
+                                 err));
+    return STATUS_OK;
+}
+
+static Status deliver(KafkaLog *log, LogBatch *batches, size_t count, Error *err)
+{
+    TRY(check_destinations(log, batches, count, err));
+    Receipt *receipts = MEMORY_ARRAY(Receipt, count);
+    Status status = STATUS_OK;
+    for (size_t i = 0; i < count && status == STATUS_OK; i++)
+        status = kafka_produce(log->appender, &batches[i], &receipts[i], NULL, err);
+    await_receipts(log, receipts, count);
+    for (size_t i = 0; i < count && status == STATUS_OK; i++) {
+        batches[i].end_offset = receipts[i].end_offset;
+        if (receipts[i].failure != RD_KAFKA_RESP_ERR_NO_ERROR)
+            status = kafka_refusal(log->appender, receipts[i].failure, batches[i].topic, err);
+    }
+    free(receipts);
+    return status;
+}
+
+Status kafka_append(Log *base, LogBatch *batches, size_t count, Error *err)
+{
+    KafkaLog *log = (KafkaLog *)base;
+    TRY(replace_if_spent(log, err));
+    CHECK(pthread_rwlock_rdlock(&log->appender_lock) == 0);
+    Status status = deliver(log, batches, count, err);
+    CHECK(pthread_rwlock_unlock(&log->appender_lock) == 0);
+    return status;
+}

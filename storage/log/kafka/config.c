@@ -1,0 +1,161 @@
+#include "storage/log/kafka/config.h"
+
+#include <strings.h>
+
+#include "base/logging.h"
+
+static const LogSetting common_settings[] = {
+    {"allow.auto.create.topics", "false"},
+    {"socket.nagle.disable", "true"},
+    {"socket.keepalive.enable", "true"},
+    {"reconnect.backoff.max.ms", "1000"},
+    {"log.connection.close", "false"},
+    /* How long a topic may be unknown before writing to it fails. */
+    {"topic.metadata.propagation.max.ms", "5000"},
+};
+
+static const LogSetting consumer_settings[] = {
+    {"isolation.level", "read_committed"},
+    {"enable.auto.commit", "false"},
+    {"enable.auto.offset.store", "false"},
+    {"enable.partition.eof", "true"},
+    /* Readers notice the jump, and refuse it if they are strict. */
+    {"auto.offset.reset", "earliest"},
+    /* The only assignor that keeps equally sized topics co-partitioned. */
+    {"partition.assignment.strategy", "range"},
+    {"session.timeout.ms", "10000"},
+    {"heartbeat.interval.ms", "1000"},
+};
+
+/* A full queue would block or drop a record, so weir bounds the queue itself. */
+static const LogSetting producer_settings[] = {
+    {"enable.idempotence", "true"},
+    {"acks", "all"},
+    {"queue.buffering.max.messages", "2147483647"},
+    {"queue.buffering.max.kbytes", "2147483647"},
+};
+
+typedef struct Reserved {
+    const char *names;  /* With librdkafka's aliases, between spaces. */
+    const char *values; /* Those that agree with what weir sets, between spaces. */
+    const char *reason;
+} Reserved;
+
+static const Reserved reserved_settings[] = {
+    {"acks request.required.acks", "all -1", "writes wait for every in-sync replica"},
+    {"enable.idempotence", "true", "retries must not repeat or reorder records"},
+    {"delivery.report.only.error", "false", "a commit awaits every record's delivery"},
+    {"queue.buffering.max.messages queue.buffering.max.kbytes", "",
+     "weir.memory.limit bounds what awaits sending"},
+    {"partitioner", "murmur2_random", "keys are partitioned as the Java client does it"},
+    {"transactional.id", "", "processing.guarantee decides on transactions"},
+    {"isolation.level", "read_committed", "queries read committed records only"},
+    {"enable.auto.commit auto.commit.enable enable.auto.offset.store", "false",
+     "offsets are committed only after their output"},
+    {"enable.partition.eof", "true", "readers need to know where a partition ends"},
+    {"auto.offset.reset", "", "each query has its own auto.offset.reset, with no prefix"},
+    {"allow.auto.create.topics", "false", "only statements create topics"},
+    {"group.id group.instance.id", "", "each query has a group of its own, with dynamic members"},
+    {"partition.assignment.strategy", "range", "joined topics must stay co-partitioned"},
+    {"group.protocol", "classic", "joined topics must stay co-partitioned"},
+    {"bootstrap.servers metadata.broker.list", "", "every client uses the one cluster"},
+    {"enabled_events log.queue", "", "weir serves the clients' queues"},
+};
+
+static bool is_listed(const char *words, const char *word)
+{
+    while (*words != '\0') {
+        size_t length = strcspn(words, " ");
+        if (length == strlen(word) && strncasecmp(words, word, length) == 0)
+            return true;
+        words += length + (words[length] == ' ');
+    }
+    return false;
+}
+
+static const char *without_prefix(const char *name, const char *prefix)
+{
+    return strncmp(name, prefix, strlen(prefix)) == 0 ? name + strlen(prefix) : name;
+}
+
+static Status set(rd_kafka_conf_t *config, const char *name, const char *value, Error *err)
+{
+    char reason[512];
+    if (rd_kafka_conf_set(config, name, value, reason, sizeof reason) == RD_KAFKA_CONF_OK)
+        return STATUS_OK;
+    error_fill(err, ERROR_REQUEST, (Span){0}, "librdkafka rejects the setting %s: %s", name,
+               reason);
+    return error_hint(err, "Client settings have librdkafka's names, which differ from Java's in "
+                           "places.");
+}
+
+static Status set_all(rd_kafka_conf_t *config, const LogSetting *settings, size_t count, Error *err)
+{
+    for (size_t i = 0; i < count; i++)
+        TRY(set(config, settings[i].name, settings[i].value, err));
+    return STATUS_OK;
+}
+
+static Status set_for_user(rd_kafka_conf_t *config, rd_kafka_type_t type, LogSetting given,
+                           Error *err)
+{
+    bool consumer = type == RD_KAFKA_CONSUMER;
+    if (without_prefix(given.name, consumer ? "producer." : "consumer.") != given.name)
+        return STATUS_OK;
+    const char *name = without_prefix(given.name, consumer ? "consumer." : "producer.");
+
+    for (size_t i = 0; i < COUNT_OF(reserved_settings); i++) {
+        const Reserved *reserved = &reserved_settings[i];
+        if (!is_listed(reserved->names, without_prefix(name, "topic.")))
+            continue;
+        if (is_listed(reserved->values, given.value))
+            return STATUS_OK;
+        error_fill(err, ERROR_REQUEST, (Span){0}, "weir does not support %s=%s: %s", given.name,
+                   given.value, reserved->reason);
+        return error_hint(err, "Remove the setting.");
+    }
+    return set(config, name, given.value, err);
+}
+
+static Status fill(rd_kafka_conf_t *config, const KafkaLogOptions *options, const KafkaRole *role,
+                   Error *err)
+{
+    TRY(set(config, "bootstrap.servers", options->bootstrap_servers, err));
+    TRY(set(config, "client.id", options->client_id != NULL ? options->client_id : "weir", err));
+    TRY(set_all(config, common_settings, COUNT_OF(common_settings), err));
+    if (role->type == RD_KAFKA_CONSUMER) {
+        TRY(set_all(config, consumer_settings, COUNT_OF(consumer_settings), err));
+        /* How soon a partition whose queue was full is looked at again. */
+        if (kafka_version_at_least(2, 2, 0))
+            TRY(set(config, "fetch.queue.backoff.ms", "2", err));
+    } else {
+        TRY(set_all(config, producer_settings, COUNT_OF(producer_settings), err));
+    }
+    TRY(set_all(config, role->settings, role->setting_count, err));
+    for (size_t i = 0; i < options->client_setting_count; i++)
+        TRY(set_for_user(config, role->type, options->client_settings[i], err));
+    return STATUS_OK;
+}
+
+Status kafka_config_new(const KafkaLogOptions *options, const KafkaRole *role,
+                        rd_kafka_conf_t **config, Error *err)
+{
+    *config = rd_kafka_conf_new();
+    if (fill(*config, options, role, err) == STATUS_OK)
+        return STATUS_OK;
+    rd_kafka_conf_destroy(*config);
+    return STATUS_ERROR;
+}
+
+void kafka_config_warn(const KafkaLogOptions *options)
+{
+    for (size_t i = 0; i < options->client_setting_count; i++) {
+        LogSetting setting = options->client_settings[i];
+        if (strstr(setting.name, "sasl.mechanism") != NULL &&
+            strstr(setting.value, "SCRAM") != NULL && !kafka_version_at_least(2, 6, 1)) {
+            LOG_WARNING("librdkafka %s cannot sign in to Kafka 4 with SCRAM; that needs 2.6.1",
+                        rd_kafka_version_str());
+            return;
+        }
+    }
+}

@@ -1,0 +1,81 @@
+/* Opens and closes the log on Kafka. */
+#include "base/check.h"
+#include "storage/log/kafka/kafka.h"
+#include "storage/log/kafka/reader.h"
+
+static void close_log(Log *base)
+{
+    KafkaLog *log = (KafkaLog *)base;
+    KafkaClient *clients[] = {log->admin, log->uncommitted, log->appender};
+    kafka_clients_close(clients, COUNT_OF(clients));
+    CHECK(pthread_rwlock_destroy(&log->appender_lock) == 0);
+    monitor_destroy(&log->monitor);
+    VECTOR_FREE(&log->new_topics);
+    arena_free(&log->arena);
+    free(log);
+}
+
+static const LogOps kafka_ops = {
+    .close = close_log,
+    .cluster_id = kafka_cluster_id,
+    .create_topic = kafka_create_topic,
+    .describe_topic = kafka_describe_topic,
+    .delete_topic = kafka_delete_topic,
+    .list_topics = kafka_list_topics,
+    .topic_edges = kafka_topic_edges,
+    .append = kafka_append,
+    .purge = kafka_purge,
+    .delete_group = kafka_delete_group,
+    .session_open = kafka_session_open,
+    .session_close = kafka_session_close,
+    .poll = kafka_poll,
+    .start_reading = kafka_start_reading,
+    .stop_reading = kafka_stop_reading,
+    .send = kafka_send,
+    .congested = kafka_congested,
+    .begin_commit = kafka_begin_commit,
+    .fetch = kafka_fetch,
+    .headers = kafka_headers,
+};
+
+static KafkaLogOptions copy_options(Arena *arena, const KafkaLogOptions *options)
+{
+    LogSetting *settings = ARENA_ARRAY(arena, LogSetting, options->client_setting_count);
+    for (size_t i = 0; i < options->client_setting_count; i++) {
+        settings[i].name = arena_copy_text(arena, options->client_settings[i].name);
+        settings[i].value = arena_copy_text(arena, options->client_settings[i].value);
+    }
+    return (KafkaLogOptions){
+        .bootstrap_servers = arena_copy_text(arena, options->bootstrap_servers),
+        .client_id = arena_copy_text(arena, options->client_id),
+        .client_settings = settings,
+        .client_setting_count = options->client_setting_count,
+    };
+}
+
+/* A consumer and a producer between them also vet every client setting. */
+static Status open_clients(KafkaLog *log, Error *err)
+{
+    KafkaRole admin = {.type = RD_KAFKA_CONSUMER};
+    KafkaRole uncommitted = {RD_KAFKA_CONSUMER,
+                             &(LogSetting){"isolation.level", "read_uncommitted"}, 1};
+    TRY(kafka_client_open(&log->options, &admin, (Waker){0}, &log->admin, err));
+    TRY(kafka_client_open(&log->options, &uncommitted, (Waker){0}, &log->uncommitted, err));
+    return kafka_open_appender(log, &log->appender, err);
+}
+
+Status log_open_kafka(const KafkaLogOptions *options, Log **log, Error *err)
+{
+    KafkaLog *opened = MEMORY_NEW(KafkaLog);
+    opened->base.ops = &kafka_ops;
+    opened->options = copy_options(&opened->arena, options);
+    monitor_init(&opened->monitor);
+    CHECK(pthread_rwlock_init(&opened->appender_lock, NULL) == 0);
+    if (open_clients(opened, err) != STATUS_OK) {
+        close_log(&opened->base);
+        return STATUS_ERROR;
+    }
+    kafka_config_warn(options);
+    *log = &opened->base;
+    return STATUS_OK;
+}

@@ -1,0 +1,391 @@
+/* A session has one consumer, and with a group also one producer. Its owner serves both clients'
+ * events; records go straight to the readers' queues.
+ *
+ * With no group it starts partitions one by one, which needs no coordinator and no right to any
+ * group. */
+#include <inttypes.h>
+
+#include "base/check.h"
+#include "storage/log/kafka/commit.h"
+#include "storage/log/kafka/kafka.h"
+#include "storage/log/kafka/reader.h"
+
+enum {
+    LEAST_PARTITION_BYTES = 512 << 10,
+    MOST_PARTITION_BYTES = 16 << 20,
+    MOST_FETCH_BYTES = 1 << 20,
+    QUEUED_RECORD_BYTES = 512, /* What a small record costs in a prefetch queue. */
+    COMMITTED_TIMEOUT_MS = 1000,
+};
+
+typedef enum Membership {
+    MEMBER_SETTLED,
+    MEMBER_FETCHING_OFFSETS, /* Of an assignment that the owner has yet to hear of. */
+    MEMBER_AWAITING_START,
+    MEMBER_AWAITING_STOP,
+} Membership;
+
+typedef struct KafkaSession {
+    LogSession base;
+    KafkaLog *log;
+    char *group;
+    size_t buffer_bytes;
+    Waker waker;
+
+    KafkaClient *consumer; /* With no group, opened once the partitions to read are known. */
+    Prefetch prefetch;
+    VECTOR(KafkaReader *) readers;
+    Membership membership;
+    rd_kafka_topic_partition_list_t *offered;
+    Arena event_arena;
+
+    KafkaClient *producer;
+    atomic_size_t held_bytes;
+    atomic_bool turned_away; /* Someone was told of congestion, and waits to be woken. */
+    KafkaCommit commit;
+} KafkaSession;
+
+static int64_t clamp(int64_t value, int64_t least, int64_t most)
+{
+    return value < least ? least : value > most ? most : value;
+}
+
+/* librdkafka's limits apply to each partition's queue, which can hold them and one fetch more.
+ *
+ * A broker holds a fetch that finds nothing, and a consumer has one fetch at a time with it. So
+ * while idle partitions are waited on, a busy one whose queue was full cannot be refilled. With
+ * several partitions the wait is therefore short. A new record ends it at once in any case. */
+static Status open_consumer(KafkaSession *session, size_t partition_count, Error *err)
+{
+    int64_t share = clamp((int64_t)(session->buffer_bytes / (partition_count + !partition_count)),
+                          LEAST_PARTITION_BYTES, MOST_PARTITION_BYTES);
+    session->prefetch = (Prefetch){.records = share / 2 / QUEUED_RECORD_BYTES, .bytes = share / 2};
+    int64_t fetch_bytes = clamp(share / 6, 0, MOST_FETCH_BYTES);
+    Arena *arena = &session->event_arena;
+    LogSetting settings[] = {
+        {"queued.min.messages", arena_format(arena, "%" PRId64, session->prefetch.records)},
+        {"queued.max.messages.kbytes",
+         arena_format(arena, "%" PRId64, session->prefetch.bytes >> 10)},
+        {"max.partition.fetch.bytes", arena_format(arena, "%" PRId64, fetch_bytes)},
+        {"fetch.max.bytes", "52428800"}, /* Left unset, it shrinks to one queue's limit. */
+        {"fetch.wait.max.ms", partition_count > 1 ? "10" : "100"},
+        {"fetch.error.backoff.ms", "100"},
+        {"group.id", session->group},
+    };
+    KafkaRole role = {RD_KAFKA_CONSUMER, settings, COUNT_OF(settings) - (session->group == NULL)};
+    return kafka_client_open(&session->log->options, &role, session->waker, &session->consumer,
+                             err);
+}
+
+static Status subscribe(KafkaSession *session, const LogSessionOptions *options, Error *err)
+{
+    rd_kafka_topic_partition_list_t *topics =
+        rd_kafka_topic_partition_list_new((int)options->topic_count);
+    for (size_t i = 0; i < options->topic_count; i++)
+        rd_kafka_topic_partition_list_add(topics, options->topics[i], RD_KAFKA_PARTITION_UA);
+    rd_kafka_resp_err_t code = rd_kafka_subscribe(session->consumer->handle, topics);
+    rd_kafka_topic_partition_list_destroy(topics);
+    if (code != RD_KAFKA_RESP_ERR_NO_ERROR)
+        return kafka_error(session->consumer, code, NULL, err, "cannot join group '%s'",
+                           session->group);
+    return STATUS_OK;
+}
+
+static Status join_group(KafkaSession *session, const LogSessionOptions *options, Error *err)
+{
+    KafkaLog *log = session->log;
+    size_t partition_count = 0;
+    for (size_t i = 0; i < options->topic_count; i++) {
+        LogTopic topic;
+        TRY(kafka_find_topic(log, log->admin, options->topics[i], &topic, err));
+        partition_count += (size_t)topic.partitions;
+    }
+
+    /* Records wait for a broker that is away for as long as the group keeps this member. */
+    KafkaRole role = {RD_KAFKA_PRODUCER, &(LogSetting){"message.timeout.ms", "0"}, 1};
+    TRY(kafka_client_open(&log->options, &role, session->waker, &session->producer, err));
+    TRY(open_consumer(session, partition_count, err));
+    session->commit = (KafkaCommit){.consumer = session->consumer,
+                                    .producer = session->producer,
+                                    .held_bytes = &session->held_bytes};
+    return subscribe(session, options, err);
+}
+
+Status kafka_session_open(Log *base, const LogSessionOptions *options, LogSession **session,
+                          Error *err)
+{
+    KafkaSession *opened = MEMORY_NEW(KafkaSession);
+    opened->base.ops = base->ops;
+    opened->log = (KafkaLog *)base;
+    opened->buffer_bytes = options->buffer_bytes;
+    opened->waker = options->waker;
+    if (options->group != NULL) {
+        opened->group = memory_copy_text(options->group);
+        if (join_group(opened, options, err) != STATUS_OK) {
+            kafka_session_close(&opened->base);
+            return STATUS_ERROR;
+        }
+    }
+    *session = &opened->base;
+    return STATUS_OK;
+}
+
+Status kafka_stop_reading(LogSession *base, Error *err)
+{
+    KafkaSession *session = (KafkaSession *)base;
+    rd_kafka_resp_err_t code = RD_KAFKA_RESP_ERR_NO_ERROR;
+    for (size_t i = 0; i < session->readers.count; i++) {
+        KafkaReader *reader = session->readers.items[i];
+        if (session->group == NULL && rd_kafka_consume_stop(reader->topic, reader->partition) != 0)
+            code = rd_kafka_last_error();
+        kafka_reader_close(reader);
+    }
+    VECTOR_FREE(&session->readers);
+    if (session->membership != MEMBER_SETTLED)
+        code = rd_kafka_assign(session->consumer->handle, NULL);
+    session->membership = MEMBER_SETTLED;
+    if (code != RD_KAFKA_RESP_ERR_NO_ERROR)
+        return kafka_error(session->consumer, code, NULL, err, "cannot stop reading");
+    return STATUS_OK;
+}
+
+static void forget_offer(KafkaSession *session)
+{
+    if (session->offered != NULL)
+        rd_kafka_topic_partition_list_destroy(session->offered);
+    session->offered = NULL;
+}
+
+void kafka_session_close(LogSession *base)
+{
+    KafkaSession *session = (KafkaSession *)base;
+    Error ignored; /* Closing the consumer stops whatever this could not. */
+    kafka_stop_reading(base, &ignored);
+    forget_offer(session);
+    /* Nothing should reach a partition once another member may own it. */
+    if (session->producer != NULL)
+        rd_kafka_purge(session->producer->handle,
+                       RD_KAFKA_PURGE_F_QUEUE | RD_KAFKA_PURGE_F_NON_BLOCKING);
+    KafkaClient *clients[] = {session->producer, session->consumer};
+    kafka_clients_close(clients, COUNT_OF(clients));
+    kafka_commit_free(&session->commit);
+    arena_free(&session->event_arena);
+    free(session->group);
+    free(session);
+}
+
+static Status take_report(KafkaSession *session, rd_kafka_event_t *report, Error *err)
+{
+    rd_kafka_resp_err_t code = rd_kafka_event_error(report);
+    if (code == RD_KAFKA_RESP_ERR_NO_ERROR) {
+        session->held_bytes -= kafka_settle(report);
+        return STATUS_OK;
+    }
+    /* Its receipts stay pending, so no commit can pass these records. */
+    const rd_kafka_message_t *first = rd_kafka_event_message_next(report);
+    return kafka_refusal(session->producer, code, rd_kafka_topic_name(first->rkt), err);
+}
+
+static Status take_rebalance(KafkaSession *session, rd_kafka_event_t *rebalance, LogEvent *event,
+                             Error *err)
+{
+    forget_offer(session);
+    if (rd_kafka_event_error(rebalance) == RD_KAFKA_RESP_ERR__ASSIGN_PARTITIONS) {
+        session->membership = MEMBER_FETCHING_OFFSETS;
+        session->offered =
+            rd_kafka_topic_partition_list_copy(rd_kafka_event_topic_partition_list(rebalance));
+        return STATUS_OK;
+    }
+    session->membership = MEMBER_AWAITING_STOP;
+    if (rd_kafka_assignment_lost(session->consumer->handle))
+        return error_set(err, ERROR_UNAVAILABLE,
+                         "group '%s' lost touch with this member and took its partitions away",
+                         session->group);
+    event->kind = LOG_EVENT_REVOKED;
+    return STATUS_OK;
+}
+
+static Status take_event(KafkaSession *session, KafkaClient *client, rd_kafka_event_t *taken,
+                         LogEvent *event, Error *err)
+{
+    switch (rd_kafka_event_type(taken)) {
+    case RD_KAFKA_EVENT_DR:
+        return take_report(session, taken, err);
+    case RD_KAFKA_EVENT_REBALANCE:
+        return take_rebalance(session, taken, event, err);
+    case RD_KAFKA_EVENT_OFFSET_COMMIT:
+        return kafka_commit_take_answer(&session->commit, taken, err);
+    case RD_KAFKA_EVENT_ERROR:
+        return kafka_check_error_event(client, taken, err);
+    case RD_KAFKA_EVENT_FETCH:
+        return error_set(err, ERROR_INTERNAL, "librdkafka delivered a record past its reader");
+    default:
+        return STATUS_OK;
+    }
+}
+
+/* Serves the client's queue until it is empty or there is something to tell the owner. */
+static Status serve(KafkaSession *session, KafkaClient *client, LogEvent *event, Error *err)
+{
+    while (client != NULL && event->kind == LOG_EVENT_NONE) {
+        rd_kafka_event_t *taken = rd_kafka_queue_poll(client->events, 0);
+        if (taken == NULL)
+            break;
+        Status status = take_event(session, client, taken, event, err);
+        rd_kafka_event_destroy(taken);
+        TRY(status);
+    }
+    return STATUS_OK;
+}
+
+static rd_kafka_resp_err_t fetch_committed(KafkaSession *session)
+{
+    rd_kafka_topic_partition_list_t *offered = session->offered;
+    if (offered->cnt == 0)
+        return RD_KAFKA_RESP_ERR_NO_ERROR;
+    rd_kafka_resp_err_t code =
+        rd_kafka_committed(session->consumer->handle, offered, COMMITTED_TIMEOUT_MS);
+    for (int i = 0; i < offered->cnt && code == RD_KAFKA_RESP_ERR_NO_ERROR; i++)
+        code = offered->elems[i].err;
+    return code;
+}
+
+/* If the coordinator is away, a later poll tries again. */
+static Status announce_assignment(KafkaSession *session, LogEvent *event, Error *err)
+{
+    rd_kafka_resp_err_t code = fetch_committed(session);
+    if (kafka_is_transient(code))
+        return STATUS_OK;
+    if (code != RD_KAFKA_RESP_ERR_NO_ERROR)
+        return kafka_error(session->consumer, code, NULL, err,
+                           "cannot get the offsets of group '%s'", session->group);
+
+    Arena *arena = &session->event_arena;
+    arena_reset(arena);
+    size_t count = (size_t)session->offered->cnt;
+    LogPosition *positions = ARENA_ARRAY(arena, LogPosition, count);
+    for (size_t i = 0; i < count; i++) {
+        const rd_kafka_topic_partition_t *entry = &session->offered->elems[i];
+        Bytes metadata = {entry->metadata_size > 0 ? entry->metadata : NULL, entry->metadata_size};
+        positions[i] = (LogPosition){.topic = arena_copy_text(arena, entry->topic),
+                                     .partition = entry->partition,
+                                     .offset = entry->offset >= 0 ? entry->offset : LOG_NO_OFFSET,
+                                     .metadata = arena_copy_bytes(arena, metadata).data};
+    }
+    session->membership = MEMBER_AWAITING_START;
+    *event = (LogEvent){LOG_EVENT_ASSIGNED, positions, count};
+    return STATUS_OK;
+}
+
+Status kafka_poll(LogSession *base, LogEvent *event, Error *err)
+{
+    KafkaSession *session = (KafkaSession *)base;
+    TRY(serve(session, session->producer, event, err));
+    if (session->held_bytes <= session->buffer_bytes &&
+        atomic_exchange(&session->turned_away, false))
+        waker_wake(session->waker);
+    TRY(serve(session, session->consumer, event, err));
+    if (event->kind != LOG_EVENT_NONE)
+        return STATUS_OK;
+
+    bool finished;
+    TRY(kafka_commit_advance(&session->commit, &finished, err));
+    if (finished)
+        event->kind = LOG_EVENT_COMMITTED;
+    else if (session->membership == MEMBER_FETCHING_OFFSETS)
+        return announce_assignment(session, event, err);
+    return STATUS_OK;
+}
+
+static int64_t start_offset(const LogReaderOptions *options)
+{
+    return options->start.offset == LOG_NO_OFFSET ? RD_KAFKA_OFFSET_BEGINNING
+                                                  : options->start.offset;
+}
+
+static Status add_reader(KafkaSession *session, const LogReaderOptions *options, LogReader **reader,
+                         Error *err)
+{
+    KafkaReader *opened;
+    TRY(kafka_reader_open(session->base.ops, session->consumer, session->prefetch, options, &opened,
+                          err));
+    if (session->group == NULL &&
+        rd_kafka_consume_start(opened->topic, opened->partition, start_offset(options)) != 0) {
+        kafka_fill_error(session->consumer, rd_kafka_last_error(), NULL, err,
+                         "cannot read topic '%s'", options->start.topic);
+        kafka_reader_close(opened);
+        return STATUS_ERROR;
+    }
+    VECTOR_PUSH(&session->readers, opened);
+    *reader = &opened->base;
+    return STATUS_OK;
+}
+
+static Status assign(KafkaSession *session, const LogReaderOptions *options, size_t count,
+                     Error *err)
+{
+    rd_kafka_topic_partition_list_t *list = rd_kafka_topic_partition_list_new((int)count);
+    for (size_t i = 0; i < count; i++)
+        rd_kafka_topic_partition_list_add(list, options[i].start.topic, options[i].start.partition)
+            ->offset = start_offset(&options[i]);
+    rd_kafka_resp_err_t code = rd_kafka_assign(session->consumer->handle, list);
+    rd_kafka_topic_partition_list_destroy(list);
+    if (code != RD_KAFKA_RESP_ERR_NO_ERROR)
+        return kafka_error(session->consumer, code, NULL, err,
+                           "cannot take the partitions that group '%s' assigned", session->group);
+    session->membership = MEMBER_SETTLED;
+    return STATUS_OK;
+}
+
+/* Asking through the consumer also teaches it the leaders, which it would otherwise take up to a
+ * second to ask for. */
+static Status check_partitions(KafkaSession *session, const LogReaderOptions *options, size_t count,
+                               Error *err)
+{
+    LogTopic topic = {0};
+    for (size_t i = 0; i < count; i++)
+        TRY(kafka_find_partition(session->log, session->consumer, options[i].start.topic,
+                                 options[i].start.partition, &topic, err));
+    return STATUS_OK;
+}
+
+Status kafka_start_reading(LogSession *base, const LogReaderOptions *options, size_t count,
+                           LogReader **readers, Error *err)
+{
+    KafkaSession *session = (KafkaSession *)base;
+    CHECK(session->group == NULL || session->membership == MEMBER_AWAITING_START);
+    if (session->consumer == NULL)
+        TRY(open_consumer(session, count, err));
+    TRY(check_partitions(session, options, count, err));
+    for (size_t i = 0; i < count; i++)
+        TRY(add_reader(session, &options[i], &readers[i], err));
+    return session->group != NULL ? assign(session, options, count, err) : STATUS_OK;
+}
+
+Status kafka_send(LogSession *base, const LogBatch *batch, Error *err)
+{
+    KafkaSession *session = (KafkaSession *)base;
+    CHECK(session->group != NULL);
+    return kafka_produce(session->producer, batch, kafka_commit_receipt(&session->commit),
+                         &session->held_bytes, err);
+}
+
+bool kafka_congested(LogSession *base)
+{
+    KafkaSession *session = (KafkaSession *)base;
+    if (session->held_bytes <= session->buffer_bytes)
+        return false;
+    /* Looking again catches a poll that cleared it before the flag was up. */
+    session->turned_away = true;
+    return session->held_bytes > session->buffer_bytes;
+}
+
+Status kafka_begin_commit(LogSession *base, const LogCommit *commit, Error *err)
+{
+    (void)err;
+    KafkaSession *session = (KafkaSession *)base;
+    CHECK(session->group != NULL);
+    kafka_commit_begin(&session->commit, commit);
+    waker_wake(session->waker);
+    return STATUS_OK;
+}
