@@ -23,7 +23,7 @@ enum {
 
 /* The eight digits of a number below GROUP, one in each byte, the first in the lowest. Each step
  * splits every lane of the word in two, dividing by multiplication. */
-static uint64_t spread_digits(uint64_t number)
+static inline uint64_t spread_digits(uint64_t number)
 {
     uint64_t fours = number / 10000 | (number % 10000) << 32;
     uint64_t hundreds = (fours * 10486 >> 20) & UINT64_C(0x0000007F0000007F);
@@ -38,18 +38,32 @@ static void store_digits(char *out, uint64_t digits)
     memcpy(out, &text, sizeof text);
 }
 
-/* Needs DIGITS_ROOM bytes, and returns the end of the digits. */
-static char *write_digits(char *out, uint64_t number)
+/* Each writer returns the end of its digits. */
+static inline char *write_group(char *out, uint64_t number)
 {
-    if (number >= GROUP) {
-        out = write_digits(out, number / GROUP);
-        store_digits(out, spread_digits(number % GROUP));
-        return out + 8;
-    }
+    store_digits(out, spread_digits(number));
+    return out + 8;
+}
+
+static inline char *write_first_group(char *out, uint64_t number)
+{
     uint64_t digits = spread_digits(number);
     int leading_zeros = __builtin_ctzll(digits | UINT64_C(1) << 56) / 8;
     store_digits(out, digits >> (8 * leading_zeros));
     return out + 8 - leading_zeros;
+}
+
+/* Needs DIGITS_ROOM bytes. */
+static inline char *write_digits(char *out, uint64_t number)
+{
+    if (number < GROUP)
+        return write_first_group(out, number);
+    uint64_t upper = number / GROUP;
+    if (upper < GROUP)
+        out = write_first_group(out, upper);
+    else
+        out = write_group(write_first_group(out, upper / GROUP), upper % GROUP);
+    return write_group(out, number % GROUP);
 }
 
 void text_integer_print(Buffer *out, int64_t number)

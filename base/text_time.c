@@ -171,7 +171,9 @@ bool text_timestamp_parse(Bytes text, int64_t *timestamp_ms)
     int64_t offset_ms;
     if (take_time(&text, 3, &time_ms) < 0 || !parse_offset(text, &offset_ms))
         return false;
-    return !__builtin_add_overflow((__int128)days * DAY_MS, time_ms - offset_ms, timestamp_ms);
+    /* The midnight before the earliest timestamp does not fit 64 bits. */
+    __int128 midnight_ms = (__int128)days * (__int128)DAY_MS;
+    return !__builtin_add_overflow(midnight_ms, time_ms - offset_ms, timestamp_ms);
 }
 
 static void print_pair(Buffer *out, const char *before, int64_t number)

@@ -1,61 +1,66 @@
-/* A row, and likewise the items of an ARRAY, MAP or STRUCT, is a bitmap of which values are present
- * and then those values:
+/* A row is its values, one after another. Each is a zero byte for NULL, or else starts with a
+ * number: one byte for a small one, and otherwise a count and so many little-endian bytes. Unlike a
+ * varint, that is read and written without a branch on its length.
  *
- *   integers, times  a signed varint
- *   DOUBLE           eight bytes
- *   STRING, BYTES    a varint length, then the bytes
- *   DECIMAL          as BYTES if it is wide, else a zero length and a signed varint
- *   ARRAY, MAP       a varint length, then the items
- *   STRUCT           the items */
+ *   integers, times     the number, zigzag
+ *   DOUBLE              the number is its bits
+ *   STRING, BYTES       the length, then the bytes
+ *   DECIMAL             as BYTES if it is wide, else a zero length and an integer
+ *   ARRAY, MAP, STRUCT  the length, then the items */
 #include "runtime/formats/binary.h"
 
-#include "base/wire.h"
+#include <endian.h>
 
-static size_t bitmap_bytes(size_t count)
-{
-    return (count + 7) / 8;
-}
+enum {
+    TAG_NULL = 0,
+    TAG_SMALL = 9, /* Plus the number. The tags below it are counts of bytes. */
+    SMALL_MAX = UINT8_MAX - TAG_SMALL,
+};
+
+/* The loops over columns keep their position in registers only if these become part of them. */
+#define PER_VALUE static inline __attribute__((always_inline))
 
 static size_t item_count(const Type *type, size_t length)
 {
     return type->kind == TYPE_MAP ? 2 * length : length;
 }
 
-static const Type *item_type(const Type *type, size_t index)
+/* Writes `number`, and then `tail`. */
+PER_VALUE void encode_number(Buffer *out, uint64_t number, Bytes tail)
 {
-    if (type->kind == TYPE_STRUCT)
-        return type->fields[index].type;
-    return type->kind == TYPE_MAP && index % 2 == 0 ? type->key : type->element;
+    size_t count = number <= SMALL_MAX ? 0 : 8 - (size_t)__builtin_clzll(number) / 8;
+    uint64_t little_endian = htole64(number);
+    char *end = buffer_reserve(out, 1 + sizeof number + tail.length);
+    out->length += 1 + count + tail.length;
+    end[0] = (char)(count == 0 ? TAG_SMALL + number : count);
+    memcpy(end + 1, &little_endian, sizeof little_endian);
+    if (tail.length > 0)
+        memcpy(end + 1 + count, tail.data, tail.length);
 }
 
-static inline void encode_bitmap(Buffer *out, const Value *values, size_t count)
+PER_VALUE void encode_integer(Buffer *out, int64_t number)
 {
-    for (size_t first = 0; first < count; first += 8) {
-        unsigned bits = 0;
-        for (size_t i = first; i < count && i < first + 8; i++)
-            bits |= (unsigned)values[i].present << (i - first);
-        buffer_append_byte(out, (uint8_t)bits);
-    }
+    encode_number(out, (uint64_t)number << 1 ^ (number < 0 ? UINT64_MAX : 0), BYTES_ABSENT);
 }
 
 static void encode_items(Buffer *out, const Type *type, Value value);
 
-static inline void encode_value(Buffer *out, const Type *type, Value value)
+PER_VALUE void encode_value(Buffer *out, const Type *type, Value value)
 {
-    switch (value.present ? type->kind : TYPE_NULL) {
-    case TYPE_NULL:
-        break;
+    if (!value.present) {
+        buffer_append_byte(out, TAG_NULL);
+        return;
+    }
+    switch (type->kind) {
     case TYPE_DOUBLE:
-        wire_put_u64(out, (uint64_t)value.integer);
+        encode_number(out, (uint64_t)value.integer, BYTES_ABSENT);
         break;
     case TYPE_DECIMAL:
     case TYPE_STRING:
     case TYPE_BYTES:
-        wire_put_varint(out, value.length);
+        encode_number(out, value.length, value_bytes(value));
         if (type->kind == TYPE_DECIMAL && value.length == 0)
-            wire_put_signed(out, value.integer);
-        else
-            buffer_append_bytes(out, value_bytes(value));
+            encode_integer(out, value.integer);
         break;
     case TYPE_ARRAY:
     case TYPE_MAP:
@@ -63,111 +68,120 @@ static inline void encode_value(Buffer *out, const Type *type, Value value)
         encode_items(out, type, value);
         break;
     default:
-        wire_put_signed(out, value.integer);
+        encode_integer(out, value.integer);
         break;
     }
 }
 
 static void encode_items(Buffer *out, const Type *type, Value value)
 {
-    if (type->kind != TYPE_STRUCT)
-        wire_put_varint(out, value.length);
-    size_t count = item_count(type, value.length);
-    encode_bitmap(out, value.items, count);
-    for (size_t i = 0; i < count; i++)
-        encode_value(out, item_type(type, i), value.items[i]);
+    encode_number(out, value.length, BYTES_ABSENT);
+    for (size_t i = 0; i < item_count(type, value.length); i++)
+        encode_value(out, value_item_type(type, i), value.items[i]);
 }
 
 void binary_row_encode(Buffer *out, Schema schema, const Value *columns)
 {
-    encode_bitmap(out, columns, schema.count);
     for (size_t i = 0; i < schema.count; i++)
         encode_value(out, schema.columns[i].type, columns[i]);
 }
 
-static inline bool take_bytes(Bytes *input, uint64_t length, Bytes *taken)
+/* Each decoder returns where it stopped, or NULL if the input is damaged. */
+
+PER_VALUE const char *decode_number(const char *at, const char *end, uint64_t *number)
 {
-    if (length > input->length || length > UINT32_MAX)
-        return false;
-    *taken = (Bytes){input->data, length};
-    *input = bytes_after(*input, length);
-    return true;
+    if (at == end || *at == TAG_NULL)
+        return NULL;
+    size_t tag = (uint8_t)*at++;
+    size_t count = tag < TAG_SMALL ? tag : 0;
+    uint64_t bits = 0;
+    if (end - at >= (ptrdiff_t)sizeof bits) {
+        memcpy(&bits, at, sizeof bits);
+        bits = le64toh(bits) & UINT64_MAX >> (64 - 8 * count) % 64;
+    } else if (count <= (size_t)(end - at)) {
+        for (size_t i = 0; i < count; i++)
+            bits |= (uint64_t)(uint8_t)at[i] << 8 * i;
+    } else {
+        return NULL;
+    }
+    *number = count == 0 ? tag - TAG_SMALL : bits;
+    return at + count;
 }
 
-/* TYPE_NULL if the value is not there. */
-static inline TypeKind kind_if_present(Bytes bitmap, size_t index, const Type *type)
+PER_VALUE Value integer_of_zigzag(uint64_t zigzag)
 {
-    return (bitmap.data[index / 8] >> (index % 8) & 1) != 0 ? type->kind : TYPE_NULL;
+    return value_integer((int64_t)(zigzag >> 1 ^ (0 - (zigzag & 1))));
 }
 
-static inline bool decode_integer(Bytes *input, Value *value)
+/* Every byte or item takes at least a byte, so a damaged length cannot ask for much memory. */
+PER_VALUE bool length_is_possible(uint64_t length, const char *at, const char *end)
 {
-    *value = value_integer(0);
-    return wire_get_signed(input, &value->integer);
+    return length <= (size_t)(end - at) && length <= UINT32_MAX;
 }
 
-static bool decode_items(Bytes *input, const Type *type, Arena *scratch, Value *value);
+static const char *decode_items(const char *at, const char *end, const Type *type, uint64_t length,
+                                Arena *scratch, Value *value);
 
-static inline bool decode_value(Bytes *input, TypeKind kind, const Type *type, Arena *scratch,
-                                Value *value)
+PER_VALUE const char *decode_value(const char *at, const char *end, const Type *type,
+                                   Arena *scratch, Value *value)
 {
-    uint64_t number;
-    Bytes bytes;
-    switch (kind) {
-    case TYPE_NULL:
+    if (at != end && *at == TAG_NULL) {
         *value = VALUE_NULL;
-        return true;
+        return at + 1;
+    }
+    uint64_t number = 0;
+    at = decode_number(at, end, &number);
+    if (at == NULL)
+        return NULL;
+    switch (type->kind) {
     case TYPE_DOUBLE:
-        if (!wire_get_u64(input, &number))
-            return false;
         *value = value_integer((int64_t)number); /* A DOUBLE shares these bits. */
-        return true;
+        return at;
     case TYPE_DECIMAL:
     case TYPE_STRING:
     case TYPE_BYTES:
-        if (!wire_get_varint(input, &number) || !take_bytes(input, number, &bytes))
-            return false;
-        if (kind == TYPE_DECIMAL && number == 0)
-            return decode_integer(input, value);
-        *value = value_from_bytes(bytes);
-        return true;
+        if (type->kind == TYPE_DECIMAL && number == 0) {
+            at = decode_number(at, end, &number);
+            *value = integer_of_zigzag(number);
+            return at;
+        }
+        *value = value_from_bytes((Bytes){at, number});
+        return length_is_possible(number, at, end) ? at + number : NULL;
     case TYPE_ARRAY:
     case TYPE_MAP:
     case TYPE_STRUCT:
-        return decode_items(input, type, scratch, value);
+        return decode_items(at, end, type, number, scratch, value);
     default:
-        return decode_integer(input, value);
+        *value = integer_of_zigzag(number);
+        return at;
     }
 }
 
-static bool decode_items(Bytes *input, const Type *type, Arena *scratch, Value *value)
+static const char *decode_items(const char *at, const char *end, const Type *type, uint64_t length,
+                                Arena *scratch, Value *value)
 {
-    uint64_t length = type->field_count;
-    if (type->kind != TYPE_STRUCT && (!wire_get_varint(input, &length) || length > UINT32_MAX))
-        return false;
+    if (!length_is_possible(length, at, end) ||
+        (type->kind == TYPE_STRUCT && length != type->field_count))
+        return NULL;
     size_t count = item_count(type, length);
-    Bytes bitmap; /* Taken first, so that a damaged length cannot ask for much memory. */
-    if (!take_bytes(input, bitmap_bytes(count), &bitmap))
-        return false;
     Value *items = arena_allocate(scratch, count * sizeof *items);
-    for (size_t i = 0; i < count; i++) {
-        const Type *item = item_type(type, i);
-        if (!decode_value(input, kind_if_present(bitmap, i, item), item, scratch, &items[i]))
-            return false;
-    }
+    for (size_t i = 0; i < count && at != NULL; i++)
+        at = decode_value(at, end, value_item_type(type, i), scratch, &items[i]);
     *value = value_from_items(items, length);
-    return true;
+    return at;
 }
 
 bool binary_row_decode(Bytes *input, Schema schema, Arena *scratch, Value *columns)
 {
-    Bytes bitmap;
-    if (!take_bytes(input, bitmap_bytes(schema.count), &bitmap))
-        return false;
+    if (input->length == 0)
+        return schema.count == 0;
+    const char *at = input->data;
+    const char *end = at + input->length;
     for (size_t i = 0; i < schema.count; i++) {
-        const Type *type = schema.columns[i].type;
-        if (!decode_value(input, kind_if_present(bitmap, i, type), type, scratch, &columns[i]))
+        at = decode_value(at, end, schema.columns[i].type, scratch, &columns[i]);
+        if (at == NULL)
             return false;
     }
+    *input = (Bytes){at, (size_t)(end - at)};
     return true;
 }

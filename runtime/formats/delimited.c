@@ -164,13 +164,14 @@ static bool needs_quotes(Bytes field, bool is_first, char delimiter)
 /* Quotes the end of `out`, from `start` on, where it lies. */
 static void add_quotes(Buffer *out, size_t start)
 {
+    Bytes field = bytes_after(buffer_bytes(out), start);
     size_t added = 2;
-    for (size_t i = start; i < out->length; i++)
-        added += out->data[i] == '"';
+    for (size_t i = 0; i < field.length; i++)
+        added += field.data[i] == '"';
     char *from = buffer_reserve(out, added);
     char *to = from + added;
     *--to = '"';
-    while (from > out->data + start) {
+    for (size_t i = 0; i < field.length; i++) {
         *--to = *--from;
         if (*to == '"')
             *--to = '"';
@@ -210,9 +211,7 @@ static Codec *compile(const FormatSpec *spec, Schema columns, const bool *needed
 
 static Status check_columns(const FormatSpec *spec, Schema columns, Error *err)
 {
-    if (spec->delimiter == '"' || is_line_break(spec->delimiter) || (uint8_t)spec->delimiter > 0x7F)
-        return error_set(err, ERROR_STATEMENT,
-                         "a delimiter must be an ASCII character, and not a quote or a line break");
+    (void)spec;
     for (size_t i = 0; i < columns.count; i++) {
         TypeKind kind = columns.columns[i].type->kind;
         if (kind == TYPE_ARRAY || kind == TYPE_MAP || kind == TYPE_STRUCT)

@@ -29,8 +29,7 @@ static Part compile_part(const FormatSpec *spec, Schema columns, size_t first_co
         .codec = spec->format->ops->compile(spec, columns, needed + first_column, arena),
         .first_column = first_column,
         .column_count = columns.count,
-        /* KAFKA has no way to write a NULL, however the source was declared. */
-        .stands_alone = columns.count == 1 && (spec->unwrapped || spec->format == &format_kafka),
+        .stands_alone = columns.count == 1 && spec->unwrapped,
     };
 }
 

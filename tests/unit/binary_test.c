@@ -130,7 +130,7 @@ START_TEST(the_stored_bytes_are_stable)
     Value row[] = {value_integer(-300), VALUE_NULL, value_from_bytes(LITERAL("x\0")),
                    value_double(2), value_from_items(flags, 1)};
     ck_assert(bytes_equal(bytes_in(rows, schema, row),
-                          LITERAL("\x1D\xD7\x04\2x\0\x40\0\0\0\0\0\0\0\1\1\2")));
+                          LITERAL("\2\x57\2\0\x0Bx\0\x08\0\0\0\0\0\0\0\x40\x0A\x0B")));
     ck_assert(bytes_equal(bytes_in(keys, schema, row),
                           LITERAL("\x7D\xFE\xD4\0\1x\1\1\0\1\xC0\0\0\0\0\0\0\0\1\1\x81\1\0")));
 }

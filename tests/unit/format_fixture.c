@@ -118,7 +118,7 @@ Schema random_schema(uint64_t *seed, int depth, bool any_map_key)
 static Value random_integer(uint64_t *seed, FieldRange range)
 {
     int64_t number = (int64_t)unit_random(seed);
-    number >>= random_below(seed, 64);
+    number >>= (int)random_below(seed, 64);
     if (random_below(seed, 10) == 0)
         return value_integer(number < 0 ? range.minimum : range.maximum);
     return value_integer(number >= range.minimum && number <= range.maximum ? number

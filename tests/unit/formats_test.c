@@ -19,10 +19,9 @@ static void require_round_trip(Codec *codec, Schema schema, const Value *written
     free(copy);
 }
 
-static Status check(const FormatDef *format, char delimiter, Schema schema, Error *err)
+static Status check(const FormatDef *format, Schema schema, Error *err)
 {
-    return format->check_columns(&(FormatSpec){.format = format, .delimiter = delimiter}, schema,
-                                 err);
+    return format->check_columns(&(FormatSpec){.format = format}, schema, err);
 }
 
 START_TEST(json_round_trips_every_type)
@@ -153,10 +152,9 @@ START_TEST(formats_refuse_columns_they_cannot_carry)
 {
     Error err;
     Schema pair = SCHEMA({"A", SIMPLE(INT)}, {"B", type_array(&format_arena, SIMPLE(INT))});
-    ASSERT_FAILS(check(&format_delimited, ',', pair, &err), &err, "type ARRAY, which column B");
-    ASSERT_FAILS(check(&format_delimited, '"', SCHEMA({"A", SIMPLE(INT)}), &err), &err, "quote");
-    ASSERT_FAILS(check(&format_kafka, 0, pair, &err), &err, "only a single column");
-    ASSERT_FAILS(check(&format_kafka, 0, SCHEMA({"A", SIMPLE(BOOLEAN)}), &err), &err, "BOOLEAN");
+    ASSERT_FAILS(check(&format_delimited, pair, &err), &err, "type ARRAY, which column B");
+    ASSERT_FAILS(check(&format_kafka, pair, &err), &err, "only a single column");
+    ASSERT_FAILS(check(&format_kafka, SCHEMA({"A", SIMPLE(BOOLEAN)}), &err), &err, "BOOLEAN");
 }
 END_TEST
 

@@ -115,8 +115,8 @@ static bool is_error(const char *shown)
            strstr(shown, "cannot read") != NULL;
 }
 
-/* json-c takes some text that is not JSON, so it can only confirm a refusal's opposite: what weir's
- * document parser accepts, json-c must accept and read alike. */
+/* json-c takes some text that is not JSON, so the check runs one way: whatever weir accepts, json-c
+ * must accept and read alike. */
 START_TEST(the_decoder_agrees_with_json_c)
 {
     uint64_t seed = 5;

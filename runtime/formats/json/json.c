@@ -27,9 +27,9 @@ static Status decode(Codec *codec, Bytes bytes, Arena *scratch, Value *columns, 
 static void append_prefix(Buffer *out, Bytes prefix)
 {
     char *end = buffer_reserve(out, prefix.length + PREFIX_BLOCK_BYTES);
+    out->length += prefix.length;
     for (size_t i = 0; i < prefix.length; i += PREFIX_BLOCK_BYTES)
         memcpy(end + i, prefix.data + i, PREFIX_BLOCK_BYTES);
-    out->length += prefix.length;
 }
 
 static Status encode_wrapped(Codec *base, const Value *columns, Buffer *out, Error *err)

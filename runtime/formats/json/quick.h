@@ -83,9 +83,11 @@ JSON_QUICK bool json_quick_ends_number(char next)
 JSON_QUICK const char *json_quick_integer(const char *at, const char *end, FieldRange range,
                                           Value *value)
 {
-    bool negative = __builtin_expect(*at == '-', false);
+    /* A branch, so that loading the digits need not wait for the sign. */
+    bool negative = *at == '-';
     uint64_t magnitude;
-    const char *stop = json_quick_whole(at + negative, end, &magnitude);
+    const char *stop = __builtin_expect(negative, false) ? json_quick_whole(at + 1, end, &magnitude)
+                                                         : json_quick_whole(at, end, &magnitude);
     if (stop == NULL || !json_quick_ends_number(*stop))
         return NULL;
     int64_t number = negative ? -(int64_t)magnitude : (int64_t)magnitude;

@@ -92,8 +92,20 @@ static inline uint64_t json_load_word(const char *at)
     return le64toh(word);
 }
 
+/* How many of the word's bytes json_skip_plain would pass. */
+static inline int json_count_plain(uint64_t word)
+{
+    /* A subtraction sets the top bit of a byte that matches, and disturbs only later ones. */
+    uint64_t found = word | (word - JSON_EVERY_BYTE(' ')) |
+                     ((word ^ JSON_EVERY_BYTE('"')) - JSON_EVERY_BYTE(1)) |
+                     ((word ^ JSON_EVERY_BYTE('\\')) - JSON_EVERY_BYTE(1));
+    found &= JSON_EVERY_BYTE(0x80);
+    return found != 0 ? __builtin_ctzll(found) / 8 : 8;
+}
+
 /* Finds the first quote, backslash, control character or byte beyond ASCII, or else `end`. */
-static inline const char *json_skip_plain(const char *at, const char *end)
+static inline __attribute__((always_inline)) const char *json_skip_plain(const char *at,
+                                                                         const char *end)
 {
 #ifdef __SSE2__
     for (; end - at >= 16; at += 16) {
@@ -108,14 +120,16 @@ static inline const char *json_skip_plain(const char *at, const char *end)
     }
 #endif
     for (; end - at >= 8; at += 8) {
-        /* A subtraction sets the top bit of a byte that matches, and disturbs only later ones. */
-        uint64_t word = json_load_word(at);
-        uint64_t found = word | (word - JSON_EVERY_BYTE(' ')) |
-                         ((word ^ JSON_EVERY_BYTE('"')) - JSON_EVERY_BYTE(1)) |
-                         ((word ^ JSON_EVERY_BYTE('\\')) - JSON_EVERY_BYTE(1));
-        found &= JSON_EVERY_BYTE(0x80);
-        if (found != 0)
-            return at + __builtin_ctzll(found) / 8;
+        int plain = json_count_plain(json_load_word(at));
+        if (plain < 8)
+            return at + plain;
+    }
+    if (end - at >= 4) { /* Two halves that overlap cover the rest. */
+        uint32_t halves[2];
+        memcpy(&halves[0], at, sizeof *halves);
+        memcpy(&halves[1], end - sizeof *halves, sizeof *halves);
+        int plain = json_count_plain(le32toh(halves[0]) | (uint64_t)le32toh(halves[1]) << 32);
+        return plain < 4 ? at + plain : end - (8 - plain);
     }
     while (at < end && (int8_t)*at >= ' ' && *at != '"' && *at != '\\')
         at++;

@@ -50,11 +50,32 @@ static size_t write_special(Buffer *out, Bytes text, JsonStyle style)
     return length;
 }
 
+static inline size_t plain_length(Bytes text)
+{
+    if (text.length == 0)
+        return 0;
+    return (size_t)(json_skip_plain(text.data, text.data + text.length) - text.data);
+}
+
+static void write_plain_string(Buffer *out, Bytes text)
+{
+    char *end = buffer_reserve(out, text.length + 2);
+    out->length += text.length + 2;
+    end[0] = '"';
+    end[text.length + 1] = '"';
+    if (text.length > 0)
+        memcpy(end + 1, text.data, text.length);
+}
+
 void json_write_string(Buffer *out, Bytes text, JsonStyle style)
 {
+    if (plain_length(text) == text.length) {
+        write_plain_string(out, text);
+        return;
+    }
     buffer_append_byte(out, '"');
     while (text.length > 0) {
-        size_t done = (size_t)(json_skip_plain(text.data, text.data + text.length) - text.data);
+        size_t done = plain_length(text);
         buffer_append(out, text.data, done);
         if (done < text.length)
             done += write_special(out, bytes_after(text, done), style);
