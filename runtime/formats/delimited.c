@@ -1,6 +1,7 @@
 /* The DELIMITED format: one line of CSV with a field for each column. An empty field is NULL, times
  * are numbers and BYTES are base64. */
 #include "base/base64.h"
+#include "base/check.h"
 #include "base/decimal.h"
 #include "base/text_number.h"
 #include "base/utf8.h"
@@ -169,6 +170,7 @@ static void add_quotes(Buffer *out, size_t start)
     for (size_t i = 0; i < field.length; i++)
         added += field.data[i] == '"';
     char *from = buffer_reserve(out, added);
+    CHECK(from != NULL);
     char *to = from + added;
     *--to = '"';
     for (size_t i = 0; i < field.length; i++) {
