@@ -77,7 +77,8 @@ struct PlanNode {
         struct {
             const Expr *const *expressions;
             /* For each column: whether it is computed for a row that has no value. True for key
-             * columns, and for the client's columns that merely repeat a key or window bound. */
+             * columns, unless they are computed from more than the old key, and for the client's
+             * columns that merely repeat a key or window bound. */
             const bool *survives_deletion;
             bool changes_key; /* The key is computed anew, as for PARTITION BY or GROUP BY. */
         } project;
@@ -123,7 +124,8 @@ typedef struct PlanView {
 /* What a pull query's WHERE says about where its rows are. The filter still checks every row. */
 typedef struct PlanLookup {
     /* The only keys that can match: `key_count` runs of one constant expression for each key
-     * column, each of that column's type. NULL if the whole table must be scanned. */
+     * column, each of that column's type. Keys may repeat. NULL if the whole table must be scanned.
+     */
     const Expr *const *keys;
     size_t key_count;
 } PlanLookup;

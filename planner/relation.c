@@ -139,6 +139,17 @@ void relation_name_keys(Relation *relation, AstExprList keys)
     }
 }
 
+static bool reads_only_key(Arena *arena, const Expr *expr, Schema row)
+{
+    bool *read = ARENA_ARRAY(arena, bool, row.count);
+    expr_mark_columns(expr, read);
+    for (size_t i = 0; i < row.count; i++) {
+        if (read[i] && row.columns[i].role != COLUMN_KEY)
+            return false;
+    }
+    return true;
+}
+
 /* Adds a projection that puts a key before all the row's columns, which become values. */
 static PlanNode *prepend_key(Relation *relation, Schema key, const Expr *const *key_expressions)
 {
@@ -158,7 +169,7 @@ static PlanNode *prepend_key(Relation *relation, Schema key, const Expr *const *
     for (size_t i = 0; i < key.count; i++) {
         columns[i] = key.columns[i];
         expressions[i] = key_expressions[i];
-        survives_deletion[i] = true;
+        survives_deletion[i] = reads_only_key(arena, expressions[i], input);
         /* A column that the key repeats is read from the key, so that it travels only once. */
         if (expressions[i]->kind == EXPR_COLUMN)
             new_index[expressions[i]->column] = i;

@@ -46,6 +46,13 @@ CREATE STREAM o AS SELECT id + 1 AS successor, item FROM s PARTITION BY id + 1;
 INSERT INTO s VALUES (1, NULL);
 ASSERT NULL VALUES o (successor) KEY (2);
 
+--@test: a record with no value has nothing else to compute a key from
+CREATE STREAM s (id INT KEY, item STRING) WITH (kafka_topic='s', format='KAFKA');
+CREATE STREAM o WITH (key_format='JSON') AS SELECT item IS NULL AS blank, rowtime AS t, item FROM s
+  PARTITION BY item IS NULL, rowtime;
+INSERT INTO s VALUES (1, NULL);
+ASSERT NULL VALUES o (blank, t) KEY (NULL, NULL);
+
 --@test: the new key must be selected
 --@expected.message: Add QTY + 1 to the select list
 CREATE STREAM s (id INT KEY, item STRING, qty INT) WITH (kafka_topic='s', value_format='JSON');

@@ -152,7 +152,8 @@ static void check_step(const PlanNode *node, const PlanNode *input)
             const Column *column = &node->schema.columns[i];
             check_expr(node->project.expressions[i], input);
             ck_assert(type_equal(node->project.expressions[i]->type, column->type));
-            ck_assert(column->role != COLUMN_KEY || node->project.survives_deletion[i]);
+            ck_assert(column->role != COLUMN_KEY || node->project.changes_key ||
+                      node->project.survives_deletion[i]);
         }
         return;
     case PLAN_AGGREGATE:
