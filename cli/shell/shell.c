@@ -144,7 +144,7 @@ static int run_inputs(Session *session, const Arguments *arguments)
         outcome = shell_script_run(session, is_piped ? "standard input" : input->path,
                                    buffer_bytes(&input->text));
     }
-    return outcome == SCRIPT_FAILED ? EXIT_FAILURE : EXIT_SUCCESS;
+    return outcome == SCRIPT_FAILED ? EXIT_FAILED : EXIT_SUCCESS;
 }
 
 static int run_on_server(const char *url, const Arguments *arguments, Output *output)
@@ -158,7 +158,7 @@ static int run_on_server(const char *url, const Arguments *arguments, Output *ou
         exit_status = run_inputs(&session, arguments);
     else if (session_run(&session, bytes_of(""), &error) != STATUS_OK ||
              prompt_run(&session, &error) != STATUS_OK)
-        exit_status = give_up(output, &error, EXIT_FAILURE);
+        exit_status = give_up(output, &error, EXIT_FAILED);
     session_free(&session);
     client_close(session.client);
     return exit_status;
@@ -172,7 +172,7 @@ static int run_embedded(const Arguments *arguments, Output *output)
     Status status = embedded_start(arguments->place, &embedded, &error);
     signals_hold(false);
     if (status != STATUS_OK)
-        return give_up(output, &error, EXIT_FAILURE);
+        return give_up(output, &error, EXIT_FAILED);
     int exit_status = run_on_server(embedded_url(embedded), arguments, output);
     embedded_stop(embedded);
     return exit_status;
@@ -188,7 +188,7 @@ static int run(int argc, char **argv, Arguments *arguments)
         return give_up(&output, &error, EXIT_REFUSED);
     }
     if (arguments->wants_help)
-        return fputs(help, stdout) >= 0 ? EXIT_SUCCESS : EXIT_FAILURE;
+        return fputs(help, stdout) >= 0 ? EXIT_SUCCESS : EXIT_FAILED;
     if (read_inputs(arguments, &error) != STATUS_OK)
         return give_up(&output, &error, EXIT_REFUSED);
     output.format = arguments->format;

@@ -32,6 +32,7 @@ static const char *print(const AstStatement *statement)
 
 /* Each is in the form that the printer writes. */
 static const char *const statements[] = {
+    /* NOLINTNEXTLINE(bugprone-suspicious-missing-comma): long statements take several lines. */
     "CREATE STREAM `S` (`K` STRING KEY, `a``b` STRUCT<`X` MAP<STRING, ARRAY<DECIMAL(4, 1)>>, "
     "`Y` STRUCT<>>, `H` BYTES HEADER('h')) WITH (KAFKA_TOPIC='it''s', 'a.b'=-1, X=TRUE);",
     "CREATE TABLE IF NOT EXISTS `T` WITH (PARTITIONS=2) AS SELECT `K`, COUNT(*) AS `N` FROM `S` "
