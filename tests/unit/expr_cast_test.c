@@ -79,15 +79,15 @@ EXPR_TEST(casts_with_no_meaning_are_refused, assert_refused)
 /* `sql` is a CAST, whose operand is assigned to its type instead. */
 static Status assign(const char *sql, const char **text, Error *err)
 {
-    const AstExpr *cast = fixture_parse(sql);
+    const AstExpr *cast = expr_test_parse(sql);
     const Type *type;
     const Expr *expr;
     Value value;
-    TRY(typer_resolve_type(&fixture.arena, cast->type, &type, err));
-    TRY(typer_check_as(&fixture.typer, cast->operands.items[0], type, &expr, err));
+    TRY(typer_resolve_type(&expr_test.arena, cast->type, &type, err));
+    TRY(typer_check_as(&expr_test.typer, cast->operands.items[0], type, &expr, err));
     ck_assert(type_equal(expr->type, type));
-    TRY(eval_constant(expr, &fixture.arena, &value, err));
-    *text = fixture_text(type, value);
+    TRY(eval_constant(expr, &expr_test.arena, &value, err));
+    *text = expr_test_text(type, value);
     return STATUS_OK;
 }
 

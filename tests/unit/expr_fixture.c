@@ -5,12 +5,12 @@
 #include "runtime/expr/value_text.h"
 #include "runtime/functions/functions.h"
 
-ExprFixture fixture;
+ExprFixture expr_test;
 
 static const Expr *add_column(const Type *type, Value value)
 {
-    VECTOR_PUSH_IN(&fixture.arena, &fixture.row, value);
-    return expr_column(&fixture.arena, type, fixture.row.count - 1);
+    VECTOR_PUSH_IN(&expr_test.arena, &expr_test.row, value);
+    return expr_column(&expr_test.arena, type, expr_test.row.count - 1);
 }
 
 static Status resolve(void *context, const AstExpr *node, const Expr **expr, Error *err)
@@ -21,8 +21,8 @@ static Status resolve(void *context, const AstExpr *node, const Expr **expr, Err
     if (node->kind == AST_CALL && strcmp(node->name.text, "COL") == 0) {
         const Expr *content;
         Value value;
-        TRY(typer_check(&fixture.typer, node->operands.items[0], &content, err));
-        TRY(eval_constant(content, &fixture.arena, &value, err));
+        TRY(typer_check(&expr_test.typer, node->operands.items[0], &content, err));
+        TRY(eval_constant(content, &expr_test.arena, &value, err));
         *expr = add_column(content->type, value);
     }
     return STATUS_OK;
@@ -30,15 +30,15 @@ static Status resolve(void *context, const AstExpr *node, const Expr **expr, Err
 
 static void set_up(void)
 {
-    fixture = (ExprFixture){
-        .typer = {&fixture.arena, functions_built_in(), "WHERE", resolve, NULL},
-        .context = {.scratch = &fixture.arena},
+    expr_test = (ExprFixture){
+        .typer = {&expr_test.arena, functions_built_in(), "WHERE", resolve, NULL},
+        .context = {.scratch = &expr_test.arena},
     };
 }
 
 static void tear_down(void)
 {
-    arena_free(&fixture.arena);
+    arena_free(&expr_test.arena);
 }
 
 TCase *expr_test_case(Suite *suite)
@@ -49,45 +49,47 @@ TCase *expr_test_case(Suite *suite)
     return tests;
 }
 
-const AstExpr *fixture_parse(const char *sql)
+const AstExpr *expr_test_parse(const char *sql)
 {
-    const char *text = arena_format(&fixture.arena, "SELECT %s FROM t;", sql);
+    const char *text = arena_format(&expr_test.arena, "SELECT %s FROM t;", sql);
     const AstStatement *statement;
     Error err;
-    if (parse_statement(bytes_of(text), &fixture.arena, &statement, &err) != STATUS_OK)
+    if (parse_statement(bytes_of(text), &expr_test.arena, &statement, &err) != STATUS_OK)
         ck_abort_msg("%s: %s", sql, error_text(&err).text);
     return statement->select->items.items[0].expr;
 }
 
-const Expr *fixture_check(const char *sql)
+const Expr *expr_test_check(const char *sql)
 {
     const Expr *expr;
     Error err;
-    if (typer_check(&fixture.typer, fixture_parse(sql), &expr, &err) != STATUS_OK)
+    if (typer_check(&expr_test.typer, expr_test_parse(sql), &expr, &err) != STATUS_OK)
         ck_abort_msg("%s: %s", sql, error_text(&err).text);
     return expr;
 }
 
-const char *fixture_text(const Type *type, Value value)
+const char *expr_test_text(const Type *type, Value value)
 {
-    return arena_copy_bytes(&fixture.arena, value_text(type, value)).data;
+    return arena_copy_bytes(&expr_test.arena, value_text(type, value)).data;
 }
 
-const char *fixture_evaluate(const Expr *expr)
+const char *expr_test_evaluate(const Expr *expr)
 {
-    fixture.context.failed = false;
-    Value value = eval_run(eval_compile(expr, &fixture.arena), fixture.row.items, &fixture.context);
-    if (fixture.context.failed)
-        return arena_format(&fixture.arena, "failed: %s", fixture.context.error.message);
-    return fixture_text(expr->type, value);
+    expr_test.context.failed = false;
+    Value value =
+        eval_run(eval_compile(expr, &expr_test.arena), expr_test.row.items, &expr_test.context);
+    if (expr_test.context.failed)
+        return arena_format(&expr_test.arena, "failed: %s", expr_test.context.error.message);
+    return expr_test_text(expr->type, value);
 }
 
 void assert_gives(ExprCase test)
 {
-    const Expr *expr = fixture_check(test.sql);
-    const char *got = fixture_evaluate(expr);
+    const Expr *expr = expr_test_check(test.sql);
+    const char *got = expr_test_evaluate(expr);
     if (strstr(test.expected, " :: ") != NULL)
-        got = arena_format(&fixture.arena, "%s :: %s", got, type_text(&fixture.arena, expr->type));
+        got = arena_format(&expr_test.arena, "%s :: %s", got,
+                           type_text(&expr_test.arena, expr->type));
     ck_assert_msg(strcmp(got, test.expected) == 0, "%s gave %s, not %s", test.sql, got,
                   test.expected);
 }
@@ -96,7 +98,7 @@ void assert_refused(ExprCase test)
 {
     const Expr *expr;
     Error err;
-    Status status = typer_check(&fixture.typer, fixture_parse(test.sql), &expr, &err);
+    Status status = typer_check(&expr_test.typer, expr_test_parse(test.sql), &expr, &err);
     ck_assert_msg(status != STATUS_OK, "%s was accepted", test.sql);
     ASSERT_FAILS(status, &err, test.expected);
     ck_assert_int_eq(err.kind, ERROR_STATEMENT);
@@ -105,7 +107,7 @@ void assert_refused(ExprCase test)
 
 void assert_fails_on_row(ExprCase test)
 {
-    const char *got = fixture_evaluate(fixture_check(test.sql));
-    ck_assert_msg(fixture.context.failed && strstr(got, test.expected) != NULL,
+    const char *got = expr_test_evaluate(expr_test_check(test.sql));
+    ck_assert_msg(expr_test.context.failed && strstr(got, test.expected) != NULL,
                   "%s gave %s, not a failure with \"%s\"", test.sql, got, test.expected);
 }

@@ -17,18 +17,18 @@ typedef struct ExprFixture {
 } ExprFixture;
 
 /* Fresh for each test of a case that expr_test_case made. */
-extern ExprFixture fixture;
+extern ExprFixture expr_test;
 
 TCase *expr_test_case(Suite *suite);
 
-const AstExpr *fixture_parse(const char *sql);
-const Expr *fixture_check(const char *sql);
+const AstExpr *expr_test_parse(const char *sql);
+const Expr *expr_test_check(const char *sql);
 
 /* As CAST to STRING shows it, or "null". */
-const char *fixture_text(const Type *type, Value value);
+const char *expr_test_text(const Type *type, Value value);
 
 /* The value for the fixture's row as text, or "failed: " and the reason. */
-const char *fixture_evaluate(const Expr *expr);
+const char *expr_test_evaluate(const Expr *expr);
 
 typedef struct ExprCase {
     const char *sql;

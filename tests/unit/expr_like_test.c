@@ -33,7 +33,7 @@ static const char *spell(const Word *word)
 {
     const char *text = "";
     for (size_t i = 0; word->characters[i] != NULL; i++)
-        text = arena_format(&fixture.arena, "%s%s", text, word->characters[i]);
+        text = arena_format(&expr_test.arena, "%s%s", text, word->characters[i]);
     return text;
 }
 
@@ -61,7 +61,7 @@ START_TEST(like_agrees_with_its_definition)
         Word pattern = random_word(&seed);
         bool has_escape = round % 3 == 0;
         bool expected = model(text.characters, pattern.characters, has_escape);
-        const char *sql = arena_format(&fixture.arena, "COL('%s') LIKE %s('%s')%s", spell(&text),
+        const char *sql = arena_format(&expr_test.arena, "COL('%s') LIKE %s('%s')%s", spell(&text),
                                        round % 3 == 1 ? "COL" : "", spell(&pattern),
                                        has_escape ? " ESCAPE '!'" : "");
         assert_gives((ExprCase){sql, expected ? "true" : "false"});
@@ -73,10 +73,11 @@ END_TEST
 
 START_TEST(a_match_that_would_take_too_long_fails_the_row)
 {
-    const char *text = arena_format(&fixture.arena, "COL('%020000d')", 0);
-    assert_gives((ExprCase){arena_format(&fixture.arena, "%s LIKE '%%_%050d'", text, 1), "false"});
+    const char *text = arena_format(&expr_test.arena, "COL('%020000d')", 0);
+    assert_gives(
+        (ExprCase){arena_format(&expr_test.arena, "%s LIKE '%%_%050d'", text, 1), "false"});
     assert_fails_on_row(
-        (ExprCase){arena_format(&fixture.arena, "%s LIKE '%%_%05000d'", text, 1), "too long"});
+        (ExprCase){arena_format(&expr_test.arena, "%s LIKE '%%_%05000d'", text, 1), "too long"});
 }
 END_TEST
 

@@ -219,9 +219,9 @@ START_TEST(a_condition_must_be_boolean)
 {
     const Expr *expr;
     Error err;
-    ASSERT_OK(typer_check_condition(&fixture.typer, fixture_parse("1 < 2"), &expr, &err), &err);
-    ASSERT_FAILS(typer_check_condition(&fixture.typer, fixture_parse("1 + 2"), &expr, &err), &err,
-                 "WHERE needs a BOOLEAN, not 1 + 2 (INTEGER)");
+    ASSERT_OK(typer_check_condition(&expr_test.typer, expr_test_parse("1 < 2"), &expr, &err), &err);
+    ASSERT_FAILS(typer_check_condition(&expr_test.typer, expr_test_parse("1 + 2"), &expr, &err),
+                 &err, "WHERE needs a BOOLEAN, not 1 + 2 (INTEGER)");
 }
 END_TEST
 
@@ -229,7 +229,7 @@ START_TEST(deep_nesting_does_not_multiply_the_work)
 {
     const char *sql = "COL(1)";
     for (int i = 0; i < 60; i++)
-        sql = arena_format(&fixture.arena,
+        sql = arena_format(&expr_test.arena,
                            "CASE %s BETWEEN 0 AND 2 WHEN FALSE THEN 5 WHEN TRUE THEN 1 END", sql);
     assert_gives((ExprCase){sql, "1"});
 }
@@ -237,15 +237,15 @@ END_TEST
 
 START_TEST(columns_are_found_and_renumbered)
 {
-    const Expr *expr = fixture_check("LCASE(COL('A')) || COL('b')");
+    const Expr *expr = expr_test_check("LCASE(COL('A')) || COL('b')");
     bool used[3] = {false};
-    const Expr *swapped = expr_renumber_columns(&fixture.arena, expr, (size_t[]){1, 0});
+    const Expr *swapped = expr_renumber_columns(&expr_test.arena, expr, (size_t[]){1, 0});
     expr_mark_columns(swapped->operands[0]->call->arguments[0], used);
     ck_assert(!used[0] && used[1] && !used[2]);
-    ck_assert_str_eq(fixture_evaluate(swapped), "bA");
-    ck_assert_str_eq(fixture_evaluate(expr), "ab");
+    ck_assert_str_eq(expr_test_evaluate(swapped), "bA");
+    ck_assert_str_eq(expr_test_evaluate(expr), "ab");
     ck_assert(expr_reads_columns(expr));
-    ck_assert(!expr_reads_columns(fixture_check("LCASE('A')")));
+    ck_assert(!expr_reads_columns(expr_test_check("LCASE('A')")));
     ck_assert(!expr_equal(expr, swapped));
 }
 END_TEST
@@ -267,7 +267,7 @@ START_TEST(expressions_are_equal_only_in_every_detail)
     };
     for (size_t i = 0; i < COUNT_OF(sql); i++) {
         for (size_t j = 0; j < COUNT_OF(sql); j++)
-            ck_assert_int_eq(expr_equal(fixture_check(sql[i]), fixture_check(sql[j])), i == j);
+            ck_assert_int_eq(expr_equal(expr_test_check(sql[i]), expr_test_check(sql[j])), i == j);
     }
 }
 END_TEST

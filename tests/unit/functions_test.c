@@ -5,16 +5,16 @@ static BoundCall bind_call(const char *sql)
 {
     BoundCall call;
     Error err;
-    ASSERT_OK(typer_bind_call(&fixture.typer, fixture_parse(sql), &call, &err), &err);
+    ASSERT_OK(typer_bind_call(&expr_test.typer, expr_test_parse(sql), &call, &err), &err);
     return call;
 }
 
 static const Value *evaluate_arguments(const BoundCall *call)
 {
-    Value *arguments = ARENA_ARRAY(&fixture.arena, Value, call->argument_count);
+    Value *arguments = ARENA_ARRAY(&expr_test.arena, Value, call->argument_count);
     Error err;
     for (size_t i = 0; i < call->argument_count; i++)
-        ASSERT_OK(eval_constant(call->arguments[i], &fixture.arena, &arguments[i], &err), &err);
+        ASSERT_OK(eval_constant(call->arguments[i], &expr_test.arena, &arguments[i], &err), &err);
     return arguments;
 }
 
@@ -23,8 +23,8 @@ static const char *aggregate_rows(const BoundCall *call, const Value *rows, size
     Value state[FUNCTION_MAX_STATE_VALUES];
     call->aggregate->start(call, state);
     for (size_t i = 0; i < row_count; i++)
-        call->aggregate->add(call, state, &rows[i * call->argument_count], &fixture.context);
-    return fixture_text(call->result, call->aggregate->result(call, state, &fixture.context));
+        call->aggregate->add(call, state, &rows[i * call->argument_count], &expr_test.context);
+    return expr_test_text(call->result, call->aggregate->result(call, state, &expr_test.context));
 }
 
 static const char *run_example(const FunctionDef *function)
@@ -32,18 +32,18 @@ static const char *run_example(const FunctionDef *function)
     BoundCall call = bind_call(function->example.call);
     ck_assert_ptr_eq(call.function, function);
     if (function->kind == FUNCTION_SCALAR)
-        return fixture_evaluate(fixture_check(function->example.call));
+        return expr_test_evaluate(expr_test_check(function->example.call));
     if (function->kind == FUNCTION_AGGREGATE)
         return aggregate_rows(&call, evaluate_arguments(&call), 1);
-    return fixture_text(type_array(&fixture.arena, call.result),
-                        call.evaluate(&call, evaluate_arguments(&call), &fixture.context));
+    return expr_test_text(type_array(&expr_test.arena, call.result),
+                          call.evaluate(&call, evaluate_arguments(&call), &expr_test.context));
 }
 
 START_TEST(every_function_gives_the_result_of_its_example)
 {
     size_t count;
     const FunctionDef *const *functions =
-        function_table_list(functions_built_in(), &fixture.arena, &count);
+        function_table_list(functions_built_in(), &expr_test.arena, &count);
     ck_assert_uint_gt(count, 0);
     for (size_t i = 0; i < count; i++) {
         ck_assert(i == 0 || strcmp(functions[i - 1]->name, functions[i]->name) < 0);
@@ -74,6 +74,20 @@ static const ExprCase split_keeps_empty_pieces_cases[] = {
 };
 EXPR_TEST(split_keeps_empty_pieces, assert_gives)
 
+START_TEST(bytes_split_with_no_regard_for_characters)
+{
+    BoundCall call = bind_call("SPLIT(CAST(NULL AS BYTES), NULL)");
+    Value arguments[] = {value_from_bytes((Bytes){"\xC3\xB1\0", 3}),
+                         value_from_bytes(bytes_of(""))};
+    Value pieces = call.evaluate(&call, arguments, &expr_test.context);
+    ck_assert_str_eq(expr_test_text(call.result, pieces), "[ww==, sQ==, AA==]");
+
+    arguments[1] = value_from_bytes(bytes_of("\xB1"));
+    pieces = call.evaluate(&call, arguments, &expr_test.context);
+    ck_assert_str_eq(expr_test_text(call.result, pieces), "[ww==, AA==]");
+}
+END_TEST
+
 static const ExprCase wrong_calls_are_explained_cases[] = {
     {"LCSAE('a')", "Did you mean LCASE?"},
     {"FROBNICATE(1)", "no function named FROBNICATE"},
@@ -93,10 +107,10 @@ static const char *aggregate_array(const char *sql)
 {
     const char *array = strchr(sql, '(');
     BoundCall call =
-        bind_call(arena_format(&fixture.arena, "%.*s(%s[1])", (int)(array - sql), sql, array));
+        bind_call(arena_format(&expr_test.arena, "%.*s(%s[1])", (int)(array - sql), sql, array));
     Value rows;
     Error err;
-    ASSERT_OK(eval_constant(fixture_check(array), &fixture.arena, &rows, &err), &err);
+    ASSERT_OK(eval_constant(expr_test_check(array), &expr_test.arena, &rows, &err), &err);
     return aggregate_rows(&call, rows.items, rows.length);
 }
 
@@ -136,10 +150,10 @@ EXPR_TEST(large_sums_wrap_but_averages_do_not, assert_aggregates)
 START_TEST(a_decimal_sum_fails_only_while_it_does_not_fit)
 {
     ck_assert_str_eq(aggregate_array("SUM(ARRAY[9.9, 0.1, -5.0])"), "5.0");
-    ck_assert(!fixture.context.failed);
+    ck_assert(!expr_test.context.failed);
     ck_assert_str_eq(aggregate_array("SUM(ARRAY[9.9, 0.1])"), "null");
-    ck_assert(fixture.context.failed);
-    ck_assert_ptr_nonnull(strstr(fixture.context.error.message, "wider DECIMAL"));
+    ck_assert(expr_test.context.failed);
+    ck_assert_ptr_nonnull(strstr(expr_test.context.error.message, "wider DECIMAL"));
 }
 END_TEST
 
@@ -189,7 +203,7 @@ static void use_test_functions(void)
 {
     static const FunctionDef *const families[] = {test_functions, NULL};
     static const FunctionTable table = {families};
-    fixture.typer.functions = &table;
+    expr_test.typer.functions = &table;
 }
 
 START_TEST(patterns_bind_and_widen)
@@ -208,9 +222,9 @@ END_TEST
 
 static int64_t change_between_rows(const char *sql)
 {
-    const Eval *eval = eval_compile(fixture_check(sql), &fixture.arena);
-    int64_t first = eval_run(eval, NULL, &fixture.context).integer;
-    return eval_run(eval, NULL, &fixture.context).integer - first;
+    const Eval *eval = eval_compile(expr_test_check(sql), &expr_test.arena);
+    int64_t first = eval_run(eval, NULL, &expr_test.context).integer;
+    return eval_run(eval, NULL, &expr_test.context).integer - first;
 }
 
 START_TEST(constants_are_folded_unless_volatile)
@@ -228,6 +242,7 @@ Suite *test_suite(void)
     tcase_add_test(tests, every_function_gives_the_result_of_its_example);
     tcase_add_test(tests, case_changes_by_unicode_rules);
     tcase_add_test(tests, split_keeps_empty_pieces);
+    tcase_add_test(tests, bytes_split_with_no_regard_for_characters);
     tcase_add_test(tests, wrong_calls_are_explained);
     tcase_add_test(tests, aggregates_skip_nulls);
     tcase_add_test(tests, large_sums_wrap_but_averages_do_not);

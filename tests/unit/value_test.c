@@ -6,17 +6,17 @@ static Value evaluate(const char *sql, Arena *arena)
 {
     Value value;
     Error err;
-    ASSERT_OK(eval_constant(fixture_check(sql), arena, &value, &err), &err);
+    ASSERT_OK(eval_constant(expr_test_check(sql), arena, &value, &err), &err);
     return value;
 }
 
 START_TEST(a_copy_outlives_its_original)
 {
     const char *sql = "STRUCT(m := MAP(LCASE('K') := ARRAY[99999999999999999999.5 + 1, NULL]))";
-    const Type *type = fixture_check(sql)->type;
+    const Type *type = expr_test_check(sql)->type;
     Arena source = {0};
     Value original = evaluate(sql, &source);
-    Value copy = value_copy(&fixture.arena, type, original);
+    Value copy = value_copy(&expr_test.arena, type, original);
     ck_assert(value_equal(type, original, copy));
 
     const Value *old_entry = original.items[0].items;
@@ -24,14 +24,14 @@ START_TEST(a_copy_outlives_its_original)
     ck_assert_ptr_ne(new_entry[0].data, old_entry[0].data);
     ck_assert_ptr_ne(new_entry[1].items[0].data, old_entry[1].items[0].data);
     arena_free(&source);
-    ck_assert_str_eq(fixture_text(type, copy), "Struct{M={k=[100000000000000000000.5, null]}}");
+    ck_assert_str_eq(expr_test_text(type, copy), "Struct{M={k=[100000000000000000000.5, null]}}");
 }
 END_TEST
 
 static bool same(const char *a, const char *b)
 {
-    return value_equal(fixture_check(a)->type, evaluate(a, &fixture.arena),
-                       evaluate(b, &fixture.arena));
+    return value_equal(expr_test_check(a)->type, evaluate(a, &expr_test.arena),
+                       evaluate(b, &expr_test.arena));
 }
 
 START_TEST(sameness_ignores_only_the_order_of_a_map)
