@@ -107,11 +107,29 @@ static Status compare_identity(const DataDirectoryOptions *options, const char *
     return STATUS_OK;
 }
 
-static Status check_identity(const DataDirectoryOptions *options, Arena *arena, Error *err)
+/* weir replaces and deletes what is at these paths, so it must not take over someone else's. */
+static Status check_unused(const DataDirectory *directory, Error *err)
 {
+    const char *paths[] = {directory->catalog_path, directory->state_path, directory->log_path};
+    for (size_t i = 0; i < COUNT_OF(paths); i++) {
+        if (access(paths[i], F_OK) != 0)
+            continue;
+        error_fill(err, ERROR_REQUEST, (Span){0},
+                   "%s exists, and no identity file beside it says that it is weir's", paths[i]);
+        return error_hint(err, "Give --data-dir a new or empty directory.");
+    }
+    return STATUS_OK;
+}
+
+static Status check_identity(const DataDirectoryOptions *options, DataDirectory *directory,
+                             Error *err)
+{
+    Arena *arena = &directory->arena;
     const char *path = arena_format(arena, "%s/identity", options->path);
-    if (access(path, F_OK) != 0 && errno == ENOENT)
+    if (access(path, F_OK) != 0 && errno == ENOENT) {
+        TRY(check_unused(directory, err));
         return write_identity(options, path, arena, err);
+    }
     Buffer text = {0};
     Status status = files_read_text(path, &text, err);
     if (status == STATUS_OK)
@@ -130,7 +148,7 @@ Status data_directory_open(const DataDirectoryOptions *options, DataDirectory *d
     directory->log_path = arena_format(arena, "%s/log", options->path);
     if (files_make_directory(options->path, err) != STATUS_OK ||
         take_lock(options->path, directory, err) != STATUS_OK ||
-        check_identity(options, arena, err) != STATUS_OK) {
+        check_identity(options, directory, err) != STATUS_OK) {
         data_directory_close(directory);
         return STATUS_ERROR;
     }

@@ -28,7 +28,7 @@ typedef struct DataDirectoryOptions {
 } DataDirectoryOptions;
 
 /* Creates it if need be. ERROR_EXISTS if another server has it, and ERROR_REQUEST if its files
- * belong to another service id, kind of log or format. */
+ * belong to another program, service id, kind of log or format. */
 Status data_directory_open(const DataDirectoryOptions *options, DataDirectory *directory,
                            Error *err);
 void data_directory_close(DataDirectory *directory);

@@ -1,5 +1,7 @@
 /* The command log, the catalog file and the data directory, across restarts and other servers. */
+#include <netinet/in.h>
 #include <stdio.h>
+#include <sys/socket.h>
 #include <unistd.h>
 
 #include "base/clock.h"
@@ -252,6 +254,34 @@ START_TEST(a_directory_that_belongs_elsewhere_is_refused)
     ASSERT_FAILS(open_engine(&err), &err, "belongs to a server on Kafka");
     write_file("identity", "version=2\n");
     ASSERT_FAILS(open_engine(&err), &err, "format version '2'");
+    ck_assert_int_eq(unlink(data_path("identity")), 0);
+    ASSERT_FAILS(open_engine(&err), &err, "no identity file");
+}
+END_TEST
+
+/* The port stays ours, and refuses connections because nothing listens on it. */
+static const char *reserve_dead_address(int socket_descriptor)
+{
+    struct sockaddr_in address = {.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
+    socklen_t length = sizeof address;
+    ck_assert_int_eq(bind(socket_descriptor, (struct sockaddr *)&address, length), 0);
+    ck_assert_int_eq(getsockname(socket_descriptor, (struct sockaddr *)&address, &length), 0);
+    return arena_format(&fixture.arena, "127.0.0.1:%d", ntohs(address.sin_port));
+}
+
+START_TEST(an_engine_whose_kafka_is_away_opens_and_says_why_it_is_not_ready)
+{
+    int socket_descriptor = socket(AF_INET, SOCK_STREAM, 0);
+    ck_assert_int_ge(socket_descriptor, 0);
+    const char *address = reserve_dead_address(socket_descriptor);
+    set_setting("bootstrap.servers", address);
+    set_setting("ksql.streams.state.dir", data_path("on-kafka"));
+    restart_engine();
+    ASSERT_FAILS(engine_check_ready(fixture.engine, &err), &err, "not ready");
+    ck_assert_int_eq(refuse_sql("SHOW STREAMS;", address).error.kind, ERROR_UNAVAILABLE);
+    ck_assert_str_eq(engine_cluster_id(fixture.engine), "");
+    close_engine();
+    close(socket_descriptor);
 }
 END_TEST
 
@@ -274,6 +304,7 @@ Suite *test_suite(void)
     tcase_add_test(tests, a_query_keeps_its_start_offsets_and_settings);
     tcase_add_test(tests, a_second_server_is_told_who_has_the_directory);
     tcase_add_test(tests, a_directory_that_belongs_elsewhere_is_refused);
+    tcase_add_test(tests, an_engine_whose_kafka_is_away_opens_and_says_why_it_is_not_ready);
     suite_add_tcase(suite, tests);
     return suite;
 }
