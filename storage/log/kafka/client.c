@@ -33,8 +33,8 @@ static void on_log(const rd_kafka_t *handle, int level, const char *facility, co
 {
     KafkaClient *client = rd_kafka_opaque(handle);
     line = without_thread(line);
-    /* "ERROR" lines repeat what a "FAIL" line has said. */
-    if (level > SYSLOG_WARNING || strcmp(facility, "ERROR") == 0) {
+    /* Readers speak of an offset reset themselves, since for some it is a failure. */
+    if (level > SYSLOG_WARNING || strstr(line, "offset reset") != NULL) {
         LOG_DEBUG("librdkafka: %s", line);
         return;
     }
@@ -56,6 +56,28 @@ static void on_log(const rd_kafka_t *handle, int level, const char *facility, co
         LOG_WARNING("librdkafka: %s", line);
     }
     CHECK(pthread_mutex_unlock(&warnings.mutex) == 0);
+}
+
+/* Batch consumption hands some of a partition's errors, such as its topic having been deleted, to
+ * a callback on the consuming thread instead of returning them. */
+static _Thread_local rd_kafka_resp_err_t diverted_error;
+
+static void on_error(rd_kafka_t *handle, int code, const char *reason, void *context)
+{
+    (void)handle;
+    (void)context;
+    LOG_DEBUG("librdkafka: %s", reason);
+    if (!kafka_is_transient(code))
+        diverted_error = code;
+}
+
+rd_kafka_resp_err_t kafka_consume(rd_kafka_queue_t *queue, rd_kafka_message_t **messages,
+                                  size_t capacity, size_t *count)
+{
+    diverted_error = RD_KAFKA_RESP_ERR_NO_ERROR;
+    ssize_t taken = rd_kafka_consume_batch_queue(queue, 0, messages, capacity);
+    *count = taken > 0 ? (size_t)taken : 0;
+    return taken < 0 ? rd_kafka_last_error() : diverted_error;
 }
 
 static void on_event(rd_kafka_t *handle, void *context)
@@ -101,6 +123,7 @@ Status kafka_client_open(const KafkaLogOptions *options, const KafkaRole *role, 
     rd_kafka_conf_set_opaque(config, opened);
     rd_kafka_conf_set_log_cb(config, on_log);
     rd_kafka_conf_set_events(config, consumer ? RD_KAFKA_EVENT_REBALANCE : RD_KAFKA_EVENT_DR);
+    rd_kafka_conf_set_error_cb(config, on_error);
 
     char reason[512];
     opened->handle = rd_kafka_new(role->type, config, reason, sizeof reason);

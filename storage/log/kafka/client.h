@@ -39,6 +39,11 @@ void kafka_clients_close(KafkaClient *const *clients, size_t count);
  * nor sends anything. */
 void kafka_client_rouse(KafkaClient *client);
 
+/* Takes what a partition's queue holds, without waiting. The messages are the caller's to destroy
+ * even if it returns an error. */
+rd_kafka_resp_err_t kafka_consume(rd_kafka_queue_t *queue, rd_kafka_message_t **messages,
+                                  size_t capacity, size_t *count);
+
 /* Whether waiting may cure it. */
 bool kafka_is_transient(rd_kafka_resp_err_t code);
 

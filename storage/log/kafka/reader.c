@@ -85,6 +85,14 @@ static Status check_jump(const KafkaReader *reader, int64_t offset, Watermarks m
     return log_report_out_of_range(wanted, reader->strict, err);
 }
 
+static Status fail(const KafkaReader *reader, rd_kafka_resp_err_t code, const char *detail,
+                   Error *err)
+{
+    return kafka_error(reader->consumer, code, detail, err,
+                       "cannot read partition %" PRId32 " of topic '%s'", reader->partition,
+                       rd_kafka_topic_name(reader->topic));
+}
+
 static Status take_notice(KafkaReader *reader, const rd_kafka_message_t *notice, Watermarks marks,
                           Error *err)
 {
@@ -99,9 +107,7 @@ static Status take_notice(KafkaReader *reader, const rd_kafka_message_t *notice,
         LOG_DEBUG("librdkafka: %s", rd_kafka_message_errstr(notice));
         return STATUS_OK;
     }
-    return kafka_error(reader->consumer, notice->err, rd_kafka_message_errstr(notice), err,
-                       "cannot read partition %" PRId32 " of topic '%s'", reader->partition,
-                       rd_kafka_topic_name(reader->topic));
+    return fail(reader, notice->err, rd_kafka_message_errstr(notice), err);
 }
 
 /* Turns the first `count` messages into records, and destroys those that are not. */
@@ -151,16 +157,16 @@ Status kafka_fetch(LogReader *base, LogFetch *fetch, Error *err)
 {
     KafkaReader *reader = (KafkaReader *)base;
     release_messages(reader);
-    ssize_t count =
-        rd_kafka_consume_batch_queue(reader->queue, 0, reader->messages, LOG_FETCH_RECORDS);
-    if (count < 0)
-        return kafka_error(reader->consumer, rd_kafka_last_error(), NULL, err,
-                           "cannot read topic '%s'", rd_kafka_topic_name(reader->topic));
+    size_t count;
+    rd_kafka_resp_err_t code =
+        kafka_consume(reader->queue, reader->messages, LOG_FETCH_RECORDS, &count);
     if (count > 0) {
         int64_t offset_before = reader->next_offset;
-        TRY(take_messages(reader, (size_t)count, err));
+        TRY(take_messages(reader, count, err));
         keep_prefetching(reader, reader->next_offset - offset_before);
     }
+    if (code != RD_KAFKA_RESP_ERR_NO_ERROR)
+        return fail(reader, code, NULL, err);
     /* The queue's callback speaks only of a queue that was empty. */
     if (count == LOG_FETCH_RECORDS && reader->count == 0)
         waker_wake(reader->waker);
