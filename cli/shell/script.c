@@ -134,6 +134,7 @@ ScriptOutcome shell_script_run(Session *session, const char *path, Bytes text)
             return SCRIPT_EXITED;
         Error error;
         Status status = run_step(session, &step, &error);
+        /* A reader such as `head` may leave early, if that keeps no statement from running. */
         if (output->write_errno == EPIPE &&
             take_step(&(SqlPiece){rest.text, 1, 1}).kind == STEP_END)
             return SCRIPT_EXITED;

@@ -1,5 +1,7 @@
 #include "cli/shell/session.h"
 
+#include <unistd.h>
+
 #include "base/check.h"
 #include "base/utf8.h"
 #include "cli/shell/answer.h"
@@ -41,6 +43,8 @@ static Status exchange(Session *session, Bytes sql, Rows *rows, Reply *reply, Er
             status = STATUS_ERROR;
     }
     client_finish(session->client);
+    if (signals_interrupted() && isatty(STDERR_FILENO))
+        fputs("\n", stderr); /* The terminal has echoed ^C. */
     buffer_free(&request);
     return status;
 }

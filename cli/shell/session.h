@@ -16,7 +16,7 @@ typedef struct Session {
 } Session;
 
 /* Runs one statement and shows its result. An error's position counts from the start of `sql`. A
- * signal ends a query without an error. An empty text only tests the connection. */
+ * signal ends a push query without an error. An empty text only tests the connection. */
 Status session_run(Session *session, Bytes sql, Error *err);
 
 void session_free(Session *session);

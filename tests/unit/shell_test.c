@@ -35,6 +35,7 @@ static void remove_directory(void)
 
 static void start_shell(const char *input, const char **argv)
 {
+    ck_assert_ptr_nonnull(directory);
     int in[2];
     int out[2];
     ck_assert(pipe(in) == 0 && pipe(out) == 0);
