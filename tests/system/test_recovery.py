@@ -13,7 +13,8 @@ from weir import wait_for
 VOCABULARY = [f"Word{n}" for n in range(200)] + ["weir", "WEIR", "Río", "堰"]
 WORD_COUNT = """
     CREATE STREAM words AS SELECT EXPLODE(SPLIT(LCASE(line), ' ')) AS word FROM lines;
-    CREATE TABLE counts AS SELECT word, COUNT(*) AS total FROM words GROUP BY word;
+    CREATE TABLE counts WITH (VALUE_FORMAT='JSON') AS
+      SELECT word, COUNT(*) AS total FROM words GROUP BY word;
 """
 
 
