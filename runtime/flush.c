@@ -56,6 +56,11 @@ static Status await_ends(Query *query, uint64_t ticket, const LogPosition *ends,
     bool in_time = true;
     for (;;) {
         TRY(bulletin_check_alive(bulletin, query->shared.options.id, err));
+        if (atomic_load(&query->shared.paused)) {
+            error_fill(err, ERROR_STATEMENT, (Span){0}, "query %s is paused",
+                       query->shared.options.id);
+            return error_hint(err, "RESUME or TERMINATE it first.");
+        }
         const LogPosition *unreached = first_unreached(bulletin, ends, count);
         if (unreached == NULL && bulletin->flushes_served >= ticket &&
             bulletin->state == QUERY_RUNNING)

@@ -150,6 +150,7 @@ Status query_start(Runtime *runtime, const QueryOptions *options, Query **starte
     shared->directory = is_persistent(query)
                             ? runtime_query_directory(runtime, options->incarnation, &query->arena)
                             : runtime_transient_directory(runtime, &query->arena);
+    atomic_init(&shared->paused, options->paused);
     bulletin_init(&shared->bulletin);
     doorbell_init(&shared->doorbell);
     monitor_init(&query->stopping);
@@ -212,8 +213,19 @@ void query_free(Query *query)
 
 void query_resume_output(Query *query)
 {
-    atomic_store(&query->shared.output_resumed, true);
+    atomic_store(&query->shared.resumed, true);
     doorbell_ring(&query->shared.doorbell);
+}
+
+void query_set_paused(Query *query, bool paused)
+{
+    Monitor *monitor = &query->shared.bulletin.monitor;
+    monitor_lock(monitor);
+    bool was_paused = atomic_exchange(&query->shared.paused, paused);
+    monitor_wake_all(monitor); /* Flushes give up. */
+    monitor_unlock(monitor);
+    if (was_paused && !paused)
+        query_resume_output(query);
 }
 
 void query_status(Query *query, Arena *arena, QueryStatus *status)
@@ -226,8 +238,9 @@ void query_status(Query *query, Arena *arena, QueryStatus *status)
         committed[i] = (LogPosition){arena_copy_text(arena, input->topic), input->partition,
                                      input->offset, NULL};
     }
+    bool is_live = bulletin->state == QUERY_STARTING || bulletin->state == QUERY_RUNNING;
     *status = (QueryStatus){
-        .state = bulletin->state,
+        .state = is_live && atomic_load(&query->shared.paused) ? QUERY_PAUSED : bulletin->state,
         .counters = bulletin->counters,
         .failed_at_ms = bulletin->failed_at_ms,
         .failure = bulletin->failure,

@@ -38,6 +38,7 @@ typedef struct QueryOptions {
     size_t end_position_count;
     int64_t commit_interval_ms;
     bool thin_table_updates; /* Emit one update for each key and commit, rather than every one. */
+    bool paused;
     RowReceiver receiver;
 } QueryOptions;
 
@@ -61,13 +62,19 @@ void query_free(Query *query);
 
 void query_resume_output(Query *query);
 
+/* A paused query keeps its partitions and answers pull queries, but takes no further record. It
+ * returns at once: what a task is in the middle of still goes through. */
+void query_set_paused(Query *query, bool paused);
+
 /* Waits until the query has processed and committed all that its sources hold now. `deadline_ms`
- * is on the monotonic clock. A query that has failed, or fails meanwhile, is an error. */
+ * is on the monotonic clock. A query that is paused or has failed, now or meanwhile, is an error.
+ */
 Status query_flush(Query *query, int64_t deadline_ms, Error *err);
 
 typedef enum QueryState {
     QUERY_STARTING, /* Waiting for partitions, or restoring their state. */
     QUERY_RUNNING,
+    QUERY_PAUSED,
     QUERY_FAILED,
     QUERY_STOPPED,
 } QueryState;

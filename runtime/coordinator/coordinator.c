@@ -305,7 +305,7 @@ Status coordinator_step(Coordinator *coordinator, CoordinatorStep *step, Error *
         return STATUS_OK;
     if (coordinator->membership == MEMBERSHIP_RESTORING)
         TRY(follow_restores(coordinator, err));
-    if (atomic_exchange(&coordinator->query->output_resumed, false))
+    if (atomic_exchange(&coordinator->query->resumed, false))
         assignment_wake_tasks(assignment);
 
     Survey survey = survey_tasks(assignment);
@@ -352,6 +352,7 @@ Status coordinator_open(QueryShared *query, Coordinator **opened, Error *err)
         .directory = query->directory,
         .coordinator = &query->doorbell,
         .waiting_flushes = &query->waiting_flushes,
+        .paused = &query->paused,
     };
     int64_t now_ms = clock_monotonic_ms();
     coordinator->last_commit_ms = now_ms - query->options.commit_interval_ms;

@@ -21,7 +21,8 @@ typedef struct QueryShared {
     Bulletin bulletin;
     Doorbell doorbell;
     atomic_int waiting_flushes;
-    atomic_bool output_resumed;
+    atomic_bool paused;
+    atomic_bool resumed; /* After a pause, or after the client was congested. */
 } QueryShared;
 
 Status coordinator_open(QueryShared *query, Coordinator **coordinator, Error *err);

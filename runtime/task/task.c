@@ -54,7 +54,7 @@ static Status process(Task *task, bool *more, Error *err)
         if (task->outbox.waiting_bytes >= TURN_OUTPUT_BYTES)
             break;
         size_t steps = 0;
-        if (!output_is_congested(task))
+        if (!atomic_load(task->environment->paused) && !output_is_congested(task))
             TRY(merge_run(&task->merge, STEPS_PER_RUN, &steps, err));
         *more = steps >= STEPS_PER_RUN;
         total_steps += steps;

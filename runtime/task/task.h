@@ -22,6 +22,7 @@ typedef struct TaskEnvironment {
     LogSession *session;
     Doorbell *coordinator;
     const atomic_int *waiting_flushes;
+    const atomic_bool *paused;
 } TaskEnvironment;
 
 typedef enum TaskPhase {
