@@ -157,13 +157,17 @@ static Status choose_wrapping(const Declaration *declaration, Error *err)
     FormatSpec *spec = &declaration->source->value_format;
     size_t count = schema_part(declaration->source->schema, COLUMN_VALUE).count;
     const Property *wrap = given(declaration, PROPERTY_WRAP_SINGLE_VALUE);
-    spec->unwrapped = wrap != NULL && wrap->number == 0;
-    if (wrap == NULL)
+    if (wrap == NULL) {
+        /* An unwrapped NULL deletes a table's row, so that is the default only for a format that
+         * has no field to leave empty. */
+        spec->unwrapped = count == 1 && !spec->format->can_wrap && !spec->format->has_delimiter;
         return STATUS_OK;
+    }
     if (count != 1)
         return error_at(err, wrap->span,
                         "WRAP_SINGLE_VALUE needs exactly one value column, and there are %zu",
                         count);
+    spec->unwrapped = wrap->number == 0;
     if (!(spec->unwrapped ? spec->format->can_unwrap : spec->format->can_wrap))
         return error_at(err, wrap->span, "the %s format does not allow WRAP_SINGLE_VALUE=%s",
                         spec->format->name, spec->unwrapped ? "false" : "true");
