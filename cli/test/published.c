@@ -164,7 +164,7 @@ static void run_entry(json_object *test, Excerpt excerpt, Tally *tally)
     name = name != NULL ? name : "(unnamed)";
     json_object *enabled = json_object_object_get(test, "enabled");
     if (json_object_is_type(enabled, json_type_boolean) && !json_object_get_boolean(enabled))
-        tally_skip(tally, excerpt.path, name);
+        tally_skip(tally, excerpt.path, name, "It is not enabled.");
     else
         run_variants(test, 0, excerpt, name, tally);
 }

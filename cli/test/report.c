@@ -64,10 +64,10 @@ void tally_fail(Tally *tally, const char *path, const char *name, const Failure 
     fflush(stdout);
 }
 
-void tally_skip(Tally *tally, const char *path, const char *name)
+void tally_skip(Tally *tally, const char *path, const char *name, const char *reason)
 {
     tally->skipped++;
-    printf("skip  %s: %s\n", path, name);
+    printf("skip  %s: %s\n" INDENT "%s\n", path, name, reason);
 }
 
 void tally_print(const Tally *tally)

@@ -31,7 +31,7 @@ typedef struct Tally {
 /* These count one test and print its line. `warning` may be NULL. */
 void tally_pass(Tally *tally, const char *path, const char *name, const char *warning);
 void tally_fail(Tally *tally, const char *path, const char *name, const Failure *failure);
-void tally_skip(Tally *tally, const char *path, const char *name);
+void tally_skip(Tally *tally, const char *path, const char *name, const char *reason);
 
 /* "N passed, N failed". */
 void tally_print(const Tally *tally);

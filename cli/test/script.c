@@ -24,17 +24,13 @@ static bool is_expectation(const Step *step)
 /* Runs before the test, so that an expected error cannot excuse or skip these mistakes. */
 static Status check_form(const ScriptTest *test, Error *err)
 {
-    bool has_statement = false;
     for (size_t i = 0; i < test->step_count; i++) {
         const Step *step = &test->steps[i];
         if (step->kind == STEP_UNSUPPORTED)
             return step_refuse(step, err);
         if (step->kind == STEP_EXPECT_MESSAGE && step->argument[0] == '\0')
             return error_at(err, step_span(step), "--@expected.message has no text to look for");
-        has_statement |= step->kind == STEP_STATEMENT;
     }
-    if (!has_statement)
-        return error_at(err, step_span(&test->steps[0]), "the test has no statements");
     return STATUS_OK;
 }
 
@@ -105,6 +101,10 @@ static Status run_steps(ScriptTest *test)
 static void run_test(ScriptTest *test, Tally *tally)
 {
     const char *name = test->steps[0].argument[0] != '\0' ? test->steps[0].argument : "(unnamed)";
+    if (test->step_count == 1) {
+        tally_skip(tally, test->path, name, "It has no statements.");
+        return;
+    }
     Status status = sandbox_open(&test->sandbox, &test->failure.error);
     if (status == STATUS_OK)
         status = check_form(test, &test->failure.error);

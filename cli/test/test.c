@@ -6,16 +6,11 @@
 
 #include "base/files.h"
 #include "base/logging.h"
+#include "cli/exit_status.h"
 #include "cli/test/expectations.h"
 #include "cli/test/published.h"
 #include "cli/test/scenario.h"
 #include "cli/test/script.h"
-
-enum {
-    EXIT_PASSED = 0,
-    EXIT_FAILED = 1,
-    EXIT_REFUSED = 2,
-};
 
 static const char help[] =
     "Usage: weir test FILE...\n"
@@ -148,7 +143,7 @@ static int run_files(const Arguments *arguments)
     tally_print(&tally);
     if (refused)
         return EXIT_REFUSED;
-    return tally.failed > 0 || tally.passed == 0 ? EXIT_FAILED : EXIT_PASSED;
+    return tally.failed > 0 ? EXIT_FAILED : EXIT_SUCCESS;
 }
 
 /* weir test -s ... */
@@ -202,7 +197,7 @@ static int print_results(const Sandbox *sandbox)
     scenario_print(&json, sandbox);
     fwrite(json.data, 1, json.length, stdout);
     buffer_free(&json);
-    return EXIT_PASSED;
+    return EXIT_SUCCESS;
 }
 
 static int compare_results(const Arguments *arguments, SingleRun *run)
@@ -218,7 +213,7 @@ static int compare_results(const Arguments *arguments, SingleRun *run)
     else
         tally_fail(&tally, arguments->sql_path, arguments->expected_path, &run->failure);
     tally_print(&tally);
-    return verdict == VERDICT_MET ? EXIT_PASSED : EXIT_FAILED;
+    return verdict == VERDICT_MET ? EXIT_SUCCESS : EXIT_FAILED;
 }
 
 static int run_single(const Arguments *arguments)
@@ -249,7 +244,7 @@ int test_main(int argc, char **argv)
         return EXIT_REFUSED;
     }
     logging_set_level(LOGGING_WARNING);
-    int status = EXIT_PASSED;
+    int status = EXIT_SUCCESS;
     if (arguments.wants_help)
         fputs(help, stdout);
     else

@@ -68,7 +68,7 @@ static Bytes random_value(Model *model)
 
 static bool same_value(Bytes a, Bytes b)
 {
-    return (a.data == NULL) == (b.data == NULL) && bytes_equal(a, b);
+    return a.data == NULL || b.data == NULL ? a.data == b.data : bytes_equal(a, b);
 }
 
 static void write_key(Model *model, size_t store, size_t key, Bytes value)
