@@ -401,6 +401,10 @@ static Status submit_in_turn(CommandLog *commands, const Command *command, int64
     } else if (err->kind == ERROR_UNAVAILABLE) {
         error_fill_context(err, "the statement's outcome is unknown");
         error_fill_hint(err, "It may yet take effect. Check before sending it again.");
+    } else {
+        /* The fault is not the statement's, whatever the log calls it. */
+        err->kind = ERROR_INTERNAL;
+        error_fill_context(err, "cannot record the statement");
     }
     commands->submission.active = false;
     monitor_wake_all(&commands->monitor);
