@@ -7,7 +7,8 @@
 static inline void log_put_bytes(Buffer *out, Bytes bytes)
 {
     wire_put_varint(out, bytes.data != NULL ? bytes.length + 1 : 0);
-    buffer_append_bytes(out, bytes);
+    if (bytes.data != NULL)
+        buffer_append_bytes(out, bytes);
 }
 
 /* Advances `input`, which *bytes borrows from. False if it ends too soon. */

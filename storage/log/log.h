@@ -75,7 +75,8 @@ typedef enum LogEdge {
 Status log_topic_edges(Log *log, const char *topic, LogEdge edge, Arena *arena,
                        LogPosition **positions, size_t *count, Error *err);
 
-/* Returns once every in-sync replica has the records, and sets each batch's end_offset. */
+/* Returns once every in-sync replica has the records, and sets the end_offset of each batch that
+ * has any. On Kafka, a failure may leave some of them written. */
 Status log_append(Log *log, LogBatch *batches, size_t count, Error *err);
 
 /* Deletes the records before each position. */

@@ -25,7 +25,8 @@ typedef struct LogSessionOptions {
     Waker waker;         /* Woken when log_session_poll has something to do. */
 } LogSessionOptions;
 
-/* Options are copied. */
+/* Options are copied. On Kafka it looks up `topics`, and so can block and fail as log.h's calls do.
+ * On the embedded log a group has one session, and a second fails with ERROR_EXISTS. */
 Status log_session_open(Log *log, const LogSessionOptions *options, LogSession **session,
                         Error *err);
 
@@ -63,7 +64,9 @@ typedef struct LogReaderOptions {
     Waker waker;
 } LogReaderOptions;
 
-/* Opens a reader for each of `options`, which sees committed records only. */
+/* Opens a reader for each of `options`, which sees committed records only. On Kafka it looks up
+ * their topics. With no group it may be called again for other partitions, and the first call's
+ * count decides each one's share of the buffer. */
 Status log_session_start_reading(LogSession *session, const LogReaderOptions *options, size_t count,
                                  LogReader **readers, Error *err);
 
@@ -91,8 +94,8 @@ Status log_reader_headers(LogReader *reader, size_t index, Arena *arena, const L
  * thread's batches reach a partition in the order it sent them. */
 Status log_session_send(LogSession *session, const LogBatch *batch, Error *err);
 
-/* Any thread. True when senders should hold off. A commit, or time, clears it, and the session's
- * waker is called when it does. */
+/* Any thread. True when senders should hold off. A commit clears it, and on Kafka so does time.
+ * The session's waker is called when it clears. */
 bool log_session_congested(LogSession *session);
 
 typedef struct LogCommit {

@@ -33,8 +33,10 @@ static void on_log(const rd_kafka_t *handle, int level, const char *facility, co
 {
     KafkaClient *client = rd_kafka_opaque(handle);
     line = without_thread(line);
-    /* Readers speak of an offset reset themselves, since for some it is a failure. */
-    if (level > SYSLOG_WARNING || strstr(line, "offset reset") != NULL) {
+    /* Readers speak of an offset reset themselves, since for some it is a failure, and a session
+     * drops uncommitted records on purpose when it closes. */
+    if (level > SYSLOG_WARNING || strstr(line, "offset reset") != NULL ||
+        strcmp(facility, "TERMINATE") == 0) {
         LOG_DEBUG("librdkafka: %s", line);
         return;
     }
@@ -164,10 +166,12 @@ static void begin_close(KafkaClient *client)
     rd_kafka_queue_destroy(client->events);
     pthread_t thread;
     Error ignored;
-    if (thread_start(&thread, "weir-close", destroy_handle, client, &ignored) == STATUS_OK)
+    if (thread_start(&thread, "weir-close", destroy_handle, client, &ignored) == STATUS_OK) {
         CHECK(pthread_detach(thread) == 0);
-    else
-        destroy_handle(client);
+        return;
+    }
+    rd_kafka_destroy(client->handle);
+    client->destroyed = true;
 }
 
 static void await_close(KafkaClient *client, int64_t deadline_ms)

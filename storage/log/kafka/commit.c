@@ -26,9 +26,14 @@ void kafka_commit_begin(KafkaCommit *commit, const LogCommit *request)
     commit->step = COMMIT_AWAITING_OUTPUT;
 }
 
+static bool is_delivered(const Receipt *receipt)
+{
+    return receipt->pending_records == 0 && receipt->failure == RD_KAFKA_RESP_ERR_NO_ERROR;
+}
+
 static Status await_output(KafkaCommit *commit, Error *err)
 {
-    if (commit->outputs[(commit->epoch - 1) % 2].pending_records > 0)
+    if (!is_delivered(&commit->outputs[(commit->epoch - 1) % 2]))
         return STATUS_OK;
     const LogCommit *request = &commit->request;
     commit->changelogs = MEMORY_ARRAY(Receipt, request->changelog_count);
@@ -43,7 +48,7 @@ static void await_changelogs(KafkaCommit *commit)
 {
     const LogCommit *request = &commit->request;
     for (size_t i = 0; i < request->changelog_count; i++) {
-        if (commit->changelogs[i].pending_records > 0)
+        if (!is_delivered(&commit->changelogs[i]))
             return;
     }
     for (size_t i = 0; i < request->changelog_count; i++)

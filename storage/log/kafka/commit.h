@@ -42,7 +42,7 @@ Receipt *kafka_commit_receipt(KafkaCommit *commit);
 
 void kafka_commit_begin(KafkaCommit *commit, const LogCommit *request);
 
-/* Takes every step that it can. Call it after settling reports, none of which may have failed. */
+/* Takes every step that it can. It never passes a record that was refused. */
 Status kafka_commit_advance(KafkaCommit *commit, bool *finished, Error *err);
 
 /* Takes the consumer's RD_KAFKA_EVENT_OFFSET_COMMIT. */
