@@ -30,11 +30,11 @@ static InputSpan initial_span(const QueryOptions *options, const StageInput *lay
 /* Sets *resumes unless nothing is committed, or only by an earlier query with the same id. An
  * offset with no bookmark was set with Kafka's own tools, and is honoured. */
 static Status read_committed(const QueryOptions *options, const LogPosition *committed,
-                             Bookmark *bookmark, bool *resumes, Error *err)
+                             Arena *arena, Bookmark *bookmark, bool *resumes, Error *err)
 {
     Bookmark stored;
     bool found;
-    TRY(bookmark_parse(committed->metadata, &stored, &found, err));
+    TRY(bookmark_parse(committed->metadata, committed->offset, arena, &stored, &found, err));
     *resumes = committed->offset != LOG_NO_OFFSET &&
                (!found || stored.incarnation == options->incarnation);
     if (*resumes && found)
@@ -43,12 +43,12 @@ static Status read_committed(const QueryOptions *options, const LogPosition *com
 }
 
 static Status any_committed(const QueryOptions *options, const LogPosition *assigned, size_t count,
-                            bool *resumes, Error *err)
+                            Arena *arena, bool *resumes, Error *err)
 {
     *resumes = false;
     for (size_t i = 0; i < count && !*resumes; i++) {
         Bookmark bookmark;
-        TRY(read_committed(options, &assigned[i], &bookmark, resumes, err));
+        TRY(read_committed(options, &assigned[i], arena, &bookmark, resumes, err));
     }
     return STATUS_OK;
 }
@@ -73,7 +73,7 @@ static Status add_task(Assignment *assignment, const TaskEnvironment *environmen
 /* Sets *span_count to the number of the stage's inputs, or to 0 if the task is another server's. */
 static Status assigned_spans(const QueryOptions *options, const Stage *stage, int32_t partition,
                              const LogPosition *assigned, size_t count, InputSpan *spans,
-                             size_t *span_count, Error *err)
+                             size_t *span_count, Arena *arena, Error *err)
 {
     *span_count = 0;
     for (size_t i = 0; i < stage->inputs.count; i++) {
@@ -84,7 +84,7 @@ static Status assigned_spans(const QueryOptions *options, const Stage *stage, in
         InputSpan *span = &spans[(*span_count)++];
         *span = initial_span(options, layout, partition);
         bool resumes;
-        TRY(read_committed(options, committed, &span->bookmark, &resumes, err));
+        TRY(read_committed(options, committed, arena, &span->bookmark, &resumes, err));
         if (resumes)
             span->offset = committed->offset;
     }
@@ -105,7 +105,7 @@ static Status add_stage_tasks(Assignment *assignment, const TaskEnvironment *env
     for (int32_t partition = 0; partition < stage->task_count; partition++) {
         size_t span_count;
         TRY(assigned_spans(environment->options, stage, partition, assigned, count, spans,
-                           &span_count, err));
+                           &span_count, arena, err));
         if (span_count > 0)
             TRY(add_task(assignment, environment, stage, partition, spans, span_count, &edges,
                          err));
@@ -171,22 +171,26 @@ static Status start_tasks(Assignment *assignment, const TaskEnvironment *environ
     return STATUS_OK;
 }
 
+static Status open_assigned(Assignment *assignment, const TaskEnvironment *environment,
+                            Topology *topology, const LogPosition *assigned, size_t count,
+                            Arena *arena, Error *err)
+{
+    bool has_committed;
+    TRY(any_committed(environment->options, assigned, count, arena, &has_committed, err));
+    TRY(topology_count_partitions(topology, environment->runtime, err));
+    TRY(topology_prepare_changelogs(topology, environment->runtime, has_committed, err));
+    for (size_t i = 0; i < topology->stage_count; i++)
+        TRY(add_stage_tasks(assignment, environment, &topology->stages[i], assigned, count, arena,
+                            err));
+    return start_tasks(assignment, environment, arena, err);
+}
+
 Status assignment_open_assigned(Assignment *assignment, const TaskEnvironment *environment,
                                 Topology *topology, const LogPosition *assigned, size_t count,
                                 Error *err)
 {
-    bool has_committed;
-    TRY(any_committed(environment->options, assigned, count, &has_committed, err));
-    TRY(topology_count_partitions(topology, environment->runtime, err));
-    TRY(topology_prepare_changelogs(topology, environment->runtime, has_committed, err));
-
     Arena arena = {0};
-    Status status = STATUS_OK;
-    for (size_t i = 0; i < topology->stage_count && status == STATUS_OK; i++)
-        status = add_stage_tasks(assignment, environment, &topology->stages[i], assigned, count,
-                                 &arena, err);
-    if (status == STATUS_OK)
-        status = start_tasks(assignment, environment, &arena, err);
+    Status status = open_assigned(assignment, environment, topology, assigned, count, &arena, err);
     arena_free(&arena);
     return status;
 }

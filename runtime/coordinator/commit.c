@@ -25,13 +25,13 @@ static void gather(Commit *commit, Task *task)
     for (size_t i = 0; i < task->merge.input_count; i++) {
         const char *topic = task->merge.inputs[i].layout->topic;
         int32_t partition = task->merge.inputs[i].partition;
-        const SealedInput *sealed = &task->sealed_inputs[i];
+        SealedInput *sealed = &task->sealed_inputs[i];
         if (sealed->offset == LOG_NO_OFFSET)
             continue;
         VECTOR_PUSH(&commit->inputs,
                     (CommittedInput){topic, partition, sealed->offset, sealed->drained});
-        VECTOR_PUSH(&commit->positions,
-                    (LogPosition){topic, partition, sealed->offset, sealed->bookmark.text});
+        VECTOR_PUSH(&commit->positions, (LogPosition){topic, partition, sealed->offset,
+                                                      buffer_text(&sealed->bookmark)});
     }
 }
 

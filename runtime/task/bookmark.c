@@ -2,25 +2,26 @@
 
 #include <errno.h>
 #include <inttypes.h>
-#include <stdio.h>
-#include <string.h>
+
+#include "base/vector.h"
 
 #define BOOKMARK_PREFIX "weir"
 
 enum {
-    BOOKMARK_FORMAT_VERSION = 1,
-    BOOKMARK_FIELDS = 4,
+    BOOKMARK_FORMAT_VERSION = 1
 };
 
-BookmarkText bookmark_print(const Bookmark *bookmark)
+void bookmark_print(Buffer *out, const Bookmark *bookmark, int64_t offset)
 {
-    BookmarkText printed;
-    snprintf(printed.text, sizeof printed.text,
-             BOOKMARK_PREFIX " %d %" PRId64 " %" PRId64 " %" PRId64 " %" PRId64,
-             BOOKMARK_FORMAT_VERSION, (int64_t)bookmark->incarnation,
-             (int64_t)bookmark->pack_entries, bookmark->stream_time_ms,
-             bookmark->highest_timestamp_ms);
-    return printed;
+    buffer_append_format(out, BOOKMARK_PREFIX " %d %" PRId64 " %" PRId64 " %" PRId64,
+                         BOOKMARK_FORMAT_VERSION, (int64_t)bookmark->incarnation,
+                         bookmark->stream_time_ms, bookmark->highest_timestamp_ms);
+    for (size_t i = 0; i < bookmark->place_count; i++) {
+        PackPlace place = bookmark->places[i];
+        if (place.offset < offset)
+            place = (PackPlace){.offset = offset};
+        buffer_append_format(out, " %" PRId64 " %" PRIu64, place.offset - offset, place.entries);
+    }
 }
 
 static bool read_number(const char **text, int64_t *number)
@@ -35,7 +36,29 @@ static bool read_number(const char **text, int64_t *number)
     return sound;
 }
 
-Status bookmark_parse(const char *text, Bookmark *bookmark, bool *found, Error *err)
+static bool read_fields(const char *text, int64_t offset, Arena *arena, Bookmark *bookmark)
+{
+    int64_t incarnation;
+    if (!read_number(&text, &incarnation) || !read_number(&text, &bookmark->stream_time_ms) ||
+        !read_number(&text, &bookmark->highest_timestamp_ms))
+        return false;
+    VECTOR(PackPlace) places = {0};
+    while (*text != '\0') {
+        int64_t distance;
+        int64_t entries;
+        if (!read_number(&text, &distance) || !read_number(&text, &entries) || distance < 0 ||
+            entries < 0 || __builtin_add_overflow(offset, distance, &distance))
+            return false;
+        VECTOR_PUSH_IN(arena, &places, (PackPlace){distance, (uint64_t)entries});
+    }
+    bookmark->incarnation = (uint64_t)incarnation;
+    bookmark->places = places.items;
+    bookmark->place_count = places.count;
+    return true;
+}
+
+Status bookmark_parse(const char *text, int64_t offset, Arena *arena, Bookmark *bookmark,
+                      bool *found, Error *err)
 {
     *found = false;
     if (text == NULL || strncmp(text, BOOKMARK_PREFIX, strlen(BOOKMARK_PREFIX)) != 0)
@@ -51,12 +74,8 @@ Status bookmark_parse(const char *text, Bookmark *bookmark, bool *found, Error *
                    version, BOOKMARK_FORMAT_VERSION);
         return error_hint(err, "Upgrade this server.");
     }
-    int64_t fields[BOOKMARK_FIELDS];
-    for (size_t i = 0; i < BOOKMARK_FIELDS; i++) {
-        if (!read_number(&rest, &fields[i]))
-            return error_set(err, ERROR_INTERNAL, "the offset metadata \"%s\" is damaged", text);
-    }
-    *bookmark = (Bookmark){(uint64_t)fields[0], (uint64_t)fields[1], fields[2], fields[3]};
+    if (!read_fields(rest, offset, arena, bookmark))
+        return error_set(err, ERROR_INTERNAL, "the offset metadata \"%s\" is damaged", text);
     *found = true;
     return STATUS_OK;
 }

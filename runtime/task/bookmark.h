@@ -1,24 +1,34 @@
 /* bookmark.h: what is committed beside an input's offset, as Kafka's offset metadata. */
 #pragma once
 
-#include <stdbool.h>
-
+#include "base/arena.h"
+#include "base/buffer.h"
 #include "base/error.h"
-#include "runtime/stream_time.h"
+
+/* Keeps a bookmark within the 4096 bytes that a broker takes by default. */
+enum {
+    BOOKMARK_MOST_PLACES = 256
+};
+
+/* A place in a repartition topic, which may be inside a pack. */
+typedef struct PackPlace {
+    int64_t offset;
+    uint64_t entries; /* Already taken from the pack at that offset. */
+} PackPlace;
 
 typedef struct Bookmark {
     uint64_t incarnation;
-    uint64_t pack_entries; /* Already taken from the pack at the offset. */
     int64_t stream_time_ms;
     int64_t highest_timestamp_ms;
+    /* None for a source. For a repartition topic one, or with lanes.h one for each lane. */
+    const PackPlace *places;
+    size_t place_count;
 } Bookmark;
 
-typedef struct BookmarkText {
-    char text[96];
-} BookmarkText;
-
-BookmarkText bookmark_print(const Bookmark *bookmark);
+/* `offset` is the one that it is committed with. A place before that is saved as that. */
+void bookmark_print(Buffer *out, const Bookmark *bookmark, int64_t offset);
 
 /* Sets *found to whether `text`, which may be NULL, is a bookmark. It is not if another tool set
  * the offset. Fails for a newer format. */
-Status bookmark_parse(const char *text, Bookmark *bookmark, bool *found, Error *err);
+Status bookmark_parse(const char *text, int64_t offset, Arena *arena, Bookmark *bookmark,
+                      bool *found, Error *err);

@@ -44,3 +44,12 @@ void dead_letters_add(DeadLetters *letters, const BadRecord *bad)
         append_letter(letters, bad, &context->scratch);
     arena_reset(&context->scratch);
 }
+
+void dead_letters_skip_keyless(DeadLetters *letters, const char *topic, int32_t partition,
+                               int64_t offset)
+{
+    if (logging_throttle_admit(&letters->context->throttle))
+        LOG_WARNING("query %s skips the record at topic %s, partition %d, offset %" PRId64
+                    ": a table's record needs a key, and its key is null",
+                    letters->context->query_id, topic, partition, offset);
+}

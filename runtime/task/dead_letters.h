@@ -21,3 +21,7 @@ typedef struct BadRecord {
 } BadRecord;
 
 void dead_letters_add(DeadLetters *letters, const BadRecord *bad);
+
+/* A table's record with a null key updates no row. As in ksqlDB, it is only logged. */
+void dead_letters_skip_keyless(DeadLetters *letters, const char *topic, int32_t partition,
+                               int64_t offset);

@@ -2,26 +2,40 @@
 
 #include <inttypes.h>
 
-void input_init(Input *input, const StageInput *layout, int32_t partition)
+static PackLayout pack_layout(const Input *input)
 {
+    return (PackLayout){input->layout->node->schema, input->layout->node->windowed};
+}
+
+void input_init(Input *input, const InputSpan *span, bool is_joined, const char *directory)
+{
+    const StageInput *layout = span->layout;
     const PlanNode *node = layout->node;
+    const Bookmark *bookmark = &span->bookmark;
     *input = (Input){
         .layout = layout,
-        .partition = partition,
-        .end_offset = INPUT_NO_END,
-        .offset = LOG_NO_OFFSET,
+        .partition = span->partition,
+        .end_offset = span->end_offset,
+        .offset = span->offset,
         .fetch = {.next_offset = LOG_NO_OFFSET},
         .columns = MEMORY_ARRAY(Value, node->schema.count),
-        .head_entry = {.origin = {.source = layout->source, .partition = partition}},
+        .head_entry = {.origin = {.source = layout->source, .partition = span->partition}},
     };
     if (node->kind == PLAN_SOURCE)
         input->codec = record_codec_new(node->source.source, node->source.needed);
+    else if (is_joined && !node->is_table)
+        input->lanes = lanes_new(pack_layout(input), &input->senders, directory, bookmark->places,
+                                 bookmark->place_count);
+    else if (bookmark->place_count > 0)
+        input->pack_entries = bookmark->places[0].entries;
 }
 
 void input_free(Input *input)
 {
     if (input->codec != NULL)
         record_codec_free(input->codec);
+    if (input->lanes != NULL)
+        lanes_free(input->lanes);
     senders_free(&input->senders);
     arena_free(&input->scratch);
     free(input->columns);
@@ -90,7 +104,14 @@ static Status load_from_source(Input *input, const LogRecord *record, DeadLetter
     if (record_decode(input->codec, record, &input->scratch, input->columns, &input->head, err) !=
         STATUS_OK)
         return err->kind == ERROR_RECORD ? divert_record(input, dead_letters, err) : STATUS_ERROR;
+    if (input->head.no_key && input->layout->node->is_table) {
+        dead_letters_skip_keyless(dead_letters, input->layout->topic, input->partition,
+                                  record->offset);
+        finish_record(input);
+        return STATUS_OK;
+    }
     fill_pseudocolumns(input, record);
+    input->head_order_ms = input->head.timestamp_ms;
     input->head_entry.origin.offset = record->offset;
     input->has_head = true;
     return STATUS_OK;
@@ -98,8 +119,7 @@ static Status load_from_source(Input *input, const LogRecord *record, DeadLetter
 
 static Status read_pack_entry(Input *input, Error *err)
 {
-    const PlanNode *node = input->layout->node;
-    PackLayout layout = {node->schema, node->windowed};
+    PackLayout layout = pack_layout(input);
     return pack_read(&input->pack, &layout, &input->scratch, &input->head_entry, input->columns,
                      &input->head, err);
 }
@@ -132,6 +152,7 @@ static Status load_from_pack(Input *input, const LogRecord *record, Error *err)
     }
     TRY(read_pack_entry(input, err));
     input->has_head = true;
+    input->head_order_ms = input->head.timestamp_ms;
     if (input->head_entry.is_mark) {
         input_take_head(input);
         input_finish_head(input);
@@ -139,8 +160,33 @@ static Status load_from_pack(Input *input, const LogRecord *record, Error *err)
     return STATUS_OK;
 }
 
+static Status load_from_lanes(Input *input, Error *err)
+{
+    const LaneHead *head;
+    if (lanes_find_head(input->lanes, &head, err) != STATUS_OK)
+        return error_wrap(err, "topic %s, partition %d", input->layout->topic, input->partition);
+    if (head != NULL) {
+        input->has_head = true;
+        input->head = head->row;
+        input->head_entry = head->entry;
+        input->head_order_ms = head->order_ms;
+    }
+    return STATUS_OK;
+}
+
+static Status queue_in_lane(Input *input, const LogRecord *record, Error *err)
+{
+    TRY(lanes_add(input->lanes, record, err));
+    finish_record(input);
+    return STATUS_OK;
+}
+
 Status input_load(Input *input, DeadLetters *dead_letters, Error *err)
 {
+    if (input->lanes != NULL)
+        TRY(load_from_lanes(input, err));
+    if (input->has_head)
+        return STATUS_OK;
     if (input->fetch_index == input->fetch.count && !input_finished(input))
         TRY(fetch_more(input, err));
     if (input_finished(input))
@@ -152,7 +198,9 @@ Status input_load(Input *input, DeadLetters *dead_letters, Error *err)
     const LogRecord *record = &input->fetch.records[input->fetch_index];
     if (input->codec != NULL)
         return load_from_source(input, record, dead_letters, err);
-    if (load_from_pack(input, record, err) != STATUS_OK)
+    Status status = input->lanes != NULL ? queue_in_lane(input, record, err)
+                                         : load_from_pack(input, record, err);
+    if (status != STATUS_OK)
         return error_wrap(err, "topic %s, partition %d, offset %" PRId64, input->layout->topic,
                           input->partition, record->offset);
     return STATUS_OK;
@@ -160,7 +208,7 @@ Status input_load(Input *input, DeadLetters *dead_letters, Error *err)
 
 void input_take_head(Input *input)
 {
-    if (input->codec == NULL)
+    if (input->in_pack)
         senders_hear(&input->senders, &input->head_entry);
 }
 
@@ -169,8 +217,26 @@ void input_finish_head(Input *input)
     input->has_head = false;
     if (input->codec != NULL) {
         finish_record(input);
-        return;
+    } else if (input->lanes != NULL) {
+        lanes_finish_head(input->lanes);
+    } else {
+        input->pack_entries++;
+        leave_pack_if_empty(input);
     }
-    input->pack_entries++;
-    leave_pack_if_empty(input);
+}
+
+int64_t input_resume_offset(const Input *input)
+{
+    int64_t queued = input->lanes != NULL ? lanes_oldest_offset(input->lanes) : INT64_MAX;
+    return queued < input->offset ? queued : input->offset;
+}
+
+void input_print_bookmark(const Input *input, Bookmark bookmark, Buffer *out)
+{
+    PackPlace place = {input->offset, input->pack_entries};
+    bookmark.places = &place;
+    bookmark.place_count = input->codec == NULL;
+    if (input->lanes != NULL)
+        bookmark.places = lanes_places(input->lanes, &bookmark.place_count);
+    bookmark_print(out, &bookmark, input_resume_offset(input));
 }

@@ -6,7 +6,7 @@
 
 #include "runtime/formats/record_codec.h"
 #include "runtime/task/dead_letters.h"
-#include "runtime/task/senders.h"
+#include "runtime/task/lanes.h"
 #include "runtime/topology.h"
 
 #define INPUT_NO_END INT64_MAX
@@ -18,7 +18,7 @@ typedef struct Input {
     LogReader *reader;
     int64_t end_offset;
 
-    /* All before this place has gone through the operators. LOG_NO_OFFSET while unknown. */
+    /* All before this place has gone to the operators or the lanes. LOG_NO_OFFSET if unknown. */
     int64_t offset;
     uint64_t pack_entries;
 
@@ -28,6 +28,7 @@ typedef struct Input {
 
     bool has_head;
     Row head;
+    int64_t head_order_ms; /* Its place in the merge: usually its timestamp. */
     Value *columns;
     Arena scratch;
     PackEntry head_entry; /* Has the head's origin, whichever kind of topic it is from. */
@@ -36,10 +37,21 @@ typedef struct Input {
     bool in_pack;
     PackReader pack;
     Senders senders;
+    Lanes *lanes; /* If a join needs the repartitioned rows in time order. */
 } Input;
 
-/* The caller then sets the operator, the reader and where to start and end. */
-void input_init(Input *input, const StageInput *layout, int32_t partition);
+/* Where an input starts and ends. */
+typedef struct InputSpan {
+    const StageInput *layout;
+    int32_t partition;
+    int64_t offset;
+    int64_t end_offset;
+    Bookmark bookmark;
+} InputSpan;
+
+/* `is_joined` if the stage has other inputs. `directory` is borrowed, for temporary files. The
+ * caller then sets the operator and the reader, and must not move the Input. */
+void input_init(Input *input, const InputSpan *span, bool is_joined, const char *directory);
 void input_free(Input *input);
 
 /* Tries to get a head. It may return without one having made progress, since it stops at a mark and
@@ -50,6 +62,12 @@ Status input_load(Input *input, DeadLetters *dead_letters, Error *err);
 void input_take_head(Input *input);
 void input_finish_head(Input *input);
 
+/* Where reading would resume after a commit at this moment. */
+int64_t input_resume_offset(const Input *input);
+
+/* Adds its places to a bookmark that has the rest, and prints it. */
+void input_print_bookmark(const Input *input, Bookmark bookmark, Buffer *out);
+
 static inline bool input_finished(const Input *input)
 {
     return input->offset >= input->end_offset;
@@ -59,7 +77,8 @@ static inline bool input_finished(const Input *input)
 static inline bool input_drained(const Input *input)
 {
     return input_finished(input) ||
-           (!input->has_head && input->fetch_index == input->fetch.count && input->fetch.at_end);
+           (!input->has_head && input->fetch_index == input->fetch.count && input->fetch.at_end &&
+            input_resume_offset(input) == input->offset);
 }
 
 /* The least stream times of the tasks that feed it. A source sets no limit. */

@@ -28,9 +28,7 @@ static Status load(Merge *merge, Input *input, size_t most_steps, size_t *steps,
 {
     while (!input->has_head && !input->starved && *steps < most_steps) {
         TRY(input_load(input, merge->dead_letters, err));
-        if (input->has_head || input->starved)
-            break;
-        ++*steps;
+        *steps += !input->has_head && !input->starved;
         if (input->layout->has_marks)
             TRY(follow_marks(merge, err));
     }
@@ -40,8 +38,8 @@ static Status load(Merge *merge, Input *input, size_t most_steps, size_t *steps,
 /* At equal timestamps a table goes first, so that a stream's row sees the update of its moment. */
 static bool goes_before(const Input *a, const Input *b)
 {
-    if (a->head.timestamp_ms != b->head.timestamp_ms)
-        return a->head.timestamp_ms < b->head.timestamp_ms;
+    if (a->head_order_ms != b->head_order_ms)
+        return a->head_order_ms < b->head_order_ms;
     return a->layout->node->is_table && !b->layout->node->is_table;
 }
 
@@ -62,7 +60,7 @@ static Input *choose(const Merge *merge)
         if (behind_ms < awaited_ms)
             awaited_ms = behind_ms;
     }
-    return earliest != NULL && earliest->head.timestamp_ms <= awaited_ms ? earliest : NULL;
+    return earliest != NULL && earliest->head_order_ms <= awaited_ms ? earliest : NULL;
 }
 
 static Status push_head(Merge *merge, Input *input, Error *err)

@@ -40,7 +40,7 @@ static bool inputs_moved_since_seal(const Task *task)
     for (size_t i = 0; i < task->merge.input_count; i++) {
         const Input *input = &task->merge.inputs[i];
         const SealedInput *sealed = &task->sealed_inputs[i];
-        if (input->offset != sealed->offset || input_drained(input) != sealed->drained)
+        if (input_resume_offset(input) != sealed->offset || input_drained(input) != sealed->drained)
             return true;
     }
     return false;
@@ -89,12 +89,14 @@ static void seal_inputs(Task *task)
         const Input *input = &task->merge.inputs[i];
         Bookmark bookmark = {
             .incarnation = task->environment->options->incarnation,
-            .pack_entries = input->pack_entries,
             .stream_time_ms = task->context.time.now_ms,
             .highest_timestamp_ms = task->context.time.highest_ms,
         };
-        task->sealed_inputs[i] =
-            (SealedInput){input->offset, bookmark_print(&bookmark), input_drained(input)};
+        SealedInput *sealed = &task->sealed_inputs[i];
+        sealed->offset = input_resume_offset(input);
+        sealed->drained = input_drained(input);
+        sealed->bookmark.length = 0;
+        input_print_bookmark(input, bookmark, &sealed->bookmark);
     }
 }
 
@@ -179,11 +181,7 @@ static void open_inputs(Task *task, const InputSpan *spans, size_t count)
         (Merge){ARENA_ARRAY(arena, Input, count), count, &task->context, &task->dead_letters};
     task->sealed_inputs = ARENA_ARRAY(arena, SealedInput, count);
     for (size_t i = 0; i < count; i++) {
-        Input *input = &task->merge.inputs[i];
-        input_init(input, spans[i].layout, spans[i].partition);
-        input->offset = spans[i].offset;
-        input->end_offset = spans[i].end_offset;
-        input->pack_entries = spans[i].bookmark.pack_entries;
+        input_init(&task->merge.inputs[i], &spans[i], count > 1, task->environment->directory);
         task->sealed_inputs[i].offset = LOG_NO_OFFSET;
         if (spans[i].bookmark.stream_time_ms > time->now_ms)
             time->now_ms = spans[i].bookmark.stream_time_ms;
@@ -221,8 +219,10 @@ Status task_open(const TaskEnvironment *environment, const Stage *stage, int32_t
 
 void task_free(Task *task)
 {
-    for (size_t i = 0; i < task->merge.input_count; i++)
+    for (size_t i = 0; i < task->merge.input_count; i++) {
         input_free(&task->merge.inputs[i]);
+        buffer_free(&task->sealed_inputs[i].bookmark);
+    }
     operator_context_free(&task->context);
     outbox_free(&task->outbox);
     log_batch_free(&task->dead_letters.batch);

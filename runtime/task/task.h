@@ -9,7 +9,6 @@
 #pragma once
 
 #include "runtime/outbox.h"
-#include "runtime/task/bookmark.h"
 #include "runtime/task/merge.h"
 #include "runtime/task/restore.h"
 
@@ -35,18 +34,9 @@ typedef enum TaskPhase {
 /* An input as it stood at the latest seal. */
 typedef struct SealedInput {
     int64_t offset;
-    BookmarkText bookmark;
+    Buffer bookmark;
     bool drained;
 } SealedInput;
-
-/* Where an input starts and ends. */
-typedef struct InputSpan {
-    const StageInput *layout;
-    int32_t partition;
-    int64_t offset;
-    int64_t end_offset;
-    Bookmark bookmark;
-} InputSpan;
 
 typedef struct Task {
     const TaskEnvironment *environment;
