@@ -31,12 +31,14 @@ static bool node_equal(const AstExpr *a, const AstExpr *b)
 
 bool ast_expr_equal(const AstExpr *a, const AstExpr *b)
 {
-    if (!node_equal(a, b) || a->operands.count != b->operands.count)
+    if (!node_equal(a, b) || a->operands.count != b->operands.count ||
+        a->field_names.count != b->field_names.count)
         return false;
-    for (size_t i = 0; i < a->operands.count; i++) {
-        if (a->kind == AST_STRUCT &&
-            !text_equal(a->field_names.items[i].text, b->field_names.items[i].text))
+    for (size_t i = 0; i < a->field_names.count; i++) {
+        if (!text_equal(a->field_names.items[i].text, b->field_names.items[i].text))
             return false;
+    }
+    for (size_t i = 0; i < a->operands.count; i++) {
         if (!ast_expr_equal(a->operands.items[i], b->operands.items[i]))
             return false;
     }

@@ -101,6 +101,7 @@ typedef enum AstExprKind {
     AST_ARRAY,         /* ARRAY[a, ...]; may be empty, as may the next two. */
     AST_MAP,           /* key, value, key, value, ... */
     AST_STRUCT,        /* STRUCT(f := a, ...), with a name in `field_names` for each operand */
+    AST_LAMBDA,        /* (`field_names`) => a; only as an operand of AST_CALL */
 } AstExprKind;
 
 struct AstExpr {

@@ -308,6 +308,23 @@ AstExpr *build_cast(Builder *builder, Token keyword, const AstExpr *operand, con
     return node;
 }
 
+AstName build_parameter(Builder *builder, const AstExpr *written)
+{
+    if (written->kind != AST_COLUMN || written->qualifier.text != NULL)
+        fail(builder, written->span, "the parameter of a lambda must be a plain name",
+             "For example, x => x + 1.");
+    return written->name;
+}
+
+AstExpr *build_lambda(Builder *builder, Span first, const AstName *parameters, size_t count,
+                      const AstExpr *body)
+{
+    AstExpr *node = build_unary(builder, AST_LAMBDA, first, body);
+    for (size_t i = 0; i < count; i++)
+        BUILD_PUSH(builder, node->field_names, parameters[i]);
+    return node;
+}
+
 /* Queries */
 
 AstSelectItem *build_item(Builder *builder, AstItemKind kind, Span first, const AstExpr *expr)

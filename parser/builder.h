@@ -46,6 +46,10 @@ AstExpr *build_node(Builder *builder, AstExprKind kind, Span first, AstExprList 
 void build_operand(Builder *builder, AstExpr *node, const AstExpr *operand);
 void build_operands(Builder *builder, AstExpr *node, AstExprList operands);
 AstExpr *build_cast(Builder *builder, Token keyword, const AstExpr *operand, const AstType *type);
+/* The name of a lambda's parameter that was read as an expression. */
+AstName build_parameter(Builder *builder, const AstExpr *written);
+AstExpr *build_lambda(Builder *builder, Span first, const AstName *parameters, size_t count,
+                      const AstExpr *body);
 
 AstSelectItem *build_item(Builder *builder, AstItemKind kind, Span first, const AstExpr *expr);
 AstJoin *build_join(Builder *builder, AstJoinKind kind, Token first);

@@ -64,6 +64,7 @@ static const int continuations[] = {
     TOKEN_BETWEEN,
     TOKEN_DOT,
     TOKEN_ARROW,
+    TOKEN_LAMBDA,
     TOKEN_OPEN,
     TOKEN_OPEN_BRACKET,
     0,

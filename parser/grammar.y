@@ -33,7 +33,7 @@ void grammarFree(void *engine, void (*release)(void *));
 %stack_overflow { build_too_deep(b, b->last_read); }
 
 // The lexer makes these, and no rule takes them.
-%token STRAY UNCLOSED LAMBDA.
+%token STRAY UNCLOSED.
 
 // Keywords that are names wherever they mean nothing else.
 %fallback WORD
@@ -472,7 +472,8 @@ primary(A) ::= name(Q) DOT name(N). {
     A->qualifier = Q;
     A->name = N;
 }
-primary(A) ::= name(N) OPEN optional_exprs(L) CLOSE. {
+primary(A) ::= name(N) OPEN CLOSE. { A = build_leaf(b, AST_CALL, N.span); A->name = N; }
+primary(A) ::= name(N) OPEN arguments(L) CLOSE. {
     A = build_node(b, AST_CALL, N.span, L);
     A->name = N;
 }
@@ -495,6 +496,26 @@ primary(A) ::= STRUCT(T) OPEN CLOSE.           { A = build_leaf(b, AST_STRUCT, T
 primary(A) ::= STRUCT(T) OPEN fields(F) CLOSE. { A = F; A->span = build_span(b, T.span); }
 primary(A) ::= case(A) END. { A->span = build_span(b, A->span); }
 primary(A) ::= case(A) ELSE expr(X) END. { build_operand(b, A, X); A->has_else = true; }
+
+%type arguments {AstExprList}
+arguments(A) ::= argument(E).                    { A = (AstExprList){0}; PUSH(A, E); }
+arguments(A) ::= arguments(A) COMMA argument(E). { PUSH(A, E); }
+
+// Until the arrow, one parameter in parentheses cannot be told from an expression.
+%type argument {AstExpr *}
+argument(A) ::= expr(A).
+argument(A) ::= name(N) LAMBDA expr(E). { A = build_lambda(b, N.span, &N, 1, E); }
+argument(A) ::= OPEN(T) expr(X) CLOSE LAMBDA expr(E). {
+    AstName parameter = build_parameter(b, X);
+    A = build_lambda(b, T.span, &parameter, 1, E);
+}
+argument(A) ::= OPEN(T) parameters(P) CLOSE LAMBDA expr(E). {
+    A = build_lambda(b, T.span, P.items, P.count, E);
+}
+
+%type parameters {AstNameList}
+parameters(A) ::= name(X) COMMA name(Y).       { A = (AstNameList){0}; PUSH(A, X); PUSH(A, Y); }
+parameters(A) ::= parameters(A) COMMA name(N). { PUSH(A, N); }
 
 %type entries {AstExprList}
 entries(A) ::= expr(K) ASSIGN expr(V). { A = (AstExprList){0}; PUSH(A, K); PUSH(A, V); }

@@ -197,6 +197,15 @@ static void print_case(const Printer *printer, const AstExpr *expr)
     put(printer, " END");
 }
 
+static void print_lambda(const Printer *printer, const AstExpr *expr)
+{
+    for (size_t i = 0; i < expr->field_names.count; i++) {
+        put(printer, i == 0 ? "(" : ", ");
+        printer->print_name(printer->out, expr->field_names.items[i].text);
+    }
+    print_operand(printer, ") => ", expr, 0, LEVEL_OR);
+}
+
 static void print_bare(const Printer *printer, const AstExpr *expr)
 {
     switch (expr->kind) {
@@ -269,6 +278,9 @@ static void print_bare(const Printer *printer, const AstExpr *expr)
         break;
     case AST_STRUCT:
         print_list(printer, "STRUCT(", expr, 0, ")");
+        break;
+    case AST_LAMBDA:
+        print_lambda(printer, expr);
         break;
     default:
         print_infix(printer, expr);

@@ -47,7 +47,6 @@ static const Construct phrases[] = {
     {"$ {", "variables", NULL},
     {"( DISTINCT", "DISTINCT in a function call", NULL},
     {"( SELECT", "subqueries", "Give the inner query a name with CREATE ... AS SELECT."},
-    {"=>", "lambda functions", NULL},
     {"AT TIME ZONE", NULL, NULL},
     {"ORDER BY", NULL, NULL},
     {"OVER (", "OVER", "Use a WINDOW clause with GROUP BY."},
@@ -88,20 +87,10 @@ static Status check_at(const Construct *constructs, size_t count, const TokenLis
     return STATUS_OK;
 }
 
-/* The parameters of a lambda, "(x, y) =>", are refused at their first comma. */
-static size_t skip_lambda_parameters(const TokenList *tokens, size_t index)
-{
-    size_t end = index;
-    while (matches(", _", tokens, end))
-        end += 2;
-    return matches(") =>", tokens, end) ? end + 1 : index;
-}
-
 Status unsupported_check(const TokenList *tokens, size_t refused, Error *err)
 {
     size_t start = tokens->items[0].kind == TOKEN_EXPLAIN ? 1 : 0;
     TRY(check_at(statements, COUNT_OF(statements), tokens, start, err));
-    refused = skip_lambda_parameters(tokens, refused);
     for (size_t lead = 0; lead <= LONGEST_LEAD && lead <= refused; lead++)
         TRY(check_at(phrases, COUNT_OF(phrases), tokens, refused - lead, err));
     return STATUS_OK;

@@ -135,6 +135,8 @@ Status typer_check(const Typer *typer, const AstExpr *node, const Expr **expr, E
         return check_decimal(typer, node, expr, err);
     case AST_COLUMN:
         return refuse_column(typer, node, err);
+    case AST_LAMBDA:
+        return error_at(err, node->span, "this function does not take a lambda");
     case AST_CALL:
         return typing_check_call(typer, node, expr, err);
     default:

@@ -57,7 +57,7 @@ static const Refusal refusals[] = {
     {"INSERT INTO s SELECT * FROM t;", 1, "not support INSERT INTO ... SELECT", "AS SELECT"},
     {"list connectors;", 1, "not support connectors", NULL},
     {"SELECT a FROM s ORDER BY a;", 17, "not support ORDER BY", NULL},
-    {"SELECT f((a, b) => a) FROM s;", 17, "not support lambda functions", NULL},
+    {"SELECT f((a + 1) => a) FROM s;", 11, "must be a plain name", "x => x + 1"},
     {" -- nothing", 12, "there is none", NULL},
     {"FLUSH; FLUSH;", 8, "a single statement", NULL},
     {"SELECT '\xC3' FROM s;", 9, "not valid UTF-8 (byte 0xC3)", NULL},

@@ -47,6 +47,7 @@ static const char *const statements[] = {
     "EXPLAIN SELECT `A` FROM `S` INNER JOIN `T` ON TRUE WINDOW TUMBLING (SIZE 1 DAY);",
     "EXPLAIN `Q_1`;",
     "CREATE TOPIC IF NOT EXISTS 't' WITH (PARTITIONS=6, 'retention.ms'='1');",
+    "SELECT F(`A`, (`X`) => `X` OR `B`, (`K`, `V`) => G((`Y`) => `K`)) FROM `S`;",
     "INSERT INTO `S` (`A`, `B`) VALUES (1, NULL), (2e3, STRUCT(`F` := 'x'));",
     "DROP TABLE IF EXISTS `T` DELETE TOPIC;",
     "DROP STREAM `S`;",

@@ -107,6 +107,7 @@ static const char *const differences[][2] = {
     {"a IS NULL", "a IS NOT NULL"},
     {"a LIKE b", "a LIKE b ESCAPE '!'"},
     {"STRUCT(a := 1)", "STRUCT(b := 1)"},
+    {"f(a => 1)", "f((a, b) => 1)"},
     {"CAST(a AS DECIMAL(4, 1))", "CAST(a AS DECIMAL(4, 2))"},
     {"CAST(a AS STRUCT<b INT>)", "CAST(a AS STRUCT<b BIGINT>)"},
 };
