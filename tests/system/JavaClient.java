@@ -12,6 +12,7 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.NewPartitions;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
@@ -61,6 +62,9 @@ public final class JavaClient {
                     return topicSettings(topic);
                 }
                 case "create_topic" -> createTopic(topic, request.get("partitions").asInt());
+                case "delete_topic" -> admin.deleteTopics(List.of(topic)).all().get();
+                case "add_partitions" -> admin.createPartitions(Map.of(topic,
+                        NewPartitions.increaseTo(request.get("partitions").asInt()))).all().get();
                 case "produce" -> produce(topic, request.get("key_type").asText(),
                         request.get("records"));
                 case "count_windows" -> countWindows(topic, request);

@@ -15,6 +15,8 @@ from typing import Any, TypeVar
 ROOT = Path(__file__).resolve().parents[2]
 BINARY = Path(os.environ.get("WEIR_BINARY", ROOT / "build" / "weir")).resolve()
 TIMEOUT_S = 90  # Only ever reached by a failing test.
+# The server would take the harness's own variables for settings.
+ENVIRONMENT = {k: v for k, v in os.environ.items() if not k.startswith(("WEIR_", "KSQL_"))}
 FROM_START = {"auto.offset.reset": "earliest"}
 
 T = TypeVar("T")
@@ -100,7 +102,7 @@ class Server:
             command += ["--set", f"{name}={value}"]
         earlier_log = self.log()
         with self._log_path.open("ab") as log:
-            process = self._process = subprocess.Popen(command, stderr=log)
+            process = self._process = subprocess.Popen(command, stderr=log, env=ENVIRONMENT)
 
         def announcement() -> re.Match[str] | None:
             assert process.poll() is None, f"the server exited with status {process.returncode}"
@@ -198,6 +200,14 @@ class Server:
 
     def queries(self) -> dict[str, Any]:
         return {query["id"]: query for query in self.execute("SHOW QUERIES;")["queries"]}
+
+    def await_failure(self, query_id: str) -> str:
+        """Returns the message that the query fails with."""
+
+        def errors() -> Any:
+            return self.execute(f"EXPLAIN {query_id};")["queryDescription"]["queryErrors"]
+
+        return str(wait_for(errors, f"{query_id} to fail")[0]["errorMessage"])
 
     def topics(self) -> dict[str, int]:
         """Each topic's partition count."""
