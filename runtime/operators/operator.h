@@ -17,9 +17,12 @@ typedef struct Operator Operator;
 
 /* What an operator may want to know as its task prepares for a commit. */
 typedef struct Seal {
-    int64_t now_ms;  /* Monotonic. */
-    bool behind;     /* The task has a backlog. */
-    bool flushing;   /* A FLUSH is waiting. */
+    int64_t now_ms; /* Monotonic. */
+    bool behind;    /* The task has a backlog. */
+    bool flushing;  /* A FLUSH is waiting. */
+    /* Stream time as of the last commit. Expire state by this: at least once, a changelog can be a
+     * commit ahead of the offsets, and a replay must not find open what the store has deleted. */
+    int64_t committed_time_ms;
     int64_t next_ms; /* Lower it to ask for another commit by then, even without input. */
 } Seal;
 

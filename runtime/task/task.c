@@ -106,6 +106,7 @@ static Status seal(Task *task, Error *err)
         .now_ms = clock_monotonic_ms(),
         .behind = merge_behind(&task->merge),
         .flushing = atomic_load(task->environment->waiting_flushes) > 0,
+        .committed_time_ms = task->sealed_time_ms,
         .next_ms = CLOCK_NEVER,
     };
     /* Half-restored stores are not for operators to act on. */
@@ -116,6 +117,7 @@ static Status seal(Task *task, Error *err)
     if (task->state != NULL)
         state_seal(task->state);
     seal_inputs(task);
+    task->sealed_time_ms = task->context.time.now_ms;
     task->sealed_counters = task->context.counters;
     task->context.counters = (QueryCounters){0};
     task->next_seal_ms = seal.next_ms;
@@ -211,6 +213,7 @@ Status task_open(const TaskEnvironment *environment, const Stage *stage, int32_t
     if (stage->output_topic != NULL)
         outbox_init(&task->outbox, stage->output_topic, stage->output_partitions, partition);
     open_inputs(task, spans, span_count);
+    task->sealed_time_ms = task->context.time.now_ms;
     if (stage->stores.count > 0)
         TRY(open_state(task, edges, err));
     task_wire_operators(task);
