@@ -150,7 +150,7 @@ static const struct {
     ['Y'] = {FIELD_WEEK_BASED_YEAR, year},
     ['w'] = {FIELD_WEEK_OF_YEAR, two_digits},
     ['W'] = {FIELD_WEEK_OF_MONTH, one_digit},
-    ['F'] = {FIELD_ALIGNED_DAY_OF_WEEK, /* In weeks that start on the first of the month. */
+    ['F'] = {FIELD_ALIGNED_DAY_OF_WEEK, one_digit},
     ['H'] = {FIELD_HOUR, two_digits},
     ['k'] = {FIELD_CLOCK_HOUR, two_digits},
     ['a'] = {FIELD_HALF_DAY, short_name},
