@@ -399,3 +399,33 @@ void decimal_print(Buffer *out, Value value, int scale)
         insert_bytes(out, start, '0', (size_t)scale + 1 - digit_count);
     insert_bytes(out, out->length - (size_t)scale, '.', 1);
 }
+
+/* How many units to add to a number that lost `dropped` when it was cut toward zero. */
+static int rounding_step(Decimal dropped, int places, DecimalDirection direction)
+{
+    int sign = decimal_sign(dropped.unscaled);
+    switch (direction) {
+    case DECIMAL_TOWARD_ZERO:
+        return 0;
+    case DECIMAL_DOWNWARD:
+        return -(sign < 0);
+    case DECIMAL_UPWARD:
+        return sign > 0;
+    case DECIMAL_TO_NEAREST:
+        if (sign < 0)
+            return -(decimal_compare(dropped, (Decimal){value_integer(-5), places + 1}) < 0);
+        return decimal_compare(dropped, (Decimal){value_integer(5), places + 1}) >= 0;
+    }
+    UNREACHABLE();
+}
+
+Value decimal_round(Decimal number, int places, DecimalDirection direction, Arena *arena)
+{
+    if (places >= number.scale)
+        return number.unscaled;
+    Decimal unit = {value_integer(1), places};
+    Decimal dropped = {decimal_remainder(number, unit, arena), number.scale};
+    Decimal cut = {decimal_subtract(number, dropped, arena), number.scale};
+    Decimal step = {value_integer(rounding_step(dropped, places, direction)), places};
+    return decimal_add(cut, step, arena);
+}

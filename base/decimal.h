@@ -64,3 +64,22 @@ Value decimal_multiply(Decimal a, Decimal b, Arena *arena);
 
 /* Rounded half up to `scale`, which is at least that of `a`. `b` must not be zero. */
 Value decimal_divide(Decimal a, Decimal b, int scale, Arena *arena);
+
+typedef enum DecimalDirection {
+    DECIMAL_TOWARD_ZERO,
+    DECIMAL_DOWNWARD,
+    DECIMAL_UPWARD,
+    DECIMAL_TO_NEAREST, /* A tie goes upward, so -1.5 becomes -1. */
+} DecimalDirection;
+
+/* Rounds to `places` digits after the point, or to tens, hundreds and so on if it is negative. The
+ * result keeps the number's scale. `places` is no less than -DECIMAL_MAX_PRECISION - 1. */
+Value decimal_round(Decimal number, int places, DecimalDirection direction, Arena *arena);
+
+/* -1, 0 or 1. */
+static inline int decimal_sign(Value value)
+{
+    if (value.length == 0)
+        return (value.integer > 0) - (value.integer < 0);
+    return (uint8_t)value.data[0] >> 7 != 0 ? -1 : 1;
+}

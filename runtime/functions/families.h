@@ -15,6 +15,7 @@ extern const FunctionDef map_functions[];
 extern const FunctionDef mask_functions[];
 extern const FunctionDef math_functions[];
 extern const FunctionDef regex_functions[];
+extern const FunctionDef rounding_functions[];
 extern const FunctionDef statistical_functions[];
 extern const FunctionDef string_functions[];
 extern const FunctionDef string_editing_functions[];

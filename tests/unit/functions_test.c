@@ -29,6 +29,10 @@ static const char *aggregate_rows(const BoundCall *call, const Value *rows, size
 
 static const char *run_example(const FunctionDef *function)
 {
+    if (function->is_volatile) { /* Its example says something that holds for every result. */
+        ck_assert_ptr_nonnull(strstr(function->example.call, function->name));
+        return expr_test_evaluate(expr_test_check(function->example.call));
+    }
     BoundCall call = bind_call(function->example.call);
     ck_assert_ptr_eq(call.function, function);
     if (function->kind == FUNCTION_SCALAR)
