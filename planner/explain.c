@@ -29,6 +29,13 @@ static void print_window(Buffer *out, const PlanWindow *window)
                          window->emit_final ? ", final results only" : "");
 }
 
+static void print_within(Buffer *out, const PlanWithin *within)
+{
+    buffer_append_format(
+        out, ", from %" PRId64 " ms before to %" PRId64 " ms after, grace %" PRId64 " ms",
+        within->before_ms, within->after_ms, within->grace_ms);
+}
+
 static void print_source(Buffer *out, const Source *source, const bool *columns)
 {
     buffer_append_format(out, " %s %s", source_kind_name(source->kind), source->name);
@@ -64,6 +71,9 @@ static void print_step(Buffer *out, const Plan *plan, const PlanNode *node, int 
         break;
     case PLAN_AGGREGATE:
         print_window(out, &node->aggregate.window);
+        break;
+    case PLAN_STREAM_JOIN:
+        print_within(out, &node->join.within);
         break;
     case PLAN_OUTPUT:
         if (plan->limit >= 0)

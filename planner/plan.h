@@ -33,10 +33,27 @@ typedef enum PlanKind {
      * dropped. Row: the key, a column for each call, then WINDOWSTART and WINDOWEND if there is a
      * window. */
     PLAN_AGGREGATE,
-    /* Looks up each row of inputs[0], by its key, in inputs[1]. That is a PLAN_TABLE in the same
-     * stage, with the same key types. Rows with no value are dropped.
-     * Row: the stream's columns, then the table's; only the stream's key has COLUMN_KEY. */
+    /* The row of every join is its key, then all of inputs[0], then all of inputs[1]. Only the
+     * first part has COLUMN_KEY, and a side that has no match is all NULL. A PLAN_TABLE that is an
+     * input belongs to the join, which sees each of its updates. */
+
+    /* Looks up each row of inputs[0], by its key, in the PLAN_TABLE inputs[1]. Rows with no value
+     * are dropped. */
     PLAN_STREAM_TABLE_JOIN,
+    /* Pairs rows of two streams that have the same key and are close in time, in a store. Rows with
+     * no value are dropped. */
+    PLAN_STREAM_JOIN,
+    /* Pairs the rows of two PLAN_TABLEs that have the same key. */
+    PLAN_TABLE_JOIN,
+    /* Turns a table's updates into a stream of messages to the rows that their foreign keys name.
+     * A store has each row's foreign key. Row: the SubscriptionColumns, then its input's. */
+    PLAN_SUBSCRIBE,
+    /* Keeps the subscriptions of inputs[0] in a store, and answers one when it arrives and whenever
+     * its row of the PLAN_TABLE inputs[1] changes. The key is the subscriber's primary key. */
+    PLAN_FOREIGN_KEY_JOIN,
+    /* Turns those answers back into a table, and ignores one that a later version has overtaken. A
+     * store has each key's version. Row: as its input. */
+    PLAN_LATEST_ANSWER,
     /* Writes a topic. Its input has exactly the columns of the sink. */
     PLAN_SINK,
     /* Hands rows to the client. A deleted row keeps the columns that PLAN_PROJECT's
@@ -52,6 +69,29 @@ typedef struct PlanWindow {
     int64_t retention_ms; /* It is deleted when stream time reaches its start plus this. */
     bool emit_final;      /* Emit a window once, as it closes. */
 } PlanWindow;
+
+/* Indexes a join's inputs. */
+typedef enum JoinSide {
+    JOIN_LEFT,
+    JOIN_RIGHT,
+    JOIN_SIDE_COUNT,
+} JoinSide;
+
+/* A left row at time t meets the right rows from t - before_ms to t + after_ms. */
+typedef struct PlanWithin {
+    int64_t before_ms;
+    int64_t after_ms;
+    int64_t grace_ms;
+    bool eager; /* An unmatched row is emitted as it arrives, rather than as its window closes. */
+} PlanWithin;
+
+/* How the row of a PLAN_SUBSCRIBE starts. */
+typedef enum SubscriptionColumn {
+    SUBSCRIPTION_FOREIGN_KEY,
+    SUBSCRIPTION_VERSION, /* Rises with each update of the subscribing row. */
+    SUBSCRIPTION_ACTION,
+    SUBSCRIPTION_COLUMN_COUNT,
+} SubscriptionColumn;
 
 typedef struct PlanNode PlanNode;
 
@@ -99,8 +139,13 @@ struct PlanNode {
             PlanWindow window;
         } aggregate;
         struct {
-            bool keep_unmatched; /* LEFT JOIN */
+            bool keeps_unmatched[JOIN_SIDE_COUNT];
+            PlanWithin within;          /* Of two streams. */
+            int64_t key_window_size_ms; /* If the result's keys carry windows of one size. */
         } join;
+        struct {
+            const Expr *foreign_key;
+        } subscribe;
         struct {
             const Source *source;
         } sink;
@@ -156,5 +201,7 @@ typedef struct Plan {
 /* Whether the node keeps a store, which has a changelog in a persistent query. */
 static inline bool plan_node_has_store(const PlanNode *node)
 {
-    return node->kind == PLAN_TABLE || node->kind == PLAN_AGGREGATE;
+    return node->kind == PLAN_TABLE || node->kind == PLAN_AGGREGATE ||
+           node->kind == PLAN_STREAM_JOIN || node->kind == PLAN_SUBSCRIBE ||
+           node->kind == PLAN_FOREIGN_KEY_JOIN || node->kind == PLAN_LATEST_ANSWER;
 }

@@ -59,16 +59,17 @@ static const BoundCall *renumber_calls(Arena *arena, const BoundCall *calls, siz
     return copies;
 }
 
-/* Prunes the first input, and returns its new indexes. If the node's row starts with that input's,
- * it loses the same columns, which `kept` records. */
-static const size_t *prune_input(Arena *arena, PlanNode *node, const bool *flags, bool *kept)
+/* Prunes an input, and returns its new indexes. If the node's row repeats that input's, it loses
+ * the same columns, which `kept` records. */
+static const size_t *prune_input(Arena *arena, const PlanNode **input, const bool *flags,
+                                 bool *kept)
 {
-    size_t count = node->inputs[0]->schema.count;
-    Pruned input = prune(arena, node->inputs[0], flags);
-    node->inputs[0] = input.node;
+    size_t count = (*input)->schema.count;
+    Pruned pruned = prune(arena, *input, flags);
+    *input = pruned.node;
     for (size_t i = 0; kept != NULL && i < count; i++)
-        kept[i] = input.new_index[i] != REMOVED;
-    return input.new_index;
+        kept[i] = pruned.new_index[i] != REMOVED;
+    return pruned.new_index;
 }
 
 static void prune_source(Arena *arena, PlanNode *node, const bool *wanted)
@@ -85,7 +86,7 @@ static void prune_filter(Arena *arena, PlanNode *node, const bool *wanted, bool 
 {
     bool *flags = input_flags(arena, node->inputs[0], wanted);
     expr_mark_columns(node->filter.predicate, flags);
-    const size_t *new_index = prune_input(arena, node, flags, kept);
+    const size_t *new_index = prune_input(arena, &node->inputs[0], flags, kept);
     node->filter.predicate = expr_renumber_columns(arena, node->filter.predicate, new_index);
 }
 
@@ -98,7 +99,7 @@ static void prune_project(Arena *arena, PlanNode *node, const bool *wanted, bool
         if (kept[i])
             expr_mark_columns(node->project.expressions[i], flags);
     }
-    const size_t *new_index = prune_input(arena, node, flags, NULL);
+    const size_t *new_index = prune_input(arena, &node->inputs[0], flags, NULL);
     const Expr **expressions = ARENA_ARRAY(arena, const Expr *, schema.count);
     bool *survives_deletion = ARENA_ARRAY(arena, bool, schema.count);
     for (size_t i = 0, count = 0; i < schema.count; i++) {
@@ -116,7 +117,7 @@ static void prune_explode(Arena *arena, PlanNode *node, const bool *wanted, bool
     size_t count = node->explode.call_count;
     bool *flags = input_flags(arena, node->inputs[0], wanted);
     want_arguments(node->explode.calls, count, flags);
-    const size_t *new_index = prune_input(arena, node, flags, kept);
+    const size_t *new_index = prune_input(arena, &node->inputs[0], flags, kept);
     node->explode.calls = renumber_calls(arena, node->explode.calls, count, new_index);
 }
 
@@ -126,16 +127,45 @@ static void prune_aggregate(Arena *arena, PlanNode *node)
     bool *flags = input_flags(arena, node->inputs[0], NULL);
     want_key(node->inputs[0]->schema, flags);
     want_arguments(node->aggregate.calls, count, flags);
-    const size_t *new_index = prune_input(arena, node, flags, NULL);
+    const size_t *new_index = prune_input(arena, &node->inputs[0], flags, NULL);
     node->aggregate.calls = renumber_calls(arena, node->aggregate.calls, count, new_index);
 }
 
-/* For a step that reads the key and passes the rest of its first input on. */
-static void prune_keyed(Arena *arena, PlanNode *node, const bool *wanted, bool *kept)
+/* For a step that reads an input's key and passes the rest on. */
+static void prune_keyed(Arena *arena, const PlanNode **input, const bool *wanted, bool *kept)
 {
-    bool *flags = input_flags(arena, node->inputs[0], wanted);
+    bool *flags = input_flags(arena, *input, wanted);
+    want_key((*input)->schema, flags);
+    prune_input(arena, input, flags, kept);
+}
+
+/* A table that is stored just as its source has it keeps every column. */
+static void prune_table(Arena *arena, PlanNode *node, const bool *wanted, bool *kept)
+{
+    if (node->inputs[0]->kind == PLAN_SOURCE)
+        wanted = want_all(arena, node);
+    prune_keyed(arena, &node->inputs[0], wanted, kept);
+}
+
+static void prune_join(Arena *arena, PlanNode *node, const bool *wanted, bool *kept)
+{
+    size_t start = schema_part(node->schema, COLUMN_KEY).count;
+    for (size_t side = 0; side < JOIN_SIDE_COUNT; side++) {
+        size_t count = node->inputs[side]->schema.count;
+        prune_keyed(arena, &node->inputs[side], wanted + start, kept + start);
+        start += count;
+    }
+}
+
+static void prune_subscribe(Arena *arena, PlanNode *node, const bool *wanted, bool *kept)
+{
+    bool *flags = input_flags(arena, node->inputs[0], wanted + SUBSCRIPTION_COLUMN_COUNT);
     want_key(node->inputs[0]->schema, flags);
-    prune_input(arena, node, flags, kept);
+    expr_mark_columns(node->subscribe.foreign_key, flags);
+    const size_t *new_index =
+        prune_input(arena, &node->inputs[0], flags, kept + SUBSCRIPTION_COLUMN_COUNT);
+    node->subscribe.foreign_key =
+        expr_renumber_columns(arena, node->subscribe.foreign_key, new_index);
 }
 
 static Pruned narrow(Arena *arena, PlanNode *node, const bool *kept)
@@ -174,13 +204,21 @@ static Pruned prune(Arena *arena, const PlanNode *original, const bool *wanted)
         prune_aggregate(arena, node);
         break;
     case PLAN_REPARTITION:
-        prune_keyed(arena, node, wanted, kept);
+    case PLAN_LATEST_ANSWER:
+        prune_keyed(arena, &node->inputs[0], wanted, kept);
         break;
     case PLAN_STREAM_TABLE_JOIN:
-        prune_keyed(arena, node, wanted, kept);
-        node->inputs[1] = prune_columns(arena, node->inputs[1]);
+    case PLAN_STREAM_JOIN:
+    case PLAN_TABLE_JOIN:
+    case PLAN_FOREIGN_KEY_JOIN:
+        prune_join(arena, node, wanted, kept);
+        break;
+    case PLAN_SUBSCRIBE:
+        prune_subscribe(arena, node, wanted, kept);
         break;
     case PLAN_TABLE:
+        prune_table(arena, node, wanted, kept);
+        break;
     case PLAN_SINK:
     case PLAN_OUTPUT:
         node->inputs[0] = prune_columns(arena, node->inputs[0]);

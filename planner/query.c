@@ -6,11 +6,6 @@
 #include "planner/prune.h"
 #include "planner/refusal.h"
 
-/* Plans are walked by recursion, and each join deepens one. */
-enum {
-    MOST_JOINS = 64
-};
-
 /* A query up to its projection. */
 typedef struct Draft {
     Relation relation;
@@ -23,11 +18,7 @@ static Status plan_rows(PlanBuilder *builder, const AstSelect *select, Draft *dr
 {
     Relation *relation = &draft->relation;
     TRY(clause_source(builder, &select->from, relation, err));
-    if (select->joins.count > MOST_JOINS)
-        return error_at(err, select->joins.items[MOST_JOINS].span, "a query is limited to %d joins",
-                        MOST_JOINS);
-    for (size_t i = 0; i < select->joins.count; i++)
-        TRY(clause_join(relation, &select->joins.items[i], err));
+    TRY(clause_joins(relation, select, err));
 
     /* A filter deletes a row only if the one before it matched, and a sink is queryable. */
     bool needs_store = builder->purpose == PLAN_PERSISTENT ||

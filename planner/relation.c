@@ -6,11 +6,21 @@
 
 /* Stores and internal topics are named after these, so they are part of PLAN_VERSION. */
 static const char *const id_prefixes[] = {
-    [PLAN_SOURCE] = "source",       [PLAN_TABLE] = "table",
-    [PLAN_FILTER] = "filter",       [PLAN_PROJECT] = "project",
-    [PLAN_EXPLODE] = "explode",     [PLAN_REPARTITION] = "repartition",
-    [PLAN_AGGREGATE] = "aggregate", [PLAN_STREAM_TABLE_JOIN] = "join",
-    [PLAN_SINK] = "sink",           [PLAN_OUTPUT] = "output",
+    [PLAN_SOURCE] = "source",
+    [PLAN_TABLE] = "table",
+    [PLAN_FILTER] = "filter",
+    [PLAN_PROJECT] = "project",
+    [PLAN_EXPLODE] = "explode",
+    [PLAN_REPARTITION] = "repartition",
+    [PLAN_AGGREGATE] = "aggregate",
+    [PLAN_STREAM_TABLE_JOIN] = "join",
+    [PLAN_SINK] = "sink",
+    [PLAN_OUTPUT] = "output",
+    [PLAN_STREAM_JOIN] = "stream-join",
+    [PLAN_TABLE_JOIN] = "table-join",
+    [PLAN_SUBSCRIBE] = "subscribe",
+    [PLAN_FOREIGN_KEY_JOIN] = "foreign-key-join",
+    [PLAN_LATEST_ANSWER] = "latest-answer",
 };
 
 const char *expr_list_text(Arena *arena, AstExprList list)
@@ -211,31 +221,48 @@ Status relation_rekey(Relation *relation, AstExprList keys, const char *clause, 
     return STATUS_OK;
 }
 
-static bool satisfies(Placement actual, Placement wanted)
+void relation_narrow(Relation *relation)
 {
-    if (!actual.by_key || actual.partitions != wanted.partitions)
-        return false;
-    return wanted.format.format == NULL || (actual.format.format == wanted.format.format &&
-                                            actual.format.delimiter == wanted.format.delimiter &&
-                                            actual.format.unwrapped == wanted.format.unwrapped);
+    if (relation->node->kind == PLAN_PROJECT || relation->node->kind == PLAN_REPARTITION)
+        return;
+    Arena *arena = relation->builder->arena;
+    Schema key = schema_part(relation->node->schema, COLUMN_KEY);
+    const Expr **expressions = ARENA_ARRAY(arena, const Expr *, key.count);
+    for (size_t i = 0; i < key.count; i++)
+        expressions[i] = expr_column(arena, key.columns[i].type, i);
+    prepend_key(relation, key, expressions);
 }
 
-void relation_place(Relation *relation, Placement wanted, bool keep_null_keys)
+void relation_repartition(Relation *relation, Placement wanted, bool keep_null_keys)
 {
-    Arena *arena = relation->builder->arena;
-    if (relation->builder->purpose != PLAN_PERSISTENT || satisfies(relation->placement, wanted))
+    if (relation->builder->purpose != PLAN_PERSISTENT)
         return;
-    /* Only a projection can leave out the columns that need not travel. */
-    if (relation->node->kind != PLAN_PROJECT) {
-        Schema key = schema_part(relation->node->schema, COLUMN_KEY);
-        const Expr **expressions = ARENA_ARRAY(arena, const Expr *, key.count);
-        for (size_t i = 0; i < key.count; i++)
-            expressions[i] = expr_column(arena, key.columns[i].type, i);
-        prepend_key(relation, key, expressions);
-    }
     PlanNode *node = relation_add_step(relation, PLAN_REPARTITION);
     node->repartition.partitions = wanted.partitions;
     node->repartition.placement = wanted.format;
     node->repartition.keep_null_keys = keep_null_keys;
     relation->placement = wanted;
+}
+
+static bool is_placed(Placement actual, Placement wanted)
+{
+    return actual.by_key && actual.partitions == wanted.partitions &&
+           actual.format.format == wanted.format.format &&
+           actual.format.delimiter == wanted.format.delimiter &&
+           actual.format.unwrapped == wanted.format.unwrapped;
+}
+
+void relation_place_exactly(Relation *relation, Placement wanted, bool keep_null_keys)
+{
+    if (relation->builder->purpose != PLAN_PERSISTENT || is_placed(relation->placement, wanted))
+        return;
+    relation_narrow(relation);
+    relation_repartition(relation, wanted, keep_null_keys);
+}
+
+void relation_place(Relation *relation, Placement wanted, bool keep_null_keys)
+{
+    if (wanted.format.format == NULL && relation->placement.by_key)
+        wanted.format = relation->placement.format;
+    relation_place_exactly(relation, wanted, keep_null_keys);
 }

@@ -61,7 +61,16 @@ Status relation_rekey(Relation *relation, AstExprList keys, const char *clause, 
 /* Forgets all that is known of the key but that it is these expressions. */
 void relation_name_keys(Relation *relation, AstExprList keys);
 
-/* Repartitions, unless rows are where `wanted` has them already or the query is a single task. */
+/* Lets pruning drop the unread columns here, before a step that stores or moves whole rows. */
+void relation_narrow(Relation *relation);
+
+/* Repartitions the row as it is, unless the query is a single task. */
+void relation_repartition(Relation *relation, Placement wanted, bool keep_null_keys);
+
+/* Narrows and repartitions, unless rows are where `wanted` has them already. */
+void relation_place_exactly(Relation *relation, Placement wanted, bool keep_null_keys);
+
+/* The same, but if `wanted` names no format then any will do. */
 void relation_place(Relation *relation, Placement wanted, bool keep_null_keys);
 
 /* The row's columns with room for `extra` more, for a step that appends to them. */

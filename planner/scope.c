@@ -63,6 +63,15 @@ const ScopeColumn *scope_find(const Scope *scope, const AstExpr *reference)
     return first;
 }
 
+const ScopeColumn *scope_synthetic_key(const Scope *scope)
+{
+    for (size_t i = 0; i < scope->columns.count; i++) {
+        if (in_source(&scope->columns.items[i], SCOPE_SYNTHETIC))
+            return &scope->columns.items[i];
+    }
+    return NULL;
+}
+
 size_t scope_count_sources_with(const Scope *scope, const char *name)
 {
     size_t count = 0;
@@ -77,7 +86,7 @@ const AstExpr *scope_reference(const Scope *scope, const ScopeColumn *column, Sp
     AstExpr *reference = ARENA_NEW(scope->arena, AstExpr);
     *reference = (AstExpr){
         .kind = AST_COLUMN, .span = span, .depth = 1, .name = {column->column.name, span}};
-    if (scope->qualifiers.count > 1)
+    if (scope->qualifiers.count > 1 && !in_source(column, SCOPE_SYNTHETIC))
         reference->qualifier = (AstName){column->qualifier, span};
     return reference;
 }

@@ -14,6 +14,9 @@ typedef enum ScopeAccess {
     SCOPE_NOT_IN_VIEW,
 } ScopeAccess;
 
+/* The qualifier of the key that a join makes up when no source's column can stand for it. */
+#define SCOPE_SYNTHETIC ""
+
 typedef struct ScopeColumn {
     const char *qualifier; /* Its source's alias, or else its name. */
     Column column;         /* As its source has it. */
@@ -40,6 +43,9 @@ Status scope_check_qualifier(const Scope *scope, AstName qualifier, Error *err);
 
 /* The column that an AST_COLUMN names, or NULL if there is none or several. */
 const ScopeColumn *scope_find(const Scope *scope, const AstExpr *reference);
+
+/* The synthetic key, or NULL. */
+const ScopeColumn *scope_synthetic_key(const Scope *scope);
 
 /* How many sources have a column of this name. */
 size_t scope_count_sources_with(const Scope *scope, const char *name);

@@ -8,7 +8,7 @@
 Status clause_source(PlanBuilder *builder, const AstRelation *written, Relation *relation,
                      Error *err);
 
-Status clause_join(Relation *relation, const AstJoin *join, Error *err);
+Status clause_joins(Relation *relation, const AstSelect *select, Error *err);
 Status clause_partition_by(Relation *relation, const AstSelect *select, Error *err);
 Status clause_table_functions(Relation *relation, const AstSelect *select, Error *err);
 

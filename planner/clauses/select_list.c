@@ -80,8 +80,10 @@ static StarPart star_part(Column column)
 
 static void add_column(Expansion *expansion, const ScopeColumn *column, Span span)
 {
-    const char *name = expansion->joined ? prefixed_name(expansion, column) : column->column.name;
-    add_item(expansion, scope_reference(expansion->scope, column, span), name, span);
+    const AstExpr *reference = scope_reference(expansion->scope, column, span);
+    bool prefixed = reference->qualifier.text != NULL;
+    add_item(expansion, reference,
+             prefixed ? prefixed_name(expansion, column) : column->column.name, span);
 }
 
 static void add_part(Expansion *expansion, const char *qualifier, StarPart part,
@@ -96,16 +98,19 @@ static void add_part(Expansion *expansion, const char *qualifier, StarPart part,
     }
 }
 
-/* A sink keeps its window in the key, and an aggregation's window is not its source's. */
+/* A sink keeps its window in the key, though a join lists each source's. An aggregation's window is
+ * not its source's. */
 static bool star_has_window_bounds(const Expansion *expansion)
 {
-    return expansion->relation->builder->purpose != PLAN_PERSISTENT &&
+    return (expansion->relation->builder->purpose != PLAN_PERSISTENT || expansion->joined) &&
            expansion->select->window.kind == AST_WINDOW_NONE;
 }
 
 static void expand_sources(Expansion *expansion, const char *only_qualifier, Span span)
 {
     const AstExprList none = {0};
+    if (only_qualifier == NULL)
+        add_part(expansion, SCOPE_SYNTHETIC, STAR_KEYS, none, span);
     for (size_t i = 0; i < expansion->scope->qualifiers.count; i++) {
         const char *qualifier = expansion->scope->qualifiers.items[i];
         if (only_qualifier != NULL && strcmp(qualifier, only_qualifier) != 0)
@@ -139,6 +144,7 @@ static void expand_repartitioned(Expansion *expansion, Span span)
             add_part(expansion, qualifier, STAR_RECORD_POSITION, keys, span);
         add_part(expansion, qualifier, STAR_KEYS, keys, span);
     }
+    add_part(expansion, SCOPE_SYNTHETIC, STAR_KEYS, keys, span);
 }
 
 static Status expand_columns(Expansion *expansion, const AstSelectItem *star, Error *err)

@@ -19,6 +19,26 @@ StoredTable *aggregate_new(const PlanNode *node, Store *store, Operator *next,
 Operator *stream_table_join_new(const PlanNode *node, StoredTable *table, Operator *next,
                                 OperatorContext *context);
 
+/* Where the rows of a join's inputs are pushed. */
+typedef struct JoinPorts {
+    Operator *sides[JOIN_SIDE_COUNT];
+} JoinPorts;
+
+/* These joins write their tables themselves, so the tables have no `next` and nothing feeds them.
+ */
+JoinPorts stream_join_new(const PlanNode *node, Store *store, Operator *next,
+                          OperatorContext *context);
+JoinPorts table_join_new(const PlanNode *node, StoredTable *left, StoredTable *right,
+                         Operator *next, OperatorContext *context);
+JoinPorts foreign_key_join_new(const PlanNode *node, Store *store, StoredTable *right,
+                               Operator *next, OperatorContext *context);
+
+/* The steps before and after a foreign-key join. */
+Operator *subscribe_new(const PlanNode *node, Store *store, Operator *next,
+                        OperatorContext *context);
+Operator *latest_answer_new(const PlanNode *node, Store *store, Operator *next,
+                            OperatorContext *context);
+
 /* With `sends_marks`, it keeps every downstream task told of its stream time and pace. */
 Operator *repartition_new(const PlanNode *node, PackSender sender, bool sends_marks, Outbox *outbox,
                           OperatorContext *context);
@@ -28,6 +48,6 @@ Operator *output_new(const PlanNode *node, const RowReceiver *receiver, Operator
 /* Whichever of the constructors above fits a node that has one input and no store. */
 Operator *stateless_operator_new(const PlanNode *node, Operator *next, OperatorContext *context);
 
-/* Whichever fits a node that has a store. */
+/* Whichever fits a node whose store holds a table. */
 StoredTable *stored_operator_new(const PlanNode *node, Store *store, Operator *next,
                                  OperatorContext *context);

@@ -1,46 +1,25 @@
 /* stream_table_join.c: adds to each row of a stream the table's current row for its key. */
-#include "runtime/operators/operators.h"
+#include "runtime/operators/join_row.h"
 
-typedef struct Join {
+typedef struct StreamTableJoin {
     Operator base;
     StoredTable *table;
-    Value *columns;
-} Join;
-
-/* Sets *found, and if so fills `columns` with the table's row. */
-static Status look_up(StoredTable *table, const Row *row, Value *columns, bool *found, Error *err)
-{
-    *found = false;
-    if (!row_has_whole_key(row, table->key.count))
-        return STATUS_OK;
-    StoreEntry *entry;
-    TRY(stored_table_find(table, row->columns, row->window, &entry, err));
-    Bytes stored = store_entry_value(entry);
-    if (stored.data == NULL)
-        return STATUS_OK;
-    *found = true;
-    memcpy(columns, row->columns, table->key.count * sizeof(Value));
-    int64_t timestamp_ms;
-    return stored_table_decode(table, stored, &timestamp_ms, columns + table->key.count, err);
-}
+    JoinRow row;
+} StreamTableJoin;
 
 static Status join_push(Operator *op, const Row *row, Error *err)
 {
     if (row->no_value)
         return STATUS_OK;
-    Join *join = (Join *)op;
-    size_t stream_count = op->node->inputs[0]->schema.count;
-    Value *table_columns = join->columns + stream_count;
-    bool found;
-    TRY(look_up(join->table, row, table_columns, &found, err));
-    if (!found && !op->node->join.keep_unmatched)
+    StreamTableJoin *join = (StreamTableJoin *)op;
+    JoinMatch match;
+    TRY(join_row_look_up(&join->row, JOIN_RIGHT, join->table, row, &match, err));
+    if (!match.found && !op->node->join.keeps_unmatched[JOIN_LEFT])
         return STATUS_OK;
-    if (!found)
-        memset(table_columns, 0, op->node->inputs[1]->schema.count * sizeof(Value));
-    memcpy(join->columns, row->columns, stream_count * sizeof(Value));
-
+    join_row_set_key(&join->row, row->columns);
+    join_row_set_side(&join->row, JOIN_LEFT, row->columns);
     Row joined = *row;
-    joined.columns = join->columns;
+    joined.columns = join->row.columns;
     return operator_push(op->next, &joined, err);
 }
 
@@ -48,8 +27,8 @@ Operator *stream_table_join_new(const PlanNode *node, StoredTable *table, Operat
                                 OperatorContext *context)
 {
     static const OperatorOps ops = {.push = join_push};
-    Join *join = OPERATOR_NEW(Join, &ops, node, next, context);
+    StreamTableJoin *join = OPERATOR_NEW(StreamTableJoin, &ops, node, next, context);
     join->table = table;
-    join->columns = ARENA_ARRAY(&context->arena, Value, node->schema.count);
+    join->row = join_row_new(node, &context->arena);
     return &join->base;
 }

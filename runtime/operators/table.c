@@ -1,5 +1,5 @@
-/* table.c: keeps the latest row for each key of a table's topic. The payload is every column after
- * the key, pseudocolumns included. */
+/* table.c: keeps the latest row for each key of a table. The payload is every column after the key,
+ * with the pseudocolumns if the rows come straight from a source. */
 #include "runtime/operators/operators.h"
 
 static void complete_row(StoredTable *table, const Value *payload, const Row *row, Value *columns)
@@ -10,7 +10,10 @@ static void complete_row(StoredTable *table, const Value *payload, const Row *ro
         return;
     }
     memset(rest, 0, table->payload.count * sizeof(Value));
-    Value *pseudo = rest + schema_part(table->payload, COLUMN_VALUE).count;
+    size_t pseudo_count = schema_part(table->payload, COLUMN_PSEUDO).count;
+    if (pseudo_count == 0)
+        return;
+    Value *pseudo = rest + table->payload.count - pseudo_count;
     pseudo[PSEUDO_ROWTIME] = value_integer(row->timestamp_ms);
     if (table->base.node->windowed) {
         pseudo[PSEUDO_WINDOWSTART] = value_integer(row->window.start_ms);

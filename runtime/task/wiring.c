@@ -4,12 +4,37 @@
 
 static void wire(Task *task, const PlanNode *node, Operator *next);
 
-static StoredTable *wire_stored(Task *task, const PlanNode *node, Operator *next)
+static Store *store_of(const Task *task, const PlanNode *node)
 {
-    Store *store = state_store(task->state, (size_t)stage_find_store(task->stage, node));
-    StoredTable *table = stored_operator_new(node, store, next, &task->context);
-    wire(task, node->inputs[0], &table->base);
-    return table;
+    return state_store(task->state, (size_t)stage_find_store(task->stage, node));
+}
+
+static StoredTable *table_of(Task *task, const PlanNode *node, Operator *next)
+{
+    return stored_operator_new(node, store_of(task, node), next, &task->context);
+}
+
+static JoinPorts join_new(Task *task, const PlanNode *node, Operator *next)
+{
+    OperatorContext *context = &task->context;
+    if (node->kind == PLAN_STREAM_JOIN)
+        return stream_join_new(node, store_of(task, node), next, context);
+    StoredTable *right = table_of(task, node->inputs[JOIN_RIGHT], NULL);
+    if (node->kind == PLAN_STREAM_TABLE_JOIN)
+        return (JoinPorts){{stream_table_join_new(node, right, next, context), &right->base}};
+    if (node->kind == PLAN_FOREIGN_KEY_JOIN)
+        return foreign_key_join_new(node, store_of(task, node), right, next, context);
+    StoredTable *left = table_of(task, node->inputs[JOIN_LEFT], NULL);
+    return table_join_new(node, left, right, next, context);
+}
+
+static void wire_join(Task *task, const PlanNode *node, Operator *next)
+{
+    JoinPorts ports = join_new(task, node, next);
+    for (size_t side = 0; side < JOIN_SIDE_COUNT; side++) {
+        const PlanNode *input = node->inputs[side];
+        wire(task, input->kind == PLAN_TABLE ? input->inputs[0] : input, ports.sides[side]);
+    }
 }
 
 static void wire_inputs(Task *task, const PlanNode *node, Operator *next)
@@ -31,13 +56,20 @@ static void wire(Task *task, const PlanNode *node, Operator *next)
         wire_inputs(task, node, next);
         return;
     }
-    if (plan_node_has_store(node)) {
-        wire_stored(task, node, next);
+    if (node->input_count == JOIN_SIDE_COUNT) {
+        wire_join(task, node, next);
         return;
     }
     switch (node->kind) {
-    case PLAN_STREAM_TABLE_JOIN:
-        op = stream_table_join_new(node, wire_stored(task, node->inputs[1], NULL), next, context);
+    case PLAN_TABLE:
+    case PLAN_AGGREGATE:
+        op = &table_of(task, node, next)->base;
+        break;
+    case PLAN_SUBSCRIBE:
+        op = subscribe_new(node, store_of(task, node), next, context);
+        break;
+    case PLAN_LATEST_ANSWER:
+        op = latest_answer_new(node, store_of(task, node), next, context);
         break;
     case PLAN_REPARTITION:
         op = repartition_new(node, (PackSender){task->partition, stage->task_count},

@@ -152,17 +152,3 @@ CREATE STREAM o AS SELECT * FROM s x JOIN t x ON buyer = x.id;
 CREATE STREAM s (id INT KEY, buyer INT, qty INT) WITH (kafka_topic='s', value_format='JSON');
 CREATE TABLE t (id INT PRIMARY KEY, name STRING) WITH (kafka_topic='t', format='KAFKA');
 CREATE STREAM o AS SELECT * FROM s JOIN t a ON s.id = a.id JOIN t b ON buyer = b.id;
-
---@test: two streams are not joined
---@expected.message: weir does not support joins of two streams
-CREATE STREAM s (id INT KEY, buyer INT, qty INT) WITH (kafka_topic='s', value_format='JSON');
-CREATE TABLE t (id INT PRIMARY KEY, name STRING) WITH (kafka_topic='t', format='KAFKA');
-CREATE STREAM r (id INT KEY, v INT) WITH (kafka_topic='r', value_format='JSON');
-CREATE STREAM o AS SELECT * FROM s JOIN r WITHIN 1 HOUR ON s.id = r.id;
-
---@test: two tables are not joined
---@expected.message: weir does not support joins of two tables
-CREATE STREAM s (id INT KEY, buyer INT, qty INT) WITH (kafka_topic='s', value_format='JSON');
-CREATE TABLE t (id INT PRIMARY KEY, name STRING) WITH (kafka_topic='t', format='KAFKA');
-CREATE TABLE u (id INT PRIMARY KEY, v INT) WITH (kafka_topic='u', format='KAFKA');
-CREATE TABLE o AS SELECT * FROM t JOIN u ON t.id = u.id;

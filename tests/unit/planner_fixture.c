@@ -106,7 +106,17 @@ static bool is_filled(const PlanNode *node, size_t column)
         return column >= node->source.source->schema.count || node->source.needed[column];
     if (node->kind == PLAN_PROJECT || node->kind == PLAN_AGGREGATE)
         return true;
-    return column >= node->inputs[0]->schema.count || is_filled(node->inputs[0], column);
+    size_t start = 0;
+    if (node->kind == PLAN_SUBSCRIBE)
+        start = SUBSCRIPTION_COLUMN_COUNT;
+    else if (node->input_count == JOIN_SIDE_COUNT)
+        start = schema_part(node->schema, COLUMN_KEY).count;
+    for (size_t i = 0; i < node->input_count && column >= start; i++) {
+        if (column - start < node->inputs[i]->schema.count)
+            return is_filled(node->inputs[i], column - start);
+        start += node->inputs[i]->schema.count;
+    }
+    return true;
 }
 
 static void check_expr(const Expr *expr, const PlanNode *input)
@@ -142,6 +152,20 @@ static void check_filled(const PlanNode *node, size_t count)
         ck_assert(is_filled(node, i));
 }
 
+static void check_join(const PlanNode *node, const PlanNode *left, const PlanNode *right)
+{
+    Schema key = schema_part(left->schema, COLUMN_KEY);
+    size_t start = schema_part(node->schema, COLUMN_KEY).count;
+    ck_assert_int_eq(left->kind == PLAN_TABLE, node->kind == PLAN_TABLE_JOIN);
+    ck_assert_int_eq(right->kind == PLAN_TABLE, node->kind != PLAN_STREAM_JOIN);
+    check_filled(left, key.count);
+    check_filled(right, right->schema.count);
+    check_same_types(key, right->schema, 0);
+    check_same_types(left->schema, node->schema, start);
+    check_same_types(right->schema, node->schema, start + left->schema.count);
+    ck_assert_uint_eq(node->schema.count, start + left->schema.count + right->schema.count);
+}
+
 static void check_step(const PlanNode *node, const PlanNode *input)
 {
     Schema key = schema_part(input->schema, COLUMN_KEY);
@@ -170,13 +194,17 @@ static void check_step(const PlanNode *node, const PlanNode *input)
         check_calls(node, node->explode.calls, node->explode.call_count, width);
         width += node->explode.call_count;
         break;
+    case PLAN_SUBSCRIBE:
+        check_expr(node->subscribe.foreign_key, input);
+        check_filled(input, width);
+        check_same_types(input->schema, node->schema, SUBSCRIPTION_COLUMN_COUNT);
+        return;
     case PLAN_STREAM_TABLE_JOIN:
-        ck_assert_int_eq(node->inputs[1]->kind, PLAN_TABLE);
-        check_filled(input, key.count);
-        check_same_types(key, node->inputs[1]->schema, 0);
-        check_same_types(node->inputs[1]->schema, node->schema, width);
-        width += node->inputs[1]->schema.count;
-        break;
+    case PLAN_STREAM_JOIN:
+    case PLAN_TABLE_JOIN:
+    case PLAN_FOREIGN_KEY_JOIN:
+        check_join(node, input, node->inputs[JOIN_RIGHT]);
+        return;
     default:
         check_filled(input, width);
     }
