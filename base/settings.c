@@ -27,6 +27,7 @@ typedef struct SettingDef {
     const char *choices[5];
     int64_t minimum;
     int64_t maximum;
+    bool shapes_plans;
     const char *description;
 } SettingDef;
 
@@ -113,6 +114,41 @@ static const SettingDef definitions[SETTING_COUNT] = {
                                    .kind = KIND_NAME,
                                    .initial = "",
                                    .description = "Goes before the names of sink topics."},
+    [SETTING_WRAP_SINGLE_VALUES] = {.name = "ksql.persistence.wrap.single.values",
+                                    .level = SETTING_LEVEL_QUERY,
+                                    .kind = KIND_CHOICE,
+                                    .initial = "",
+                                    .choices = {"true", "false"},
+                                    .description = "For a source with no WRAP_SINGLE_VALUE."},
+    [SETTING_CREATE_OR_REPLACE] = {.name = "ksql.create.or.replace.enabled",
+                                   .level = SETTING_LEVEL_QUERY,
+                                   .kind = KIND_CHOICE,
+                                   .initial = "true",
+                                   .choices = {"true", "false"},
+                                   .description = "Whether CREATE OR REPLACE is allowed."},
+    [SETTING_FAIL_ON_BAD_TIMESTAMP] = {.name = "ksql.timestamp.throw.on.invalid",
+                                       .level = SETTING_LEVEL_QUERY,
+                                       .kind = KIND_CHOICE,
+                                       .initial = "false",
+                                       .choices = {"true", "false"},
+                                       .shapes_plans = true,
+                                       .description = "A record with a bad time fails its query."},
+    [SETTING_COLLECT_LIST_LIMIT] = {.name = "ksql.functions.collect_list.limit",
+                                    .level = SETTING_LEVEL_QUERY,
+                                    .kind = KIND_NUMBER,
+                                    .initial = "1000",
+                                    .minimum = 1,
+                                    .maximum = INT32_MAX,
+                                    .shapes_plans = true,
+                                    .description = "The most values that COLLECT_LIST keeps."},
+    [SETTING_COLLECT_SET_LIMIT] = {.name = "ksql.functions.collect_set.limit",
+                                   .level = SETTING_LEVEL_QUERY,
+                                   .kind = KIND_NUMBER,
+                                   .initial = "1000",
+                                   .minimum = 1,
+                                   .maximum = INT32_MAX,
+                                   .shapes_plans = true,
+                                   .description = "The most values that COLLECT_SET keeps."},
 };
 
 typedef struct SettingValue {
@@ -121,14 +157,17 @@ typedef struct SettingValue {
     bool is_set;
 } SettingValue;
 
-typedef struct ClientSetting {
+typedef struct NamedText {
     char *name;
     char *value;
-} ClientSetting;
+} NamedText;
+
+typedef VECTOR(NamedText) NamedTexts;
 
 struct Settings {
     SettingValue values[SETTING_COUNT];
-    VECTOR(ClientSetting) client;
+    NamedTexts client;
+    NamedTexts variables;
 };
 
 static bool has_prefix(const char *name, const char *prefix)
@@ -267,18 +306,37 @@ Settings *settings_new(void)
     return settings;
 }
 
+static void add_text(NamedTexts *texts, const char *name, const char *value)
+{
+    VECTOR_PUSH(texts, (NamedText){memory_copy_text(name), memory_copy_text(value)});
+}
+
+static void copy_texts(NamedTexts *copy, const NamedTexts *texts)
+{
+    for (size_t i = 0; i < texts->count; i++)
+        add_text(copy, texts->items[i].name, texts->items[i].value);
+}
+
+static void free_texts(NamedTexts *texts)
+{
+    for (size_t i = 0; i < texts->count; i++) {
+        free(texts->items[i].name);
+        free(texts->items[i].value);
+    }
+    VECTOR_FREE(texts);
+}
+
 static void set_for_clients(Settings *settings, const char *name, const char *value)
 {
     for (size_t i = 0; i < settings->client.count; i++) {
-        ClientSetting *setting = &settings->client.items[i];
+        NamedText *setting = &settings->client.items[i];
         if (strcmp(setting->name, name) == 0) {
             free(setting->value);
             setting->value = memory_copy_text(value);
             return;
         }
     }
-    VECTOR_PUSH(&settings->client,
-                (ClientSetting){memory_copy_text(name), memory_copy_text(value)});
+    add_text(&settings->client, name, value);
 }
 
 Settings *settings_copy(const Settings *settings)
@@ -286,8 +344,8 @@ Settings *settings_copy(const Settings *settings)
     Settings *copy = MEMORY_NEW(Settings);
     for (SettingId id = 0; id < SETTING_COUNT; id++)
         replace_value(&copy->values[id], &settings->values[id]);
-    for (size_t i = 0; i < settings->client.count; i++)
-        set_for_clients(copy, settings->client.items[i].name, settings->client.items[i].value);
+    copy_texts(&copy->client, &settings->client);
+    copy_texts(&copy->variables, &settings->variables);
     return copy;
 }
 
@@ -297,11 +355,8 @@ void settings_free(Settings *settings)
         return;
     for (SettingId id = 0; id < SETTING_COUNT; id++)
         free(settings->values[id].text);
-    for (size_t i = 0; i < settings->client.count; i++) {
-        free(settings->client.items[i].name);
-        free(settings->client.items[i].value);
-    }
-    VECTOR_FREE(&settings->client);
+    free_texts(&settings->client);
+    free_texts(&settings->variables);
     free(settings);
 }
 
@@ -354,6 +409,11 @@ int64_t settings_number(const Settings *settings, SettingId id)
     return settings->values[id].number;
 }
 
+bool settings_flag(const Settings *settings, SettingId id)
+{
+    return strcmp(settings->values[id].text, "true") == 0;
+}
+
 const char *setting_name(SettingId id)
 {
     return definitions[id].name;
@@ -367,6 +427,11 @@ const char *setting_description(SettingId id)
 SettingLevel setting_level(SettingId id)
 {
     return definitions[id].level;
+}
+
+bool setting_shapes_plans(SettingId id)
+{
+    return definitions[id].shapes_plans;
 }
 
 bool settings_is_set(const Settings *settings, SettingId id)
@@ -387,4 +452,53 @@ const char *settings_client_name(const Settings *settings, size_t index)
 const char *settings_client_value(const Settings *settings, size_t index)
 {
     return settings->client.items[index].value;
+}
+
+static NamedText *find_variable(const Settings *settings, Bytes name)
+{
+    for (size_t i = 0; i < settings->variables.count; i++) {
+        NamedText *variable = &settings->variables.items[i];
+        if (strlen(variable->name) == name.length &&
+            strncasecmp(variable->name, name.data, name.length) == 0)
+            return variable;
+    }
+    return NULL;
+}
+
+void settings_define(Settings *settings, const char *name, const char *value)
+{
+    settings_undefine(settings, name);
+    add_text(&settings->variables, name, value);
+}
+
+bool settings_undefine(Settings *settings, const char *name)
+{
+    NamedText *variable = find_variable(settings, bytes_of(name));
+    if (variable == NULL)
+        return false;
+    free(variable->name);
+    free(variable->value);
+    *variable = settings->variables.items[--settings->variables.count];
+    return true;
+}
+
+const char *settings_find_variable(const Settings *settings, Bytes name)
+{
+    const NamedText *variable = find_variable(settings, name);
+    return variable != NULL ? variable->value : NULL;
+}
+
+size_t settings_variable_count(const Settings *settings)
+{
+    return settings->variables.count;
+}
+
+const char *settings_variable_name(const Settings *settings, size_t index)
+{
+    return settings->variables.items[index].name;
+}
+
+const char *settings_variable_value(const Settings *settings, size_t index)
+{
+    return settings->variables.items[index].value;
 }

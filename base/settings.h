@@ -1,5 +1,5 @@
 /* settings.h: the server's settings. One table declares each with its type, default and
- * description; a Settings holds checked values for them.
+ * description; a Settings holds checked values for them, and the variables of a request or script.
  *
  * Threading: fill a Settings on one thread; after that any thread may read it. */
 #pragma once
@@ -24,6 +24,11 @@ typedef enum SettingId {
     SETTING_DEFAULT_KEY_FORMAT,      /* ksql.persistence.default.format.key */
     SETTING_DEFAULT_VALUE_FORMAT,    /* ksql.persistence.default.format.value; may be empty */
     SETTING_SINK_TOPIC_PREFIX,       /* ksql.output.topic.name.prefix */
+    SETTING_WRAP_SINGLE_VALUES,      /* ksql.persistence.wrap.single.values; may be empty */
+    SETTING_CREATE_OR_REPLACE,       /* ksql.create.or.replace.enabled */
+    SETTING_FAIL_ON_BAD_TIMESTAMP,   /* ksql.timestamp.throw.on.invalid */
+    SETTING_COLLECT_LIST_LIMIT,      /* ksql.functions.collect_list.limit */
+    SETTING_COLLECT_SET_LIMIT,       /* ksql.functions.collect_set.limit */
     SETTING_COUNT,
 } SettingId;
 
@@ -53,10 +58,14 @@ Status settings_unset(Settings *settings, const Settings *base, const char *name
 
 const char *settings_text(const Settings *settings, SettingId id);
 int64_t settings_number(const Settings *settings, SettingId id);
+bool settings_flag(const Settings *settings, SettingId id);
 
 const char *setting_name(SettingId id);
 const char *setting_description(SettingId id);
 SettingLevel setting_level(SettingId id);
+
+/* Whether a query's plan depends on it in a way that resolved SQL cannot spell out. */
+bool setting_shapes_plans(SettingId id);
 
 /* Whether it was set, rather than left at its default. */
 bool settings_is_set(const Settings *settings, SettingId id);
@@ -66,3 +75,14 @@ bool settings_is_set(const Settings *settings, SettingId id);
 size_t settings_client_count(const Settings *settings);
 const char *settings_client_name(const Settings *settings, size_t index);
 const char *settings_client_value(const Settings *settings, size_t index);
+
+/* Variables, for ${name}. Their names match in any case. */
+void settings_define(Settings *settings, const char *name, const char *value);
+/* False if there was no such variable. */
+bool settings_undefine(Settings *settings, const char *name);
+/* NULL if there is none. */
+const char *settings_find_variable(const Settings *settings, Bytes name);
+
+size_t settings_variable_count(const Settings *settings);
+const char *settings_variable_name(const Settings *settings, size_t index);
+const char *settings_variable_value(const Settings *settings, size_t index);

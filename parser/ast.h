@@ -37,8 +37,8 @@ typedef struct AstTypeField {
 
 typedef VECTOR(AstTypeField) AstTypeFieldList;
 
-/* The parser resolves spellings (VARCHAR, INTEGER) and refuses unknown ones. It does not check
- * precision, scale, a map's key type or repeated fields. */
+/* The parser resolves spellings (VARCHAR, INTEGER), writes custom types out, and refuses unknown
+ * ones. It does not check precision, scale, a map's key type or repeated fields. */
 struct AstType {
     TypeKind kind; /* Never TYPE_NULL. */
     Span span;
@@ -264,13 +264,21 @@ typedef enum AstSourceKind {
 
 /* Each kind lists the members of AstStatement that it uses. */
 typedef enum AstStatementKind {
-    AST_CREATE_SOURCE,    /* source_kind, if_not_exists, name, columns, properties */
-    AST_CREATE_AS_SELECT, /* source_kind, if_not_exists, name, properties, select */
+    /* source_kind, or_replace, read_only, if_not_exists, name, columns, properties */
+    AST_CREATE_SOURCE,
+    AST_CREATE_AS_SELECT, /* source_kind, or_replace, if_not_exists, name, properties, select */
+    AST_CREATE_TYPE,      /* if_not_exists, name, type */
     AST_CREATE_TOPIC,     /* if_not_exists, name (in the case written), properties */
     AST_SELECT,           /* select */
     AST_INSERT_VALUES,    /* name, column_names (may be empty), rows */
+    AST_INSERT_SELECT,    /* name, properties, select */
+    AST_DROP_TYPE,        /* if_exists, name */
     AST_DROP_SOURCE,      /* source_kind, if_exists, name, delete_topic */
     AST_TERMINATE,        /* name: the query's id, or left out for ALL */
+    AST_PAUSE,            /* name: the same */
+    AST_RESUME,           /* name: the same */
+    AST_DEFINE,           /* name (in the case written), value */
+    AST_UNDEFINE,         /* name (in the case written) */
     AST_FLUSH,            /* timeout */
     AST_SET,              /* name (in the case written), value */
     AST_UNSET,            /* name (in the case written) */
@@ -280,11 +288,13 @@ typedef enum AstStatementKind {
     AST_SHOW_TOPICS,  /* all, extended */
     AST_SHOW_FUNCTIONS,
     AST_SHOW_PROPERTIES,
+    AST_SHOW_TYPES,
+    AST_SHOW_VARIABLES,
     AST_DESCRIBE_SOURCE,   /* name, extended */
     AST_DESCRIBE_SOURCES,  /* source_kind, extended */
     AST_DESCRIBE_FUNCTION, /* name */
     AST_EXPLAIN_QUERY,     /* name: the query's id */
-    AST_EXPLAIN_STATEMENT, /* explained: an AST_SELECT or AST_CREATE_AS_SELECT */
+    AST_EXPLAIN_STATEMENT, /* explained: a statement that has a `select` */
 
     AST_ASSERT_VALUES,      /* name, column_names, rows (exactly one) */
     AST_ASSERT_NULL_VALUES, /* name, column_names, rows (exactly one, of the key) */
@@ -306,16 +316,17 @@ struct AstStatement {
     AstNameList column_names;
     AstRowList rows;
     const AstStatement *explained;
+    const AstType *type;
     const char *value;
     AstDuration timeout;
+    bool or_replace;
+    bool read_only; /* CREATE SOURCE */
     bool if_not_exists;
     bool if_exists;
     bool delete_topic;
     bool extended;
     bool all;
 };
-
-typedef VECTOR(const AstStatement *) AstStatementList;
 
 /* The same shape, names and literals, wherever and however they were written. A qualified column
  * differs from an unqualified one. */

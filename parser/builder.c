@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <math.h>
+#include <strings.h>
 
 #include "base/suggest.h"
 #include "parser/units.h"
@@ -98,6 +99,11 @@ AstName build_name(Builder *builder, Token token)
     return name;
 }
 
+AstName build_name_as_written(Builder *builder, Token word)
+{
+    return (AstName){token_text(builder, word), word.span};
+}
+
 static int64_t read_integer(Builder *builder, const char *text, Span span, const char *hint)
 {
     errno = 0;
@@ -176,7 +182,9 @@ void build_window_option(Builder *builder, AstDuration *option, Token keyword, A
 
 static TypeKind type_kind_of(Builder *builder, Token word)
 {
-    Suggestion suggestion = {.typed = upper_case(builder, word)};
+    Suggestion suggestion = {.typed = build_name(builder, word).text};
+    for (size_t i = 0; i < builder->definitions.type_count; i++)
+        suggestion_offer(&suggestion, builder->definitions.types[i].name);
     for (size_t i = 0; i < COUNT_OF(type_spellings); i++) {
         if (strcmp(suggestion.typed, type_spellings[i].name) == 0)
             return type_spellings[i].kind;
@@ -188,7 +196,7 @@ static TypeKind type_kind_of(Builder *builder, Token word)
     fail(builder, word.span, arena_format(builder->arena, "unknown type %s", suggestion.typed),
          hint_from(builder, &suggestion,
                    "The types are BOOLEAN, INT, BIGINT, DOUBLE, DECIMAL, STRING, BYTES, DATE, "
-                   "TIME, TIMESTAMP, ARRAY, MAP and STRUCT."));
+                   "TIME, TIMESTAMP, ARRAY, MAP and STRUCT. CREATE TYPE names others."));
     return TYPE_STRING;
 }
 
@@ -207,12 +215,47 @@ static void refuse_decimal(Builder *builder, const AstType *type)
          "For example, DECIMAL(10, 2) has 10 digits, 2 of them after the point.");
 }
 
+/* Every part of it has the position of the name that stood for it. */
+static AstType *write_out(Builder *builder, Token name, const Type *type)
+{
+    AstType parts = {.kind = type->kind, .precision = type->precision, .scale = type->scale};
+    if (type->key != NULL)
+        parts.key = write_out(builder, name, type->key);
+    if (type->element != NULL)
+        parts.element = write_out(builder, name, type->element);
+    for (size_t i = 0; i < type->field_count; i++) {
+        AstTypeField field = {{arena_copy_text(builder->arena, type->fields[i].name), name.span},
+                              write_out(builder, name, type->fields[i].type)};
+        BUILD_PUSH(builder, parts.fields, field);
+    }
+    return build_compound_type(builder, name, parts);
+}
+
 AstType *build_simple_type(Builder *builder, Token word)
 {
+    const char *name = build_name(builder, word).text;
+    for (size_t i = 0; i < builder->definitions.type_count; i++) {
+        if (strcasecmp(name, builder->definitions.types[i].name) == 0)
+            return write_out(builder, word, builder->definitions.types[i].type);
+    }
     AstType *type = new_type(builder, word, (AstType){.kind = type_kind_of(builder, word)});
     if (type->kind == TYPE_DECIMAL)
         refuse_decimal(builder, type);
     return type;
+}
+
+void build_create_type(Builder *builder, const AstType *type)
+{
+    AstName name = builder->statement->name;
+    bool is_built_in = strcasecmp(name.text, "ARRAY") == 0 || strcasecmp(name.text, "MAP") == 0 ||
+                       strcasecmp(name.text, "STRUCT") == 0;
+    for (size_t i = 0; i < COUNT_OF(type_spellings); i++)
+        is_built_in |= strcasecmp(name.text, type_spellings[i].name) == 0;
+    if (is_built_in)
+        fail(builder, name.span, arena_format(builder->arena, "%s is a built-in type", name.text),
+             "Choose another name.");
+    builder->statement->kind = AST_CREATE_TYPE;
+    builder->statement->type = type;
 }
 
 static int digit_count(Builder *builder, Token integer)

@@ -8,6 +8,7 @@
 
 typedef struct Builder {
     Arena *arena;
+    SqlDefinitions definitions;
     AstStatement *statement;
     Span last_read; /* Whenever a rule is reduced, this is its last token. */
     bool refused;   /* The tokens break the grammar; diagnose.h says how. */
@@ -22,6 +23,7 @@ Span build_span(const Builder *builder, Span first);
 
 /* From a word, a quoted name or a string. */
 AstName build_name(Builder *builder, Token token);
+AstName build_name_as_written(Builder *builder, Token word);
 const char *build_string(Builder *builder, Token token);
 
 int64_t build_count(Builder *builder, Token integer);
@@ -29,11 +31,14 @@ AstDuration build_duration(Builder *builder, Token integer, Token unit);
 /* Sets a window's RETENTION or GRACE PERIOD, which may be given once. */
 void build_window_option(Builder *builder, AstDuration *option, Token keyword, AstDuration value);
 
+/* A built-in type with no parameters, or a custom type. */
 AstType *build_simple_type(Builder *builder, Token word);
 /* `second` may be NULL. */
 AstType *build_parameterised_type(Builder *builder, Token word, Token first, const Token *second);
 /* An ARRAY, MAP or STRUCT, from whichever parts it has. */
 AstType *build_compound_type(Builder *builder, Token keyword, AstType parts);
+/* Completes a CREATE TYPE that has its name. */
+void build_create_type(Builder *builder, const AstType *type);
 
 /* `minus` may be NULL. */
 AstExpr *build_number(Builder *builder, const Token *minus, Token number);

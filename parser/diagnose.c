@@ -6,7 +6,7 @@
 #include "parser/unsupported.h"
 
 enum {
-    MOST_ALTERNATIVES = 8, /* A longer list helps nobody. */
+    MOST_ALTERNATIVES = 9, /* A longer list helps nobody. */
     CONVINCING_RUN = 2, /* A repair is believed if the grammar then takes this many more tokens. */
 };
 
@@ -20,13 +20,14 @@ typedef struct Place {
 /* Kinds of token that are named as one when all of them would do. Each list ends with 0. */
 typedef struct Family {
     const char *name;
-    int kinds[16];
+    int kinds[20];
 } Family;
 
 static const Family families[] = {
     {"a statement",
      {TOKEN_ASSERT, TOKEN_CREATE, TOKEN_DESCRIBE, TOKEN_DROP, TOKEN_EXPLAIN, TOKEN_FLUSH,
-      TOKEN_INSERT, TOKEN_LIST, TOKEN_SELECT, TOKEN_SET, TOKEN_SHOW, TOKEN_TERMINATE, TOKEN_UNSET}},
+      TOKEN_INSERT, TOKEN_LIST, TOKEN_SELECT, TOKEN_SET, TOKEN_SHOW, TOKEN_TERMINATE, TOKEN_UNSET,
+      TOKEN_DEFINE, TOKEN_UNDEFINE, TOKEN_PAUSE, TOKEN_RESUME}},
     {"an expression",
      {TOKEN_WORD, TOKEN_QUOTED, TOKEN_STRING, TOKEN_INTEGER, TOKEN_DECIMAL, TOKEN_DOUBLE,
       TOKEN_NULL, TOKEN_TRUE, TOKEN_FALSE, TOKEN_PLUS, TOKEN_MINUS, TOKEN_OPEN, TOKEN_CASE,
@@ -34,8 +35,8 @@ static const Family families[] = {
     {"a literal",
      {TOKEN_STRING, TOKEN_INTEGER, TOKEN_DECIMAL, TOKEN_DOUBLE, TOKEN_NULL, TOKEN_TRUE, TOKEN_FALSE,
       TOKEN_MINUS}},
+    {"a type", {TOKEN_WORD, TOKEN_QUOTED, TOKEN_ARRAY, TOKEN_MAP, TOKEN_STRUCT}},
     {"a name", {TOKEN_WORD, TOKEN_QUOTED}},
-    {"a type", {TOKEN_WORD, TOKEN_ARRAY, TOKEN_MAP, TOKEN_STRUCT}},
     {"a string", {TOKEN_STRING}},
     {"a whole number", {TOKEN_INTEGER}},
 };
@@ -160,7 +161,7 @@ static bool *find_expected(const Place *place, Arena *arena)
     }
     if (expected[TOKEN_CASE])
         expected[TOKEN_NOT] = false;
-    if (expected[TOKEN_QUOTED])
+    if (expected[TOKEN_QUOTED] && expected[TOKEN_IF]) /* Where only a type may stand, IF cannot. */
         strike_out(expected, keywords_as_names);
     return expected;
 }
@@ -177,7 +178,8 @@ static Alternatives list_alternatives(const Place *place, Arena *arena)
         }
     }
     if (expected[TOKEN_WORD] && alternatives.count == 0)
-        VECTOR_PUSH_IN(arena, &alternatives, "a time unit");
+        VECTOR_PUSH_IN(arena, &alternatives,
+                       place->index == 1 ? "a variable's name" : "a time unit");
     size_t first_keyword = alternatives.count;
     for (int kind = 1; kind < kind_count; kind++) {
         if (expected[kind] && token_keyword(kind) != NULL)

@@ -37,10 +37,10 @@ void grammarFree(void *engine, void (*release)(void *));
 
 // Keywords that are names wherever they mean nothing else.
 %fallback WORD
-    ADVANCE ALL ARRAY ASSERT CHANGES DELETE ESCAPE EXISTS EXPLAIN EXTENDED FINAL FLUSH FUNCTION
-    FUNCTIONS GRACE HEADER HEADERS HOPPING IF KEY LIST MAP PERIOD PRIMARY PROPERTIES QUERIES QUERY
-    RETENTION SESSION SET SHOW SIZE STREAM STREAMS STRUCT TABLE TABLES TERMINATE TIMEOUT TOPIC
-    TOPICS TUMBLING UNSET.
+    ADVANCE ALL ARRAY ASSERT CHANGES DEFINE DELETE ESCAPE EXISTS EXPLAIN EXTENDED FINAL FLUSH
+    FUNCTION FUNCTIONS GRACE HEADER HEADERS HOPPING IF KEY LIST MAP PAUSE PERIOD PRIMARY PROPERTIES
+    QUERIES QUERY REPLACE RESUME RETENTION SESSION SET SHOW SIZE SOURCE STREAM STREAMS STRUCT TABLE
+    TABLES TERMINATE TIMEOUT TOPIC TOPICS TUMBLING TYPE TYPES UNDEFINE UNSET VARIABLES.
 
 // Loosest first. The last two lines make ARRAY[, MAP( and STRUCT( constructors, not names.
 %left OR.
@@ -87,15 +87,31 @@ explainable(A) ::= SELECT(K) select_body(S). {
     STATEMENT->kind = AST_SELECT;
     STATEMENT->select = S;
 }
-explainable(A) ::= CREATE(K) source_kind new_subject with AS select(S). {
+explainable(A) ::= CREATE(K) or_replace source_kind new_subject with AS select(S). {
     A = K;
     STATEMENT->kind = AST_CREATE_AS_SELECT;
     STATEMENT->select = S;
 }
+explainable(A) ::= INSERT(K) INTO subject with select(S). {
+    A = K;
+    STATEMENT->kind = AST_INSERT_SELECT;
+    STATEMENT->select = S;
+}
 
-statement ::= CREATE source_kind new_subject definition. { STATEMENT->kind = AST_CREATE_SOURCE; }
+statement ::= CREATE or_replace source_kind new_subject definition. {
+    STATEMENT->kind = AST_CREATE_SOURCE;
+}
+statement ::= CREATE or_replace SOURCE source_kind new_subject definition. {
+    STATEMENT->kind = AST_CREATE_SOURCE;
+    STATEMENT->read_only = true;
+}
+statement ::= CREATE TYPE new_subject AS type(T).        { build_create_type(b, T); }
 statement ::= CREATE TOPIC new_topic with.               { STATEMENT->kind = AST_CREATE_TOPIC; }
 statement ::= DROP source_kind old_subject delete_topic. { STATEMENT->kind = AST_DROP_SOURCE; }
+statement ::= DROP TYPE old_subject.                     { STATEMENT->kind = AST_DROP_TYPE; }
+
+or_replace ::= .
+or_replace ::= OR REPLACE. { STATEMENT->or_replace = true; }
 
 source_kind ::= STREAM. { STATEMENT->source_kind = AST_STREAM; }
 source_kind ::= TABLE.  { STATEMENT->source_kind = AST_TABLE; }
@@ -162,14 +178,25 @@ row ::= OPEN(T) optional_exprs(L) CLOSE. {
 
 // Control
 
-statement ::= TERMINATE subject. { STATEMENT->kind = AST_TERMINATE; }
-statement ::= TERMINATE ALL.     { STATEMENT->kind = AST_TERMINATE; }
-statement ::= FLUSH timeout.     { STATEMENT->kind = AST_FLUSH; }
+statement ::= TERMINATE queries.    { STATEMENT->kind = AST_TERMINATE; }
+statement ::= PAUSE queries.        { STATEMENT->kind = AST_PAUSE; }
+statement ::= RESUME queries.       { STATEMENT->kind = AST_RESUME; }
+statement ::= FLUSH timeout.        { STATEMENT->kind = AST_FLUSH; }
+statement ::= UNDEFINE variable.    { STATEMENT->kind = AST_UNDEFINE; }
 statement ::= UNSET string_subject. { STATEMENT->kind = AST_UNSET; }
 statement ::= SET string_subject EQUAL STRING(V). {
     STATEMENT->kind = AST_SET;
     STATEMENT->value = build_string(b, V);
 }
+statement ::= DEFINE variable EQUAL STRING(V). {
+    STATEMENT->kind = AST_DEFINE;
+    STATEMENT->value = build_string(b, V);
+}
+
+queries ::= subject.
+queries ::= ALL.
+
+variable ::= WORD(T). { STATEMENT->name = build_name_as_written(b, T); }
 
 timeout ::= .
 timeout ::= TIMEOUT duration(D). { STATEMENT->timeout = D; }
@@ -181,6 +208,8 @@ statement ::= show QUERIES extended.          { STATEMENT->kind = AST_SHOW_QUERI
 statement ::= show topics extended.           { STATEMENT->kind = AST_SHOW_TOPICS; }
 statement ::= show FUNCTIONS.                 { STATEMENT->kind = AST_SHOW_FUNCTIONS; }
 statement ::= show PROPERTIES.                { STATEMENT->kind = AST_SHOW_PROPERTIES; }
+statement ::= show TYPES.                     { STATEMENT->kind = AST_SHOW_TYPES; }
+statement ::= show VARIABLES.                 { STATEMENT->kind = AST_SHOW_VARIABLES; }
 statement ::= DESCRIBE subject extended.      { STATEMENT->kind = AST_DESCRIBE_SOURCE; }
 statement ::= DESCRIBE sources_kind extended. { STATEMENT->kind = AST_DESCRIBE_SOURCES; }
 statement ::= DESCRIBE FUNCTION subject.      { STATEMENT->kind = AST_DESCRIBE_FUNCTION; }
@@ -343,6 +372,7 @@ limit(A) ::= LIMIT(T) INTEGER(N). {
 
 %type type {AstType *}
 type(A) ::= WORD(T).                       { A = build_simple_type(b, T); }
+type(A) ::= QUOTED(T).                     { A = build_simple_type(b, T); }
 type(A) ::= WORD(T) OPEN WORD(P) CLOSE.    { A = build_parameterised_type(b, T, P, NULL); }
 type(A) ::= WORD(T) OPEN INTEGER(P) CLOSE. { A = build_parameterised_type(b, T, P, NULL); }
 type(A) ::= WORD(T) OPEN INTEGER(P) COMMA INTEGER(S) CLOSE. {

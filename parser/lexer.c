@@ -16,28 +16,30 @@ typedef struct Spelling {
 
 /* Sorted, for bsearch. */
 static const Spelling keywords[] = {
-    KEYWORD(ADVANCE),   KEYWORD(ALL),        KEYWORD(AND),       KEYWORD(ARRAY),
-    KEYWORD(AS),        KEYWORD(ASSERT),     KEYWORD(BETWEEN),   KEYWORD(BY),
-    KEYWORD(CASE),      KEYWORD(CAST),       KEYWORD(CHANGES),   KEYWORD(CREATE),
-    KEYWORD(DELETE),    KEYWORD(DESCRIBE),   KEYWORD(DISTINCT),  KEYWORD(DROP),
-    KEYWORD(ELSE),      KEYWORD(EMIT),       KEYWORD(END),       KEYWORD(ESCAPE),
-    KEYWORD(EXISTS),    KEYWORD(EXPLAIN),    KEYWORD(EXTENDED),  KEYWORD(FALSE),
-    KEYWORD(FINAL),     KEYWORD(FLUSH),      KEYWORD(FROM),      KEYWORD(FULL),
-    KEYWORD(FUNCTION),  KEYWORD(FUNCTIONS),  KEYWORD(GRACE),     KEYWORD(GROUP),
-    KEYWORD(HAVING),    KEYWORD(HEADER),     KEYWORD(HEADERS),   KEYWORD(HOPPING),
-    KEYWORD(IF),        KEYWORD(IN),         KEYWORD(INNER),     KEYWORD(INSERT),
-    KEYWORD(INTO),      KEYWORD(IS),         KEYWORD(JOIN),      KEYWORD(KEY),
-    KEYWORD(LEFT),      KEYWORD(LIKE),       KEYWORD(LIMIT),     KEYWORD(LIST),
-    KEYWORD(MAP),       KEYWORD(NOT),        KEYWORD(NULL),      KEYWORD(ON),
-    KEYWORD(OR),        KEYWORD(OUTER),      KEYWORD(PARTITION), KEYWORD(PERIOD),
-    KEYWORD(PRIMARY),   KEYWORD(PROPERTIES), KEYWORD(QUERIES),   KEYWORD(QUERY),
-    KEYWORD(RETENTION), KEYWORD(RIGHT),      KEYWORD(SELECT),    KEYWORD(SESSION),
-    KEYWORD(SET),       KEYWORD(SHOW),       KEYWORD(SIZE),      KEYWORD(STREAM),
-    KEYWORD(STREAMS),   KEYWORD(STRUCT),     KEYWORD(TABLE),     KEYWORD(TABLES),
-    KEYWORD(TERMINATE), KEYWORD(THEN),       KEYWORD(TIMEOUT),   KEYWORD(TOPIC),
-    KEYWORD(TOPICS),    KEYWORD(TRUE),       KEYWORD(TUMBLING),  KEYWORD(UNSET),
-    KEYWORD(VALUES),    KEYWORD(WHEN),       KEYWORD(WHERE),     KEYWORD(WINDOW),
-    KEYWORD(WITH),      KEYWORD(WITHIN),
+    KEYWORD(ADVANCE),   KEYWORD(ALL),       KEYWORD(AND),       KEYWORD(ARRAY),
+    KEYWORD(AS),        KEYWORD(ASSERT),    KEYWORD(BETWEEN),   KEYWORD(BY),
+    KEYWORD(CASE),      KEYWORD(CAST),      KEYWORD(CHANGES),   KEYWORD(CREATE),
+    KEYWORD(DEFINE),    KEYWORD(DELETE),    KEYWORD(DESCRIBE),  KEYWORD(DISTINCT),
+    KEYWORD(DROP),      KEYWORD(ELSE),      KEYWORD(EMIT),      KEYWORD(END),
+    KEYWORD(ESCAPE),    KEYWORD(EXISTS),    KEYWORD(EXPLAIN),   KEYWORD(EXTENDED),
+    KEYWORD(FALSE),     KEYWORD(FINAL),     KEYWORD(FLUSH),     KEYWORD(FROM),
+    KEYWORD(FULL),      KEYWORD(FUNCTION),  KEYWORD(FUNCTIONS), KEYWORD(GRACE),
+    KEYWORD(GROUP),     KEYWORD(HAVING),    KEYWORD(HEADER),    KEYWORD(HEADERS),
+    KEYWORD(HOPPING),   KEYWORD(IF),        KEYWORD(IN),        KEYWORD(INNER),
+    KEYWORD(INSERT),    KEYWORD(INTO),      KEYWORD(IS),        KEYWORD(JOIN),
+    KEYWORD(KEY),       KEYWORD(LEFT),      KEYWORD(LIKE),      KEYWORD(LIMIT),
+    KEYWORD(LIST),      KEYWORD(MAP),       KEYWORD(NOT),       KEYWORD(NULL),
+    KEYWORD(ON),        KEYWORD(OR),        KEYWORD(OUTER),     KEYWORD(PARTITION),
+    KEYWORD(PAUSE),     KEYWORD(PERIOD),    KEYWORD(PRIMARY),   KEYWORD(PROPERTIES),
+    KEYWORD(QUERIES),   KEYWORD(QUERY),     KEYWORD(REPLACE),   KEYWORD(RESUME),
+    KEYWORD(RETENTION), KEYWORD(RIGHT),     KEYWORD(SELECT),    KEYWORD(SESSION),
+    KEYWORD(SET),       KEYWORD(SHOW),      KEYWORD(SIZE),      KEYWORD(SOURCE),
+    KEYWORD(STREAM),    KEYWORD(STREAMS),   KEYWORD(STRUCT),    KEYWORD(TABLE),
+    KEYWORD(TABLES),    KEYWORD(TERMINATE), KEYWORD(THEN),      KEYWORD(TIMEOUT),
+    KEYWORD(TOPIC),     KEYWORD(TOPICS),    KEYWORD(TRUE),      KEYWORD(TUMBLING),
+    KEYWORD(TYPE),      KEYWORD(TYPES),     KEYWORD(UNDEFINE),  KEYWORD(UNSET),
+    KEYWORD(VALUES),    KEYWORD(VARIABLES), KEYWORD(WHEN),      KEYWORD(WHERE),
+    KEYWORD(WINDOW),    KEYWORD(WITH),      KEYWORD(WITHIN),
 };
 
 /* A symbol comes before any that is a prefix of it. */
@@ -206,7 +208,7 @@ static size_t match_gap(Bytes text)
     return skip_while(text, 0, is_space);
 }
 
-static void advance(Lexer *lexer, size_t length)
+void lexer_skip(Lexer *lexer, size_t length)
 {
     SqlPiece *rest = &lexer->rest;
     for (size_t i = 0; i < length; i++) {
@@ -224,7 +226,7 @@ static void advance(Lexer *lexer, size_t length)
 static void skip_gaps(Lexer *lexer)
 {
     for (size_t length; (length = match_gap(lexer->rest.text)) > 0;)
-        advance(lexer, length);
+        lexer_skip(lexer, length);
 }
 
 static Span span_ahead(const Lexer *lexer, size_t length)
@@ -245,7 +247,7 @@ Status lexer_check_text(SqlPiece piece, Error *err)
     if (good_length == piece.text.length)
         return STATUS_OK;
     Lexer lexer = lexer_of(piece);
-    advance(&lexer, good_length);
+    lexer_skip(&lexer, good_length);
     Span span = span_ahead(&lexer, 1);
     uint8_t byte = (uint8_t)piece.text.data[good_length];
     if (byte == 0)
@@ -256,7 +258,7 @@ Status lexer_check_text(SqlPiece piece, Error *err)
 void lexer_skip_to_statement(Lexer *lexer)
 {
     for (skip_gaps(lexer); starts_with(lexer->rest.text, ";"); skip_gaps(lexer))
-        advance(lexer, 1);
+        lexer_skip(lexer, 1);
 }
 
 Token lexer_next(Lexer *lexer)
@@ -264,7 +266,7 @@ Token lexer_next(Lexer *lexer)
     skip_gaps(lexer);
     Match match = match_token(lexer->rest.text);
     Token token = {match.kind, span_ahead(lexer, match.length), lexer->rest.text.data};
-    advance(lexer, match.length);
+    lexer_skip(lexer, match.length);
     return token;
 }
 

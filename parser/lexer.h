@@ -42,6 +42,9 @@ void lexer_skip_to_statement(Lexer *lexer);
 
 Token lexer_next(Lexer *lexer);
 
+/* Moves past so many bytes, whatever they are. */
+void lexer_skip(Lexer *lexer, size_t length);
+
 /* Whether the token is written as `spelling`, in any case. */
 bool token_is_spelt(Token token, Bytes spelling);
 

@@ -2,6 +2,7 @@
 
 #include "parser/diagnose.h"
 #include "parser/engine.h"
+#include "parser/variables.h"
 
 /* Through the semicolon, or else through TOKEN_END_OF_TEXT. */
 static TokenList read_tokens(Lexer *lexer)
@@ -15,10 +16,14 @@ static TokenList read_tokens(Lexer *lexer)
     return tokens;
 }
 
-static Status parse_next(Lexer *lexer, Arena *arena, const AstStatement **statement, Error *err)
+static Status parse_next(Lexer *lexer, SqlDefinitions definitions, Arena *arena,
+                         const AstStatement **statement, Error *err)
 {
     TokenList tokens = read_tokens(lexer);
-    Builder builder = {.arena = arena, .statement = ARENA_NEW(arena, AstStatement), .err = err};
+    Builder builder = {.arena = arena,
+                       .definitions = definitions,
+                       .statement = ARENA_NEW(arena, AstStatement),
+                       .err = err};
     engine_run(&builder, &tokens);
     if (builder.status == STATUS_OK && builder.refused)
         builder.status = diagnose_syntax_error(&tokens, err);
@@ -36,26 +41,16 @@ static bool find_statement(Lexer *lexer)
     return lexer->rest.text.length > 0;
 }
 
-Status parse_statements(Bytes text, Arena *arena, AstStatementList *statements, Error *err)
-{
-    *statements = (AstStatementList){0};
-    Lexer lexer = lexer_of(sql_piece_of(text));
-    TRY(lexer_check_text(lexer.rest, err));
-    while (find_statement(&lexer)) {
-        const AstStatement *statement;
-        TRY(parse_next(&lexer, arena, &statement, err));
-        VECTOR_PUSH_IN(arena, statements, statement);
-    }
-    return STATUS_OK;
-}
-
-Status parse_piece(SqlPiece piece, Arena *arena, const AstStatement **statement, Error *err)
+Status parse_piece(SqlPiece piece, SqlDefinitions definitions, Arena *arena,
+                   const AstStatement **statement, Error *err)
 {
     TRY(lexer_check_text(piece, err));
+    if (definitions.variables != NULL)
+        TRY(variables_substitute(definitions.variables, &piece, arena, err));
     Lexer lexer = lexer_of(piece);
     if (!find_statement(&lexer))
         return error_at(err, lexer_next(&lexer).span, "expected a statement, but there is none");
-    TRY(parse_next(&lexer, arena, statement, err));
+    TRY(parse_next(&lexer, definitions, arena, statement, err));
     if (find_statement(&lexer))
         return error_at(err, lexer_next(&lexer).span,
                         "expected a single statement, but another follows it");
@@ -64,7 +59,7 @@ Status parse_piece(SqlPiece piece, Arena *arena, const AstStatement **statement,
 
 Status parse_statement(Bytes text, Arena *arena, const AstStatement **statement, Error *err)
 {
-    return parse_piece(sql_piece_of(text), arena, statement, err);
+    return parse_piece(sql_piece_of(text), (SqlDefinitions){0}, arena, statement, err);
 }
 
 SqlSplit sql_split(SqlPiece *rest, SqlPiece *statement)

@@ -6,12 +6,11 @@
 
 #include "base/arena.h"
 #include "base/bytes.h"
+#include "base/settings.h"
 #include "parser/ast.h"
 
-/* Every statement of the text, each of which ends with a semicolon. There may be none. */
-Status parse_statements(Bytes text, Arena *arena, AstStatementList *statements, Error *err);
-
-/* The same for a text that must hold exactly one statement. */
+/* The text must hold exactly one statement, with its semicolon. It knows no custom type, and takes
+ * ${name} for what it is: text in a string, and a mistake elsewhere. */
 Status parse_statement(Bytes text, Arena *arena, const AstStatement **statement, Error *err);
 
 /* A stretch of a longer text, and where in that text it starts. */
@@ -26,9 +25,23 @@ static inline SqlPiece sql_piece_of(Bytes text)
     return (SqlPiece){.text = text, .line = 1, .column = 1};
 }
 
-/* As parse_statement. Spans have the longer text's lines and columns, and offsets into the piece.
- */
-Status parse_piece(SqlPiece piece, Arena *arena, const AstStatement **statement, Error *err);
+/* A name that CREATE TYPE has given to a type. */
+typedef struct CustomType {
+    const char *name;
+    const Type *type;
+} CustomType;
+
+/* What earlier statements have defined. The tree refers to none of it. */
+typedef struct SqlDefinitions {
+    const Settings *variables; /* NULL leaves ${name} alone. */
+    const CustomType *types;
+    size_t type_count;
+} SqlDefinitions;
+
+/* As parse_statement, with variables replaced and custom types written out. Spans have the longer
+ * text's lines and columns, and offsets into the piece, all as they are after the replacing. */
+Status parse_piece(SqlPiece piece, SqlDefinitions definitions, Arena *arena,
+                   const AstStatement **statement, Error *err);
 
 typedef enum SqlSplit {
     SQL_SPLIT_STATEMENT,  /* *statement runs from its first word through its semicolon. */

@@ -175,7 +175,10 @@ static const char *source_keyword(const AstStatement *statement)
 /* The statements that name a kind of source and then one of that kind. */
 static void print_source_statement(Buffer *out, const char *verb, const AstStatement *statement)
 {
-    buffer_append_format(out, "%s %s", verb, source_keyword(statement));
+    buffer_append_text(out, verb);
+    print_if(out, statement->or_replace, " OR REPLACE");
+    print_if(out, statement->read_only, " SOURCE");
+    buffer_append_format(out, " %s", source_keyword(statement));
     print_if(out, statement->if_not_exists, " IF NOT EXISTS");
     print_if(out, statement->if_exists, " IF EXISTS");
     print_name(out, " ", statement->name);
@@ -186,6 +189,13 @@ static void print_source_statement(Buffer *out, const char *verb, const AstState
         buffer_append_text(out, " AS ");
         ast_print_select(out, statement->select);
     }
+}
+
+static void print_control(Buffer *out, const char *verb, const AstStatement *statement)
+{
+    buffer_append_text(out, verb);
+    print_name(out, " ", statement->name);
+    print_if(out, statement->name.text == NULL, " ALL");
 }
 
 static void print_body(Buffer *out, const AstStatement *statement)
@@ -211,9 +221,37 @@ static void print_body(Buffer *out, const AstStatement *statement)
     case AST_DROP_SOURCE:
         print_source_statement(out, "DROP", statement);
         break;
+    case AST_INSERT_SELECT:
+        print_name(out, "INSERT INTO ", statement->name);
+        print_properties(out, statement->properties);
+        buffer_append_text(out, " ");
+        ast_print_select(out, statement->select);
+        break;
+    case AST_CREATE_TYPE:
+        print_name(out, statement->if_not_exists ? "CREATE TYPE IF NOT EXISTS " : "CREATE TYPE ",
+                   statement->name);
+        buffer_append_text(out, " AS ");
+        ast_print_type(out, statement->type);
+        break;
+    case AST_DROP_TYPE:
+        print_name(out, statement->if_exists ? "DROP TYPE IF EXISTS " : "DROP TYPE ",
+                   statement->name);
+        break;
     case AST_TERMINATE:
-        print_name(out, "TERMINATE ", statement->name);
-        print_if(out, statement->name.text == NULL, "TERMINATE ALL");
+        print_control(out, "TERMINATE", statement);
+        break;
+    case AST_PAUSE:
+        print_control(out, "PAUSE", statement);
+        break;
+    case AST_RESUME:
+        print_control(out, "RESUME", statement);
+        break;
+    case AST_DEFINE:
+        buffer_append_format(out, "DEFINE %s", statement->name.text);
+        print_string(out, " = ", statement->value);
+        break;
+    case AST_UNDEFINE:
+        buffer_append_format(out, "UNDEFINE %s", statement->name.text);
         break;
     case AST_FLUSH:
         buffer_append_text(out, "FLUSH");
@@ -240,6 +278,12 @@ static void print_body(Buffer *out, const AstStatement *statement)
         break;
     case AST_SHOW_PROPERTIES:
         buffer_append_text(out, "SHOW PROPERTIES");
+        break;
+    case AST_SHOW_TYPES:
+        buffer_append_text(out, "SHOW TYPES");
+        break;
+    case AST_SHOW_VARIABLES:
+        buffer_append_text(out, "SHOW VARIABLES");
         break;
     case AST_DESCRIBE_SOURCE:
         print_name(out, "DESCRIBE ", statement->name);

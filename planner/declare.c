@@ -5,9 +5,10 @@
 #include <strings.h>
 
 #include "base/suggest.h"
+#include "base/time_pattern.h"
+#include "planner/columns.h"
 #include "planner/properties.h"
 #include "planner/refusal.h"
-#include "planner/typing.h"
 
 #define NAME_CHARACTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_-"
 
@@ -78,8 +79,7 @@ static const FormatDef *format_named(const Planner *planner, const char *name)
 
 static Status refuse_format(const Planner *planner, const char *name, Span span, Error *err)
 {
-    static const char *const ksqldb_formats[] = {"AVRO", "JSON_SR", "PROTOBUF", "PROTOBUF_NOSR",
-                                                 no_format};
+    static const char *const ksqldb_formats[] = {"AVRO", "JSON_SR", "PROTOBUF", "PROTOBUF_NOSR"};
     error_fill(err, ERROR_STATEMENT, span, "unknown format %s", name);
     Suggestion suggestion = {.typed = name};
     Buffer names = {0};
@@ -155,12 +155,14 @@ static Status choose_format(const Declaration *declaration, const RecordPart *pa
 static Status choose_wrapping(const Declaration *declaration, Error *err)
 {
     FormatSpec *spec = &declaration->source->value_format;
-    size_t count = schema_part(declaration->source->schema, COLUMN_VALUE).count;
+    size_t count = source_part(declaration->source, COLUMN_VALUE).count;
     const Property *wrap = given(declaration, PROPERTY_WRAP_SINGLE_VALUE);
     if (wrap == NULL) {
-        /* An unwrapped NULL deletes a table's row, so that is the default only for a format that
-         * has no field to leave empty. */
-        spec->unwrapped = count == 1 && !spec->format->can_wrap && !spec->format->has_delimiter;
+        /* An unwrapped NULL deletes a table's row, so unless the settings ask for it, that is the
+         * default only for a format that has no field to leave empty. */
+        bool has_field = spec->format->can_wrap || spec->format->has_delimiter;
+        spec->unwrapped = count == 1 && spec->format->can_unwrap &&
+                          (!has_field || declaration->planner->unwrap_single_values);
         return STATUS_OK;
     }
     if (count != 1)
@@ -177,7 +179,7 @@ static Status choose_wrapping(const Declaration *declaration, Error *err)
 static Status check_columns(const Declaration *declaration, const RecordPart *part,
                             const FormatSpec *spec, Error *err)
 {
-    Schema columns = schema_part(declaration->source->schema, part->role);
+    Schema columns = source_part(declaration->source, part->role);
     if (columns.count == 0 || spec->format->check_columns(spec, columns, err) == STATUS_OK)
         return STATUS_OK;
     err->kind = ERROR_STATEMENT;
@@ -219,9 +221,42 @@ static const char *unquote_name(Arena *arena, const char *text)
     return name;
 }
 
+static Status choose_timestamp_format(const Declaration *declaration, const Column *column,
+                                      Span span, Error *err)
+{
+    const Property *format = given(declaration, PROPERTY_TIMESTAMP_FORMAT);
+    TypeKind kind = column->type->kind;
+    const char *type = type_text(declaration->arena, column->type);
+    if (kind != TYPE_BIGINT && kind != TYPE_TIMESTAMP && kind != TYPE_STRING)
+        return error_at(err, span,
+                        "the TIMESTAMP column %s must be BIGINT, TIMESTAMP or STRING, not %s",
+                        column->name, type);
+    if (format == NULL && kind == TYPE_STRING)
+        return refuse(err, span, "Add one, as in TIMESTAMP_FORMAT='yyyy-MM-dd HH:mm:ss'.",
+                      "the TIMESTAMP column %s is a STRING, and so needs a TIMESTAMP_FORMAT",
+                      column->name);
+    if (format == NULL)
+        return STATUS_OK;
+    if (kind != TYPE_STRING)
+        return error_at(err, format->span, "TIMESTAMP_FORMAT is for a STRING, and %s is a %s",
+                        column->name, type);
+    const TimePattern *pattern;
+    if (time_pattern_compile(bytes_of(format->text), declaration->arena, &pattern, err) !=
+        STATUS_OK) {
+        err->kind = ERROR_STATEMENT;
+        err->span = format->span;
+        return error_wrap(err, "TIMESTAMP_FORMAT");
+    }
+    declaration->source->timestamp_format = arena_copy_text(declaration->arena, format->text);
+    return STATUS_OK;
+}
+
 static Status choose_timestamp(const Declaration *declaration, Error *err)
 {
     const Property *property = given(declaration, PROPERTY_TIMESTAMP);
+    const Property *format = given(declaration, PROPERTY_TIMESTAMP_FORMAT);
+    if (property == NULL && format != NULL)
+        return error_at(err, format->span, "TIMESTAMP_FORMAT needs TIMESTAMP to name a column");
     if (property == NULL)
         return STATUS_OK;
     Source *source = declaration->source;
@@ -235,12 +270,8 @@ static Status choose_timestamp(const Declaration *declaration, Error *err)
                    "TIMESTAMP names %s, which is not a column of %s", name, source->name);
         return suggestion_hint(&suggestion, err);
     }
-    const Type *type = source->schema.columns[source->timestamp_column].type;
-    if (type->kind != TYPE_BIGINT && type->kind != TYPE_TIMESTAMP)
-        return error_at(err, property->span,
-                        "the TIMESTAMP column %s must be BIGINT or TIMESTAMP, not %s", name,
-                        type_text(declaration->arena, type));
-    return STATUS_OK;
+    return choose_timestamp_format(declaration, &source->schema.columns[source->timestamp_column],
+                                   property->span, err);
 }
 
 static Status choose_window(const Declaration *declaration, Error *err)
@@ -316,69 +347,15 @@ static Status choose_topic(const Declaration *declaration, Error *err)
     return STATUS_OK;
 }
 
-/* Declared columns */
-
-static Status check_column(const AstStatement *statement, size_t index, Error *err)
-{
-    const AstColumn *column = &statement->columns.items[index];
-    const char *name = column->name.text;
-    PseudoColumn pseudo;
-    if (pseudo_column_find(name, &pseudo))
-        return error_at(err, column->name.span, "%s is reserved for a pseudocolumn", name);
-    for (size_t i = 0; i < index; i++) {
-        if (strcmp(name, statement->columns.items[i].name.text) == 0)
-            return error_at(err, column->name.span, "the column %s is declared twice", name);
-    }
-    if (column->role == AST_COLUMN_HEADERS || column->role == AST_COLUMN_HEADER)
-        return refuse_unsupported(err, column->span, "header columns");
-    if (column->role == AST_COLUMN_PRIMARY_KEY && statement->source_kind == AST_STREAM)
-        return refuse(err, column->span, "Write KEY, or create a table.",
-                      "a stream cannot have the PRIMARY KEY %s", name);
-    if (column->role == AST_COLUMN_KEY && statement->source_kind == AST_TABLE)
-        return refuse(err, column->span, "Write PRIMARY KEY, or create a stream.",
-                      "a table cannot have the plain KEY %s", name);
-    return STATUS_OK;
-}
-
-static Status read_columns(const Declaration *declaration, const AstStatement *statement,
-                           Error *err)
-{
-    size_t count = statement->columns.count;
-    size_t key_count = 0;
-    for (size_t i = 0; i < count; i++) {
-        TRY(check_column(statement, i, err));
-        key_count += statement->columns.items[i].role != AST_COLUMN_VALUE;
-    }
-    if (count == 0)
-        return refuse(err, declaration->span, "List them after the name, as in (ID INT, V STRING).",
-                      "%s has no columns", statement->name.text);
-    if (key_count == 0 && statement->source_kind == AST_TABLE)
-        return refuse(err, declaration->span, "Mark the column that the record's key holds.",
-                      "the table %s needs a PRIMARY KEY", statement->name.text);
-
-    Column *columns = ARENA_ARRAY(declaration->arena, Column, count);
-    Column *next_key = columns;
-    Column *next_value = columns + key_count;
-    for (size_t i = 0; i < count; i++) {
-        const AstColumn *written = &statement->columns.items[i];
-        bool is_key = written->role != AST_COLUMN_VALUE;
-        Column *column = is_key ? next_key++ : next_value++;
-        column->name = arena_copy_text(declaration->arena, written->name.text);
-        column->role = is_key ? COLUMN_KEY : COLUMN_VALUE;
-        TRY(typer_resolve_type(declaration->arena, written->type, &column->type, err));
-        if (is_key)
-            TRY(declare_check_key_type(column->name, column->type, written->span, err));
-    }
-    declaration->source->schema = (Schema){columns, count};
-    return STATUS_OK;
-}
+/* Declarations */
 
 Status plan_create_source(const Planner *planner, const AstStatement *statement, Arena *arena,
                           const Source **source, Error *err)
 {
     Declaration declaration;
     TRY(begin(planner, statement, arena, &declaration, err));
-    TRY(read_columns(&declaration, statement, err));
+    declaration.source->read_only = statement->read_only;
+    TRY(columns_declare(statement, arena, declaration.source, err));
     TRY(choose_formats(&declaration, planner->default_key_format, planner->default_value_format,
                        err));
     TRY(choose_timestamp(&declaration, err));
@@ -390,22 +367,30 @@ Status plan_create_source(const Planner *planner, const AstStatement *statement,
 
 /* Sinks */
 
+/* That of the leftmost source that has one. */
+static FormatSpec inherited_key_format(const SinkOutline *outline)
+{
+    for (size_t i = 0; i < outline->source_count; i++) {
+        if (strcmp(outline->sources[i]->key_format.format->name, no_format) != 0)
+            return outline->sources[i]->key_format;
+    }
+    return outline->sources[0]->key_format;
+}
+
 static Status choose_sink_formats(const Declaration *declaration, const SinkOutline *outline,
                                   Error *err)
 {
-    const Source *origin = outline->origin;
+    Source *sink = declaration->source;
+    sink->key_format = inherited_key_format(outline);
+    sink->value_format = outline->sources[0]->value_format;
     const Property *stated = given_format(declaration, &key_part);
     if (outline->key_removed && stated != NULL && strcasecmp(stated->text, no_format) != 0)
         return error_at(err, stated->span, "%s sets a key format, but PARTITION BY NULL has no key",
                         stated->name);
-    const char *key_format = origin->key_format.format->name;
-    if (outline->key_removed && format_named(declaration->planner, no_format) != NULL)
-        key_format = no_format;
+    const char *key_format = outline->key_removed ? no_format : sink->key_format.format->name;
     if (strcmp(key_format, no_format) == 0 && schema_part(outline->schema, COLUMN_KEY).count > 0)
         key_format = declaration->planner->default_key_format;
-    declaration->source->key_format = origin->key_format;
-    declaration->source->value_format = origin->value_format;
-    return choose_formats(declaration, key_format, origin->value_format.format->name, err);
+    return choose_formats(declaration, key_format, sink->value_format.format->name, err);
 }
 
 Status declare_sink(const Planner *planner, const AstStatement *statement,
@@ -419,8 +404,8 @@ Status declare_sink(const Planner *planner, const AstStatement *statement,
     source->window_kind = outline->window_kind;
     source->window_size_ms = outline->window_size_ms;
     source->topic = arena_format(arena, "%s%s", prefix, source->name);
-    source->partitions = outline->origin->partitions;
-    source->replicas = outline->origin->replicas;
+    source->partitions = outline->sources[0]->partitions;
+    source->replicas = outline->sources[0]->replicas;
     TRY(choose_sink_formats(&declaration, outline, err));
     TRY(choose_timestamp(&declaration, err));
     TRY(choose_topic(&declaration, err));

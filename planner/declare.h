@@ -6,7 +6,8 @@
 /* What a query's result is like before WITH has had its say. */
 typedef struct SinkOutline {
     Schema schema;
-    const Source *origin; /* The leftmost source, which lends its formats and its topic's shape. */
+    const Source *const *sources; /* The leftmost lends its formats and its topic's shape. */
+    size_t source_count;
     WindowKind window_kind;
     int64_t window_size_ms;
     bool key_removed; /* By PARTITION BY NULL. */

@@ -1,8 +1,36 @@
-/* INSERT ... VALUES: matches the values to a source's columns. */
+/* Both kinds of INSERT: matches values, or a query's result, to the columns of a source. */
+#include "planner/insert.h"
+
+#include <ctype.h>
+
 #include "base/suggest.h"
-#include "planner/planner.h"
+#include "planner/properties.h"
 #include "planner/refusal.h"
 #include "planner/typing.h"
+
+enum {
+    /* Leaves room for the service id and a step's id in the 249 characters of a topic's name. */
+    LONGEST_QUERY_ID = 100
+};
+
+/* As in ksqlDB, a TIMESTAMP column counts when the source is read, and not when it is added to. */
+static Status find_target(const Planner *planner, AstName name, Arena *arena, const Source **target,
+                          Error *err)
+{
+    const Source *found;
+    TRY(planner_find_source(planner, name.text, name.span, &found, err));
+    if (found->read_only)
+        return refuse(err, name.span, "It was declared with CREATE SOURCE.",
+                      "cannot insert into the read-only %s %s", source_kind_name(found->kind),
+                      found->name);
+    Source *copy = source_copy(arena, found);
+    copy->timestamp_column = -1;
+    copy->timestamp_format = NULL;
+    *target = copy;
+    return STATUS_OK;
+}
+
+/* INSERT ... VALUES */
 
 /* For each value of a row, the column that it goes to. One past the last stands for ROWTIME. */
 typedef VECTOR(size_t) Destinations;
@@ -11,6 +39,8 @@ static Status find_destination(const Source *target, AstName name, size_t *desti
 {
     int index = schema_find(target->schema, name.text);
     *destination = index >= 0 ? (size_t)index : target->schema.count;
+    if (index >= (int)source_first_header(target))
+        return error_at(err, name.span, "the header column %s cannot be given a value", name.text);
     if (index >= 0)
         return STATUS_OK;
     PseudoColumn pseudo;
@@ -39,7 +69,7 @@ static Status find_destinations(const Source *target, const AstStatement *statem
                                 Destinations *destinations, Error *err)
 {
     AstNameList names = statement->column_names;
-    for (size_t i = 0; names.count == 0 && i < target->schema.count; i++)
+    for (size_t i = 0; names.count == 0 && i < source_first_header(target); i++)
         VECTOR_PUSH_IN(arena, destinations, i);
     for (size_t i = 0; i < names.count; i++) {
         size_t column;
@@ -87,12 +117,11 @@ Status plan_insert_values(const Planner *planner, const AstStatement *statement,
                           InsertPlan *insert, Error *err)
 {
     const Source *target;
-    TRY(planner_find_source(planner, statement->name.text, statement->name.span, &target, err));
+    TRY(find_target(planner, statement->name, arena, &target, err));
     if (target->window_kind != WINDOW_NONE)
         return error_at(err, statement->name.span,
                         "values cannot be inserted into the windowed %s %s",
                         source_kind_name(target->kind), target->name);
-    target = source_copy(arena, target);
     Destinations destinations = {0};
     TRY(find_destinations(target, statement, arena, &destinations, err));
 
@@ -102,5 +131,126 @@ Status plan_insert_values(const Planner *planner, const AstStatement *statement,
         TRY(plan_row(&typer, target->schema, destinations, &statement->rows.items[i], &rows[i],
                      err));
     *insert = (InsertPlan){target, rows, statement->rows.count};
+    return STATUS_OK;
+}
+
+/* INSERT INTO ... SELECT */
+
+Status insert_find_sink(const Planner *planner, const AstStatement *statement, Arena *arena,
+                        const Source **sink, Error *err)
+{
+    AstName name = statement->name;
+    TRY(find_target(planner, name, arena, sink, err));
+    if ((*sink)->kind == SOURCE_TABLE)
+        return refuse(err, name.span, "Fill a table with CREATE TABLE ... AS SELECT.",
+                      "a query can insert only into a stream, and %s is a table", name.text);
+    if ((*sink)->header_count > 0)
+        return refuse(err, name.span, "Declare another stream on its topic, without them.",
+                      "a query cannot insert into %s, because it has header columns", name.text);
+    return STATUS_OK;
+}
+
+Status insert_read_query_id(const AstStatement *statement, Arena *arena, const char **query_id,
+                            Error *err)
+{
+    static const char *const reserved_prefixes[] = {"CSAS_", "CTAS_", "CST_", "INSERTQUERY_"};
+    Properties properties;
+    TRY(properties_read(statement, &properties, err));
+    const Property *given = &properties.of[PROPERTY_QUERY_ID];
+    *query_id = NULL;
+    if (!property_is_set(given))
+        return STATUS_OK;
+    size_t length = strlen(given->text);
+    char *id = ARENA_ARRAY(arena, char, length + 1);
+    for (size_t i = 0; i < length; i++)
+        id[i] = (char)toupper((unsigned char)given->text[i]);
+    if (length == 0 || length > LONGEST_QUERY_ID ||
+        strspn(id, "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_") != length)
+        return error_at(err, given->span, "QUERY_ID must be 1 to %d letters, digits and '_'",
+                        LONGEST_QUERY_ID);
+    if (strcmp(id, "ALL") == 0)
+        return error_at(err, given->span, "QUERY_ID cannot be ALL, which stands for every query");
+    for (size_t i = 0; i < COUNT_OF(reserved_prefixes); i++) {
+        if (strncmp(id, reserved_prefixes[i], strlen(reserved_prefixes[i])) == 0)
+            return error_at(err, given->span,
+                            "QUERY_ID cannot start with %s, as the ids that weir makes up do",
+                            reserved_prefixes[i]);
+    }
+    *query_id = id;
+    return STATUS_OK;
+}
+
+static bool widens_to(const AstExpr *written, const Type *type, const Type *decimal)
+{
+    int whole_digits = decimal->precision - decimal->scale;
+    if (written->kind == AST_INTEGER) {
+        for (int64_t rest = written->integer; rest != 0; rest /= 10)
+            whole_digits--;
+        return whole_digits >= 0;
+    }
+    return type->kind == TYPE_DECIMAL && !type_equal(type, decimal) &&
+           type->scale <= decimal->scale && type->precision - type->scale <= whole_digits;
+}
+
+static const AstExpr *cast_to_decimal(Arena *arena, const AstExpr *operand, const Type *decimal)
+{
+    AstType *type = ARENA_NEW(arena, AstType);
+    *type =
+        (AstType){.kind = TYPE_DECIMAL, .precision = decimal->precision, .scale = decimal->scale};
+    AstExpr *cast = ARENA_NEW(arena, AstExpr);
+    *cast = (AstExpr){.kind = AST_CAST,
+                      .span = operand->span,
+                      .operands = expr_list_of(arena, operand),
+                      .type = type};
+    return cast;
+}
+
+Status insert_widen_decimals(const Relation *relation, const Source *sink, AstSelectItemList *items,
+                             Error *err)
+{
+    Typer typer = scope_typer(&relation->scope, "SELECT");
+    Schema values = source_part(sink, COLUMN_VALUE);
+    for (size_t i = 0; i < items->count; i++) {
+        AstSelectItem *item = &items->items[i];
+        int index = schema_find(values, item->alias.text);
+        if (index < 0 || values.columns[index].type->kind != TYPE_DECIMAL)
+            continue;
+        const Expr *expr;
+        TRY(typer_check(&typer, item->expr, &expr, err));
+        if (widens_to(item->expr, expr->type, values.columns[index].type))
+            item->expr = cast_to_decimal(typer.arena, item->expr, values.columns[index].type);
+    }
+    return STATUS_OK;
+}
+
+static const char *column_text(Arena *arena, Schema schema, size_t index)
+{
+    if (index >= schema.count)
+        return "nothing";
+    Buffer text = {0};
+    schema_print(&text, (Schema){schema.columns + index, 1}, "KEY");
+    const char *copy = arena_copy_text(arena, buffer_text(&text));
+    buffer_free(&text);
+    return copy;
+}
+
+Status insert_check_result(const Relation *relation, const Source *sink, Span span, Error *err)
+{
+    Arena *arena = relation->builder->arena;
+    Schema result = relation->node->schema;
+    if (relation->node->is_table)
+        return error_at(err, span, "the query's result is a table, and %s is a stream", sink->name);
+    if (relation->window_kind != sink->window_kind ||
+        relation->window_size_ms != sink->window_size_ms)
+        return error_at(err, span, "the query's result and %s do not have the same windows",
+                        sink->name);
+    for (size_t i = 0; i < result.count || i < sink->schema.count; i++) {
+        const char *given = column_text(arena, result, i);
+        const char *wanted = column_text(arena, sink->schema, i);
+        if (strcmp(given, wanted) != 0)
+            return refuse(err, span,
+                          "Select the stream's columns in its order, using AS and CAST as needed.",
+                          "the query's result has %s where %s has %s", given, sink->name, wanted);
+    }
     return STATUS_OK;
 }

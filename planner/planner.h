@@ -20,6 +20,8 @@ typedef struct Planner {
     const char *default_key_format;
     const char *default_value_format; /* May be NULL. */
     const char *sink_topic_prefix;
+    bool unwrap_single_values;  /* Where WRAP_SINGLE_VALUE is left out, and the format can. */
+    bool fail_on_bad_timestamp; /* Rather than set the record aside. */
     /* Tells what the log holds. NULL when planning a resolved statement, which spells that out. */
     Status (*describe_topic)(void *context, const char *topic, TopicShape *shape, Error *err);
     void *context;
@@ -41,12 +43,21 @@ Status plan_create_source(const Planner *planner, const AstStatement *statement,
 Status plan_create_as_select(const Planner *planner, const AstStatement *statement, Arena *arena,
                              const Plan **plan, const char **resolved_sql, Error *err);
 
+/* INSERT INTO ... SELECT, with `resolved_sql` as above. *query_id is the statement's QUERY_ID in
+ * upper case, or NULL. The caller settles whether it is free. */
+Status plan_insert_select(const Planner *planner, const AstStatement *statement, Arena *arena,
+                          const Plan **plan, const char **resolved_sql, const char **query_id,
+                          Error *err);
+
 /* A SELECT on its own: a push or pull query. */
 Status plan_select(const Planner *planner, const AstStatement *statement, Arena *arena,
                    const Plan **plan, Error *err);
 
 /* The plan that keeps `table` in a local store. */
 const Plan *plan_local_table(const Source *table, Arena *arena);
+
+/* The same as a persistent query, for a SOURCE table. It has no sink. */
+const Plan *plan_source_table(const Planner *planner, const Source *table, Arena *arena);
 
 typedef struct InsertRow {
     const Expr *const *columns; /* A constant for each declared column, of its type. */

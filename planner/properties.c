@@ -114,33 +114,46 @@ static const ValueKind delimiter_value = {
 static const ValueKind window_kind_value = {read_window_kind, "'TUMBLING', 'HOPPING' or 'SESSION'"};
 static const ValueKind duration_value = {read_duration, "a positive duration such as '30 SECONDS'"};
 
+typedef enum PropertyUse {
+    FOR_ANY_CREATE,
+    FOR_DECLARATION, /* In CREATE ... AS SELECT, it follows from the query. */
+    FOR_INSERT,
+} PropertyUse;
+
 static const struct {
     const char *name;
     const ValueKind *value;
-    bool follows_from_query; /* So CREATE ... AS SELECT does not take it. */
+    PropertyUse use;
 } definitions[PROPERTY_COUNT] = {
-    [PROPERTY_KAFKA_TOPIC] = {"KAFKA_TOPIC", &text_value, false},
-    [PROPERTY_PARTITIONS] = {"PARTITIONS", &count_value, false},
-    [PROPERTY_REPLICAS] = {"REPLICAS", &count_value, false},
-    [PROPERTY_FORMAT] = {"FORMAT", &text_value, false},
-    [PROPERTY_KEY_FORMAT] = {"KEY_FORMAT", &text_value, false},
-    [PROPERTY_VALUE_FORMAT] = {"VALUE_FORMAT", &text_value, false},
-    [PROPERTY_KEY_DELIMITER] = {"KEY_DELIMITER", &delimiter_value, false},
-    [PROPERTY_VALUE_DELIMITER] = {"VALUE_DELIMITER", &delimiter_value, false},
-    [PROPERTY_WRAP_SINGLE_VALUE] = {"WRAP_SINGLE_VALUE", &flag_value, false},
-    [PROPERTY_TIMESTAMP] = {"TIMESTAMP", &text_value, false},
-    [PROPERTY_WINDOW_TYPE] = {"WINDOW_TYPE", &window_kind_value, true},
-    [PROPERTY_WINDOW_SIZE] = {"WINDOW_SIZE", &duration_value, true},
+    [PROPERTY_KAFKA_TOPIC] = {"KAFKA_TOPIC", &text_value, FOR_ANY_CREATE},
+    [PROPERTY_PARTITIONS] = {"PARTITIONS", &count_value, FOR_ANY_CREATE},
+    [PROPERTY_REPLICAS] = {"REPLICAS", &count_value, FOR_ANY_CREATE},
+    [PROPERTY_FORMAT] = {"FORMAT", &text_value, FOR_ANY_CREATE},
+    [PROPERTY_KEY_FORMAT] = {"KEY_FORMAT", &text_value, FOR_ANY_CREATE},
+    [PROPERTY_VALUE_FORMAT] = {"VALUE_FORMAT", &text_value, FOR_ANY_CREATE},
+    [PROPERTY_KEY_DELIMITER] = {"KEY_DELIMITER", &delimiter_value, FOR_ANY_CREATE},
+    [PROPERTY_VALUE_DELIMITER] = {"VALUE_DELIMITER", &delimiter_value, FOR_ANY_CREATE},
+    [PROPERTY_WRAP_SINGLE_VALUE] = {"WRAP_SINGLE_VALUE", &flag_value, FOR_ANY_CREATE},
+    [PROPERTY_TIMESTAMP] = {"TIMESTAMP", &text_value, FOR_ANY_CREATE},
+    [PROPERTY_TIMESTAMP_FORMAT] = {"TIMESTAMP_FORMAT", &text_value, FOR_ANY_CREATE},
+    [PROPERTY_WINDOW_TYPE] = {"WINDOW_TYPE", &window_kind_value, FOR_DECLARATION},
+    [PROPERTY_WINDOW_SIZE] = {"WINDOW_SIZE", &duration_value, FOR_DECLARATION},
+    [PROPERTY_QUERY_ID] = {"QUERY_ID", &text_value, FOR_INSERT},
 };
 
 /* ksqlDB has these, so they are not misspellings. */
 static const char *const unsupported_names[] = {
-    "CLEANUP_POLICY",         "KEY_AVRO_SCHEMA_FULL_NAME",
-    "KEY_SCHEMA_FULL_NAME",   "KEY_PROTOBUF_NULLABLE_REPRESENTATION",
-    "KEY_SCHEMA_ID",          "RETENTION_MS",
-    "SOURCE_CONNECTOR",       "SOURCED_BY_CONNECTOR",
-    "TIMESTAMP_FORMAT",       "VALUE_AVRO_SCHEMA_FULL_NAME",
-    "VALUE_SCHEMA_FULL_NAME", "VALUE_PROTOBUF_NULLABLE_REPRESENTATION",
+    "CLEANUP_POLICY",
+    "KEY_AVRO_SCHEMA_FULL_NAME",
+    "KEY_SCHEMA_FULL_NAME",
+    "KEY_PROTOBUF_NULLABLE_REPRESENTATION",
+    "KEY_SCHEMA_ID",
+    "RETENTION_MS",
+    "SOURCE_CONNECTOR",
+    "SOURCED_BY_CONNECTOR",
+    "VALUE_AVRO_SCHEMA_FULL_NAME",
+    "VALUE_SCHEMA_FULL_NAME",
+    "VALUE_PROTOBUF_NULLABLE_REPRESENTATION",
     "VALUE_SCHEMA_ID",
 };
 
@@ -161,6 +174,21 @@ static Status find_property(AstName name, PropertyId *id, Error *err)
     return suggestion_hint(&suggestion, err);
 }
 
+static Status check_use(const AstStatement *statement, PropertyId id, Span span, Error *err)
+{
+    const char *name = definitions[id].name;
+    PropertyUse use = definitions[id].use;
+    if (use == FOR_DECLARATION && statement->kind == AST_CREATE_AS_SELECT)
+        return error_at(err, span, "%s cannot be set here, because it follows from the query",
+                        name);
+    if (use == FOR_INSERT && statement->kind != AST_INSERT_SELECT)
+        return error_at(err, span, "%s applies only to INSERT INTO ... SELECT", name);
+    if (use != FOR_INSERT && statement->kind == AST_INSERT_SELECT)
+        return error_at(err, span, "%s cannot be set here, because the stream has settled it",
+                        name);
+    return STATUS_OK;
+}
+
 Status properties_read(const AstStatement *statement, Properties *properties, Error *err)
 {
     *properties = (Properties){0};
@@ -172,9 +200,7 @@ Status properties_read(const AstStatement *statement, Properties *properties, Er
         Property *property = &properties->of[id];
         if (property_is_set(property))
             return error_at(err, given->name.span, "the property %s is given twice", name);
-        if (definitions[id].follows_from_query && statement->kind == AST_CREATE_AS_SELECT)
-            return error_at(err, given->name.span,
-                            "%s cannot be set here, because it follows from the query", name);
+        TRY(check_use(statement, id, given->name.span, err));
         *property = (Property){.name = name, .span = given->value->span};
         if (!definitions[id].value->read(given->value, property))
             return error_at(err, property->span, "%s must be %s", name,
@@ -230,7 +256,7 @@ void properties_print(Buffer *out, const Source *source, unsigned omitted)
     print_format(&printer, PROPERTY_KEY_FORMAT, PROPERTY_KEY_DELIMITER, source->key_format);
     print_format(&printer, PROPERTY_VALUE_FORMAT, PROPERTY_VALUE_DELIMITER, source->value_format);
     FormatSpec value = source->value_format;
-    bool wrapped = value.format->can_wrap && schema_part(source->schema, COLUMN_VALUE).count == 1;
+    bool wrapped = value.format->can_wrap && source_part(source, COLUMN_VALUE).count == 1;
     if ((value.unwrapped || wrapped) && print_name(&printer, PROPERTY_WRAP_SINGLE_VALUE))
         buffer_append_text(out, value.unwrapped ? "false" : "true");
     if (source->timestamp_column >= 0) {
@@ -239,6 +265,8 @@ void properties_print(Buffer *out, const Source *source, unsigned omitted)
         print_text(&printer, PROPERTY_TIMESTAMP, buffer_text(&quoted));
         buffer_free(&quoted);
     }
+    if (source->timestamp_format != NULL)
+        print_text(&printer, PROPERTY_TIMESTAMP_FORMAT, source->timestamp_format);
     if (source->window_kind != WINDOW_NONE)
         print_text(&printer, PROPERTY_WINDOW_TYPE, window_kind_names[source->window_kind]);
     if (source->window_size_ms > 0 && print_name(&printer, PROPERTY_WINDOW_SIZE))

@@ -1,5 +1,6 @@
-/* properties.h: the WITH (...) list of a CREATE statement: which properties there are, what values
- * they take, and how a source is written back as one. What they mean together is declare.h's job.
+/* properties.h: the WITH (...) list of a CREATE or an INSERT: which properties there are, what
+ * values they take, and how a source is written back as one. What they mean together is declare.h's
+ * job.
  *
  * Ownership: Properties borrow from the syntax tree. */
 #pragma once
@@ -18,8 +19,10 @@ typedef enum PropertyId {
     PROPERTY_VALUE_DELIMITER,
     PROPERTY_WRAP_SINGLE_VALUE,
     PROPERTY_TIMESTAMP,
+    PROPERTY_TIMESTAMP_FORMAT,
     PROPERTY_WINDOW_TYPE,
     PROPERTY_WINDOW_SIZE,
+    PROPERTY_QUERY_ID,
     PROPERTY_COUNT,
 } PropertyId;
 

@@ -2,6 +2,7 @@
 #include "parser/print.h"
 #include "planner/clauses/clauses.h"
 #include "planner/declare.h"
+#include "planner/insert.h"
 #include "planner/lookup.h"
 #include "planner/prune.h"
 #include "planner/refusal.h"
@@ -83,16 +84,28 @@ static Plan *finish_plan(const Relation *relation)
     return plan;
 }
 
-const Plan *plan_local_table(const Source *table, Arena *arena)
+static const Plan *plan_kept_table(const Source *table, PlanPurpose purpose, Arena *arena)
 {
     const Planner no_catalog = {0};
-    PlanBuilder builder = {.planner = &no_catalog, .arena = arena, .purpose = PLAN_LOCAL_TABLE};
+    PlanBuilder builder = {.planner = &no_catalog, .arena = arena, .purpose = purpose};
     Relation relation = relation_of_source(&builder, table, table->name);
     relation_add_step(&relation, PLAN_TABLE);
     return finish_plan(&relation);
 }
 
-/* CREATE ... AS SELECT */
+const Plan *plan_local_table(const Source *table, Arena *arena)
+{
+    return plan_kept_table(table, PLAN_LOCAL_TABLE, arena);
+}
+
+const Plan *plan_source_table(const Planner *planner, const Source *table, Arena *arena)
+{
+    Source read = *table;
+    read.fails_on_bad_timestamp = planner->fail_on_bad_timestamp;
+    return plan_kept_table(&read, PLAN_PERSISTENT, arena);
+}
+
+/* CREATE ... AS SELECT and INSERT INTO ... SELECT */
 
 static Status check_result_kind(const AstStatement *statement, const Relation *relation, Error *err)
 {
@@ -111,14 +124,15 @@ static Status check_no_feedback(const PlanBuilder *builder, const Source *sink, 
 {
     for (size_t i = 0; i < builder->sources.count; i++) {
         if (strcmp(builder->sources.items[i]->topic, sink->topic) == 0)
-            return refuse(err, span, "Set KAFKA_TOPIC to another topic.",
+            return refuse(err, span, "Write to a stream or table on another topic.",
                           "the query would write to '%s', which it also reads", sink->topic);
     }
     return STATUS_OK;
 }
 
-static const char *resolve_statement(Arena *arena, const AstSelect *select, const Draft *draft,
-                                     const Source *sink, const SinkOutline *outline)
+/* `text` holds the statement up to its SELECT, and is freed. */
+static const char *resolve_statement(Arena *arena, Buffer *text, const AstSelect *select,
+                                     const Draft *draft)
 {
     AstSelect resolved = *select;
     resolved.items = draft->items;
@@ -129,44 +143,81 @@ static const char *resolve_statement(Arena *arena, const AstSelect *select, cons
     }
     if (resolved.emit == AST_EMIT_NONE)
         resolved.emit = AST_EMIT_CHANGES;
-    Buffer text = {0};
-    declare_print_sink(&text, sink, outline);
-    ast_print_select(&text, &resolved);
-    buffer_append_byte(&text, ';');
-    const char *sql = arena_copy_text(arena, buffer_text(&text));
-    buffer_free(&text);
+    ast_print_select(text, &resolved);
+    buffer_append_byte(text, ';');
+    const char *sql = arena_copy_text(arena, buffer_text(text));
+    buffer_free(text);
     return sql;
+}
+
+static Status plan_persistent_clauses(PlanBuilder *builder, const AstSelect *select, Draft *draft,
+                                      Error *err)
+{
+    if (select->limit.present)
+        return refuse(err, select->limit.span, "It runs until it is terminated.",
+                      "a persistent query cannot have a LIMIT");
+    builder->purpose = PLAN_PERSISTENT;
+    return plan_clauses(builder, select, draft, err);
+}
+
+static Status finish_with_sink(Relation *relation, const Source *sink, Span span, const Plan **plan,
+                               Error *err)
+{
+    TRY(check_no_feedback(relation->builder, sink, span, err));
+    relation_add_step(relation, PLAN_SINK)->sink.source = sink;
+    Plan *finished = finish_plan(relation);
+    finished->sink = sink;
+    *plan = finished;
+    return STATUS_OK;
 }
 
 Status plan_create_as_select(const Planner *planner, const AstStatement *statement, Arena *arena,
                              const Plan **plan, const char **resolved_sql, Error *err)
 {
     const AstSelect *select = statement->select;
-    if (select->limit.present)
-        return refuse(err, select->limit.span, "It runs until it is terminated.",
-                      "a persistent query cannot have a LIMIT");
-    PlanBuilder builder = {.planner = planner, .arena = arena, .purpose = PLAN_PERSISTENT};
+    PlanBuilder builder = {.planner = planner, .arena = arena};
     Draft draft;
     Relation *relation = &draft.relation;
-    TRY(plan_clauses(&builder, select, &draft, err));
+    TRY(plan_persistent_clauses(&builder, select, &draft, err));
     TRY(check_result_kind(statement, relation, err));
     TRY(clause_project_for_sink(relation, draft.items, err));
 
     SinkOutline outline = {
         .schema = relation->node->schema,
-        .origin = builder.sources.items[0],
+        .sources = builder.sources.items,
+        .source_count = builder.sources.count,
         .window_kind = relation->window_kind,
         .window_size_ms = relation->window_size_ms,
         .key_removed = select->partition_by.count > 0 && relation->key_count == 0,
     };
     const Source *sink;
     TRY(declare_sink(planner, statement, &outline, arena, &sink, err));
-    TRY(check_no_feedback(&builder, sink, statement->name.span, err));
-    relation_add_step(relation, PLAN_SINK)->sink.source = sink;
-    Plan *finished = finish_plan(relation);
-    finished->sink = sink;
-    *plan = finished;
-    *resolved_sql = resolve_statement(arena, select, &draft, sink, &outline);
+    TRY(finish_with_sink(relation, sink, statement->name.span, plan, err));
+    Buffer text = {0};
+    declare_print_sink(&text, sink, &outline);
+    *resolved_sql = resolve_statement(arena, &text, select, &draft);
+    return STATUS_OK;
+}
+
+Status plan_insert_select(const Planner *planner, const AstStatement *statement, Arena *arena,
+                          const Plan **plan, const char **resolved_sql, const char **query_id,
+                          Error *err)
+{
+    const Source *sink;
+    TRY(insert_find_sink(planner, statement, arena, &sink, err));
+    TRY(insert_read_query_id(statement, arena, query_id, err));
+    PlanBuilder builder = {.planner = planner, .arena = arena};
+    Draft draft;
+    TRY(plan_persistent_clauses(&builder, statement->select, &draft, err));
+    TRY(insert_widen_decimals(&draft.relation, sink, &draft.items, err));
+    TRY(clause_project_for_sink(&draft.relation, draft.items, err));
+    TRY(insert_check_result(&draft.relation, sink, statement->select->span, err));
+    TRY(finish_with_sink(&draft.relation, sink, statement->name.span, plan, err));
+    Buffer text = {0};
+    buffer_append_text(&text, "INSERT INTO ");
+    name_print_quoted(&text, sink->name);
+    buffer_append_byte(&text, ' ');
+    *resolved_sql = resolve_statement(arena, &text, statement->select, &draft);
     return STATUS_OK;
 }
 

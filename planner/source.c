@@ -1,5 +1,6 @@
 #include "planner/source.h"
 
+#include "parser/print.h"
 #include "planner/properties.h"
 
 static const struct {
@@ -35,23 +36,56 @@ const char *source_kind_name(SourceKind kind)
     return kind == SOURCE_TABLE ? "table" : "stream";
 }
 
-const Source *source_copy(Arena *arena, const Source *source)
+static const char *copy_if_present(Arena *arena, const char *text)
+{
+    return text != NULL ? arena_copy_text(arena, text) : NULL;
+}
+
+Source *source_copy(Arena *arena, const Source *source)
 {
     Source *copy = ARENA_NEW(arena, Source);
     *copy = *source;
     copy->name = arena_copy_text(arena, source->name);
     copy->topic = arena_copy_text(arena, source->topic);
     copy->schema = schema_copy(arena, source->schema);
+    copy->timestamp_format = copy_if_present(arena, source->timestamp_format);
+    const char **header_keys = ARENA_ARRAY(arena, const char *, source->header_count);
+    for (size_t i = 0; i < source->header_count; i++)
+        header_keys[i] = copy_if_present(arena, source->header_keys[i]);
+    copy->header_keys = header_keys;
     return copy;
+}
+
+Schema source_part(const Source *source, ColumnRole role)
+{
+    return schema_part((Schema){source->schema.columns, source_first_header(source)}, role);
+}
+
+void source_print_columns(Buffer *out, const Source *source, const char *key_marker)
+{
+    size_t first_header = source_first_header(source);
+    for (size_t i = 0; i < source->schema.count; i++) {
+        buffer_append_text(out, i > 0 ? ", " : "");
+        schema_print(out, (Schema){source->schema.columns + i, 1}, key_marker);
+        if (i < first_header)
+            continue;
+        const char *key = source->header_keys[i - first_header];
+        buffer_append_text(out, key == NULL ? " HEADERS" : " HEADER(");
+        if (key != NULL) {
+            ast_print_string(out, key);
+            buffer_append_byte(out, ')');
+        }
+    }
 }
 
 void source_print(Buffer *out, const Source *source)
 {
     bool is_table = source->kind == SOURCE_TABLE;
-    buffer_append_text(out, is_table ? "CREATE TABLE " : "CREATE STREAM ");
+    buffer_append_text(out, source->read_only ? "CREATE SOURCE " : "CREATE ");
+    buffer_append_text(out, is_table ? "TABLE " : "STREAM ");
     name_print_quoted(out, source->name);
     buffer_append_text(out, " (");
-    schema_print(out, source->schema, is_table ? "PRIMARY KEY" : "KEY");
+    source_print_columns(out, source, is_table ? "PRIMARY KEY" : "KEY");
     buffer_append_text(out, ") ");
     properties_print(out, source, 0);
     buffer_append_byte(out, ';');

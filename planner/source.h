@@ -42,15 +42,22 @@ typedef enum SourceKind {
 typedef struct Source {
     const char *name;
     SourceKind kind;
-    Schema schema; /* The declared columns: keys, then values. */
+    bool read_only; /* Declared with CREATE SOURCE. */
+    /* The declared columns: keys, values, and then those that show the record's headers. Rows carry
+     * these last as values too, but the record's value does not hold them. */
+    Schema schema;
+    const char *const *header_keys; /* For each header column: its key, or NULL for HEADERS. */
+    size_t header_count;
     const char *topic;
     int32_t partitions; /* When the source was created. */
     int32_t replicas;   /* 0 for the cluster's default. */
     FormatSpec key_format;
     FormatSpec value_format;
-    WindowKind window_kind; /* Whether keys carry a window. */
-    int64_t window_size_ms; /* Of a tumbling or hopping window. */
-    int timestamp_column;   /* A BIGINT or TIMESTAMP column with the event time, or -1. */
+    WindowKind window_kind;       /* Whether keys carry a window. */
+    int64_t window_size_ms;       /* Of a tumbling or hopping window. */
+    int timestamp_column;         /* The column with the event time, or -1. */
+    const char *timestamp_format; /* If that is a STRING, a valid Java pattern; else NULL. */
+    bool fails_on_bad_timestamp;  /* In a plan: such a record fails the query that reads it. */
 } Source;
 
 /* A row read from a source has the declared columns and then these, in this order. The window
@@ -70,7 +77,18 @@ Column pseudo_column(PseudoColumn pseudo);
 /* "stream" or "table". */
 const char *source_kind_name(SourceKind kind);
 
-const Source *source_copy(Arena *arena, const Source *source);
+Source *source_copy(Arena *arena, const Source *source);
+
+static inline size_t source_first_header(const Source *source)
+{
+    return source->schema.count - source->header_count;
+}
+
+/* The columns that the record's key or value holds. */
+Schema source_part(const Source *source, ColumnRole role);
+
+/* As schema_print, and marks the header columns too. */
+void source_print_columns(Buffer *out, const Source *source, const char *key_marker);
 
 /* The CREATE STREAM or CREATE TABLE statement that declares exactly this source, every default
  * spelled out, so that it means the same whatever the settings. */

@@ -17,12 +17,20 @@ static const struct {
     [COMMAND_DROP_SOURCE] = {"drop_source", .has_name = true},
     [COMMAND_TERMINATE] = {"terminate", .has_name = true},
     [COMMAND_TERMINATE_ALL] = {.name = "terminate_all"},
+    [COMMAND_CREATE_TYPE] = {"create_type", .has_sql = true},
+    [COMMAND_DROP_TYPE] = {"drop_type", .has_name = true},
+    [COMMAND_PAUSE] = {"pause", .has_name = true},
+    [COMMAND_PAUSE_ALL] = {.name = "pause_all"},
+    [COMMAND_RESUME] = {"resume", .has_name = true},
+    [COMMAND_RESUME_ALL] = {.name = "resume_all"},
 };
 
 static void encode_query(json_object *document, const Command *command)
 {
     document_put_number(document, "plan_version", PLAN_VERSION);
     document_put_number(document, "incarnation", (int64_t)command->incarnation);
+    if (command->starts_paused)
+        document_put_flag(document, "paused", true);
     json_object *settings = document_put_array(document, "settings");
     for (size_t i = 0; i < command->setting_count; i++) {
         json_object *setting = document_append_object(settings);
@@ -134,6 +142,7 @@ static Status decode_query(json_object *document, Arena *arena, Command *command
     int64_t incarnation;
     TRY(get_number(document, "incarnation", &incarnation, err));
     command->incarnation = (uint64_t)incarnation;
+    command->starts_paused = json_object_get_boolean(json_object_object_get(document, "paused"));
     TRY(decode_settings(document, arena, command, err));
     return decode_starts(document, arena, command, err);
 }

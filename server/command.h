@@ -7,15 +7,23 @@
 #include "storage/log/log.h"
 
 enum {
-    COMMAND_VERSION = 1
+    COMMAND_VERSION = 2
 };
 
 typedef enum CommandKind {
     COMMAND_CREATE_SOURCE, /* `sql` is a CREATE STREAM or TABLE on a topic. */
-    COMMAND_CREATE_QUERY,  /* `sql` is a CREATE ... AS SELECT, and `name` the query's id. */
-    COMMAND_DROP_SOURCE,   /* `name` is the source. The query that writes it ends too. */
-    COMMAND_TERMINATE,     /* `name` is the query's id. */
-    COMMAND_TERMINATE_ALL,
+    /* `name` is the query's id, and `sql` is a CREATE ... AS SELECT, an INSERT INTO ... SELECT or a
+     * CREATE SOURCE TABLE. */
+    COMMAND_CREATE_QUERY,
+    COMMAND_CREATE_TYPE,   /* `sql` is a CREATE TYPE. */
+    COMMAND_DROP_SOURCE,   /* `name` is the source. The query that was created with it ends too. */
+    COMMAND_DROP_TYPE,     /* `name` is the type. */
+    COMMAND_TERMINATE,     /* `name` is the query's id, here and for PAUSE and RESUME. */
+    COMMAND_TERMINATE_ALL, /* All but those of SOURCE tables. */
+    COMMAND_PAUSE,
+    COMMAND_PAUSE_ALL,
+    COMMAND_RESUME,
+    COMMAND_RESUME_ALL,
 } CommandKind;
 
 typedef struct Command {
@@ -29,7 +37,8 @@ typedef struct Command {
 
     /* COMMAND_CREATE_QUERY */
     uint64_t incarnation;
-    const LogSetting *settings; /* What the request overrode. */
+    bool starts_paused;         /* Only in the catalog file, which has one command for a query. */
+    const LogSetting *settings; /* As query_overrides gives them. */
     size_t setting_count;
     const LogPosition *starts; /* For the sources that are read from `latest`. */
     size_t start_count;

@@ -211,7 +211,7 @@ Status engine_flush(Engine *engine, int64_t deadline_ms, Error *err)
     Snapshot *snapshot;
     TRY(engine_snapshot(engine, &snapshot, err));
     snapshot_release(snapshot);
-    return queries_flush(engine->queries, deadline_ms, err);
+    return queries_flush(engine->queries, FLUSH_UNPAUSED, deadline_ms, err);
 }
 
 Status engine_end_query(Engine *engine, const char *query_id, Error *err)

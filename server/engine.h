@@ -55,7 +55,7 @@ const char *engine_cluster_id(Engine *engine);
 
 typedef struct StatementFailure {
     Error error;
-    /* The statement at fault, or the whole text if it does not parse. Borrowed from the text. */
+    /* The statement at fault, as it was written. Borrowed from the text. */
     Bytes statement;
     bool is_query; /* It is a SELECT, which only engine_open_query takes. */
 } StatementFailure;
@@ -66,8 +66,8 @@ typedef struct StatementFailure {
 Status engine_execute(Engine *engine, Bytes sql, const Settings *settings, json_object **entities,
                       StatementFailure *failure);
 
-/* Runs one statement. SET and UNSET change `settings`. *entity is NULL if the statement has none;
- * pass NULL for `entity` to discard it. */
+/* Runs one statement. SET, UNSET, DEFINE and UNDEFINE change `settings`. *entity is NULL if the
+ * statement has none; pass NULL for `entity` to discard it. */
 Status engine_execute_statement(Engine *engine, const AstStatement *statement, Settings *settings,
                                 json_object **entity, Error *err);
 
@@ -76,7 +76,7 @@ Status engine_execute_statement(Engine *engine, const AstStatement *statement, S
 Status engine_await_command(Engine *engine, int64_t sequence_number, int64_t deadline_ms,
                             Error *err);
 
-/* As the FLUSH statement. */
+/* As the FLUSH statement, but passes over paused queries. */
 Status engine_flush(Engine *engine, int64_t deadline_ms, Error *err);
 
 /* The catalog as it is now. Give it back with snapshot_release. */

@@ -1,6 +1,9 @@
 #include "server/entries.h"
 
-#include "parser/parser.h"
+#include <strings.h>
+
+#include "planner/typing.h"
+#include "server/query_options.h"
 
 Entry *entry_retain(Entry *entry)
 {
@@ -25,6 +28,17 @@ bool entry_reads(const Entry *entry, const char *name)
     return false;
 }
 
+bool entry_writes(const Entry *entry, const char *name)
+{
+    return entry->plan->sink != NULL && strcmp(entry->plan->sink->name, name) == 0;
+}
+
+bool entry_needs(const Entry *entry, const Source *source)
+{
+    return entry->source != source &&
+           (entry_reads(entry, source->name) || entry_writes(entry, source->name));
+}
+
 bool entry_list_contains(const EntryList *list, const Entry *entry)
 {
     for (size_t i = 0; i < list->count; i++) {
@@ -34,47 +48,105 @@ bool entry_list_contains(const EntryList *list, const Entry *entry)
     return false;
 }
 
+static bool carries(CommandKind kind, const AstStatement *statement)
+{
+    if (statement->kind == AST_CREATE_SOURCE) {
+        bool has_query = statement->read_only && statement->source_kind == AST_TABLE;
+        return kind == (has_query ? COMMAND_CREATE_QUERY : COMMAND_CREATE_SOURCE);
+    }
+    if (statement->kind == AST_CREATE_TYPE)
+        return kind == COMMAND_CREATE_TYPE;
+    return kind == COMMAND_CREATE_QUERY &&
+           (statement->kind == AST_CREATE_AS_SELECT || statement->kind == AST_INSERT_SELECT);
+}
+
 static Status plan_statement(const Planner *planner, const AstStatement *statement, Entry *entry,
                              Error *err)
 {
-    bool is_query = entry->command.kind == COMMAND_CREATE_QUERY;
-    if (statement->kind != (is_query ? AST_CREATE_AS_SELECT : AST_CREATE_SOURCE))
+    if (!carries(entry->command.kind, statement))
         return error_set(err, ERROR_INTERNAL, "it is not the kind of statement that was expected");
-    if (!is_query)
-        return plan_create_source(planner, statement, &entry->arena, &entry->source, err);
+    Arena *arena = &entry->arena;
     const char *resolved_sql;
-    TRY(plan_create_as_select(planner, statement, &entry->arena, &entry->plan, &resolved_sql, err));
-    entry->source = entry->plan->sink;
-    return STATUS_OK;
+    const char *query_id;
+    switch (statement->kind) {
+    case AST_CREATE_TYPE:
+        entry->type.name = arena_copy_text(arena, statement->name.text);
+        return typer_resolve_type(arena, statement->type, &entry->type.type, err);
+    case AST_CREATE_SOURCE:
+        TRY(plan_create_source(planner, statement, arena, &entry->source, err));
+        if (entry->command.kind == COMMAND_CREATE_QUERY)
+            entry->plan = plan_source_table(planner, entry->source, arena);
+        return STATUS_OK;
+    case AST_CREATE_AS_SELECT:
+        TRY(plan_create_as_select(planner, statement, arena, &entry->plan, &resolved_sql, err));
+        entry->source = entry->plan->sink;
+        return STATUS_OK;
+    default:
+        return plan_insert_select(planner, statement, arena, &entry->plan, &resolved_sql, &query_id,
+                                  err);
+    }
 }
 
+/* The command holds all that the plan depends on, so this server's own settings have no say. */
 static Status plan_entry(const Snapshot *snapshot, Entry *entry, Error *err)
 {
-    /* Resolved SQL leaves nothing to the settings, so any will do. */
-    Settings *defaults = settings_new();
-    Planner planner = snapshot_planner(snapshot, defaults);
+    const Command *command = &entry->command;
+    Settings *settings = settings_new();
     Arena tree = {0};
     const AstStatement *statement;
-    Status status = parse_statement(bytes_of(entry->command.sql), &tree, &statement, err);
+    Status status = query_apply_overrides(settings, command->settings, command->setting_count, err);
     if (status == STATUS_OK)
+        status = parse_statement(bytes_of(command->sql), &tree, &statement, err);
+    if (status == STATUS_OK) {
+        Planner planner = snapshot_planner(snapshot, settings, &tree);
         status = plan_statement(&planner, statement, entry, err);
+    }
     arena_free(&tree);
-    settings_free(defaults);
+    settings_free(settings);
     if (status != STATUS_OK)
         return error_set(err, ERROR_INTERNAL, "cannot plan a resolved statement: %s: %s",
-                         err->message, entry->command.sql);
-    if (snapshot_source_entry(snapshot, entry->source->name) != NULL)
-        return error_set(err, ERROR_EXISTS, "%s already exists", entry->source->name);
+                         err->message, command->sql);
     return STATUS_OK;
 }
 
-/* `next` takes over a reference to the entry. */
-static void add_entry(Snapshot *next, Entry *entry, bool has_query)
+static Status check_names_are_free(const Snapshot *snapshot, const Entry *entry, Error *err)
 {
-    VECTOR_PUSH(&next->sources, entry);
-    VECTOR_PUSH(&next->planner_sources, entry->source);
+    if (entry->source != NULL && snapshot_source_entry(snapshot, entry->source->name) != NULL)
+        return error_set(err, ERROR_EXISTS, "%s already exists", entry->source->name);
+    if (entry->type.name != NULL && snapshot_find_type(snapshot, entry->type.name) != NULL)
+        return error_set(err, ERROR_EXISTS, "the type %s already exists", entry->type.name);
+    if (entry->plan == NULL || snapshot_query_entry(snapshot, entry_query_id(entry)) == NULL)
+        return STATUS_OK;
+    error_fill(err, ERROR_STATEMENT, (Span){0}, "a query with the id %s already exists",
+               entry_query_id(entry));
+    return error_hint(err, "TERMINATE it first, or choose another QUERY_ID.");
+}
+
+/* `next` takes a reference to the entry, unless nothing is left of it. */
+static void add_entry(Snapshot *next, Entry *entry, bool has_query, bool is_paused)
+{
+    if (entry->source == NULL && entry->type.name == NULL && !has_query)
+        return;
+    VECTOR_PUSH(&next->entries, entry_retain(entry));
+    if (entry->type.name != NULL)
+        VECTOR_PUSH(&next->types, entry->type);
+    if (entry->source != NULL) {
+        VECTOR_PUSH(&next->sources, entry);
+        VECTOR_PUSH(&next->planner_sources, entry->source);
+    }
     if (has_query)
         VECTOR_PUSH(&next->queries, entry);
+    if (has_query && is_paused)
+        VECTOR_PUSH(&next->paused, entry);
+}
+
+static Status fill_entry(const Snapshot *snapshot, const Command *command, Entry *entry, Error *err)
+{
+    /* The round trip is a deep copy. */
+    Bytes encoded = bytes_of(command_encode(command, &entry->arena));
+    TRY(command_decode(encoded, &entry->arena, &entry->command, err));
+    TRY(plan_entry(snapshot, entry, err));
+    return check_names_are_free(snapshot, entry, err);
 }
 
 static Status add_created(Snapshot *next, const Command *command, Error *err)
@@ -82,59 +154,80 @@ static Status add_created(Snapshot *next, const Command *command, Error *err)
     Entry *entry = MEMORY_NEW(Entry);
     atomic_init(&entry->references, 1);
     entry->command_offset = next->accepted_offset;
-    /* The round trip is a deep copy. */
-    Bytes encoded = bytes_of(command_encode(command, &entry->arena));
-    if (command_decode(encoded, &entry->arena, &entry->command, err) != STATUS_OK ||
-        plan_entry(next, entry, err) != STATUS_OK) {
-        entry_release(entry);
-        return STATUS_ERROR;
-    }
-    add_entry(next, entry, entry->plan != NULL);
-    return STATUS_OK;
+    Status status = fill_entry(next, command, entry, err);
+    if (status == STATUS_OK)
+        add_entry(next, entry, entry->plan != NULL, command->starts_paused);
+    entry_release(entry);
+    return status;
 }
 
-static Status check_unread(const Snapshot *snapshot, const char *name, Error *err)
+static void list_dependant(Buffer *list, const Entry *query, const char *name)
 {
-    Buffer readers = {0};
-    for (size_t i = 0; i < snapshot->queries.count; i++) {
-        const Entry *query = snapshot->queries.items[i];
-        if (entry_reads(query, name))
-            buffer_append_format(&readers, "%s%s (query %s)", readers.length > 0 ? ", " : "",
-                                 query->source->name, entry_query_id(query));
+    buffer_append_text(list, list->length > 0 ? ", and " : "");
+    if (entry_writes(query, name))
+        buffer_append_format(list, "written by query %s", entry_query_id(query));
+    else
+        buffer_append_format(list, "read by %s (query %s)", query->plan->sink->name,
+                             entry_query_id(query));
+}
+
+static Status check_unused(const Snapshot *snapshot, const char *name, Error *err)
+{
+    const Source *source = snapshot_find_source(snapshot, name);
+    Buffer uses = {0};
+    for (size_t i = 0; source != NULL && i < snapshot->queries.count; i++) {
+        if (entry_needs(snapshot->queries.items[i], source))
+            list_dependant(&uses, snapshot->queries.items[i], name);
     }
-    if (readers.length == 0)
+    if (uses.length == 0)
         return STATUS_OK;
-    error_fill(err, ERROR_STATEMENT, (Span){0}, "cannot drop %s, because it is read by %s", name,
-               buffer_text(&readers));
-    buffer_free(&readers);
+    error_fill(err, ERROR_STATEMENT, (Span){0}, "cannot drop %s, because it is %s", name,
+               buffer_text(&uses));
+    buffer_free(&uses);
     return error_hint(err, "Drop what reads it, or TERMINATE those queries, first.");
 }
 
-static bool drops_source(const Command *command, const Entry *entry)
+static bool drops(const Command *command, const Entry *entry)
 {
-    return command->kind == COMMAND_DROP_SOURCE && strcmp(command->name, entry->source->name) == 0;
+    if (command->kind == COMMAND_DROP_TYPE)
+        return entry->type.name != NULL && strcasecmp(command->name, entry->type.name) == 0;
+    return command->kind == COMMAND_DROP_SOURCE && entry->source != NULL &&
+           strcmp(command->name, entry->source->name) == 0;
 }
 
-static bool ends_query(const Command *command, const Entry *entry)
+/* Whether the command is of the kind `one` and names the entry's query, or is of the kind `all`. */
+static bool applies(const Command *command, CommandKind one, CommandKind all, const Entry *entry)
 {
-    if (command->kind == COMMAND_TERMINATE)
-        return strcmp(command->name, entry_query_id(entry)) == 0;
-    return command->kind == COMMAND_TERMINATE_ALL;
+    return command->kind == all ||
+           (command->kind == one && strcmp(command->name, entry_query_id(entry)) == 0);
+}
+
+static void carry_over(const Snapshot *current, const Command *command, Entry *entry,
+                       Snapshot *next)
+{
+    if (!entry_list_contains(&current->queries, entry)) {
+        add_entry(next, entry, false, false);
+        return;
+    }
+    bool ends = applies(command, COMMAND_TERMINATE, COMMAND_TERMINATE_ALL, entry) &&
+                !entry_keeps_source_table(entry);
+    bool is_paused = entry_list_contains(&current->paused, entry)
+                         ? !applies(command, COMMAND_RESUME, COMMAND_RESUME_ALL, entry)
+                         : applies(command, COMMAND_PAUSE, COMMAND_PAUSE_ALL, entry);
+    add_entry(next, entry, !ends, is_paused);
 }
 
 static Status build_next(const Snapshot *current, const Command *command, Snapshot *next,
                          Error *err)
 {
     if (command->kind == COMMAND_DROP_SOURCE)
-        TRY(check_unread(current, command->name, err));
-    for (size_t i = 0; i < current->sources.count; i++) {
-        Entry *entry = current->sources.items[i];
-        if (drops_source(command, entry))
-            continue;
-        bool has_query = entry_list_contains(&current->queries, entry);
-        add_entry(next, entry_retain(entry), has_query && !ends_query(command, entry));
+        TRY(check_unused(current, command->name, err));
+    for (size_t i = 0; i < current->entries.count; i++) {
+        if (!drops(command, current->entries.items[i]))
+            carry_over(current, command, current->entries.items[i], next);
     }
-    if (command->kind == COMMAND_CREATE_SOURCE || command->kind == COMMAND_CREATE_QUERY)
+    if (command->kind == COMMAND_CREATE_SOURCE || command->kind == COMMAND_CREATE_QUERY ||
+        command->kind == COMMAND_CREATE_TYPE)
         return add_created(next, command, err);
     return STATUS_OK;
 }
@@ -164,21 +257,28 @@ static Command declaration_of(const Entry *entry, Arena *arena)
     return declaration;
 }
 
+static CatalogRow row_of(const Snapshot *snapshot, const Entry *entry, Arena *arena)
+{
+    bool has_ended = entry->plan != NULL && !entry_list_contains(&snapshot->queries, entry);
+    Command command = has_ended ? declaration_of(entry, arena) : entry->command;
+    command.starts_paused = entry_list_contains(&snapshot->paused, entry);
+    CatalogRow row = {entry->command_offset, entry->type.name, "", command_encode(&command, arena)};
+    if (entry->source != NULL) {
+        row.name = entry->source->name;
+        row.topic = entry->source->topic;
+    } else if (entry->plan != NULL) {
+        row.name = entry_query_id(entry);
+        row.topic = entry->plan->sink->topic;
+    }
+    return row;
+}
+
 const CatalogRow *snapshot_to_rows(const Snapshot *snapshot, Arena *arena, size_t *count)
 {
-    *count = snapshot->sources.count;
+    *count = snapshot->entries.count;
     CatalogRow *rows = ARENA_ARRAY(arena, CatalogRow, *count);
-    for (size_t i = 0; i < *count; i++) {
-        const Entry *entry = snapshot->sources.items[i];
-        bool has_query = entry_list_contains(&snapshot->queries, entry);
-        Command command = has_query ? entry->command : declaration_of(entry, arena);
-        rows[i] = (CatalogRow){
-            .command_offset = entry->command_offset,
-            .name = entry->source->name,
-            .topic = entry->source->topic,
-            .command = command_encode(&command, arena),
-        };
-    }
+    for (size_t i = 0; i < *count; i++)
+        rows[i] = row_of(snapshot, snapshot->entries.items[i], arena);
     return rows;
 }
 

@@ -10,14 +10,15 @@
 #include "server/snapshot.h"
 #include "storage/catalog/catalog.h"
 
-/* What one CREATE made: a source, and for CREATE ... AS SELECT the query that writes it. */
+/* What one command made: a custom type, or else a source, a query or both. */
 typedef struct Entry {
     atomic_size_t references;
     Arena arena;
     int64_t command_offset;
     Command command;
-    const Source *source;
-    const Plan *plan; /* NULL if there never was a query. */
+    CustomType type;      /* Zeroed unless it is one. */
+    const Source *source; /* NULL for a type, and for INSERT INTO ... SELECT. */
+    const Plan *plan;     /* NULL if there never was a query. */
 } Entry;
 
 Entry *entry_retain(Entry *entry);
@@ -28,8 +29,18 @@ static inline const char *entry_query_id(const Entry *entry)
     return entry->command.name;
 }
 
-/* Whether the entry's query reads the source of this name. */
+/* Whether the entry's query reads, or writes, the source of this name. */
 bool entry_reads(const Entry *entry, const char *name);
+bool entry_writes(const Entry *entry, const char *name);
+
+/* Whether the entry's query keeps `source`, which is not its own, from being dropped. */
+bool entry_needs(const Entry *entry, const Source *source);
+
+/* Whether the entry's query is that of a SOURCE table, which ends only when the table does. */
+static inline bool entry_keeps_source_table(const Entry *entry)
+{
+    return entry->plan->sink == NULL;
+}
 
 typedef VECTOR(Entry *) EntryList;
 
@@ -38,9 +49,12 @@ bool entry_list_contains(const EntryList *list, const Entry *entry);
 struct Snapshot {
     atomic_size_t references;
     int64_t accepted_offset; /* Of the last command in it, or -1. */
-    EntryList sources;       /* Oldest first. */
-    EntryList queries;       /* Those of `sources` whose query has not been terminated. */
+    EntryList entries;       /* Oldest first. The other lists borrow from this one. */
+    EntryList sources;
+    EntryList queries; /* Those that have not been terminated. */
+    EntryList paused;  /* Some of `queries`. */
     VECTOR(const Source *) planner_sources;
+    VECTOR(CustomType) types;
 };
 
 Snapshot *snapshot_new(void);
@@ -49,6 +63,7 @@ Snapshot *snapshot_retain(Snapshot *snapshot);
 /* These return NULL if there is none. */
 Entry *snapshot_source_entry(const Snapshot *snapshot, const char *name);
 Entry *snapshot_query_entry(const Snapshot *snapshot, const char *query_id);
+const CustomType *snapshot_find_type(const Snapshot *snapshot, const char *name);
 
 /* As snapshot_query_entry, but fails with a suggestion. */
 Status snapshot_require_query(const Snapshot *snapshot, const AstName *query_id, Entry **entry,

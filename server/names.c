@@ -42,9 +42,13 @@ static const char *query_id(Arena *arena, const char *prefix, const Source *sour
     return arena_format(arena, "%s_%s_%" PRId64, prefix, name, number);
 }
 
-const char *names_persistent_query(Arena *arena, const Source *sink, int64_t number)
+const char *names_persistent_query(Arena *arena, const Source *created, int64_t number)
 {
-    return query_id(arena, sink->kind == SOURCE_TABLE ? "CTAS" : "CSAS", sink, number);
+    if (created == NULL)
+        return arena_format(arena, "INSERTQUERY_%" PRId64, number);
+    if (created->read_only)
+        return query_id(arena, "CST", created, number);
+    return query_id(arena, created->kind == SOURCE_TABLE ? "CTAS" : "CSAS", created, number);
 }
 
 const char *names_client_query(Arena *arena, const Plan *plan)

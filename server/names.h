@@ -11,8 +11,9 @@ const char *names_command_topic(Arena *arena, const char *service_id);
 /* A persistent query's consumer group, which also prefixes its internal topics. */
 const char *names_application_id(Arena *arena, const char *service_id, const char *query_id);
 
-/* "CSAS_<sink>_<number>" or "CTAS_<sink>_<number>", fit to be part of a topic's name. */
-const char *names_persistent_query(Arena *arena, const Source *sink, int64_t number);
+/* "CSAS_", "CTAS_" or "CST_", then "<source>_<number>", for a query that is created with its
+ * source, and "INSERTQUERY_<number>" if `created` is NULL. Fit to be part of a topic's name. */
+const char *names_persistent_query(Arena *arena, const Source *created, int64_t number);
 
 /* "query_<time>" for a table pull, and else "transient_<leftmost source>_<random>". */
 const char *names_client_query(Arena *arena, const Plan *plan);

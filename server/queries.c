@@ -136,14 +136,13 @@ static Status launch(Queries *queries, RunningQuery *running, const QueryOptions
 static Status start_with_settings(Queries *queries, Entry *entry, Settings *settings, Error *err)
 {
     const Command *command = &entry->command;
-    for (size_t i = 0; i < command->setting_count; i++)
-        TRY(settings_set(settings, SETTING_LEVEL_QUERY, command->settings[i].name,
-                         command->settings[i].value, err));
+    TRY(query_apply_overrides(settings, command->settings, command->setting_count, err));
     RunningQuery *running = new_running(queries, entry);
     QueryOptions options = query_options_from(settings, entry_query_id(entry), entry->plan);
     options.application_id = names_application_id(
         &running->arena, settings_text(settings, SETTING_SERVICE_ID), options.id);
     options.incarnation = command->incarnation;
+    options.paused = entry_list_contains(&queries->snapshot->paused, entry);
     options.start_positions = command->starts;
     options.start_position_count = command->start_count;
     return launch(queries, running, &options, err);
@@ -224,8 +223,10 @@ Status queries_adopt(Queries *queries, Snapshot *snapshot, Error *err)
     Status status = STATUS_OK;
     for (size_t i = 0; i < snapshot->queries.count && !queries->stopping; i++) {
         Entry *entry = snapshot->queries.items[i];
-        if (find_running(queries, entry, PLAN_PERSISTENT) == NULL &&
-            start_persistent(queries, entry, err) != STATUS_OK)
+        RunningQuery *running = find_running(queries, entry, PLAN_PERSISTENT);
+        if (running != NULL)
+            query_set_paused(running->query, entry_list_contains(&snapshot->paused, entry));
+        else if (start_persistent(queries, entry, err) != STATUS_OK)
             status = STATUS_ERROR;
     }
     monitor_unlock(&queries->monitor);
@@ -357,13 +358,16 @@ static Status check_all_started(const Queries *queries, Error *err)
     return STATUS_OK;
 }
 
-Status queries_flush(Queries *queries, int64_t deadline_ms, Error *err)
+Status queries_flush(Queries *queries, FlushScope scope, int64_t deadline_ms, Error *err)
 {
     Flush flush = {.queries = queries, .deadline_ms = deadline_ms};
     monitor_lock(&queries->monitor);
     Status status = check_all_started(queries, err);
-    for (size_t i = 0; i < queries->running.count; i++)
-        VECTOR_PUSH(&flush.running, retain(queries->running.items[i]));
+    for (size_t i = 0; i < queries->running.count; i++) {
+        RunningQuery *running = queries->running.items[i];
+        if (scope == FLUSH_ALL || !entry_list_contains(&queries->snapshot->paused, running->entry))
+            VECTOR_PUSH(&flush.running, retain(running));
+    }
     monitor_unlock(&queries->monitor);
 
     flush.visited = MEMORY_ARRAY(bool, flush.running.count);

@@ -34,8 +34,13 @@ RunningQuery *queries_find(Queries *queries, const Entry *entry);
 Status queries_find_table(Queries *queries, Entry *table, int64_t deadline_ms,
                           RunningQuery **running, Error *err);
 
-/* Flushes every query, each after those that write the topics it reads. */
-Status queries_flush(Queries *queries, int64_t deadline_ms, Error *err);
+typedef enum FlushScope {
+    FLUSH_ALL, /* A paused query is then an error. */
+    FLUSH_UNPAUSED,
+} FlushScope;
+
+/* Flushes each query after those that write the topics it reads. */
+Status queries_flush(Queries *queries, FlushScope scope, int64_t deadline_ms, Error *err);
 
 Query *running_query_handle(const RunningQuery *running);
 void running_query_release(RunningQuery *running);

@@ -49,8 +49,18 @@ const LogSetting *query_overrides(const Settings *settings, const Settings *serv
     LogSetting *overrides = ARENA_ARRAY(arena, LogSetting, SETTING_COUNT);
     *count = 0;
     for (SettingId id = 0; id < SETTING_COUNT; id++) {
-        if (query_setting_is_overridden(settings, server, id))
+        if (query_setting_is_overridden(settings, server, id) ||
+            (setting_shapes_plans(id) && settings_is_set(settings, id)))
             overrides[(*count)++] = (LogSetting){setting_name(id), settings_text(settings, id)};
     }
     return overrides;
+}
+
+Status query_apply_overrides(Settings *settings, const LogSetting *overrides, size_t count,
+                             Error *err)
+{
+    for (size_t i = 0; i < count; i++)
+        TRY(settings_set(settings, SETTING_LEVEL_QUERY, overrides[i].name, overrides[i].value,
+                         err));
+    return STATUS_OK;
 }

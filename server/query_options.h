@@ -15,6 +15,10 @@ Status query_start_positions(Log *log, const Plan *plan, const Settings *setting
 /* Whether a request gave the setting a value that the server's own settings do not. */
 bool query_setting_is_overridden(const Settings *settings, const Settings *server, SettingId id);
 
-/* All such settings. They borrow from `settings`. */
+/* All such settings, and any that shapes plans and has been set at all, since the query must be
+ * planned alike whatever a server's settings are later. They borrow from `settings`. */
 const LogSetting *query_overrides(const Settings *settings, const Settings *server, Arena *arena,
                                   size_t *count);
+
+Status query_apply_overrides(Settings *settings, const LogSetting *overrides, size_t count,
+                             Error *err);

@@ -76,7 +76,7 @@ static Status open_own_query(Engine *engine, const AstStatement *select, const S
 static Status plan_and_open(Engine *engine, const Snapshot *snapshot, const AstStatement *select,
                             const Settings *settings, Result *result, Error *err)
 {
-    Planner planner = snapshot_planner(snapshot, settings);
+    Planner planner = snapshot_planner(snapshot, settings, &result->arena);
     TRY(plan_select(&planner, select, &result->arena, &result->plan, err));
     result->id = names_client_query(&result->arena, result->plan);
     if (result->plan->purpose == PLAN_TABLE_PULL)
@@ -107,9 +107,12 @@ Status engine_open_select(Engine *engine, const AstStatement *select, const Sett
 Status engine_open_query(Engine *engine, Bytes sql, const Settings *settings, Result **result,
                          Error *err)
 {
+    Snapshot *snapshot;
+    TRY(engine_snapshot(engine, &snapshot, err));
     Arena tree = {0};
     const AstStatement *select;
-    Status status = parse_statement(sql, &tree, &select, err);
+    Status status = snapshot_parse(snapshot, settings, sql_piece_of(sql), &tree, &select, err);
+    snapshot_release(snapshot);
     if (status == STATUS_OK)
         status = engine_open_select(engine, select, settings, result, err);
     arena_free(&tree);

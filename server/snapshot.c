@@ -25,8 +25,11 @@ void snapshot_release(Snapshot *snapshot)
 {
     if (snapshot == NULL || atomic_fetch_sub(&snapshot->references, 1) > 1)
         return;
-    for (size_t i = 0; i < snapshot->sources.count; i++)
-        entry_release(snapshot->sources.items[i]);
+    for (size_t i = 0; i < snapshot->entries.count; i++)
+        entry_release(snapshot->entries.items[i]);
+    VECTOR_FREE(&snapshot->entries);
+    VECTOR_FREE(&snapshot->paused);
+    VECTOR_FREE(&snapshot->types);
     VECTOR_FREE(&snapshot->sources);
     VECTOR_FREE(&snapshot->queries);
     VECTOR_FREE(&snapshot->planner_sources);
@@ -47,6 +50,15 @@ Entry *snapshot_query_entry(const Snapshot *snapshot, const char *query_id)
     for (size_t i = 0; i < snapshot->queries.count; i++) {
         if (strcasecmp(entry_query_id(snapshot->queries.items[i]), query_id) == 0)
             return snapshot->queries.items[i];
+    }
+    return NULL;
+}
+
+const CustomType *snapshot_find_type(const Snapshot *snapshot, const char *name)
+{
+    for (size_t i = 0; i < snapshot->types.count; i++) {
+        if (strcasecmp(snapshot->types.items[i].name, name) == 0)
+            return &snapshot->types.items[i];
     }
     return NULL;
 }
@@ -82,16 +94,28 @@ const Source *snapshot_find_source_on_topic(const Snapshot *snapshot, const char
     return NULL;
 }
 
-Planner snapshot_planner(const Snapshot *snapshot, const Settings *settings)
+Status snapshot_parse(const Snapshot *snapshot, const Settings *settings, SqlPiece piece,
+                      Arena *arena, const AstStatement **statement, Error *err)
 {
+    SqlDefinitions definitions = {settings, snapshot->types.items, snapshot->types.count};
+    return parse_piece(piece, definitions, arena, statement, err);
+}
+
+Planner snapshot_planner(const Snapshot *snapshot, const Settings *settings, Arena *arena)
+{
+    FunctionTable *functions = ARENA_NEW(arena, FunctionTable);
+    *functions = *functions_built_in();
     const char *value_format = settings_text(settings, SETTING_DEFAULT_VALUE_FORMAT);
     return (Planner){
         .sources = snapshot->planner_sources.items,
         .source_count = snapshot->planner_sources.count,
-        .functions = functions_built_in(),
+        .functions = functions,
         .formats = formats_built_in(),
         .default_key_format = settings_text(settings, SETTING_DEFAULT_KEY_FORMAT),
         .default_value_format = value_format[0] != '\0' ? value_format : NULL,
         .sink_topic_prefix = settings_text(settings, SETTING_SINK_TOPIC_PREFIX),
+        .unwrap_single_values =
+            strcmp(settings_text(settings, SETTING_WRAP_SINGLE_VALUES), "false") == 0,
+        .fail_on_bad_timestamp = settings_flag(settings, SETTING_FAIL_ON_BAD_TIMESTAMP),
     };
 }

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "base/settings.h"
+#include "parser/parser.h"
 #include "planner/planner.h"
 
 typedef struct Snapshot Snapshot;
@@ -15,5 +16,9 @@ void snapshot_release(Snapshot *snapshot);
 const Source *snapshot_find_source(const Snapshot *snapshot, const char *name);
 const Source *snapshot_find_source_on_topic(const Snapshot *snapshot, const char *topic);
 
-/* A planner over these sources, with no `describe_topic`. It borrows both arguments. */
-Planner snapshot_planner(const Snapshot *snapshot, const Settings *settings);
+/* As parse_piece, with the custom types of the snapshot and the variables of `settings`. */
+Status snapshot_parse(const Snapshot *snapshot, const Settings *settings, SqlPiece piece,
+                      Arena *arena, const AstStatement **statement, Error *err);
+
+/* A planner over these sources, with no `describe_topic`. It borrows all its arguments. */
+Planner snapshot_planner(const Snapshot *snapshot, const Settings *settings, Arena *arena);

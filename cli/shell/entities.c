@@ -55,6 +55,18 @@ static void print_statement(Buffer *out, json_object *sql)
     }
 }
 
+/* The states that servers report, which unlike the overall one may be PAUSED. */
+static void print_states(Buffer *out, json_object *object)
+{
+    if (!json_object_is_type(object, json_type_object))
+        return;
+    struct json_object_iterator end = json_object_iter_end(object);
+    for (struct json_object_iterator at = json_object_iter_begin(object);
+         !json_object_iter_equal(&at, &end); json_object_iter_next(&at))
+        buffer_append_format(out, "%s%s", out->length > 0 ? ", " : "",
+                             json_object_iter_peek_name(&at));
+}
+
 /* Nothing for an empty object. */
 static void print_settings(Buffer *out, json_object *settings)
 {
@@ -174,7 +186,7 @@ static const Field source_listing[] = {
 static const Field query_listing[] = {
     {"Query ID", "id", NULL},
     {"Type", "queryType", NULL},
-    {"State", "state", NULL},
+    {"State", "statusCount", print_states},
     {"Sink", "sinks", NULL},
     {"Sink topic", "sinkKafkaTopics", NULL},
     {"Statement", "queryString", print_statement},
@@ -207,6 +219,12 @@ static const Field function_listing[] = {
 static const Field property_listing[] = {
     {"Property", "name", NULL},
     {"Level", "level", NULL},
+    {"Value", "value", NULL},
+    {0},
+};
+
+static const Field variable_listing[] = {
+    {"Variable", "name", NULL},
     {"Value", "value", NULL},
     {0},
 };
@@ -313,6 +331,26 @@ static void show_function(Output *output, json_object *function)
     show_listing(output, answer_member(function, "functions"), overloads);
 }
 
+static void show_types(Output *output, json_object *types)
+{
+    if (!json_object_is_type(types, json_type_object))
+        return;
+    Grid grid = {.output = output};
+    grid_add_column(&grid, "Type", (GridColumn){0});
+    grid_add_column(&grid, "Definition", (GridColumn){0});
+    Buffer text = {0};
+    struct json_object_iterator end = json_object_iter_end(types);
+    for (struct json_object_iterator at = json_object_iter_begin(types);
+         !json_object_iter_equal(&at, &end); json_object_iter_next(&at)) {
+        text.length = 0;
+        print_type(&text, json_object_iter_peek_value(&at));
+        grid_add_cell(&grid, bytes_of(json_object_iter_peek_name(&at)));
+        grid_add_cell(&grid, buffer_bytes(&text));
+    }
+    buffer_free(&text);
+    grid_finish(&grid);
+}
+
 static void show_message(Output *output, json_object *object)
 {
     output_remark(output, "%s", answer_text(object, "message"));
@@ -347,6 +385,8 @@ static const EntityKind entity_kinds[] = {
     {"streams", "streams", source_listing, NULL},
     {"tables", "tables", source_listing, NULL},
     {"terminate_query", NULL, NULL, show_termination},
+    {"type_list", "types", NULL, show_types},
+    {"variables", "variables", variable_listing, NULL},
     {"warning_entity", NULL, NULL, show_message},
 };
 

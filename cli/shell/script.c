@@ -7,7 +7,7 @@
 
 static const char help[] =
     "End each statement with a semicolon; it may take several lines.\n"
-    "  SHOW STREAMS | TABLES | QUERIES | TOPICS | FUNCTIONS | PROPERTIES;\n"
+    "  SHOW STREAMS | TABLES | QUERIES | TOPICS | FUNCTIONS | PROPERTIES | TYPES | VARIABLES;\n"
     "  DESCRIBE name [EXTENDED];   DESCRIBE FUNCTION name;   EXPLAIN query_id;\n"
     "  CREATE STREAM s (id INT KEY, n INT) WITH (KAFKA_TOPIC='s', VALUE_FORMAT='JSON', "
     "PARTITIONS=1);\n"
@@ -16,6 +16,7 @@ static const char help[] =
     "  SELECT * FROM t;                 the rows as they are now\n"
     "  SELECT * FROM s EMIT CHANGES;    rows as they come, until Ctrl-C\n"
     "  SET 'auto.offset.reset' = 'earliest';    later queries start from the oldest record\n"
+    "  DEFINE name = 'value';           later statements may use ${name}\n"
     "The shell's own commands need no semicolon:\n"
     "  output table|json|csv    choose how results are written\n"
     "  help                     show this text\n"
@@ -90,11 +91,13 @@ bool shell_script_is_complete(Bytes text)
 }
 
 /* Without its semicolon, no statement parses. */
-static Status explain_incomplete(Bytes sql, Error *err)
+static Status explain_incomplete(const Session *session, Bytes sql, Error *err)
 {
     Arena arena = {0};
     const AstStatement *statement = NULL;
-    Status status = parse_statement(sql, &arena, &statement, err);
+    Status status =
+        parse_piece(sql_piece_of(sql), (SqlDefinitions){.variables = session->variables}, &arena,
+                    &statement, err);
     arena_free(&arena);
     return status;
 }
@@ -110,7 +113,7 @@ static Status run_step(Session *session, const Step *step, Error *err)
     case STEP_OUTPUT:
         return output_format_parse(step->argument, &session->output->format, err);
     case STEP_INCOMPLETE:
-        return explain_incomplete(step->piece.text, err);
+        return explain_incomplete(session, step->piece.text, err);
     default:
         return session_run(session, step->piece.text, err);
     }

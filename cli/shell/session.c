@@ -14,6 +14,18 @@ enum {
     HTTP_OK = 200
 };
 
+static void print_variables(Buffer *out, const Settings *variables)
+{
+    json_object *object = json_object_new_object();
+    CHECK(object != NULL);
+    for (size_t i = 0; i < settings_variable_count(variables); i++) {
+        json_object *value = json_object_new_string(settings_variable_value(variables, i));
+        CHECK(json_object_object_add(object, settings_variable_name(variables, i), value) == 0);
+    }
+    json_document_print(out, object);
+    json_object_put(object);
+}
+
 static void print_request(Buffer *out, const Session *session, Bytes sql)
 {
     json_object *text = json_object_new_string_len(sql.data, (int)sql.length);
@@ -22,6 +34,8 @@ static void print_request(Buffer *out, const Session *session, Bytes sql)
     json_document_print(out, text);
     buffer_append_text(out, ",\"streamsProperties\":");
     json_document_print(out, session->properties);
+    buffer_append_text(out, ",\"sessionVariables\":");
+    print_variables(out, session->variables);
     buffer_append_text(out, "}");
     json_object_put(text);
 }
@@ -132,17 +146,28 @@ static void keep_property(Session *session, const AstStatement *statement)
                                      json_object_new_string(statement->value)) == 0);
 }
 
-/* The server sees SET and UNSET too, so that it refuses a bad one now and not with each later
- * statement. */
+static void keep(Session *session, const AstStatement *statement)
+{
+    if (statement->kind == AST_DEFINE)
+        settings_define(session->variables, statement->name.text, statement->value);
+    else if (statement->kind == AST_UNDEFINE)
+        settings_undefine(session->variables, statement->name.text);
+    else
+        keep_property(session, statement);
+}
+
+/* The server sees these too, so that it refuses a bad one now and not with each later statement. */
 static Status run_setting(Session *session, Bytes sql, Error *err)
 {
     Arena arena = {0};
     const AstStatement *statement = NULL;
-    Status status = parse_statement(sql, &arena, &statement, err);
+    Status status =
+        parse_piece(sql_piece_of(sql), (SqlDefinitions){.variables = session->variables}, &arena,
+                    &statement, err);
     if (status == STATUS_OK)
         status = run_command(session, sql, err);
     if (status == STATUS_OK)
-        keep_property(session, statement);
+        keep(session, statement);
     arena_free(&arena);
     return status;
 }
@@ -161,6 +186,8 @@ Status session_run(Session *session, Bytes sql, Error *err)
         return run_query(session, sql, err);
     case TOKEN_SET:
     case TOKEN_UNSET:
+    case TOKEN_DEFINE:
+    case TOKEN_UNDEFINE:
         return run_setting(session, sql, err);
     default:
         return run_command(session, sql, err);

@@ -1,17 +1,20 @@
-/* session.h: runs statements on the server, and keeps what SET has set, which a server does not.
+/* session.h: runs statements on the server, and keeps what SET and DEFINE have set, which a server
+ * does not.
  *
  * Threading: the main thread. */
 #pragma once
 
 #include <json-c/json.h>
 
+#include "base/settings.h"
 #include "cli/shell/client.h"
 #include "cli/shell/output.h"
 
-/* Start with the client and the output, which it borrows. */
+/* Start with the client, the output and the variables, which it borrows. */
 typedef struct Session {
     Client *client;
     Output *output;
+    Settings *variables;
     json_object *properties; /* NULL until the first request. */
 } Session;
 

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "base/files.h"
+#include "base/utf8.h"
 #include "base/vector.h"
 #include "cli/exit_status.h"
 #include "cli/shell/embedded.h"
@@ -29,6 +30,8 @@ static const char help[] =
     "  -e, --execute SQL     run these statements; the last semicolon may be left out\n"
     "  -f, --file FILE       run this script, or standard input for -\n"
     "                        (-e and -f may be repeated, and run in the order given)\n"
+    "  -d, --define NAME=VALUE\n"
+    "                        define a variable for ${NAME}; may be repeated\n"
     "  -o, --output FORMAT   table (the default); json, with a line for each row or other\n"
     "                        result; or csv, with messages on standard error\n"
     "      --embedded [DIR]  run a private server for as long as the shell lasts; its data\n"
@@ -48,6 +51,7 @@ typedef struct Input {
 typedef struct Arguments {
     const char *place; /* The URL or, with --embedded, the directory. May be NULL. */
     VECTOR(Input) inputs;
+    Settings *variables;
     OutputFormat format;
     bool is_embedded;
     bool wants_help;
@@ -70,9 +74,23 @@ static void add_statements(Arguments *arguments, const char *sql)
     VECTOR_PUSH(&arguments->inputs, input);
 }
 
+static Status define_variable(Arguments *arguments, const char *definition, Error *err)
+{
+    const char *equals = strchr(definition, '=');
+    if (equals == NULL || equals == definition || !utf8_is_valid(bytes_of(definition)))
+        return error_set(err, ERROR_REQUEST, "-d takes NAME=VALUE, not '%s'",
+                         utf8_excerpt(bytes_of(definition)).text);
+    char *name = memory_format("%.*s", (int)(equals - definition), definition);
+    settings_define(arguments->variables, name, equals + 1);
+    free(name);
+    return STATUS_OK;
+}
+
 static Status take_option(int option, const char *word, Arguments *arguments, Error *err)
 {
     switch (option) {
+    case 'd':
+        return define_variable(arguments, optarg, err);
     case 'e':
         add_statements(arguments, optarg);
         return STATUS_OK;
@@ -98,6 +116,7 @@ static Status take_option(int option, const char *word, Arguments *arguments, Er
 static Status parse_arguments(int argc, char **argv, Arguments *arguments, Error *err)
 {
     static const struct option options[] = {
+        {"define", required_argument, NULL, 'd'},
         {"execute", required_argument, NULL, 'e'},
         {"file", required_argument, NULL, 'f'},
         {"output", required_argument, NULL, 'o'},
@@ -106,7 +125,7 @@ static Status parse_arguments(int argc, char **argv, Arguments *arguments, Error
         {0},
     };
     optind = 0;
-    for (int option; (option = getopt_long(argc, argv, ":e:f:o:h", options, NULL)) != -1;)
+    for (int option; (option = getopt_long(argc, argv, ":d:e:f:o:h", options, NULL)) != -1;)
         TRY(take_option(option, argv[optind - 1], arguments, err));
     for (int i = optind; i < argc; i++)
         TRY(set_place(arguments, argv[i], err));
@@ -150,7 +169,7 @@ static int run_inputs(Session *session, const Arguments *arguments)
 static int run_on_server(const char *url, const Arguments *arguments, Output *output)
 {
     Error error;
-    Session session = {.output = output};
+    Session session = {.output = output, .variables = arguments->variables};
     if (client_open(url, &session.client, &error) != STATUS_OK)
         return give_up(output, &error, EXIT_REFUSED);
     int exit_status = EXIT_SUCCESS;
@@ -201,10 +220,11 @@ static int run(int argc, char **argv, Arguments *arguments)
 
 int shell_main(int argc, char **argv)
 {
-    Arguments arguments = {0};
+    Arguments arguments = {.variables = settings_new()};
     int exit_status = run(argc, argv, &arguments);
     for (size_t i = 0; i < arguments.inputs.count; i++)
         buffer_free(&arguments.inputs.items[i].text);
     VECTOR_FREE(&arguments.inputs);
+    settings_free(arguments.variables);
     return exit_status;
 }

@@ -16,7 +16,7 @@ bool statement_is_assertion(const AstStatement *statement)
            statement->kind == AST_ASSERT_SOURCE || statement->kind == AST_ASSERT_QUERY;
 }
 
-static Status find_source(const Sandbox *sandbox, AstName name, const Source **source, Error *err)
+static Status find_source(Sandbox *sandbox, AstName name, const Source **source, Error *err)
 {
     Planner planner = sandbox_planner(sandbox);
     return planner_find_source(&planner, name.text, name.span, source, err);

@@ -77,9 +77,15 @@ static CapturedTopic *watched_topic(const Sandbox *sandbox, const char *name)
     return NULL;
 }
 
-Planner sandbox_planner(const Sandbox *sandbox)
+Planner sandbox_planner(Sandbox *sandbox)
 {
-    return snapshot_planner(sandbox->catalog, sandbox->settings);
+    return snapshot_planner(sandbox->catalog, sandbox->settings, &sandbox->arena);
+}
+
+Status sandbox_parse(Sandbox *sandbox, SqlPiece piece, const AstStatement **statement, Error *err)
+{
+    return snapshot_parse(sandbox->catalog, sandbox->settings, piece, &sandbox->arena, statement,
+                          err);
 }
 
 static Status capture_record(Sandbox *sandbox, CapturedTopic *topic, LogCursor *cursor,

@@ -1,6 +1,6 @@
 /* sandbox.h: the engine of one test, on a temporary directory, with a copy of every record that
  * its statements and queries write to the topic of a stream or table. Each call returns with the
- * queries caught up.
+ * queries caught up, unless they are paused.
  *
  * Threading: one thread, which also runs the queries. */
 #pragma once
@@ -26,7 +26,7 @@ typedef struct Sandbox {
     char *directory;
     Engine *engine;
     Settings *engine_settings;
-    Settings *settings; /* As the test's properties and SET statements have left them. */
+    Settings *settings; /* As the test's properties, SET and DEFINE have left them. */
     Snapshot *catalog;  /* Replaced by each statement, and by a restart. */
     VECTOR(CapturedTopic *) topics;
 } Sandbox;
@@ -37,6 +37,9 @@ void sandbox_close(Sandbox *sandbox);
 
 /* Stops the engine and recovers it from its files. */
 Status sandbox_restart(Sandbox *sandbox, Error *err);
+
+/* With the variables and types that the test has defined so far. */
+Status sandbox_parse(Sandbox *sandbox, SqlPiece piece, const AstStatement **statement, Error *err);
 
 /* The rows of an INSERT are processed one at a time, as inputs are. */
 Status sandbox_execute(Sandbox *sandbox, const AstStatement *statement, Error *err);
@@ -51,7 +54,7 @@ Status sandbox_find_topic(const Sandbox *sandbox, const char *name, CapturedTopi
                           Error *err);
 
 /* Over the catalog as it is now. */
-Planner sandbox_planner(const Sandbox *sandbox);
+Planner sandbox_planner(Sandbox *sandbox);
 
 /* Appends the record as a JSON object, in the form of a test's `outputs`. */
 void sandbox_print_record(Buffer *out, const Sandbox *sandbox, const CapturedTopic *topic,

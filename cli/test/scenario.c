@@ -65,18 +65,18 @@ Status scenario_prepare(Sandbox *sandbox, const Document *document, Failure *fai
 
 Status scenario_execute(Sandbox *sandbox, Bytes sql, Error *err)
 {
-    AstStatementList statements = {0};
-    TRY(parse_statements(sql, &sandbox->arena, &statements, err));
-    if (statements.count == 0)
-        return error_set(err, ERROR_REQUEST, "there are no statements to run");
-    for (size_t i = 0; i < statements.count; i++) {
-        if (sandbox_execute(sandbox, statements.items[i], err) == STATUS_OK)
+    SqlPiece rest = sql_piece_of(sql);
+    size_t count = 0;
+    for (SqlPiece piece; sql_split(&rest, &piece) != SQL_SPLIT_END; count++) {
+        const AstStatement *statement;
+        TRY(sandbox_parse(sandbox, piece, &statement, err));
+        if (sandbox_execute(sandbox, statement, err) == STATUS_OK)
             continue;
         if (err->span.line == 0)
-            err->span = statements.items[i]->span;
+            err->span = statement->span;
         return STATUS_ERROR;
     }
-    return STATUS_OK;
+    return count > 0 ? STATUS_OK : error_set(err, ERROR_REQUEST, "there are no statements to run");
 }
 
 Status scenario_record_topic(json_object *record, const char **topic, Error *err)
@@ -117,7 +117,7 @@ Status scenario_feed(Sandbox *sandbox, const Document *document, bool *query_fai
 static void print_source(Buffer *out, const Source *source)
 {
     Buffer schema = {0};
-    schema_print(&schema, source->schema, "KEY");
+    source_print_columns(&schema, source, "KEY");
     buffer_append_text(out, "{\"name\":");
     client_json_string(out, bytes_of(source->name));
     buffer_append_format(out, ",\"type\":\"%s\",\"topic\":", source_type_name(source));
@@ -128,7 +128,7 @@ static void print_source(Buffer *out, const Source *source)
     buffer_free(&schema);
 }
 
-void scenario_print(Buffer *out, const Sandbox *sandbox)
+void scenario_print(Buffer *out, Sandbox *sandbox)
 {
     const char *separator = "\n  ";
     buffer_append_text(out, "{\"outputs\": [");

@@ -25,4 +25,4 @@ static inline const char *source_type_name(const Source *source)
 }
 
 /* {"outputs": [...], "sources": [...]} */
-void scenario_print(Buffer *out, const Sandbox *sandbox);
+void scenario_print(Buffer *out, Sandbox *sandbox);

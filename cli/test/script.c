@@ -37,7 +37,7 @@ static Status check_form(const ScriptTest *test, Error *err)
 static Status run_statement(ScriptTest *test, const Step *step)
 {
     const AstStatement *statement;
-    TRY(parse_piece(step->piece, &test->sandbox.arena, &statement, &test->failure.error));
+    TRY(sandbox_parse(&test->sandbox, step->piece, &statement, &test->failure.error));
     if (!statement_is_assertion(statement))
         return sandbox_execute(&test->sandbox, statement, &test->failure.error);
     test->asserted = true;

@@ -191,7 +191,7 @@ static Status play(const Arguments *arguments, SingleRun *run)
     return scenario_feed(&run->sandbox, &run->input, &query_failed, failure);
 }
 
-static int print_results(const Sandbox *sandbox)
+static int print_results(Sandbox *sandbox)
 {
     Buffer json = {0};
     scenario_print(&json, sandbox);

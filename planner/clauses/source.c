@@ -35,7 +35,9 @@ Status clause_source(PlanBuilder *builder, const AstRelation *written, Relation 
         return refuse_unsupported(err, span, "persistent queries on windowed tables");
 
     const char *alias = written->alias.text;
-    *relation = relation_of_source(builder, source, alias != NULL ? alias : written->name.text);
+    Source read = *source;
+    read.fails_on_bad_timestamp = builder->planner->fail_on_bad_timestamp;
+    *relation = relation_of_source(builder, &read, alias != NULL ? alias : written->name.text);
     if (builder->purpose == PLAN_TABLE_PULL) {
         ScopeColumn *pseudo = relation->scope.columns.items + source->schema.count;
         pseudo[PSEUDO_ROWPARTITION].access = SCOPE_NOT_IN_VIEW;

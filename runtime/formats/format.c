@@ -3,6 +3,6 @@
 const FormatDef *const *formats_built_in(void)
 {
     static const FormatDef *const formats[] = {&format_delimited, &format_json, &format_kafka,
-                                               NULL};
+                                               &format_none, NULL};
     return formats;
 }

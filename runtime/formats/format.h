@@ -39,6 +39,7 @@ struct FormatOps {
 extern const FormatDef format_delimited;
 extern const FormatDef format_json;
 extern const FormatDef format_kafka;
+extern const FormatDef format_none;
 
 /* Ends with NULL. */
 const FormatDef *const *formats_built_in(void);

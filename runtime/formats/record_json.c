@@ -19,7 +19,7 @@ static Part part_of(const Source *source, ColumnRole role)
 {
     if (source == NULL)
         return (Part){0};
-    Schema columns = schema_part(source->schema, role);
+    Schema columns = source_part(source, role);
     const FormatSpec *spec = role == COLUMN_KEY ? &source->key_format : &source->value_format;
     if (columns.count == 0 || spec->format->ops->read_document == NULL)
         return (Part){0};

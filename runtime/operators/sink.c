@@ -11,10 +11,17 @@ typedef struct Sink {
 static Status sink_push(Operator *op, const Row *row, Error *err)
 {
     Sink *sink = (Sink *)op;
+    int64_t timestamp_ms;
+    if (record_timestamp(sink->codec, row, &timestamp_ms, err) != STATUS_OK) {
+        op->context->counters.bad_records++;
+        operator_warn(op, "a row with no valid timestamp is skipped", err->message);
+        return STATUS_OK;
+    }
     LogRecord record;
     Bytes placement_key;
     if (record_encode(sink->codec, row, &record, &placement_key, err) != STATUS_OK)
         return error_wrap(err, "cannot write a row to topic %s", op->node->sink.source->topic);
+    record.timestamp_ms = timestamp_ms;
     outbox_add_by_key(sink->outbox, placement_key, &record);
     op->context->counters.records_out++;
     return STATUS_OK;

@@ -28,6 +28,7 @@ void input_init(Input *input, const InputSpan *span, bool is_joined, const char 
                                  bookmark->place_count);
     else if (bookmark->place_count > 0)
         input->pack_entries = bookmark->places[0].entries;
+    input->needs_headers = input->codec != NULL && record_codec_needs_headers(input->codec);
 }
 
 void input_free(Input *input)
@@ -98,18 +99,37 @@ static Status divert_record(Input *input, DeadLetters *dead_letters, Error *err)
     return STATUS_OK;
 }
 
+static Status blame_record(const Input *input, const LogRecord *record, Error *err)
+{
+    return error_wrap(err, "topic %s, partition %d, offset %" PRId64, input->layout->topic,
+                      input->partition, record->offset);
+}
+
+static Status fill_header_columns(Input *input, Error *err)
+{
+    const LogHeader *headers;
+    size_t count;
+    TRY(log_reader_headers(input->reader, input->fetch_index, &input->scratch, &headers, &count,
+                           err));
+    record_decode_headers(input->codec, headers, count, &input->scratch, input->columns);
+    return STATUS_OK;
+}
+
 static Status load_from_source(Input *input, const LogRecord *record, DeadLetters *dead_letters,
                                Error *err)
 {
     if (record_decode(input->codec, record, &input->scratch, input->columns, &input->head, err) !=
         STATUS_OK)
-        return err->kind == ERROR_RECORD ? divert_record(input, dead_letters, err) : STATUS_ERROR;
+        return err->kind == ERROR_RECORD ? divert_record(input, dead_letters, err)
+                                         : blame_record(input, record, err);
     if (input->head.no_key && input->layout->node->is_table) {
         dead_letters_skip_keyless(dead_letters, input->layout->topic, input->partition,
                                   record->offset);
         finish_record(input);
         return STATUS_OK;
     }
+    if (input->needs_headers && !input->head.no_value)
+        TRY(fill_header_columns(input, err));
     fill_pseudocolumns(input, record);
     input->head_order_ms = input->head.timestamp_ms;
     input->head_entry.origin.offset = record->offset;
@@ -200,10 +220,7 @@ Status input_load(Input *input, DeadLetters *dead_letters, Error *err)
         return load_from_source(input, record, dead_letters, err);
     Status status = input->lanes != NULL ? queue_in_lane(input, record, err)
                                          : load_from_pack(input, record, err);
-    if (status != STATUS_OK)
-        return error_wrap(err, "topic %s, partition %d, offset %" PRId64, input->layout->topic,
-                          input->partition, record->offset);
-    return STATUS_OK;
+    return status == STATUS_OK ? STATUS_OK : blame_record(input, record, err);
 }
 
 void input_take_head(Input *input)

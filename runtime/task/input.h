@@ -34,6 +34,7 @@ typedef struct Input {
     PackEntry head_entry; /* Has the head's origin, whichever kind of topic it is from. */
 
     RecordCodec *codec; /* For a source; NULL for a repartition topic. */
+    bool needs_headers;
     bool in_pack;
     PackReader pack;
     Senders senders;

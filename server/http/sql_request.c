@@ -45,6 +45,23 @@ static Status apply_properties(json_object *properties, Settings *settings, Erro
     return STATUS_OK;
 }
 
+static Status define_variables(json_object *variables, Settings *settings, Error *err)
+{
+    struct json_object_iterator end = json_object_iter_end(variables);
+    for (struct json_object_iterator at = json_object_iter_begin(variables);
+         !json_object_iter_equal(&at, &end); json_object_iter_next(&at)) {
+        const char *name = json_object_iter_peek_name(&at);
+        json_object *value = json_object_iter_peek_value(&at);
+        if (value == NULL || json_object_is_type(value, json_type_object) ||
+            json_object_is_type(value, json_type_array))
+            return error_set(err, ERROR_REQUEST,
+                             "the session variable %s must be a string, a number or a boolean",
+                             name);
+        settings_define(settings, name, json_object_get_string(value));
+    }
+    return STATUS_OK;
+}
+
 static Status read_members(SqlRequest *request, SqlRequestForm form, int64_t *command, Error *err)
 {
     json_object *member;
@@ -56,8 +73,8 @@ static Status read_members(SqlRequest *request, SqlRequestForm form, int64_t *co
         TRY(apply_properties(member, request->settings, err));
 
     TRY(request_member(request->document, "sessionVariables", json_type_object, &member, err));
-    if (member != NULL && json_object_object_length(member) > 0)
-        return error_set(err, ERROR_REQUEST, "weir does not support sessionVariables");
+    if (member != NULL)
+        TRY(define_variables(member, request->settings, err));
 
     TRY(request_member(request->document, "commandSequenceNumber", json_type_int, &member, err));
     *command = member != NULL ? json_object_get_int64(member) : -1;

@@ -15,7 +15,7 @@ typedef struct SqlRequestForm {
 typedef struct SqlRequest {
     json_object *document;
     Bytes sql;
-    Settings *settings; /* The server's, with the request's overrides. */
+    Settings *settings; /* The server's, with the request's overrides and variables. */
 } SqlRequest;
 
 /* Also waits for the command that the request names. If it returns false it has replied, and there

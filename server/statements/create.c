@@ -1,4 +1,4 @@
-/* create.c: CREATE STREAM and CREATE TABLE, on a topic or AS SELECT. */
+/* create.c: CREATE STREAM and CREATE TABLE, on a topic or AS SELECT, and INSERT INTO ... SELECT. */
 #include <inttypes.h>
 #include <strings.h>
 
@@ -22,6 +22,12 @@ static const char *statement_noun(const AstStatement *statement)
 static Status answer_name_taken(Execution *execution, const Source *holder, Error *err)
 {
     const AstStatement *statement = execution->statement;
+    if (statement->or_replace && !statement->if_not_exists) {
+        error_fill(err, ERROR_STATEMENT, statement->name.span,
+                   "weir does not support changing the %s %s with CREATE OR REPLACE",
+                   source_kind_name(holder->kind), holder->name);
+        return error_hint(err, "Drop it, then create it again.");
+    }
     if (!statement->if_not_exists) {
         error_fill(err, ERROR_STATEMENT, statement->name.span, "a %s named %s already exists",
                    source_kind_name(holder->kind), holder->name);
@@ -33,6 +39,19 @@ static Status answer_name_taken(Execution *execution, const Source *holder, Erro
         arena_format(&execution->arena,
                      "Cannot add %s `%s`: A %s with the same name already exists.",
                      statement_noun(statement), holder->name, source_kind_name(holder->kind)));
+    return STATUS_OK;
+}
+
+static Status check_or_replace(const Execution *execution, Error *err)
+{
+    const AstStatement *statement = execution->statement;
+    if (statement->or_replace && statement->read_only)
+        return error_at(err, statement->name.span,
+                        "OR REPLACE does not apply to a SOURCE %s, which is read-only",
+                        statement_noun(statement));
+    if (statement->or_replace && !settings_flag(execution->settings, SETTING_CREATE_OR_REPLACE))
+        return error_at(err, statement->name.span, "CREATE OR REPLACE is turned off by %s",
+                        setting_name(SETTING_CREATE_OR_REPLACE));
     return STATUS_OK;
 }
 
@@ -98,26 +117,76 @@ static const char *declaration_sql(const Source *source, Arena *arena)
     return text;
 }
 
+/* Whether replacing `holder` with `source` would change nothing. The topic's shape is the log's. */
+static bool declares_same(Execution *execution, const Source *holder, const Source *source)
+{
+    const Entry *entry = snapshot_source_entry(execution->snapshot, holder->name);
+    Source shaped = *source;
+    shaped.partitions = holder->partitions;
+    shaped.replicas = holder->replicas;
+    return !entry_list_contains(&execution->snapshot->queries, entry) &&
+           strcmp(declaration_sql(holder, &execution->arena),
+                  declaration_sql(&shaped, &execution->arena)) == 0;
+}
+
+/* Completes a command that has its SQL, and the query's id if the statement chose one. `created` is
+ * the source that comes with the query, if there is one. */
+static Status prepare_query(Execution *execution, const Plan *plan, const Source *created,
+                            Command *command, Error *err)
+{
+    Arena *arena = &execution->arena;
+    Engine *engine = execution->engine;
+    command->kind = COMMAND_CREATE_QUERY;
+    if (command->name == NULL)
+        command->name =
+            names_persistent_query(arena, created, execution->snapshot->accepted_offset + 1);
+    command->incarnation = names_random_id();
+    command->settings =
+        query_overrides(execution->settings, engine->settings, arena, &command->setting_count);
+    /* A SOURCE table holds all of its topic, whatever auto.offset.reset says. */
+    if (execution->rehearsal != NULL || plan->sink == NULL)
+        return STATUS_OK;
+    return query_start_positions(engine->log, plan, execution->settings, arena, &command->starts,
+                                 &command->start_count, err);
+}
+
+static Status submit_declaration(Execution *execution, const Planner *planner, const Source *source,
+                                 const char *sql, CommandStatus *status, Error *err)
+{
+    TRY(ensure_topic(execution, source, NULL, err));
+    Command command = {.kind = COMMAND_CREATE_SOURCE, .statement = sql, .sql = sql};
+    if (source->read_only && source->kind == SOURCE_TABLE) {
+        const Plan *plan = plan_source_table(planner, source, &execution->arena);
+        TRY(prepare_query(execution, plan, source, &command, err));
+        status->query_id = command.name;
+    }
+    return execution_submit(execution, &command, &status->sequence_number, err);
+}
+
 Status run_create_source(Execution *execution, Error *err)
 {
     const AstStatement *statement = execution->statement;
-    const Source *source = snapshot_find_source(execution->snapshot, statement->name.text);
-    if (source != NULL)
-        return answer_name_taken(execution, source, err);
+    Arena *arena = &execution->arena;
+    TRY(check_or_replace(execution, err));
+    const Source *holder = snapshot_find_source(execution->snapshot, statement->name.text);
+    if (holder != NULL && (!statement->or_replace || statement->if_not_exists))
+        return answer_name_taken(execution, holder, err);
 
     Planner planner = execution_planner(execution);
     if (execution->engine->single_threaded && !gives_partitions(statement))
         planner.describe_topic = describe_test_topic;
-    TRY(plan_create_source(&planner, statement, &execution->arena, &source, err));
-    TRY(ensure_topic(execution, source, NULL, err));
-
-    const char *sql = declaration_sql(source, &execution->arena);
-    Command command = {.kind = COMMAND_CREATE_SOURCE, .statement = sql, .sql = sql};
+    const Source *source;
+    TRY(plan_create_source(&planner, statement, arena, &source, err));
+    const char *sql = declaration_sql(source, arena);
     CommandStatus status = {
         .command_id = command_id(execution, source),
         .message = source->kind == SOURCE_TABLE ? "Table created" : "Stream created",
+        .sequence_number = execution->snapshot->accepted_offset,
     };
-    TRY(execution_submit(execution, &command, &status.sequence_number, err));
+    if (holder == NULL)
+        TRY(submit_declaration(execution, &planner, source, sql, &status, err));
+    else if (!declares_same(execution, holder, source))
+        return answer_name_taken(execution, holder, err);
     execution_answer_status(execution, &status);
     document_put_text(execution->entity, "statementText", sql);
     return STATUS_OK;
@@ -132,37 +201,45 @@ static Status check_topics(Execution *execution, const Plan *plan, Error *err)
     return names_refuse_internal_topic(plan->sink->topic, "write to", err);
 }
 
+static Status submit_query(Execution *execution, const Plan *plan, const Source *created,
+                           Command *command, Error *err)
+{
+    command->statement = execution->statement->text;
+    TRY(prepare_query(execution, plan, created, command, err));
+    CommandStatus status = {
+        .command_id = command_id(execution, plan->sink),
+        .message = arena_format(&execution->arena, "Created query with ID %s", command->name),
+        .query_id = command->name,
+    };
+    return execution_submit_and_answer(execution, command, status, err);
+}
+
 Status run_create_as_select(Execution *execution, Error *err)
 {
     const AstStatement *statement = execution->statement;
+    TRY(check_or_replace(execution, err));
     const Source *holder = snapshot_find_source(execution->snapshot, statement->name.text);
     if (holder != NULL)
         return answer_name_taken(execution, holder, err);
 
-    Arena *arena = &execution->arena;
     Planner planner = execution_planner(execution);
-    Command command = {.kind = COMMAND_CREATE_QUERY, .statement = statement->text};
+    Command command = {0};
     const Plan *plan;
-    TRY(plan_create_as_select(&planner, statement, arena, &plan, &command.sql, err));
+    TRY(plan_create_as_select(&planner, statement, &execution->arena, &plan, &command.sql, err));
     TRY(check_topics(execution, plan, err));
     TRY(ensure_topic(execution, plan->sink, plan, err));
+    return submit_query(execution, plan, plan->sink, &command, err);
+}
 
-    Engine *engine = execution->engine;
-    command.name =
-        names_persistent_query(arena, plan->sink, execution->snapshot->accepted_offset + 1);
-    command.incarnation = names_random_id();
-    command.settings =
-        query_overrides(execution->settings, engine->settings, arena, &command.setting_count);
-    if (execution->rehearsal == NULL)
-        TRY(query_start_positions(engine->log, plan, execution->settings, arena, &command.starts,
-                                  &command.start_count, err));
-
-    CommandStatus status = {
-        .command_id = command_id(execution, plan->sink),
-        .message = arena_format(arena, "Created query with ID %s", command.name),
-        .query_id = command.name,
-    };
-    TRY(execution_submit(execution, &command, &status.sequence_number, err));
-    execution_answer_status(execution, &status);
-    return STATUS_OK;
+Status run_insert_select(Execution *execution, Error *err)
+{
+    Planner planner = execution_planner(execution);
+    Command command = {0};
+    const Plan *plan;
+    TRY(plan_insert_select(&planner, execution->statement, &execution->arena, &plan, &command.sql,
+                           &command.name, err));
+    TRY(check_topics(execution, plan, err));
+    TopicShape shape;
+    TRY(execution_describe_source_topic(execution, plan->sink, &shape, err));
+    return submit_query(execution, plan, NULL, &command, err);
 }

@@ -5,7 +5,7 @@
 
 static json_object *append_field(json_object *fields, const char *name, const Type *type);
 
-static void describe_type(json_object *schema, const Type *type)
+void description_fill_schema(json_object *schema, const Type *type)
 {
     document_put_text(schema, "type", type_kind_name(type->kind));
     document_put(schema, "fields", NULL);
@@ -15,7 +15,7 @@ static void describe_type(json_object *schema, const Type *type)
         for (size_t i = 0; i < type->field_count; i++)
             append_field(fields, type->fields[i].name, type->fields[i].type);
     } else if (type->kind == TYPE_ARRAY || type->kind == TYPE_MAP) {
-        describe_type(document_put_object(schema, "memberSchema"), type->element);
+        description_fill_schema(document_put_object(schema, "memberSchema"), type->element);
     } else if (type->kind == TYPE_DECIMAL) {
         json_object *parameters = document_put_object(schema, "parameters");
         document_put_number(parameters, "precision", type->precision);
@@ -27,7 +27,7 @@ static json_object *append_field(json_object *fields, const char *name, const Ty
 {
     json_object *field = document_append_object(fields);
     document_put_text(field, "name", name);
-    describe_type(document_put_object(field, "schema"), type);
+    description_fill_schema(document_put_object(field, "schema"), type);
     return field;
 }
 
@@ -38,6 +38,20 @@ void description_put_fields(json_object *parent, Schema schema)
         json_object *field = append_field(fields, schema.columns[i].name, schema.columns[i].type);
         if (schema.columns[i].role == COLUMN_KEY)
             document_put_text(field, "type", "KEY");
+    }
+}
+
+void description_put_source_fields(json_object *parent, const Source *source)
+{
+    size_t first_header = source_first_header(source);
+    description_put_fields(parent, (Schema){source->schema.columns, first_header});
+    json_object *fields = json_object_object_get(parent, "fields");
+    for (size_t i = 0; i < source->header_count; i++) {
+        const Column *column = &source->schema.columns[first_header + i];
+        json_object *field = append_field(fields, column->name, column->type);
+        document_put_text(field, "type", "HEADER");
+        if (source->header_keys[i] != NULL)
+            document_put_text(field, "headerKey", source->header_keys[i]);
     }
 }
 
@@ -60,12 +74,23 @@ QueryStatus description_query_status(Execution *execution, const Entry *entry)
         query_status(running_query_handle(running), &execution->arena, &status);
         running_query_release(running);
     }
+    /* The catalog knows of a PAUSE or a RESUME before the query's thread has acted on it. */
+    if (status.state != QUERY_FAILED)
+        status.state =
+            entry_list_contains(&execution->snapshot->paused, entry) ? QUERY_PAUSED : QUERY_RUNNING;
     return status;
 }
 
 const char *description_state_name(const QueryStatus *status)
 {
+    if (status->state == QUERY_PAUSED)
+        return "PAUSED";
     return status->state == QUERY_FAILED ? "ERROR" : "RUNNING";
+}
+
+const char *description_overall_state(const char *state_name)
+{
+    return strcmp(state_name, "PAUSED") == 0 ? "RUNNING" : state_name;
 }
 
 const char *description_group_id(Execution *execution, const Entry *entry)
@@ -74,10 +99,11 @@ const char *description_group_id(Execution *execution, const Entry *entry)
     return names_application_id(&execution->arena, service_id, entry_query_id(entry));
 }
 
-/* `sink` is NULL for a push query. */
-static void append_query(json_object *list, const char *id, const char *statement,
-                         const Source *sink, const char *state)
+/* `plan` is NULL for a push query. */
+static void append_query(json_object *list, const char *id, const char *statement, const Plan *plan,
+                         const char *state)
 {
+    const Source *sink = plan != NULL ? plan->sink : NULL;
     json_object *query = document_append_object(list);
     document_put_text(query, "queryString", statement);
     json_object *sinks = document_put_array(query, "sinks");
@@ -88,15 +114,15 @@ static void append_query(json_object *list, const char *id, const char *statemen
     }
     document_put_text(query, "id", id);
     document_put_number(document_put_object(query, "statusCount"), state, 1);
-    document_put_text(query, "queryType", sink != NULL ? "PERSISTENT" : "PUSH");
-    document_put_text(query, "state", state);
+    document_put_text(query, "queryType", plan != NULL ? "PERSISTENT" : "PUSH");
+    document_put_text(query, "state", description_overall_state(state));
 }
 
 void description_append_persistent_query(Execution *execution, json_object *list,
                                          const Entry *entry)
 {
     QueryStatus status = description_query_status(execution, entry);
-    append_query(list, entry_query_id(entry), entry->command.statement, entry->source,
+    append_query(list, entry_query_id(entry), entry->command.statement, entry->plan,
                  description_state_name(&status));
 }
 

@@ -3,8 +3,12 @@
 
 #include "server/statements/execution.h"
 
-/* Adds "fields". */
+/* Fills an empty object with what describes the type. */
+void description_fill_schema(json_object *schema, const Type *type);
+
+/* These add "fields". */
 void description_put_fields(json_object *parent, Schema schema);
+void description_put_source_fields(json_object *parent, const Source *source);
 
 /* Adds "windowType". */
 void description_put_window(json_object *parent, WindowKind kind);
@@ -12,8 +16,11 @@ void description_put_window(json_object *parent, WindowKind kind);
 /* How the entry's persistent query is doing on this server. It lives in the execution's arena. */
 QueryStatus description_query_status(Execution *execution, const Entry *entry);
 
-/* "RUNNING" or "ERROR". */
+/* "RUNNING", "PAUSED" or "ERROR". */
 const char *description_state_name(const QueryStatus *status);
+
+/* A query's overall "state", from that of this server: as in ksqlDB, a paused one is RUNNING. */
+const char *description_overall_state(const char *state_name);
 
 const char *description_group_id(Execution *execution, const Entry *entry);
 

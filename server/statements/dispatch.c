@@ -7,21 +7,6 @@
 #define COMMAND_TIMEOUT_MS (30 * SECOND_MS)
 #define DEFAULT_FLUSH_TIMEOUT_MS (2 * MINUTE_MS)
 
-static Status run_set(Execution *execution, Error *err)
-{
-    const AstStatement *statement = execution->statement;
-    const char *name = statement->name.text;
-    Status status =
-        statement->kind == AST_SET
-            ? settings_set(execution->settings, SETTING_LEVEL_QUERY, name, statement->value, err)
-            : settings_unset(execution->settings, execution->engine->settings, name, err);
-    if (status != STATUS_OK) {
-        err->kind = ERROR_STATEMENT;
-        err->span = statement->name.span;
-    }
-    return status;
-}
-
 static Status run_flush(Execution *execution, Error *err)
 {
     AstDuration timeout = execution->statement->timeout;
@@ -29,7 +14,7 @@ static Status run_flush(Execution *execution, Error *err)
     int64_t deadline_ms;
     if (__builtin_add_overflow(clock_monotonic_ms(), timeout_ms, &deadline_ms))
         deadline_ms = CLOCK_NEVER;
-    TRY(queries_flush(execution->engine->queries, deadline_ms, err));
+    TRY(queries_flush(execution->engine->queries, FLUSH_ALL, deadline_ms, err));
     execution_answer_status(execution, &(CommandStatus){
                                            .command_id = "flush/ALL/execute",
                                            .message = "Queries flushed.",
@@ -59,18 +44,27 @@ static const struct {
     [AST_CREATE_SOURCE] = {.run = run_create_source},
     [AST_CREATE_AS_SELECT] = {.run = run_create_as_select},
     [AST_CREATE_TOPIC] = {.run = run_create_topic},
+    [AST_CREATE_TYPE] = {.run = run_create_type},
     [AST_SELECT] = {.run = refuse_select},
     [AST_INSERT_VALUES] = {.run = run_insert_values},
+    [AST_INSERT_SELECT] = {.run = run_insert_select},
+    [AST_DROP_TYPE] = {.run = run_drop_type},
     [AST_DROP_SOURCE] = {.run = run_drop_source},
     [AST_TERMINATE] = {.run = run_terminate},
+    [AST_PAUSE] = {.run = run_pause_or_resume},
+    [AST_RESUME] = {.run = run_pause_or_resume},
     [AST_FLUSH] = {.run = run_flush, .needs_no_rehearsal = true},
     [AST_SET] = {.run = run_set},
     [AST_UNSET] = {.run = run_set},
+    [AST_DEFINE] = {.run = run_define},
+    [AST_UNDEFINE] = {.run = run_undefine},
     [AST_SHOW_SOURCES] = {.run = run_show_sources, .needs_no_rehearsal = true},
     [AST_SHOW_QUERIES] = {.run = run_show_queries, .needs_no_rehearsal = true},
     [AST_SHOW_TOPICS] = {.run = run_show_topics},
     [AST_SHOW_FUNCTIONS] = {.run = run_show_functions, .needs_no_rehearsal = true},
     [AST_SHOW_PROPERTIES] = {.run = run_show_properties, .needs_no_rehearsal = true},
+    [AST_SHOW_TYPES] = {.run = run_show_types, .needs_no_rehearsal = true},
+    [AST_SHOW_VARIABLES] = {.run = run_show_variables, .needs_no_rehearsal = true},
     [AST_DESCRIBE_SOURCE] = {.run = run_describe_source},
     [AST_DESCRIBE_SOURCES] = {.run = run_describe_sources, .needs_no_rehearsal = true},
     [AST_DESCRIBE_FUNCTION] = {.run = run_describe_function},
@@ -108,70 +102,104 @@ Status engine_execute_statement(Engine *engine, const AstStatement *statement, S
     }
 }
 
-/* These two leave *culprit at the statement that failed. */
+/* One pass over a text. Each statement is parsed when its turn comes, since it may use the
+ * variables and types of those before it. */
+typedef struct Pass {
+    Engine *engine;
+    Settings *settings;
+    Rehearsal *rehearsal; /* NULL when it runs for real. */
+    json_object *entities;
+    Arena tree;
+} Pass;
 
-static Status rehearse_all(Engine *engine, const AstStatementList *statements,
-                           const Settings *request_settings, const AstStatement **culprit,
-                           Error *err)
+static Status parse_in_pass(Pass *pass, SqlPiece piece, const AstStatement **statement, Error *err)
+{
+    Snapshot *snapshot;
+    if (pass->rehearsal != NULL)
+        snapshot = snapshot_retain(pass->rehearsal->snapshot);
+    else
+        TRY(engine_snapshot(pass->engine, &snapshot, err));
+    arena_reset(&pass->tree);
+    Status status = snapshot_parse(snapshot, pass->settings, piece, &pass->tree, statement, err);
+    snapshot_release(snapshot);
+    return status;
+}
+
+static Status rehearse(const Pass *pass, const AstStatement *statement, Error *err)
+{
+    if (handlers[statement->kind].needs_no_rehearsal)
+        return STATUS_OK;
+    Execution execution = {pass->engine, statement, pass->settings, pass->rehearsal,
+                           .snapshot = snapshot_retain(pass->rehearsal->snapshot)};
+    return run_handler(&execution, NULL, err);
+}
+
+static Status perform(const Pass *pass, const AstStatement *statement, Error *err)
+{
+    json_object *entity = NULL;
+    TRY(engine_execute_statement(pass->engine, statement, pass->settings, &entity, err));
+    if (entity != NULL)
+        document_append(pass->entities, entity);
+    return STATUS_OK;
+}
+
+static Status take_statement(Pass *pass, SqlPiece piece, StatementFailure *failure)
+{
+    Error *err = &failure->error;
+    failure->statement = piece.text;
+    const AstStatement *statement;
+    TRY(parse_in_pass(pass, piece, &statement, err));
+    if ((pass->rehearsal != NULL ? rehearse : perform)(pass, statement, err) == STATUS_OK)
+        return STATUS_OK;
+    failure->is_query = statement->kind == AST_SELECT && err->kind == ERROR_STATEMENT;
+    return STATUS_ERROR;
+}
+
+static Status run_pass(Pass *pass, Bytes sql, const Settings *settings, StatementFailure *failure)
+{
+    pass->settings = settings_copy(settings);
+    Status status = STATUS_OK;
+    SqlPiece rest = sql_piece_of(sql);
+    for (SqlPiece piece; status == STATUS_OK && sql_split(&rest, &piece) != SQL_SPLIT_END;)
+        status = take_statement(pass, piece, failure);
+    settings_free(pass->settings);
+    arena_free(&pass->tree);
+    return status;
+}
+
+static Status rehearse_all(Engine *engine, Bytes sql, const Settings *settings,
+                           StatementFailure *failure)
 {
     Rehearsal rehearsal = {0};
-    TRY(engine_snapshot(engine, &rehearsal.snapshot, err));
-    Settings *settings = settings_copy(request_settings);
-    Status status = STATUS_OK;
-    for (size_t i = 0; i < statements->count && status == STATUS_OK; i++) {
-        *culprit = statements->items[i];
-        if (handlers[(*culprit)->kind].needs_no_rehearsal)
-            continue;
-        Execution execution = {engine, *culprit, settings, &rehearsal,
-                               .snapshot = snapshot_retain(rehearsal.snapshot)};
-        status = run_handler(&execution, NULL, err);
-    }
-    settings_free(settings);
+    TRY(engine_snapshot(engine, &rehearsal.snapshot, &failure->error));
+    Status status = run_pass(&(Pass){engine, .rehearsal = &rehearsal}, sql, settings, failure);
     snapshot_release(rehearsal.snapshot);
     arena_free(&rehearsal.arena);
     return status;
 }
 
-static Status run_all(Engine *engine, const AstStatementList *statements,
-                      const Settings *request_settings, json_object *entities,
-                      const AstStatement **culprit, Error *err)
+static bool has_several_statements(Bytes sql)
 {
-    Settings *settings = settings_copy(request_settings);
-    Status status = STATUS_OK;
-    for (size_t i = 0; i < statements->count && status == STATUS_OK; i++) {
-        *culprit = statements->items[i];
-        json_object *entity = NULL;
-        status = engine_execute_statement(engine, *culprit, settings, &entity, err);
-        if (entity != NULL)
-            document_append(entities, entity);
-    }
-    settings_free(settings);
-    return status;
+    SqlPiece rest = sql_piece_of(sql);
+    SqlPiece piece;
+    sql_split(&rest, &piece);
+    return sql_split(&rest, &piece) != SQL_SPLIT_END;
 }
 
 Status engine_execute(Engine *engine, Bytes sql, const Settings *settings, json_object **entities,
                       StatementFailure *failure)
 {
-    Arena tree = {0};
-    AstStatementList statements = {0};
-    const AstStatement *culprit = NULL;
-    Error *err = &failure->error;
-    *entities = document_array();
-    Status status = parse_statements(sql, &tree, &statements, err);
+    *entities = NULL;
+    failure->statement = sql;
+    failure->is_query = false;
     /* A lone statement checks everything before it changes anything. */
-    if (status == STATUS_OK && statements.count > 1)
-        status = rehearse_all(engine, &statements, settings, &culprit, err);
-    if (status == STATUS_OK)
-        status = run_all(engine, &statements, settings, *entities, &culprit, err);
-
-    if (status != STATUS_OK) {
-        json_object_put(*entities);
-        *entities = NULL;
-        failure->statement =
-            culprit != NULL ? (Bytes){sql.data + culprit->span.offset, culprit->span.length} : sql;
-        failure->is_query =
-            culprit != NULL && culprit->kind == AST_SELECT && err->kind == ERROR_STATEMENT;
+    if (has_several_statements(sql))
+        TRY(rehearse_all(engine, sql, settings, failure));
+    Pass pass = {engine, .entities = document_array()};
+    if (run_pass(&pass, sql, settings, failure) != STATUS_OK) {
+        json_object_put(pass.entities);
+        return STATUS_ERROR;
     }
-    arena_free(&tree);
-    return status;
+    *entities = pass.entities;
+    return STATUS_OK;
 }

@@ -22,16 +22,14 @@ static void delete_internal_topics(Execution *execution, const Entry *entry,
 /* Submits a command that ends the queries of `entries`, and answers once they have stopped. They
  * are held from before, since the command takes them off the list of those that run. */
 static Status submit_and_clean_up(Execution *execution, Command *command, Entry *const *entries,
-                                  size_t count, CommandStatus *answer, Error *err)
+                                  size_t count, const CommandStatus *answer, Error *err)
 {
     RunningQuery **running = ARENA_ARRAY(&execution->arena, RunningQuery *, count);
     for (size_t i = 0; i < count && execution->rehearsal == NULL; i++)
         running[i] = queries_find(execution->engine->queries, entries[i]);
 
     command->statement = execution->statement->text;
-    Status status = execution_submit(execution, command, &answer->sequence_number, err);
-    if (status == STATUS_OK)
-        execution_answer_status(execution, answer);
+    Status status = execution_submit_and_answer(execution, command, *answer, err);
     for (size_t i = 0; i < count; i++) {
         if (running[i] == NULL)
             continue;
@@ -45,6 +43,12 @@ static Status submit_and_clean_up(Execution *execution, Command *command, Entry 
 static Status check_topic_is_its_alone(const Snapshot *snapshot, const Source *source, Error *err)
 {
     TRY(names_refuse_internal_topic(source->topic, "delete", err));
+    if (source->read_only) {
+        error_fill(err, ERROR_STATEMENT, (Span){0},
+                   "cannot delete the topic of the read-only %s %s", source_kind_name(source->kind),
+                   source->name);
+        return error_hint(err, "Leave out DELETE TOPIC.");
+    }
     for (size_t i = 0; i < snapshot->sources.count; i++) {
         const Source *other = snapshot->sources.items[i]->source;
         if (other == source || strcmp(other->topic, source->topic) != 0)
@@ -108,20 +112,37 @@ static bool terminate_push_query(Execution *execution, const char *id)
     return true;
 }
 
+static EntryList terminable_queries(Execution *execution)
+{
+    const EntryList *queries = &execution->snapshot->queries;
+    EntryList terminable = {0};
+    for (size_t i = 0; i < queries->count; i++) {
+        if (!entry_keeps_source_table(queries->items[i]))
+            VECTOR_PUSH_IN(&execution->arena, &terminable, queries->items[i]);
+    }
+    return terminable;
+}
+
 Status run_terminate(Execution *execution, Error *err)
 {
     const AstName *id = &execution->statement->name;
     CommandStatus answer = {.command_id = "terminate/ALL/execute", .message = "Query terminated."};
     if (id->text == NULL) {
-        const EntryList *all = &execution->snapshot->queries;
+        EntryList all = terminable_queries(execution);
         Command command = {.kind = COMMAND_TERMINATE_ALL};
-        return submit_and_clean_up(execution, &command, all->items, all->count, &answer, err);
+        return submit_and_clean_up(execution, &command, all.items, all.count, &answer, err);
     }
     if (terminate_push_query(execution, id->text))
         return STATUS_OK;
 
     Entry *entry;
     TRY(snapshot_require_query(execution->snapshot, id, &entry, err));
+    if (entry_keeps_source_table(entry)) {
+        error_fill(err, ERROR_STATEMENT, id->span,
+                   "cannot terminate %s, which keeps the SOURCE table %s queryable",
+                   entry_query_id(entry), entry->source->name);
+        return error_hint(err, "DROP the table to end its query.");
+    }
     Command command = {.kind = COMMAND_TERMINATE, .name = entry_query_id(entry)};
     answer.command_id = arena_format(&execution->arena, "terminate/%s/execute", command.name);
     return submit_and_clean_up(execution, &command, &entry, 1, &answer, err);

@@ -11,7 +11,7 @@ static Status describe_for_planner(void *execution, const char *topic, TopicShap
 
 Planner execution_planner(Execution *execution)
 {
-    Planner planner = snapshot_planner(execution->snapshot, execution->settings);
+    Planner planner = snapshot_planner(execution->snapshot, execution->settings, &execution->arena);
     planner.describe_topic = describe_for_planner;
     planner.context = execution;
     return planner;
@@ -133,6 +133,14 @@ void execution_answer_status(Execution *execution, const CommandStatus *status)
     document_put_text(outcome, "message", status->message);
     document_put_text(outcome, "queryId", status->query_id);
     document_put_number(entity, "commandSequenceNumber", status->sequence_number);
+}
+
+Status execution_submit_and_answer(Execution *execution, Command *command, CommandStatus status,
+                                   Error *err)
+{
+    TRY(execution_submit(execution, command, &status.sequence_number, err));
+    execution_answer_status(execution, &status);
+    return STATUS_OK;
 }
 
 void execution_answer_warning(Execution *execution, const char *message)

@@ -67,6 +67,10 @@ typedef struct CommandStatus {
 /* Answers with a `currentStatus` entity that reports success. */
 void execution_answer_status(Execution *execution, const CommandStatus *status);
 
+/* Submits the command, and answers with `status` and the command's sequence number. */
+Status execution_submit_and_answer(Execution *execution, Command *command, CommandStatus status,
+                                   Error *err);
+
 /* Answers that the statement was left undone, as IF NOT EXISTS allows. */
 void execution_answer_warning(Execution *execution, const char *message);
 

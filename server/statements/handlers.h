@@ -8,6 +8,7 @@ typedef Status StatementHandler(Execution *execution, Error *err);
 /* create.c */
 StatementHandler run_create_source;
 StatementHandler run_create_as_select;
+StatementHandler run_insert_select;
 
 /* create_topic.c */
 StatementHandler run_create_topic;
@@ -18,6 +19,20 @@ StatementHandler run_terminate;
 
 /* insert.c */
 StatementHandler run_insert_values;
+
+/* pause.c */
+StatementHandler run_pause_or_resume;
+
+/* session.c */
+StatementHandler run_set;
+StatementHandler run_define;
+StatementHandler run_undefine;
+StatementHandler run_show_variables;
+
+/* types.c */
+StatementHandler run_create_type;
+StatementHandler run_drop_type;
+StatementHandler run_show_types;
 
 /* show.c */
 StatementHandler run_show_topics;

@@ -33,9 +33,14 @@ static void describe_plan(json_object *description, const char *id, const char *
 {
     document_put_text(description, "id", id);
     document_put_text(description, "statementText", statement);
-    document_put_text(description, "queryType", plan->sink != NULL ? "PERSISTENT" : "PUSH");
+    document_put_text(description, "queryType",
+                      plan->purpose == PLAN_PERSISTENT ? "PERSISTENT" : "PUSH");
     description_put_window(description, window_kind_of(plan->stages[plan->stage_count - 1].root));
-    description_put_fields(description, plan->sink != NULL ? plan->sink->schema : plan->output);
+    if (plan->purpose == PLAN_PERSISTENT)
+        description_put_source_fields(description,
+                                      plan->sink != NULL ? plan->sink : plan->sources[0]);
+    else
+        description_put_fields(description, plan->output);
     json_object *sources = document_put_array(description, "sources");
     for (size_t i = 0; i < plan->source_count; i++)
         document_append(sources, document_text(plan->sources[i]->name));
@@ -65,7 +70,7 @@ static void put_state(const Engine *engine, json_object *description, const char
     const char *scheme_end = strstr(listener, "://");
     const char *host = scheme_end != NULL ? scheme_end + strlen("://") : listener;
     document_put_text(document_put_object(description, "ksqlHostQueryStatus"), host, state);
-    document_put_text(description, "state", state);
+    document_put_text(description, "state", description_overall_state(state));
 }
 
 static void put_failure(json_object *description, const QueryStatus *status)
@@ -167,15 +172,19 @@ Status run_explain_statement(Execution *execution, Error *err)
     const AstStatement *explained = execution->statement->explained;
     Arena *arena = &execution->arena;
     Planner planner = execution_planner(execution);
+    int64_t number = execution->snapshot->accepted_offset + 1;
     const Plan *plan;
+    const char *resolved_sql;
     const char *id;
     if (explained->kind == AST_SELECT) {
         TRY(plan_select(&planner, explained, arena, &plan, err));
         id = names_client_query(arena, plan);
+    } else if (explained->kind == AST_INSERT_SELECT) {
+        TRY(plan_insert_select(&planner, explained, arena, &plan, &resolved_sql, &id, err));
+        id = id != NULL ? id : names_persistent_query(arena, NULL, number);
     } else {
-        const char *resolved_sql;
         TRY(plan_create_as_select(&planner, explained, arena, &plan, &resolved_sql, err));
-        id = names_persistent_query(arena, plan->sink, execution->snapshot->accepted_offset + 1);
+        id = names_persistent_query(arena, plan->sink, number);
     }
     json_object *description = answer_description(execution);
     describe_plan(description, id, explained->text, plan);

@@ -23,12 +23,13 @@ static void put_queries(Execution *execution, json_object *description, const En
     const EntryList *queries = &execution->snapshot->queries;
     for (size_t i = 0; i < queries->count; i++) {
         const Entry *query = queries->items[i];
-        if (query == entry)
+        if (entry_writes(query, entry->source->name))
             description_append_persistent_query(execution, writers, query);
-        if (entry_reads(query, entry->source->name)) {
-            description_append_persistent_query(execution, readers, query);
-            document_append(constraints, document_text(query->source->name));
-        }
+        if (!entry_reads(query, entry->source->name))
+            continue;
+        description_append_persistent_query(execution, readers, query);
+        if (query != entry)
+            document_append(constraints, document_text(query->plan->sink->name));
     }
 }
 
@@ -76,7 +77,7 @@ static void put_offsets(Execution *execution, json_object *summary, const QueryS
     }
 }
 
-/* Under EXTENDED, how the query that writes the source is getting on. */
+/* Under EXTENDED, how the queries that write or keep the source are getting on. */
 static void put_activity(Execution *execution, json_object *description, const Entry *entry)
 {
     document_put_text(description, "statistics", "");
@@ -84,14 +85,20 @@ static void put_activity(Execution *execution, json_object *description, const E
     document_put_array(description, "clusterStatistics");
     document_put_array(description, "clusterErrorStats");
     json_object *summaries = document_put_array(description, "queryOffsetSummaries");
-    if (!execution->statement->extended ||
-        !entry_list_contains(&execution->snapshot->queries, entry))
-        return;
-    QueryStatus status = description_query_status(execution, entry);
-    put_counters(description, &status.counters, &execution->arena);
-    json_object *summary = document_append_object(summaries);
-    document_put_text(summary, "groupId", description_group_id(execution, entry));
-    put_offsets(execution, summary, &status);
+    const EntryList *queries = &execution->snapshot->queries;
+    QueryCounters total = {0};
+    for (size_t i = 0; execution->statement->extended && i < queries->count; i++) {
+        const Entry *query = queries->items[i];
+        if (query != entry && !entry_writes(query, entry->source->name))
+            continue;
+        QueryStatus status = description_query_status(execution, query);
+        query_counters_add(&total, &status.counters);
+        json_object *summary = document_append_object(summaries);
+        document_put_text(summary, "groupId", description_group_id(execution, query));
+        put_offsets(execution, summary, &status);
+    }
+    if (json_object_array_length(summaries) > 0)
+        put_counters(description, &total, &execution->arena);
 }
 
 static void describe(Execution *execution, json_object *description, const Entry *entry)
@@ -99,7 +106,7 @@ static void describe(Execution *execution, json_object *description, const Entry
     const Source *source = entry->source;
     put_summary(description, source);
     description_put_window(description, source->window_kind);
-    description_put_fields(description, source->schema);
+    description_put_source_fields(description, source);
     int time_column = source->timestamp_column;
     document_put_text(description, "timestamp",
                       time_column >= 0 ? source->schema.columns[time_column].name : "");

@@ -141,7 +141,7 @@ CREATE STREAM s (windowend BIGINT) WITH (kafka_topic='s', format='JSON');
 CREATE STREAM s (seen BIGINT) WITH (kafka_topic='s', format='JSON', timestamp='sene');
 
 --@test: a TIMESTAMP column holds a time
---@expected.message: must be BIGINT or TIMESTAMP, not INTEGER
+--@expected.message: must be BIGINT, TIMESTAMP or STRING, not INTEGER
 CREATE STREAM s (seen INT) WITH (kafka_topic='s', format='JSON', timestamp='seen');
 
 --@test: a time window needs its size

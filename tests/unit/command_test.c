@@ -3,7 +3,7 @@
 
 /* Written out, because logs that hold this form must stay readable. */
 static const char stored_query[] =
-    "{\"version\":1,\"kind\":\"create_query\",\"id\":9223372036854775807,\"validated_against\":4,"
+    "{\"version\":2,\"kind\":\"create_query\",\"id\":9223372036854775807,\"validated_against\":4,"
     "\"statement\":\"as \\\"typed\\\"\",\"sql\":\"resolved/sql\",\"name\":\"CSAS_B_5\","
     "\"plan_version\":1,\"incarnation\":77,"
     "\"settings\":[{\"name\":\"commit.interval.ms\",\"value\":\"5\"}],"
@@ -47,6 +47,7 @@ START_TEST(the_stored_form_is_read_and_written)
     ck_assert_int_eq(command.starts[0].partition, 3);
     ck_assert_int_eq(command.starts[0].offset, 5000000000);
     ck_assert_str_eq(command_encode(&command, &arena), stored_query);
+    ASSERT_OK(decode(stored_query_with("\"version\":2", "\"version\":1")), &err);
 }
 END_TEST
 
@@ -64,7 +65,7 @@ END_TEST
 
 START_TEST(newer_versions_are_told_from_junk)
 {
-    ASSERT_FAILS(decode("{\"version\":2}"), &err, "version 2");
+    ASSERT_FAILS(decode("{\"version\":9}"), &err, "version 9");
     ck_assert_int_ne(err.kind, ERROR_RECORD);
     ASSERT_FAILS(decode(stored_query_with("\"plan_version\":1", "\"plan_version\":9")), &err,
                  "plan_version 9");

@@ -60,7 +60,7 @@ START_TEST(a_text_with_one_bad_statement_runs_nothing)
     ck_assert_str_eq(stream_names(), "");
     ck_assert_str_eq(topic_names(), "");
 
-    assert_blames(refuse_sql("SHOW STREAMS; SHOW ME;", "line 1:"), "SHOW STREAMS; SHOW ME;");
+    assert_blames(refuse_sql("SHOW STREAMS; SHOW ME;", "line 1:"), "SHOW ME;");
 }
 END_TEST
 

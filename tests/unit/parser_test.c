@@ -141,16 +141,11 @@ END_TEST
 
 START_TEST(spans_and_texts_follow_the_source)
 {
-    const char *sql =
-        "-- one\nSHOW STREAMS ;;\n  EXPLAIN SELECT 'é', (a + b) * f(c) x\nFROM s; -- two";
-    Error err;
-    AstStatementList list;
-    ASSERT_OK(parse_statements(bytes_of(sql), &arena, &list, &err), &err);
-    ck_assert_uint_eq(list.count, 2);
-    ck_assert_str_eq(list.items[0]->text, "SHOW STREAMS ;");
-    ck_assert_str_eq(list.items[1]->text, "EXPLAIN SELECT 'é', (a + b) * f(c) x\nFROM s;");
-    ck_assert_str_eq(list.items[1]->explained->text, "SELECT 'é', (a + b) * f(c) x\nFROM s;");
-    const AstSelectItem *item = &list.items[1]->explained->select->items.items[1];
+    const char *sql = "-- one\n;;\n  EXPLAIN SELECT 'é', (a + b) * f(c) x\nFROM s ; -- two";
+    const AstStatement *explain = parse(sql);
+    ck_assert_str_eq(explain->text, "EXPLAIN SELECT 'é', (a + b) * f(c) x\nFROM s ;");
+    ck_assert_str_eq(explain->explained->text, "SELECT 'é', (a + b) * f(c) x\nFROM s ;");
+    const AstSelectItem *item = &explain->explained->select->items.items[1];
     ck_assert_uint_eq(item->span.line, 3);
     ck_assert_uint_eq(item->span.column, 23);
     ck_assert_str_eq(spanned(sql, item->span), "(a + b) * f(c) x");
@@ -197,7 +192,7 @@ START_TEST(a_piece_keeps_the_lines_of_its_file)
     Error err;
     const AstStatement *statement = NULL;
     SqlPiece piece = {.text = bytes_of("SELECT a\nFROM s;"), .line = 40, .column = 7};
-    ASSERT_OK(parse_piece(piece, &arena, &statement, &err), &err);
+    ASSERT_OK(parse_piece(piece, (SqlDefinitions){0}, &arena, &statement, &err), &err);
     Span item = statement->select->items.items[0].span;
     Span from = statement->select->from.name.span;
     ck_assert(item.line == 40 && item.column == 14);

@@ -126,11 +126,6 @@ START_TEST(the_timestamp_column_sets_the_time)
     ck_assert_int_eq(row.timestamp_ms, 5);
     ASSERT_OK(decode(source, nothing, record_of(BYTES_ABSENT, "{\"at\":9}"), &row), &err);
     ck_assert_int_eq(row.timestamp_ms, 9);
-    LogRecord record;
-    Bytes placement_key;
-    row.timestamp_ms = 1;
-    ASSERT_OK(encode(source, row, &record, &placement_key), &err);
-    ck_assert_int_eq(record.timestamp_ms, 9);
     ASSERT_FAILS(decode(source, NULL, record_of(BYTES_ABSENT, "{}"), &row), &err, "AT is NULL");
     ASSERT_FAILS(decode(source, NULL, record_of(BYTES_ABSENT, "{\"at\":-1}"), &row), &err,
                  "AT is negative");

@@ -1,0 +1,112 @@
+#include "planner/columns.h"
+
+#include "planner/declare.h"
+#include "planner/refusal.h"
+#include "planner/typing.h"
+
+/* In the order of a source's schema. */
+typedef enum Place {
+    IN_KEY,
+    IN_VALUE,
+    IN_HEADERS,
+    PLACE_COUNT,
+} Place;
+
+static Place place_of(const AstColumn *column)
+{
+    if (column->role == AST_COLUMN_HEADERS || column->role == AST_COLUMN_HEADER)
+        return IN_HEADERS;
+    return column->role == AST_COLUMN_VALUE ? IN_VALUE : IN_KEY;
+}
+
+static Status check_headers_differ(const AstColumn *earlier, const AstColumn *column, Error *err)
+{
+    if (place_of(earlier) != IN_HEADERS || place_of(column) != IN_HEADERS)
+        return STATUS_OK;
+    if (earlier->role == AST_COLUMN_HEADERS || column->role == AST_COLUMN_HEADERS)
+        return refuse(err, column->span, "Declare one HEADERS column, or a HEADER for each key.",
+                      "%s and %s cannot both be header columns, since HEADERS takes them all",
+                      earlier->name.text, column->name.text);
+    if (strcmp(earlier->header_key, column->header_key) == 0)
+        return error_at(err, column->span, "the header '%s' already has the column %s",
+                        column->header_key, earlier->name.text);
+    return STATUS_OK;
+}
+
+static Status check_column(const AstStatement *statement, size_t index, Error *err)
+{
+    const AstColumn *column = &statement->columns.items[index];
+    const char *name = column->name.text;
+    PseudoColumn pseudo;
+    if (pseudo_column_find(name, &pseudo))
+        return error_at(err, column->name.span, "%s is reserved for a pseudocolumn", name);
+    for (size_t i = 0; i < index; i++) {
+        if (strcmp(name, statement->columns.items[i].name.text) == 0)
+            return error_at(err, column->name.span, "the column %s is declared twice", name);
+        TRY(check_headers_differ(&statement->columns.items[i], column, err));
+    }
+    if (column->role == AST_COLUMN_PRIMARY_KEY && statement->source_kind == AST_STREAM)
+        return refuse(err, column->span, "Write KEY, or create a table.",
+                      "a stream cannot have the PRIMARY KEY %s", name);
+    if (column->role == AST_COLUMN_KEY && statement->source_kind == AST_TABLE)
+        return refuse(err, column->span, "Write PRIMARY KEY, or create a stream.",
+                      "a table cannot have the plain KEY %s", name);
+    return STATUS_OK;
+}
+
+static Status check_header_type(const AstColumn *column, const Type *type, Arena *arena, Error *err)
+{
+    const Type *wanted = type_simple(TYPE_BYTES);
+    const TypeField fields[] = {{"KEY", type_simple(TYPE_STRING)}, {"VALUE", wanted}};
+    if (column->role == AST_COLUMN_HEADERS)
+        wanted = type_array(arena, type_struct(arena, fields, COUNT_OF(fields)));
+    if (type_equal(type, wanted))
+        return STATUS_OK;
+    return error_at(err, column->type->span, "the header column %s must be %s, not %s",
+                    column->name.text, type_text(arena, wanted), type_text(arena, type));
+}
+
+static Status read_column(const AstColumn *written, Arena *arena, Column *column, Error *err)
+{
+    column->name = arena_copy_text(arena, written->name.text);
+    column->role = place_of(written) == IN_KEY ? COLUMN_KEY : COLUMN_VALUE;
+    TRY(typer_resolve_type(arena, written->type, &column->type, err));
+    if (place_of(written) == IN_KEY)
+        return declare_check_key_type(column->name, column->type, written->span, err);
+    if (place_of(written) == IN_HEADERS)
+        return check_header_type(written, column->type, arena, err);
+    return STATUS_OK;
+}
+
+Status columns_declare(const AstStatement *statement, Arena *arena, Source *source, Error *err)
+{
+    size_t count = statement->columns.count;
+    size_t counts[PLACE_COUNT] = {0};
+    for (size_t i = 0; i < count; i++) {
+        TRY(check_column(statement, i, err));
+        counts[place_of(&statement->columns.items[i])]++;
+    }
+    Span span = statement->name.span;
+    if (count == 0)
+        return refuse(err, span, "List them after the name, as in (ID INT, V STRING).",
+                      "%s has no columns", source->name);
+    if (counts[IN_KEY] == 0 && source->kind == SOURCE_TABLE)
+        return refuse(err, span, "Mark the column that the record's key holds.",
+                      "the table %s needs a PRIMARY KEY", source->name);
+
+    Column *columns = ARENA_ARRAY(arena, Column, count);
+    const char **header_keys = ARENA_ARRAY(arena, const char *, counts[IN_HEADERS]);
+    size_t first_header = count - counts[IN_HEADERS];
+    size_t next[PLACE_COUNT] = {0, counts[IN_KEY], first_header};
+    for (size_t i = 0; i < count; i++) {
+        const AstColumn *written = &statement->columns.items[i];
+        size_t index = next[place_of(written)]++;
+        TRY(read_column(written, arena, &columns[index], err));
+        if (written->role == AST_COLUMN_HEADER)
+            header_keys[index - first_header] = arena_copy_text(arena, written->header_key);
+    }
+    source->schema = (Schema){columns, count};
+    source->header_keys = header_keys;
+    source->header_count = counts[IN_HEADERS];
+    return STATUS_OK;
+}
