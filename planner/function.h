@@ -28,9 +28,15 @@ typedef Value FunctionEvaluate(const BoundCall *call, const Value *arguments, Ev
 
 /* An aggregate's state is a few values, which the operator stores between rows. They may borrow
  * from the arguments and from the scratch arena. */
+typedef void AggregateStep(const BoundCall *call, Value *state, const Value *values,
+                           EvalContext *context);
+
 typedef struct AggregateOps {
     void (*start)(const BoundCall *call, Value *state);
-    void (*add)(const BoundCall *call, Value *state, const Value *arguments, EvalContext *context);
+    AggregateStep *add; /* Takes in a row's arguments. */
+    /* Takes back arguments that were added. NULL if the function cannot aggregate a table. */
+    AggregateStep *remove;
+    AggregateStep *merge; /* Takes in the state of a later session. */
     Value (*result)(const BoundCall *call, const Value *state, EvalContext *context);
 } AggregateOps;
 
@@ -107,6 +113,9 @@ struct FunctionDef {
 struct FunctionTable {
     /* Ends with NULL. Each family is an array that ends with a row that has no `name`. */
     const FunctionDef *const *families;
+    /* The most elements that COLLECT_LIST and COLLECT_SET keep; 0 for the default of 1000. */
+    size_t collect_list_limit;
+    size_t collect_set_limit;
 };
 
 /* `name` may be in any case. NULL if there is no such function. */

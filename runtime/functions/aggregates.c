@@ -35,14 +35,34 @@ static void add_count(const BoundCall *call, Value *state, const Value *argument
     state[0].integer += call->argument_count == 0 || arguments[0].present;
 }
 
+static void remove_count(const BoundCall *call, Value *state, const Value *arguments,
+                         EvalContext *context)
+{
+    (void)context;
+    state[0].integer -= call->argument_count == 0 || arguments[0].present;
+}
+
+static int64_t wrap_to_result(const BoundCall *call, uint64_t sum)
+{
+    return call->result->kind == TYPE_INT ? (int32_t)(uint32_t)sum : (int64_t)sum;
+}
+
 static void add_integer(const BoundCall *call, Value *state, const Value *arguments,
                         EvalContext *context)
 {
     (void)context;
-    if (!arguments[0].present)
-        return;
-    uint64_t sum = (uint64_t)state[0].integer + (uint64_t)arguments[0].integer;
-    state[0].integer = call->result->kind == TYPE_INT ? (int32_t)(uint32_t)sum : (int64_t)sum;
+    if (arguments[0].present)
+        state[0].integer =
+            wrap_to_result(call, (uint64_t)state[0].integer + (uint64_t)arguments[0].integer);
+}
+
+static void remove_integer(const BoundCall *call, Value *state, const Value *arguments,
+                           EvalContext *context)
+{
+    (void)context;
+    if (arguments[0].present)
+        state[0].integer =
+            wrap_to_result(call, (uint64_t)state[0].integer - (uint64_t)arguments[0].integer);
 }
 
 static void add_double(const BoundCall *call, Value *state, const Value *arguments,
@@ -54,6 +74,15 @@ static void add_double(const BoundCall *call, Value *state, const Value *argumen
         state[0].real += arguments[0].real;
 }
 
+static void remove_double(const BoundCall *call, Value *state, const Value *arguments,
+                          EvalContext *context)
+{
+    (void)call;
+    (void)context;
+    if (arguments[0].present)
+        state[0].real -= arguments[0].real;
+}
+
 /* The sum and the argument have the same scale. */
 static void add_exactly(const BoundCall *call, Value *state, const Value *arguments,
                         EvalContext *context)
@@ -62,6 +91,15 @@ static void add_exactly(const BoundCall *call, Value *state, const Value *argume
     if (arguments[0].present)
         state[0] =
             decimal_add((Decimal){state[0], 0}, (Decimal){arguments[0], 0}, context->scratch);
+}
+
+static void remove_exactly(const BoundCall *call, Value *state, const Value *arguments,
+                           EvalContext *context)
+{
+    (void)call;
+    if (arguments[0].present)
+        state[0] =
+            decimal_subtract((Decimal){state[0], 0}, (Decimal){arguments[0], 0}, context->scratch);
 }
 
 /* Gives the sum in the state room for any number of rows, so that it is never wrong. */
@@ -100,6 +138,24 @@ static void add_to_average(const BoundCall *call, Value *state, const Value *arg
     add_count(call, &state[1], arguments, context);
 }
 
+static void remove_from_average(const BoundCall *call, Value *state, const Value *arguments,
+                                EvalContext *context)
+{
+    if (call->state_types[0]->kind == TYPE_DOUBLE)
+        remove_double(call, state, arguments, context);
+    else
+        remove_exactly(call, state, arguments, context);
+    remove_count(call, &state[1], arguments, context);
+}
+
+static void merge_averages(const BoundCall *call, Value *state, const Value *other,
+                           EvalContext *context)
+{
+    int64_t count = state[1].integer + other[1].integer;
+    add_to_average(call, state, other, context);
+    state[1].integer = count;
+}
+
 static Value average(const BoundCall *call, const Value *state, EvalContext *context)
 {
     (void)context;
@@ -129,13 +185,20 @@ static void keep_greatest(const BoundCall *call, Value *state, const Value *argu
         state[0] = next;
 }
 
-static const AggregateOps count_ops = {start_at_zero, add_count, first_of_state};
-static const AggregateOps integer_sum_ops = {start_at_zero, add_integer, first_of_state};
-static const AggregateOps double_sum_ops = {start_at_zero, add_double, first_of_state};
-static const AggregateOps decimal_sum_ops = {start_at_zero, add_exactly, decimal_sum};
-static const AggregateOps average_ops = {start_at_zero, add_to_average, average};
-static const AggregateOps min_ops = {start_at_null, keep_least, first_of_state};
-static const AggregateOps max_ops = {start_at_null, keep_greatest, first_of_state};
+/* Where the state is one value like an argument, merging is adding. */
+static const AggregateOps count_ops = {start_at_zero, add_count, remove_count, add_integer,
+                                       first_of_state};
+static const AggregateOps integer_sum_ops = {start_at_zero, add_integer, remove_integer,
+                                             add_integer, first_of_state};
+static const AggregateOps double_sum_ops = {start_at_zero, add_double, remove_double, add_double,
+                                            first_of_state};
+static const AggregateOps decimal_sum_ops = {start_at_zero, add_exactly, remove_exactly,
+                                             add_exactly, decimal_sum};
+static const AggregateOps average_ops = {start_at_zero, add_to_average, remove_from_average,
+                                         merge_averages, average};
+static const AggregateOps min_ops = {start_at_null, keep_least, NULL, keep_least, first_of_state};
+static const AggregateOps max_ops = {start_at_null, keep_greatest, NULL, keep_greatest,
+                                     first_of_state};
 
 /* The members of an overload whose argument, state and result have one type. */
 #define OVER(pattern, ops)                                                     \
