@@ -12,6 +12,7 @@ enum {
 enum {
     TAG_NO_KEY = 0x01,
     TAG_NO_VALUE = 0x02,
+    TAG_HAS_PREVIOUS = 0x04,
     TAG_MARK = 0x80,
 };
 
@@ -44,7 +45,8 @@ void pack_add_row(PackWriter *writer, const PackLayout *layout, const Row *row,
                   const Origin *origin, int64_t stream_time_ms)
 {
     Buffer *out = &writer->bytes;
-    buffer_append_byte(out, (row->no_key ? TAG_NO_KEY : 0) | (row->no_value ? TAG_NO_VALUE : 0));
+    buffer_append_byte(out, (row->no_key ? TAG_NO_KEY : 0) | (row->no_value ? TAG_NO_VALUE : 0) |
+                                (row->previous != NULL ? TAG_HAS_PREVIOUS : 0));
     put_difference(out, row->timestamp_ms, writer->last_timestamp_ms);
     put_difference(out, stream_time_ms, row->timestamp_ms);
     wire_put_varint(out, origin->source);
@@ -55,6 +57,8 @@ void pack_add_row(PackWriter *writer, const PackLayout *layout, const Row *row,
         put_difference(out, row->window.end_ms, row->timestamp_ms);
     }
     binary_row_encode(out, layout->schema, row->columns);
+    if (row->previous != NULL)
+        binary_row_encode(out, layout->schema, row->previous);
     writer->last_timestamp_ms = row->timestamp_ms;
     writer->last_offset = origin->offset;
 }
@@ -128,9 +132,14 @@ Status pack_read(PackReader *reader, const PackLayout *layout, Arena *scratch, P
         .no_key = (tag & TAG_NO_KEY) != 0,
         .no_value = (tag & TAG_NO_VALUE) != 0,
     };
-    if (tag > (TAG_NO_KEY | TAG_NO_VALUE) || !read_row_position(reader, layout, entry, row) ||
-        row->timestamp_ms < 0 ||
+    if (tag > (TAG_NO_KEY | TAG_NO_VALUE | TAG_HAS_PREVIOUS) ||
+        !read_row_position(reader, layout, entry, row) || row->timestamp_ms < 0 ||
         !binary_row_decode(&reader->rest, layout->schema, scratch, columns))
         return damaged(err);
-    return STATUS_OK;
+    if ((tag & TAG_HAS_PREVIOUS) == 0)
+        return STATUS_OK;
+    Value *previous = arena_allocate(scratch, layout->schema.count * sizeof *previous);
+    row->previous = previous;
+    return binary_row_decode(&reader->rest, layout->schema, scratch, previous) ? STATUS_OK
+                                                                               : damaged(err);
 }

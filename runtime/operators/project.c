@@ -5,6 +5,7 @@ typedef struct Project {
     Operator base;
     EvalList columns;
     EvalList previous_columns; /* The same expressions, with values of their own. */
+    Value *withdrawn;          /* A key, and then NULLs. */
 } Project;
 
 static void compute_surviving_columns(Project *project, const Row *row)
@@ -37,13 +38,67 @@ static Status project_push(Operator *op, const Row *row, Error *err)
     return operator_push(op->next, &projected, err);
 }
 
+static bool has_same_key(const Project *project)
+{
+    Schema key = schema_part(project->base.node->schema, COLUMN_KEY);
+    for (size_t i = 0; i < key.count; i++) {
+        if (!value_equal(key.columns[i].type, project->columns.values[i],
+                         project->previous_columns.values[i]))
+            return false;
+    }
+    return true;
+}
+
+static Status withdraw_previous(Project *project, const Row *row, Error *err)
+{
+    size_t key_count = schema_part(project->base.node->schema, COLUMN_KEY).count;
+    memcpy(project->withdrawn, project->previous_columns.values, key_count * sizeof(Value));
+    Row withdrawal = {
+        .columns = project->withdrawn,
+        .previous = project->previous_columns.values,
+        .timestamp_ms = row->timestamp_ms,
+        .window = row->window,
+        .no_value = true,
+    };
+    return operator_push(project->base.next, &withdrawal, err);
+}
+
+/* Gives a table's rows another key. An update that moves a row leaves one key and joins another. */
+static Status regroup_push(Operator *op, const Row *row, Error *err)
+{
+    Project *project = (Project *)op;
+    if (row->previous != NULL)
+        operator_evaluate_list(op, &project->previous_columns, row->previous);
+    if (!row->no_value)
+        operator_evaluate_list(op, &project->columns, row->columns);
+    bool stays = row->previous != NULL && !row->no_value && has_same_key(project);
+    if (row->previous != NULL && !stays)
+        TRY(withdraw_previous(project, row, err));
+    if (row->no_value)
+        return STATUS_OK;
+
+    Row regrouped = {
+        .columns = project->columns.values,
+        .previous = stays ? project->previous_columns.values : NULL,
+        .timestamp_ms = row->timestamp_ms,
+        .window = row->window,
+    };
+    return operator_push(op->next, &regrouped, err);
+}
+
 Operator *project_new(const PlanNode *node, Operator *next, OperatorContext *context)
 {
     static const OperatorOps ops = {.push = project_push};
-    Project *project = OPERATOR_NEW(Project, &ops, node, next, context);
+    static const OperatorOps regroup_ops = {.push = regroup_push};
+    bool regroups = node->is_table && node->project.changes_key;
+    Project *project = OPERATOR_NEW(Project, regroups ? &regroup_ops : &ops, node, next, context);
     size_t count = node->schema.count;
     project->columns = eval_list_compile(node->project.expressions, count, &context->arena);
     project->previous_columns = project->columns;
     project->previous_columns.values = ARENA_ARRAY(&context->arena, Value, count);
+    if (regroups) {
+        project->base.wants_previous = true;
+        project->withdrawn = ARENA_ARRAY(&context->arena, Value, count);
+    }
     return &project->base;
 }

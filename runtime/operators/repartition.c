@@ -69,7 +69,8 @@ static Status repartition_push(Operator *op, const Row *row, Error *err)
 {
     Repartition *repartition = (Repartition *)op;
     bool has_key = row_has_whole_key(row, repartition->key.count);
-    if ((!has_key || row->no_value) && !op->node->repartition.keep_null_keys)
+    bool is_empty_event = row->no_value && !op->node->is_table;
+    if ((!has_key || is_empty_event) && !op->node->repartition.keep_null_keys)
         return STATUS_OK;
     int32_t partition = repartition->sender.partition % repartition->outbox->partition_count;
     if (has_key)
@@ -147,6 +148,7 @@ Operator *repartition_new(const PlanNode *node, PackSender sender, bool sends_ma
         .close = repartition_close,
     };
     Repartition *repartition = OPERATOR_NEW(Repartition, &ops, node, NULL, context);
+    repartition->base.wants_previous = node->is_table;
     repartition->layout = (PackLayout){node->schema, node->windowed};
     repartition->key = schema_part(node->schema, COLUMN_KEY);
     repartition->sender = sender;
