@@ -118,6 +118,8 @@ Status view_scan_next(ViewScan *scan, Store *const *stores, size_t store_count, 
             break;
         Store *store = stores[scan->store_index];
         bool exhausted;
+        if (scan->windowed && scan->resume.length == 0)
+            stored_window_encode(&scan->resume, STORED_FIRST_WINDOW);
         if (!scan->by_key)
             TRY(probe_all(scan, store, &exhausted, err));
         else if (scan->windowed)

@@ -28,14 +28,34 @@ static Status check_aggregation(const Relation *relation, const AstSelect *selec
     if (purpose != PLAN_PERSISTENT && purpose != PLAN_PUSH)
         return refuse(err, span, "Add EMIT CHANGES, or CREATE TABLE ... AS SELECT and query that.",
                       "weir does not support aggregates in pull queries");
-    if (relation->node->is_table)
-        return refuse_unsupported(err, span, "aggregating a table");
+    if (relation->node->is_table && select->window.kind != AST_WINDOW_NONE)
+        return refuse(err, select->window.span, "A table's rows are not events in time.",
+                      "WINDOW applies only to streams");
     if (relation->node->windowed)
         return refuse_unsupported(err, span, "aggregating a windowed stream");
     if (purpose == PLAN_PERSISTENT && select->group_by.count == 0)
         return refuse(err, span, "For one total, select a constant and GROUP BY it.",
                       "weir does not support a table of aggregates with no GROUP BY");
     return STATUS_OK;
+}
+
+static Status check_retraction(AstExprList calls, const BoundCall *bound, Error *err)
+{
+    for (size_t i = 0; i < calls.count; i++) {
+        if (bound[i].aggregate->remove == NULL)
+            return refuse(err, calls.items[i]->span,
+                          "It could not take back a row that is updated or deleted.",
+                          "%s cannot aggregate a table", bound[i].function->name);
+    }
+    return STATUS_OK;
+}
+
+/* Only a store knows the row that an update replaces. A filter has one below it already. */
+static void remember_rows(Relation *relation)
+{
+    PlanKind kind = relation->node->kind;
+    if (kind != PLAN_TABLE && kind != PLAN_FILTER)
+        relation_add_step(relation, PLAN_TABLE);
 }
 
 /* Brings the rows of each group together, under the group's key. */
@@ -103,9 +123,14 @@ Status clause_group_by(Relation *relation, const AstSelect *select, const PlanWi
     AstExprList keys = select->group_by;
     if (keys.count == 0)
         keys = expr_list_of(arena, &whole_stream);
+    bool of_table = relation->node->is_table;
+    if (of_table)
+        remember_rows(relation);
     TRY(gather_groups(relation, keys, err));
     const BoundCall *bound;
     TRY(scope_bind_calls(&relation->scope, calls, &bound, err));
+    if (of_table)
+        TRY(check_retraction(calls, bound, err));
 
     Schema schema = enter_grouped_scope(relation, keys, calls, bound, windowed);
     PlanNode *node = relation_add_step(relation, PLAN_AGGREGATE);
@@ -118,7 +143,7 @@ Status clause_group_by(Relation *relation, const AstSelect *select, const PlanWi
     node->detail =
         arena_format(arena, "%s by %s", expr_list_text(arena, calls), expr_list_text(arena, keys));
     relation->window_kind = window->kind;
-    relation->window_size_ms = window->size_ms;
+    relation->window_size_ms = window->kind == WINDOW_SESSION ? 0 : window->size_ms;
     if (select->having == NULL)
         return STATUS_OK;
     return relation_filter(relation, select->having, "HAVING", err);

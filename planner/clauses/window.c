@@ -12,6 +12,11 @@ enum {
 /* Thousands of years, and so far from overflow that durations can be added freely. */
 #define LONGEST_DURATION_MS (1000000 * DAY_MS)
 
+static const char *size_name(const AstWindow *written)
+{
+    return written->kind == AST_WINDOW_SESSION ? "session gap" : "window size";
+}
+
 static Status check_durations(const AstWindow *written, Error *err)
 {
     const AstDuration *durations[] = {&written->size, &written->advance, &written->grace,
@@ -23,7 +28,8 @@ static Status check_durations(const AstWindow *written, Error *err)
                             LONGEST_DURATION_MS / DAY_MS);
     }
     if (written->size.ms == 0)
-        return error_at(err, written->size.span, "the window size must be more than zero");
+        return error_at(err, written->size.span, "the %s must be more than zero",
+                        size_name(written));
     return STATUS_OK;
 }
 
@@ -55,14 +61,14 @@ Status clause_window(const AstSelect *select, PlanWindow *window, Error *err)
                       "EMIT FINAL applies only to windowed aggregations");
     if (written->kind == AST_WINDOW_NONE)
         return STATUS_OK;
-    if (written->kind == AST_WINDOW_SESSION)
-        return refuse_unsupported(err, written->span, "session windows");
     bool hopping = written->kind == AST_WINDOW_HOPPING;
     TRY(check_durations(written, err));
     if (hopping)
         TRY(check_hop(written, err));
 
     window->kind = hopping ? WINDOW_HOPPING : WINDOW_TUMBLING;
+    if (written->kind == AST_WINDOW_SESSION)
+        window->kind = WINDOW_SESSION;
     window->size_ms = written->size.ms;
     window->advance_ms = hopping ? written->advance.ms : window->size_ms;
     if (written->grace.present)
@@ -75,8 +81,8 @@ Status clause_window(const AstSelect *select, PlanWindow *window, Error *err)
     if (window->retention_ms < open_ms)
         return refuse(err, written->retention.span,
                       "Open windows would be deleted. Raise RETENTION or set a lower GRACE PERIOD.",
-                      "the retention of %" PRId64 " ms is less than the window size of %" PRId64
+                      "the retention of %" PRId64 " ms is less than the %s of %" PRId64
                       " ms plus the grace period of %" PRId64 " ms",
-                      window->retention_ms, window->size_ms, window->grace_ms);
+                      window->retention_ms, size_name(written), window->size_ms, window->grace_ms);
     return STATUS_OK;
 }

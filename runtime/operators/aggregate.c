@@ -1,16 +1,7 @@
-/* aggregate.c: GROUP BY on a stream, with or without time windows. The payload is the state of
- * every call, one after another; results are worked out from it as rows are emitted. */
-#include "runtime/operators/operators.h"
-#include "runtime/operators/window_keeper.h"
+/* aggregate.c: GROUP BY on a stream or a table, with or without time windows. */
+#include "runtime/operators/aggregate.h"
 
-typedef struct Aggregate {
-    StoredTable table;
-    const BoundCall *calls;
-    size_t call_count;
-    EvalList *arguments; /* For each call. */
-    Value *state;
-    WindowKeeper windows;
-} Aggregate;
+#include "runtime/operators/operators.h"
 
 static void complete_row(StoredTable *table, const Value *payload, const Row *row, Value *columns)
 {
@@ -19,9 +10,13 @@ static void complete_row(StoredTable *table, const Value *payload, const Row *ro
     Value *column = columns + table->key.count;
     for (size_t i = 0; i < aggregate->call_count; i++) {
         const BoundCall *call = &aggregate->calls[i];
-        *column++ =
-            operator_checked(op, call->aggregate->result(call, payload, &op->context->eval));
-        payload += call->state_count;
+        *column = VALUE_NULL;
+        if (payload != NULL) {
+            *column =
+                operator_checked(op, call->aggregate->result(call, payload, &op->context->eval));
+            payload += call->state_count;
+        }
+        column++;
     }
     if (op->node->windowed) {
         *column++ = value_integer(row->window.start_ms);
@@ -29,55 +24,129 @@ static void complete_row(StoredTable *table, const Value *payload, const Row *ro
     }
 }
 
-/* Returns false for a row that belongs to no group. */
-static bool evaluate_arguments(Aggregate *aggregate, const Row *row)
+void aggregate_evaluate_arguments(Aggregate *aggregate, const Value *columns)
 {
-    if (row->no_value || !row_has_whole_key(row, aggregate->table.key.count))
-        return false;
     for (size_t i = 0; i < aggregate->call_count; i++)
-        operator_evaluate_list(&aggregate->table.base, &aggregate->arguments[i], row->columns);
-    return true;
+        operator_evaluate_list(&aggregate->table.base, &aggregate->arguments[i], columns);
+}
+
+void aggregate_start(Aggregate *aggregate)
+{
+    Value *state = aggregate->state;
+    for (size_t i = 0; i < aggregate->call_count; i++) {
+        const BoundCall *call = &aggregate->calls[i];
+        call->aggregate->start(call, state);
+        state += call->state_count;
+    }
+}
+
+static void take_step(Aggregate *aggregate, AggregateStep *step, const BoundCall *call,
+                      Value *state, const Value *values)
+{
+    Operator *op = &aggregate->table.base;
+    step(call, state, values, &op->context->eval);
+    if (op->context->eval.failed)
+        operator_report_failure(op);
+}
+
+static void apply_arguments(Aggregate *aggregate, bool retracts)
+{
+    Value *state = aggregate->state;
+    for (size_t i = 0; i < aggregate->call_count; i++) {
+        const BoundCall *call = &aggregate->calls[i];
+        take_step(aggregate, retracts ? call->aggregate->remove : call->aggregate->add, call, state,
+                  aggregate->arguments[i].values);
+        state += call->state_count;
+    }
+}
+
+void aggregate_add(Aggregate *aggregate)
+{
+    apply_arguments(aggregate, false);
+}
+
+void aggregate_merge(Aggregate *aggregate, const Value *later_state)
+{
+    size_t first = 0;
+    for (size_t i = 0; i < aggregate->call_count; i++) {
+        const BoundCall *call = &aggregate->calls[i];
+        take_step(aggregate, call->aggregate->merge, call, aggregate->state + first,
+                  later_state + first);
+        first += call->state_count;
+    }
+}
+
+/* A group whose state is in hand. */
+typedef struct Group {
+    StoreEntry *entry;
+    bool is_new;
+    int64_t latest_ms; /* The highest timestamp of its rows, with the one that is being added. */
+} Group;
+
+static Status load_group(Aggregate *aggregate, const Row *row, Window window, Group *group,
+                         Error *err)
+{
+    StoredTable *table = &aggregate->table;
+    TRY(stored_table_find(table, row->columns, window, &group->entry, err));
+    Bytes stored = store_entry_value(group->entry);
+    group->is_new = stored.data == NULL;
+    group->latest_ms = row->timestamp_ms;
+    if (group->is_new)
+        aggregate_start(aggregate);
+    else
+        TRY(stored_table_decode(table, stored, &group->latest_ms, aggregate->state, err));
+    if (row->timestamp_ms > group->latest_ms)
+        group->latest_ms = row->timestamp_ms;
+    return STATUS_OK;
 }
 
 static Status add_to_group(Aggregate *aggregate, const Row *row, Window window, Error *err)
 {
-    StoredTable *table = &aggregate->table;
-    StoreEntry *entry;
-    TRY(stored_table_find(table, row->columns, window, &entry, err));
-    Bytes stored = store_entry_value(entry);
-    int64_t latest_ms = row->timestamp_ms;
-    if (stored.data != NULL)
-        TRY(stored_table_decode(table, stored, &latest_ms, aggregate->state, err));
-    if (row->timestamp_ms > latest_ms)
-        latest_ms = row->timestamp_ms;
-
-    EvalContext *eval = &table->base.context->eval;
-    Value *state = aggregate->state;
-    for (size_t i = 0; i < aggregate->call_count; i++) {
-        const BoundCall *call = &aggregate->calls[i];
-        if (stored.data == NULL)
-            call->aggregate->start(call, state);
-        call->aggregate->add(call, state, aggregate->arguments[i].values, eval);
-        if (eval->failed)
-            operator_report_failure(&table->base);
-        state += call->state_count;
-    }
-    return stored_table_write(table, entry, latest_ms, aggregate->state, err);
+    Group group;
+    TRY(load_group(aggregate, row, window, &group, err));
+    aggregate_add(aggregate);
+    return stored_table_write(&aggregate->table, group.entry, group.latest_ms, aggregate->state,
+                              err);
 }
 
-static Status push_unwindowed(Operator *op, const Row *row, Error *err)
+static Status push_event(Operator *op, const Row *row, Error *err)
 {
     Aggregate *aggregate = (Aggregate *)op;
-    if (!evaluate_arguments(aggregate, row))
+    if (!aggregate_takes(aggregate, row))
         return STATUS_OK;
-    return add_to_group(aggregate, row, (Window){0}, err);
+    aggregate_evaluate_arguments(aggregate, row->columns);
+    return add_to_group(aggregate, row, row->window, err);
+}
+
+/* As in ksqlDB, a group that loses its last row stays, with the result of no rows. */
+static Status push_update(Operator *op, const Row *row, Error *err)
+{
+    Aggregate *aggregate = (Aggregate *)op;
+    if (!row_has_whole_key(row, aggregate->table.key.count))
+        return STATUS_OK;
+    Group group;
+    TRY(load_group(aggregate, row, row->window, &group, err));
+    bool retracts = row->previous != NULL && !group.is_new;
+    if (!retracts && row->no_value)
+        return STATUS_OK;
+    if (retracts) {
+        aggregate_evaluate_arguments(aggregate, row->previous);
+        apply_arguments(aggregate, true);
+    }
+    if (!row->no_value) {
+        aggregate_evaluate_arguments(aggregate, row->columns);
+        aggregate_add(aggregate);
+    }
+    return stored_table_write(&aggregate->table, group.entry, group.latest_ms, aggregate->state,
+                              err);
 }
 
 static Status push_windowed(Operator *op, const Row *row, Error *err)
 {
     Aggregate *aggregate = (Aggregate *)op;
-    if (!evaluate_arguments(aggregate, row))
+    if (!aggregate_takes(aggregate, row))
         return STATUS_OK;
+    aggregate_evaluate_arguments(aggregate, row->columns);
     stream_time_observe(&op->context->time, row->timestamp_ms);
 
     WindowKeeper *windows = &aggregate->windows;
@@ -90,22 +159,22 @@ static Status push_windowed(Operator *op, const Row *row, Error *err)
             late = true;
     } while (window_keeper_next(windows, row->timestamp_ms, &window));
     op->context->counters.late_rows += late;
-    return window_keeper_emit_closed(windows, err);
+    return aggregate_advance(op, err);
 }
 
-static Status advance_windowed(Operator *op, Error *err)
+Status aggregate_advance(Operator *op, Error *err)
 {
     return window_keeper_emit_closed(&((Aggregate *)op)->windows, err);
 }
 
 /* Windows expire only here, after their held updates have gone out. */
-static Status seal_windowed(Operator *op, Seal *seal, Error *err)
+Status aggregate_seal_windows(Operator *op, Seal *seal, Error *err)
 {
     TRY(stored_table_seal(op, seal, err));
     return window_keeper_expire(&((Aggregate *)op)->windows, seal, err);
 }
 
-static void close_windowed(Operator *op)
+void aggregate_close_windows(Operator *op)
 {
     window_keeper_free(&((Aggregate *)op)->windows);
     stored_table_close(op);
@@ -122,25 +191,13 @@ static Schema state_schema(const PlanNode *node, Arena *arena)
     return (Schema){columns.items, columns.count};
 }
 
-StoredTable *aggregate_new(const PlanNode *node, Store *store, Operator *next,
-                           OperatorContext *context)
+void aggregate_init(Aggregate *aggregate, Store *store)
 {
-    static const OperatorOps unwindowed_ops = {
-        .push = push_unwindowed,
-        .seal = stored_table_seal,
-        .close = stored_table_close,
-    };
-    static const OperatorOps windowed_ops = {
-        .push = push_windowed,
-        .advance = advance_windowed,
-        .seal = seal_windowed,
-        .close = close_windowed,
-    };
-    Aggregate *aggregate = OPERATOR_NEW(Aggregate, node->windowed ? &windowed_ops : &unwindowed_ops,
-                                        node, next, context);
-    Arena *arena = &context->arena;
     StoredTable *table = &aggregate->table;
+    const PlanNode *node = table->base.node;
+    Arena *arena = &table->base.context->arena;
     stored_table_init(table, store, state_schema(node, arena), complete_row);
+    table->base.wants_previous = node->inputs[0]->is_table;
     aggregate->calls = node->aggregate.calls;
     aggregate->call_count = node->aggregate.call_count;
     aggregate->state = ARENA_ARRAY(arena, Value, table->payload.count);
@@ -149,9 +206,37 @@ StoredTable *aggregate_new(const PlanNode *node, Store *store, Operator *next,
         const BoundCall *call = &aggregate->calls[i];
         aggregate->arguments[i] = eval_list_compile(call->arguments, call->argument_count, arena);
     }
-    if (node->windowed) {
+    if (node->aggregate.window.kind != WINDOW_NONE) {
         window_keeper_init(&aggregate->windows, table, &node->aggregate.window);
         table->silent = table->silent || node->aggregate.window.emit_final;
     }
-    return table;
+}
+
+StoredTable *aggregate_new(const PlanNode *node, Store *store, Operator *next,
+                           OperatorContext *context)
+{
+    static const OperatorOps stream_ops = {
+        .push = push_event,
+        .seal = stored_table_seal,
+        .close = stored_table_close,
+    };
+    static const OperatorOps table_ops = {
+        .push = push_update,
+        .seal = stored_table_seal,
+        .close = stored_table_close,
+    };
+    static const OperatorOps windowed_ops = {
+        .push = push_windowed,
+        .advance = aggregate_advance,
+        .seal = aggregate_seal_windows,
+        .close = aggregate_close_windows,
+    };
+    WindowKind window_kind = node->aggregate.window.kind;
+    if (window_kind == WINDOW_SESSION)
+        return session_aggregate_new(node, store, next, context);
+    const OperatorOps *ops = node->inputs[0]->is_table ? &table_ops : &stream_ops;
+    Aggregate *aggregate = OPERATOR_NEW(Aggregate, window_kind != WINDOW_NONE ? &windowed_ops : ops,
+                                        node, next, context);
+    aggregate_init(aggregate, store);
+    return &aggregate->table;
 }

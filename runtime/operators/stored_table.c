@@ -120,7 +120,8 @@ static void hold_update(StoredTable *table, StoreEntry *entry, bool deletes, int
 {
     if (!store_entry_changed(entry)) {
         Bytes previous = copy_if_wanted(table, entry, &table->held_arena);
-        VECTOR_PUSH(&table->held, (HeldUpdate){entry, previous});
+        VECTOR_PUSH(&table->held,
+                    (HeldUpdate){entry, store_entry_value(entry).data != NULL, previous});
     }
     if (deletes)
         VECTOR_PUSH(&table->deletions, (HeldDeletion){entry, table->deletions.count, timestamp_ms});
@@ -183,6 +184,8 @@ Status stored_table_seal(Operator *op, Seal *seal, Error *err)
     for (size_t i = 0; i < table->held.count; i++) {
         const HeldUpdate *update = &table->held.items[i];
         Bytes value = store_entry_value(update->entry);
+        if (value.data == NULL && !update->existed)
+            continue;
         int64_t deleted_at_ms = value.data == NULL ? latest_deletion_ms(table, update->entry) : 0;
         TRY(emit_change(table, store_entry_key(update->entry), value, update->previous,
                         deleted_at_ms, err));

@@ -9,11 +9,16 @@
 #include "runtime/operators/operator.h"
 #include "storage/state/store.h"
 
+/* No row has this window, which sorts first. An operator may keep an index of its own under it. */
+#define STORED_INDEX_WINDOW ((Window){INT64_MIN, INT64_MIN})
+#define STORED_FIRST_WINDOW ((Window){INT64_MIN + 1, INT64_MIN})
+
 typedef struct StoredTable StoredTable;
 
 /* A change that waits for the commit, so that later ones to the same key replace it. */
 typedef struct HeldUpdate {
     StoreEntry *entry;
+    bool existed;
     Bytes previous; /* The value that downstream last heard of, if it wants to know. */
 } HeldUpdate;
 

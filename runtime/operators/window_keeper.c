@@ -5,7 +5,7 @@ enum {
     MOST_EXPIRIES_PER_SEAL = 100000
 };
 
-typedef Status (*WindowAction)(StoredTable *table, Bytes key, Bytes value, Error *err);
+typedef Status (*WindowAction)(WindowKeeper *keeper, Bytes key, Bytes value, Error *err);
 
 static int64_t saturating_add(int64_t a, int64_t b)
 {
@@ -15,28 +15,36 @@ static int64_t saturating_add(int64_t a, int64_t b)
     return sum;
 }
 
+static int64_t stream_time_ms(const WindowKeeper *keeper)
+{
+    return keeper->table->base.context->time.now_ms;
+}
+
 /* Windows that end by this time are closed. */
 static int64_t closed_end_ms(const WindowKeeper *keeper)
 {
-    return saturating_add(keeper->table->base.context->time.now_ms, -keeper->window->grace_ms);
-}
-
-/* Windows that end by this time are past their retention. */
-static int64_t expired_end_ms(const WindowKeeper *keeper)
-{
-    const PlanWindow *window = keeper->window;
-    return saturating_add(keeper->table->base.context->time.now_ms,
-                          window->size_ms - window->retention_ms);
+    return stream_time_ms(keeper) - keeper->close_delay_ms;
 }
 
 void window_keeper_init(WindowKeeper *keeper, StoredTable *table, const PlanWindow *window)
 {
-    *keeper = (WindowKeeper){.table = table, .window = window};
+    /* A session includes its end, and stays open for a gap after that. */
+    bool is_session = window->kind == WINDOW_SESSION;
+    *keeper = (WindowKeeper){
+        .table = table,
+        .window = window,
+        .close_delay_ms = is_session ? window->size_ms + window->grace_ms + 1 : window->grace_ms,
+        .expiry_delay_ms =
+            is_session ? window->retention_ms + 1 : window->retention_ms - window->size_ms,
+        .sessions = {.store = table->store},
+        .expiry = {.done_end_ms = -1},
+    };
     keeper->closing.done_end_ms = closed_end_ms(keeper);
 }
 
 void window_keeper_free(WindowKeeper *keeper)
 {
+    session_index_free(&keeper->sessions);
     store_chunk_free(&keeper->chunk);
     buffer_free(&keeper->from);
     buffer_free(&keeper->to);
@@ -60,6 +68,18 @@ bool window_keeper_next(const WindowKeeper *keeper, int64_t timestamp_ms, Window
         return false;
     *window = window_at(keeper, window->start_ms + keeper->window->advance_ms);
     return true;
+}
+
+Window window_keeper_session_reach(const WindowKeeper *keeper, int64_t timestamp_ms)
+{
+    /* As in Kafka Streams, a retained session can still grow, unless it was emitted as final. */
+    const PlanWindow *window = keeper->window;
+    int64_t settled_end_ms = window->emit_final ? closed_end_ms(keeper)
+                                                : stream_time_ms(keeper) - keeper->expiry_delay_ms;
+    Window reach = {timestamp_ms - window->size_ms, saturating_add(timestamp_ms, window->size_ms)};
+    if (reach.start_ms <= settled_end_ms)
+        reach.start_ms = settled_end_ms + 1;
+    return reach;
 }
 
 static void expect_window(WindowSweep *sweep, Window window)
@@ -110,7 +130,7 @@ static Status sweep_until(WindowKeeper *keeper, WindowSweep *sweep, int64_t end_
         store_chunk_clear(chunk);
         TRY(store_scan(store, range, store_chunk_add, chunk, err));
         for (size_t i = 0; i < chunk->rows.count; i++)
-            TRY(action(keeper->table, chunk->rows.items[i].key, chunk->rows.items[i].value, err));
+            TRY(action(keeper, chunk->rows.items[i].key, chunk->rows.items[i].value, err));
         if (!store_chunk_full(chunk)) {
             *sweep = (WindowSweep){.done_end_ms = end_ms, .next_end_ms = INT64_MAX};
             return store_scan(store, (StoreRange){.from = range.to}, note_next_end, sweep, err);
@@ -121,28 +141,35 @@ static Status sweep_until(WindowKeeper *keeper, WindowSweep *sweep, int64_t end_
     return STATUS_OK;
 }
 
+static Status emit_window(WindowKeeper *keeper, Bytes key, Bytes value, Error *err)
+{
+    return stored_table_emit(keeper->table, key, value, err);
+}
+
 Status window_keeper_emit_closed(WindowKeeper *keeper, Error *err)
 {
     if (!keeper->window->emit_final)
         return STATUS_OK;
-    return sweep_until(keeper, &keeper->closing, closed_end_ms(keeper), stored_table_emit, SIZE_MAX,
-                       err);
+    return sweep_until(keeper, &keeper->closing, closed_end_ms(keeper), emit_window, SIZE_MAX, err);
 }
 
-static Status delete_window(StoredTable *table, Bytes key, Bytes value, Error *err)
+static Status delete_window(WindowKeeper *keeper, Bytes key, Bytes value, Error *err)
 {
     (void)value;
+    if (keeper->window->kind == WINDOW_SESSION)
+        TRY(session_index_remove(&keeper->sessions, key, err));
     StoreEntry *entry;
-    TRY(store_find(table->store, key, &entry, err));
-    store_write(table->store, entry, BYTES_ABSENT);
+    TRY(store_find(keeper->table->store, key, &entry, err));
+    store_write(keeper->table->store, entry, BYTES_ABSENT);
     return STATUS_OK;
 }
 
 Status window_keeper_expire(WindowKeeper *keeper, Seal *seal, Error *err)
 {
     WindowSweep *sweep = &keeper->expiry;
-    int64_t end_ms = expired_end_ms(keeper);
-    TRY(sweep_until(keeper, sweep, end_ms, delete_window, MOST_EXPIRIES_PER_SEAL, err));
+    TRY(sweep_until(keeper, sweep, seal->committed_time_ms - keeper->expiry_delay_ms, delete_window,
+                    MOST_EXPIRIES_PER_SEAL, err));
+    int64_t end_ms = stream_time_ms(keeper) - keeper->expiry_delay_ms;
     if (sweep->next_end_ms <= end_ms && sweep->done_end_ms < end_ms)
         seal->next_ms = seal->now_ms;
     return STATUS_OK;

@@ -1,11 +1,11 @@
-/* window_keeper.h: the life of the time windows in a stored table: which ones a row belongs to,
+/* window_keeper.h: the life of the windows in a stored table: which ones a row belongs to,
  * when they close, and when they are deleted.
  *
  * Ownership: it borrows the table and the plan's window. */
 #pragma once
 
+#include "runtime/operators/session_index.h"
 #include "runtime/operators/store_chunk.h"
-#include "runtime/operators/stored_table.h"
 
 /* A pass over the store in the order of window ends. */
 typedef struct WindowSweep {
@@ -16,6 +16,10 @@ typedef struct WindowSweep {
 typedef struct WindowKeeper {
     StoredTable *table;
     const PlanWindow *window;
+    /* How far stream time must pass a window's end for it to close, and to expire. */
+    int64_t close_delay_ms;
+    int64_t expiry_delay_ms;
+    SessionIndex sessions;
     WindowSweep closing;
     WindowSweep expiry;
     StoreChunk chunk;
@@ -33,11 +37,14 @@ Window window_keeper_first(const WindowKeeper *keeper, int64_t timestamp_ms);
 /* Moves to the next window that holds the timestamp, or returns false. */
 bool window_keeper_next(const WindowKeeper *keeper, int64_t timestamp_ms, Window *window);
 
+/* The stretch of time in which a session must have a point for a row to join it. */
+Window window_keeper_session_reach(const WindowKeeper *keeper, int64_t timestamp_ms);
+
 /* False if the window has closed. Otherwise the keeper expects to find it in the store. */
 bool window_keeper_admit(WindowKeeper *keeper, Window window);
 
 /* With EMIT FINAL, emits the windows that stream time has closed since the last call. */
 Status window_keeper_emit_closed(WindowKeeper *keeper, Error *err);
 
-/* Deletes windows that are past their retention, and asks for another seal if many remain. */
+/* Deletes windows that are past their retention, and asks for another seal if any remain. */
 Status window_keeper_expire(WindowKeeper *keeper, Seal *seal, Error *err);

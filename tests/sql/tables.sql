@@ -49,8 +49,3 @@ CREATE STREAM o AS SELECT * FROM t;
 --@expected.message: PARTITION BY applies only to streams
 CREATE TABLE t (id INT PRIMARY KEY, qty INT) WITH (kafka_topic='t', format='KAFKA');
 CREATE TABLE o AS SELECT * FROM t PARTITION BY qty;
-
---@test: a table is not aggregated
---@expected.message: weir does not support aggregating a table
-CREATE TABLE t (id INT PRIMARY KEY, qty INT) WITH (kafka_topic='t', format='KAFKA');
-CREATE TABLE o AS SELECT qty, COUNT(*) FROM t GROUP BY qty;

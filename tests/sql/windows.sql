@@ -124,12 +124,6 @@ CREATE STREAM s (id INT KEY, page STRING) WITH (kafka_topic='s', format='JSON', 
 CREATE TABLE o AS SELECT id, COUNT(*) FROM s
   WINDOW TUMBLING (SIZE 1 DAY, GRACE PERIOD 9223372036854775807 MILLISECONDS) GROUP BY id;
 
---@test: session windows are refused
---@expected.message: weir does not support session windows
-CREATE STREAM s (id INT KEY, page STRING) WITH (kafka_topic='s', format='JSON', partitions=1);
-CREATE TABLE o AS SELECT id, COUNT(*) FROM s
-  WINDOW SESSION (5 SECONDS) GROUP BY id;
-
 --@test: WHERE comes before the window
 --@expected.message: unknown column WINDOWSTART in WHERE
 CREATE STREAM s (id INT KEY, page STRING) WITH (kafka_topic='s', format='JSON', partitions=1);

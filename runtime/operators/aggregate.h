@@ -1,0 +1,38 @@
+/* aggregate.h: what the kinds of GROUP BY share. A group's payload is the state of every call, one
+ * after another; results are worked out from it as rows are emitted. */
+#pragma once
+
+#include "runtime/operators/window_keeper.h"
+
+typedef struct Aggregate {
+    StoredTable table;
+    const BoundCall *calls;
+    size_t call_count;
+    EvalList *arguments; /* For each call. */
+    Value *state;        /* Of the group in hand. */
+    WindowKeeper windows;
+} Aggregate;
+
+/* For an operator that starts with an Aggregate. */
+void aggregate_init(Aggregate *aggregate, Store *store);
+
+/* Whether the row has a value and a key to group it by. */
+static inline bool aggregate_takes(const Aggregate *aggregate, const Row *row)
+{
+    return !row->no_value && row_has_whole_key(row, aggregate->table.key.count);
+}
+
+void aggregate_evaluate_arguments(Aggregate *aggregate, const Value *columns);
+
+/* These change `state`. Adding takes the arguments that were last evaluated. */
+void aggregate_start(Aggregate *aggregate);
+void aggregate_add(Aggregate *aggregate);
+void aggregate_merge(Aggregate *aggregate, const Value *later_state);
+
+/* Hooks for a windowed aggregate. */
+Status aggregate_advance(Operator *op, Error *err);
+Status aggregate_seal_windows(Operator *op, Seal *seal, Error *err);
+void aggregate_close_windows(Operator *op);
+
+StoredTable *session_aggregate_new(const PlanNode *node, Store *store, Operator *next,
+                                   OperatorContext *context);
