@@ -33,12 +33,46 @@ static Status plan_rows(PlanBuilder *builder, const AstSelect *select, Draft *dr
     return STATUS_OK;
 }
 
+static bool calls_table_function(const Typer *typer, AstExprList exprs)
+{
+    for (size_t i = 0; i < exprs.count; i++) {
+        if (typer_is_call_of_kind(typer, exprs.items[i], FUNCTION_TABLE) ||
+            calls_table_function(typer, exprs.items[i]->operands))
+            return true;
+    }
+    return false;
+}
+
+static Status partition_by_results(Relation *relation, const AstSelect *select, Error *err)
+{
+    size_t columns_before = relation->node->schema.count;
+    TRY(clause_partition_by(relation, select, err));
+    /* The new key has gone in front of the columns that hold the results. */
+    size_t shift = relation->node->schema.count - columns_before;
+    for (size_t i = 0; i < relation->scope.results.count; i++) {
+        const Expr **column = &relation->scope.results.items[i].column;
+        *column = expr_column(relation->builder->arena, (*column)->type, (*column)->column + shift);
+    }
+    return STATUS_OK;
+}
+
+/* The key is computed once for each input row, unless it is made of what a table function gives. */
+static Status plan_key_and_table_functions(Relation *relation, const AstSelect *select, Error *err)
+{
+    Typer typer = scope_typer(&relation->scope, "PARTITION BY");
+    if (calls_table_function(&typer, select->partition_by)) {
+        TRY(clause_table_functions(relation, select, err));
+        return partition_by_results(relation, select, err);
+    }
+    TRY(clause_partition_by(relation, select, err));
+    return clause_table_functions(relation, select, err);
+}
+
 static Status plan_clauses(PlanBuilder *builder, const AstSelect *select, Draft *draft, Error *err)
 {
     *draft = (Draft){0};
     TRY(plan_rows(builder, select, draft, err));
-    TRY(clause_partition_by(&draft->relation, select, err));
-    TRY(clause_table_functions(&draft->relation, select, err));
+    TRY(plan_key_and_table_functions(&draft->relation, select, err));
     TRY(clause_window(select, &draft->window, err));
     TRY(clause_group_by(&draft->relation, select, &draft->window, err));
     return clause_select_list(&draft->relation, select, &draft->items, err);

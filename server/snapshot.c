@@ -105,6 +105,8 @@ Planner snapshot_planner(const Snapshot *snapshot, const Settings *settings, Are
 {
     FunctionTable *functions = ARENA_NEW(arena, FunctionTable);
     *functions = *functions_built_in();
+    functions->collect_list_limit = (size_t)settings_number(settings, SETTING_COLLECT_LIST_LIMIT);
+    functions->collect_set_limit = (size_t)settings_number(settings, SETTING_COLLECT_SET_LIMIT);
     const char *value_format = settings_text(settings, SETTING_DEFAULT_VALUE_FORMAT);
     return (Planner){
         .sources = snapshot->planner_sources.items,

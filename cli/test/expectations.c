@@ -100,13 +100,28 @@ Verdict expect_outputs(Sandbox *sandbox, const Document *document, Failure *fail
     return VERDICT_UNMET;
 }
 
-static Status append_columns(Arena *arena, const AstColumnList *declared, ColumnRole role,
-                             Column *columns, size_t *count, Error *err)
+/* A source has its keys first, then its values, then its header columns. */
+enum {
+    RANK_KEY,
+    RANK_VALUE,
+    RANK_HEADER,
+    RANK_COUNT
+};
+
+static int rank_of(const AstColumn *column)
 {
+    if (column->role == AST_COLUMN_KEY || column->role == AST_COLUMN_PRIMARY_KEY)
+        return RANK_KEY;
+    return column->role == AST_COLUMN_VALUE ? RANK_VALUE : RANK_HEADER;
+}
+
+static Status append_columns(Arena *arena, const AstColumnList *declared, int rank, Column *columns,
+                             size_t *count, Error *err)
+{
+    ColumnRole role = rank == RANK_KEY ? COLUMN_KEY : COLUMN_VALUE;
     for (size_t i = 0; i < declared->count; i++) {
         const AstColumn *column = &declared->items[i];
-        bool is_key = column->role == AST_COLUMN_KEY || column->role == AST_COLUMN_PRIMARY_KEY;
-        if (is_key != (role == COLUMN_KEY))
+        if (rank_of(column) != rank)
             continue;
         Column *added = &columns[(*count)++];
         *added = (Column){.name = column->name.text, .role = role};
@@ -124,8 +139,9 @@ static Status parse_schema(Arena *arena, const char *text, Schema *schema, Error
         return error_wrap(err, "\"schema\" is not a list of columns");
     Column *columns = ARENA_ARRAY(arena, Column, statement->columns.count);
     *schema = (Schema){columns, 0};
-    TRY(append_columns(arena, &statement->columns, COLUMN_KEY, columns, &schema->count, err));
-    return append_columns(arena, &statement->columns, COLUMN_VALUE, columns, &schema->count, err);
+    for (int rank = 0; rank < RANK_COUNT; rank++)
+        TRY(append_columns(arena, &statement->columns, rank, columns, &schema->count, err));
+    return STATUS_OK;
 }
 
 /* All that a test can expect of a source. */

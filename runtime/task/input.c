@@ -92,8 +92,10 @@ static Status divert_record(Input *input, DeadLetters *dead_letters, Error *err)
         .record = &input->fetch.records[input->fetch_index],
         .cause = &cause,
     };
-    TRY(log_reader_headers(input->reader, input->fetch_index, &input->scratch, &bad.headers,
-                           &bad.header_count, err));
+    if (log_reader_headers(input->reader, input->fetch_index, &input->scratch, &bad.headers,
+                           &bad.header_count, err) != STATUS_OK &&
+        err->kind != ERROR_RECORD) /* Headers that cannot be read are left off the letter. */
+        return STATUS_ERROR;
     dead_letters_add(dead_letters, &bad);
     finish_record(input);
     return STATUS_OK;
@@ -105,8 +107,11 @@ static Status blame_record(const Input *input, const LogRecord *record, Error *e
                       input->partition, record->offset);
 }
 
-static Status fill_header_columns(Input *input, Error *err)
+static Status decode_head(Input *input, const LogRecord *record, Error *err)
 {
+    TRY(record_decode(input->codec, record, &input->scratch, input->columns, &input->head, err));
+    if (!input->needs_headers || input->head.no_value)
+        return STATUS_OK;
     const LogHeader *headers;
     size_t count;
     TRY(log_reader_headers(input->reader, input->fetch_index, &input->scratch, &headers, &count,
@@ -118,8 +123,7 @@ static Status fill_header_columns(Input *input, Error *err)
 static Status load_from_source(Input *input, const LogRecord *record, DeadLetters *dead_letters,
                                Error *err)
 {
-    if (record_decode(input->codec, record, &input->scratch, input->columns, &input->head, err) !=
-        STATUS_OK)
+    if (decode_head(input, record, err) != STATUS_OK)
         return err->kind == ERROR_RECORD ? divert_record(input, dead_letters, err)
                                          : blame_record(input, record, err);
     if (input->head.no_key && input->layout->node->is_table) {
@@ -128,8 +132,6 @@ static Status load_from_source(Input *input, const LogRecord *record, DeadLetter
         finish_record(input);
         return STATUS_OK;
     }
-    if (input->needs_headers && !input->head.no_value)
-        TRY(fill_header_columns(input, err));
     fill_pseudocolumns(input, record);
     input->head_order_ms = input->head.timestamp_ms;
     input->head_entry.origin.offset = record->offset;

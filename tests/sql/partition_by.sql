@@ -82,3 +82,12 @@ CREATE STREAM o WITH (key_format='JSON') AS SELECT * FROM s PARTITION BY NULL;
 --@expected.message: the key of O
 CREATE STREAM s (id INT KEY, item STRING, qty INT) WITH (kafka_topic='s', value_format='JSON');
 CREATE STREAM o AS SELECT * FROM s PARTITION BY item, qty;
+
+--@test: each result of a table function can be the key of its own row
+CREATE STREAM posts (id INT KEY, tags ARRAY<STRING>) WITH (kafka_topic='posts', format='JSON');
+CREATE STREAM tagged AS SELECT id, UCASE(EXPLODE(tags)) AS tag, EXPLODE(tags) AS written FROM posts
+  PARTITION BY UCASE(EXPLODE(tags));
+--@restart
+INSERT INTO posts VALUES (7, ARRAY['a', 'b']);
+ASSERT STREAM tagged (tag STRING KEY, id INT, written STRING);
+ASSERT QUERY (SELECT * FROM tagged) VALUES ('A', 7, 'a'), ('B', 7, 'b');
