@@ -1,6 +1,7 @@
 /* operators.h: a constructor for each kind of plan node. plan.h says what each one does. */
 #pragma once
 
+#include "runtime/operators/join_clock.h"
 #include "runtime/operators/operator.h"
 #include "runtime/operators/stored_table.h"
 #include "runtime/outbox.h"
@@ -26,8 +27,8 @@ typedef struct JoinPorts {
 
 /* These joins write their tables themselves, so the tables have no `next` and nothing feeds them.
  */
-JoinPorts stream_join_new(const PlanNode *node, Store *store, Operator *next,
-                          OperatorContext *context);
+JoinPorts stream_join_new(const PlanNode *node, Store *store, InputProgress progress,
+                          Operator *next, OperatorContext *context);
 JoinPorts table_join_new(const PlanNode *node, StoredTable *left, StoredTable *right,
                          Operator *next, OperatorContext *context);
 JoinPorts foreign_key_join_new(const PlanNode *node, Store *store, StoredTable *right,

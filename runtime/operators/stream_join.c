@@ -1,23 +1,18 @@
 /* stream_join.c: pairs the rows of two streams that have the same key and are close in time.
  *
- * One store holds three kinds of entry, told apart by their first byte:
+ * Beside the clock, its store has two kinds of entry, told apart by their first byte:
  *
- *   clock                                                 -> stream time and the next sequence
- *   row     segment, side, window, key, timestamp, sequence -> the columns after the key
- *   waiting the end of its window, sequence               -> the key of a row with no match so far
+ *   row:     segment, side, window, key, timestamp, sequence -> the columns after the key
+ *   waiting: end of the row's window, sequence -> the key of a row that has no match so far
  *
  * A segment is a span of time at least as long as the join's window. So a row finds its matches
- * with one or two seeks, and old rows lie together and leave without an index.
- *
- * The join keeps a stream time of its own. If it moved the task's, the unmatched rows that it emits
- * as their windows close would be late for every step after it. */
+ * with one or two seeks, and old rows lie together and leave without an index. */
 #include "base/wire.h"
 #include "runtime/formats/binary.h"
 #include "runtime/operators/join_row.h"
 #include "runtime/operators/join_walk.h"
 
 enum {
-    ENTRY_CLOCK = 'c',
     ENTRY_ROW = 'r',
     ENTRY_WAITING = 'w',
 };
@@ -46,9 +41,7 @@ typedef struct StreamJoin {
     uint64_t retention_ms;
     uint64_t segment_ms;
 
-    bool clock_loaded;
-    StreamTime time;
-    uint64_t next_sequence;
+    JoinClock clock;
     uint64_t closed_before_ms; /* No row waits for a window that ends before this. */
     uint64_t first_segment;    /* Those before it are empty. */
 
@@ -70,43 +63,7 @@ static uint64_t earlier_by(int64_t time_ms, uint64_t duration_ms)
 
 static uint64_t oldest_retained_ms(const StreamJoin *join)
 {
-    return earlier_by(join->time.now_ms, join->retention_ms);
-}
-
-static Status find_clock(StreamJoin *join, StoreEntry **entry, Error *err)
-{
-    static const char key = ENTRY_CLOCK;
-    return store_find(join->store, (Bytes){&key, 1}, entry, err);
-}
-
-/* On first use, since the store is still being restored when the operator is made. */
-static Status load_clock(StreamJoin *join, Error *err)
-{
-    if (join->clock_loaded)
-        return STATUS_OK;
-    StoreEntry *entry;
-    TRY(find_clock(join, &entry, err));
-    Bytes value = store_entry_value(entry);
-    if (value.data != NULL && !(wire_get_signed(&value, &join->time.now_ms) &&
-                                wire_get_signed(&value, &join->time.highest_ms) &&
-                                wire_get_varint(&value, &join->next_sequence)))
-        return join_store_damaged(&join->base, err);
-    join->clock_loaded = true;
-    return STATUS_OK;
-}
-
-static Status save_clock(StreamJoin *join, Error *err)
-{
-    Buffer *value = &join->entry_value;
-    value->length = 0;
-    wire_put_signed(value, join->time.now_ms);
-    wire_put_signed(value, join->time.highest_ms);
-    wire_put_varint(value, join->next_sequence);
-    StoreEntry *entry;
-    TRY(find_clock(join, &entry, err));
-    if (!bytes_equal(store_entry_value(entry), buffer_bytes(value)))
-        store_write(join->store, entry, buffer_bytes(value));
-    return STATUS_OK;
+    return earlier_by(join->clock.time.now_ms, join->retention_ms);
 }
 
 /* Entries */
@@ -178,7 +135,7 @@ static Bytes waiting_key(StreamJoin *join, JoinSide side, Arrival arrival)
 
 static Status keep_row(StreamJoin *join, JoinSide side, const Row *row, bool waits, Error *err)
 {
-    Arrival arrival = {(uint64_t)row->timestamp_ms, join->next_sequence++};
+    Arrival arrival = {(uint64_t)row->timestamp_ms, join->clock.sequence};
     start_row_key(join, &join->entry_key, arrival.timestamp_ms / join->segment_ms, side,
                   arrival.timestamp_ms);
     wire_put_u64(&join->entry_key, arrival.sequence);
@@ -239,13 +196,12 @@ static Status close_window(Operator *op, Bytes key, Bytes row_key, Error *err)
     return delete_entry(op, key, row_key, err);
 }
 
-/* Lets time go as far as the task's inputs allow, and closes the windows that it has passed. */
+/* Closes the windows that time has passed. */
 static Status join_advance(Operator *op, Error *err)
 {
     StreamJoin *join = (StreamJoin *)op;
-    TRY(load_clock(join, err));
-    stream_time_set_limit(&join->time, op->context->time.limit_ms);
-    uint64_t closed_before_ms = earlier_by(join->time.now_ms, join->grace_ms);
+    TRY(join_clock_advance(&join->clock, err));
+    uint64_t closed_before_ms = earlier_by(join->clock.time.now_ms, join->grace_ms);
     bool any_wait = join->waits[JOIN_LEFT] || join->waits[JOIN_RIGHT];
     if (!any_wait || closed_before_ms <= join->closed_before_ms)
         return STATUS_OK;
@@ -286,8 +242,8 @@ static Status emit_matches(StreamJoin *join, JoinSide side, const Row *row, bool
     uint64_t last_ms = (uint64_t)row->timestamp_ms + join->reach_ms[side];
     if (first_ms < oldest_retained_ms(join))
         first_ms = oldest_retained_ms(join);
-    if (last_ms > (uint64_t)join->time.highest_ms)
-        last_ms = (uint64_t)join->time.highest_ms;
+    if (last_ms > (uint64_t)join->clock.latest_row_ms)
+        last_ms = (uint64_t)join->clock.latest_row_ms;
     join->probe = row;
     join->probe_side = side;
     *matched = false;
@@ -309,9 +265,8 @@ static Status push_side(StreamJoin *join, JoinSide side, const Row *row, Error *
     bool keeps_unmatched = join->base.node->join.keeps_unmatched[side];
     bool has_key = row_has_whole_key(row, join->key.count);
     if (has_key) {
-        TRY(load_clock(join, err));
-        stream_time_set_limit(&join->time, join->base.context->time.limit_ms);
-        stream_time_observe(&join->time, row->timestamp_ms);
+        TRY(join_clock_advance(&join->clock, err));
+        join_clock_observe(&join->clock, row->timestamp_ms);
         TRY(join_advance(&join->base, err));
     }
     join_row_set_key(&join->row, row->columns);
@@ -324,7 +279,7 @@ static Status push_side(StreamJoin *join, JoinSide side, const Row *row, Error *
     TRY(emit_matches(join, side, row, &matched, err));
     uint64_t timestamp_ms = (uint64_t)row->timestamp_ms;
     bool is_open =
-        timestamp_ms + join->reach_ms[side] >= earlier_by(join->time.now_ms, join->grace_ms);
+        timestamp_ms + join->reach_ms[side] >= earlier_by(join->clock.time.now_ms, join->grace_ms);
     bool waits = !matched && join->waits[side] && is_open;
     join->base.context->counters.late_rows += !is_open;
     if (timestamp_ms >= oldest_retained_ms(join))
@@ -347,7 +302,8 @@ static Status push_right(Operator *port, const Row *row, Error *err)
 /* Deletes the segments that are past retention, and asks for another seal if many rows remain. */
 static Status expire(StreamJoin *join, Seal *seal, Error *err)
 {
-    uint64_t first_segment = oldest_retained_ms(join) / join->segment_ms;
+    uint64_t first_segment =
+        earlier_by(join->clock.committed.now_ms, join->retention_ms) / join->segment_ms;
     if (first_segment <= join->first_segment)
         return STATUS_OK;
     start_key(&join->walk.from, ENTRY_ROW, join->first_segment);
@@ -367,7 +323,7 @@ static Status join_seal(Operator *op, Seal *seal, Error *err)
     StreamJoin *join = (StreamJoin *)op;
     TRY(join_advance(op, err));
     TRY(expire(join, seal, err));
-    return save_clock(join, err);
+    return join_clock_seal(&join->clock, seal, err);
 }
 
 static void join_close(Operator *op)
@@ -391,8 +347,8 @@ static void set_durations(StreamJoin *join, const PlanWithin *within)
         join->segment_ms = span_ms + 1;
 }
 
-JoinPorts stream_join_new(const PlanNode *node, Store *store, Operator *next,
-                          OperatorContext *context)
+JoinPorts stream_join_new(const PlanNode *node, Store *store, InputProgress progress,
+                          Operator *next, OperatorContext *context)
 {
     static const OperatorOps ops = {
         .push = push_left,
@@ -404,7 +360,7 @@ JoinPorts stream_join_new(const PlanNode *node, Store *store, Operator *next,
     StreamJoin *join = OPERATOR_NEW(StreamJoin, &ops, node, next, context);
     join->store = store;
     join->key = schema_part(node->schema, COLUMN_KEY);
-    join->time = (StreamTime){STREAM_TIME_NONE, STREAM_TIME_NONE, STREAM_TIME_NONE};
+    join->clock = join_clock_new(&join->base, store, progress);
     join->row = join_row_new(node, &context->arena);
     set_durations(join, &node->join.within);
     for (size_t side = 0; side < JOIN_SIDE_COUNT; side++) {

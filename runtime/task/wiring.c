@@ -14,11 +14,23 @@ static StoredTable *table_of(Task *task, const PlanNode *node, Operator *next)
     return stored_operator_new(node, store_of(task, node), next, &task->context);
 }
 
+static int64_t sum_offsets(const void *context)
+{
+    const Merge *merge = context;
+    int64_t sum = 0;
+    for (size_t i = 0; i < merge->input_count; i++) {
+        int64_t offset = input_resume_offset(&merge->inputs[i]);
+        sum += offset == LOG_NO_OFFSET ? 0 : offset;
+    }
+    return sum;
+}
+
 static JoinPorts join_new(Task *task, const PlanNode *node, Operator *next)
 {
     OperatorContext *context = &task->context;
     if (node->kind == PLAN_STREAM_JOIN)
-        return stream_join_new(node, store_of(task, node), next, context);
+        return stream_join_new(node, store_of(task, node),
+                               (InputProgress){sum_offsets, &task->merge}, next, context);
     StoredTable *right = table_of(task, node->inputs[JOIN_RIGHT], NULL);
     if (node->kind == PLAN_STREAM_TABLE_JOIN)
         return (JoinPorts){{stream_table_join_new(node, right, next, context), &right->base}};
