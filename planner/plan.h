@@ -26,7 +26,8 @@ typedef enum PlanKind {
      * Row: the input's columns, then one COLUMN_PSEUDO column for each call. */
     PLAN_EXPLODE,
     /* Moves each row to the partition of its key, through an internal topic, and so ends a stage.
-     * Rows with a NULL key column or no value are dropped, unless `keep_null_keys`.
+     * Rows with a NULL key column, and a stream's rows with no value, are dropped unless
+     * `keep_null_keys`.
      * Row: as its input, so project away what is not needed first. */
     PLAN_REPARTITION,
     /* Groups by the input's key columns, in a store; rows with a NULL one, or no value, are

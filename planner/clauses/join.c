@@ -152,6 +152,20 @@ static Status name_synthetic_key(const Relation *first, const AstSelect *select,
     }
 }
 
+/* An outer join's missing side is NULL rather than the key, and a table is grouped accordingly. */
+static void forget_nullable_keys(Relation *relation)
+{
+    for (size_t key = 0; key < relation->key_count; key++) {
+        AstExprList *equal = &relation->keys[key].equal;
+        size_t kept = 0;
+        for (size_t i = 0; i < equal->count; i++) {
+            if (scope_find(&relation->scope, equal->items[i])->index == key)
+                equal->items[kept++] = equal->items[i];
+        }
+        equal->count = kept;
+    }
+}
+
 Status clause_joins(Relation *relation, const AstSelect *select, Error *err)
 {
     if (select->joins.count == 0)
@@ -163,7 +177,9 @@ Status clause_joins(Relation *relation, const AstSelect *select, Error *err)
     TRY(name_synthetic_key(relation, select, &synthetic_key_name, err));
     for (size_t i = 0; i < select->joins.count; i++)
         TRY(plan_join(relation, &select->joins.items[i], synthetic_key_name, err));
-    if (relation->node->is_table)
+    if (relation->node->is_table) {
+        forget_nullable_keys(relation);
         relation_narrow(relation); /* For the store of the result. */
+    }
     return STATUS_OK;
 }

@@ -4,7 +4,7 @@
 
 void join_tables(Join *join)
 {
-    relation_place_exactly(join->sides[JOIN_RIGHT], join->sides[JOIN_LEFT]->placement, true);
+    relation_place_exactly(join->sides[JOIN_RIGHT], join->sides[JOIN_LEFT]->placement, false);
     join_store_table(join, JOIN_LEFT);
     join_store_table(join, JOIN_RIGHT);
     join_add_keyed_step(join, PLAN_TABLE_JOIN);

@@ -130,6 +130,16 @@ INSERT INTO cities VALUES (1, 'Bern'), (2, NULL);
 INSERT INTO mayors VALUES ('Oslo', 'max');
 ASSERT QUERY (SELECT * FROM o) VALUES ('ann', 'lou', 30);
 
+--@test: rows with no match are in no group of the missing side's key, across a restart
+CREATE TABLE l (id INT PRIMARY KEY, a STRING) WITH (kafka_topic='l', format='KAFKA');
+CREATE TABLE r (id INT PRIMARY KEY, b STRING) WITH (kafka_topic='r', format='KAFKA');
+CREATE TABLE o AS SELECT r.id, COUNT(*) AS n FROM l LEFT JOIN r ON l.id = r.id GROUP BY r.id;
+INSERT INTO l VALUES (1, 'x'), (2, 'x'), (3, 'x');
+INSERT INTO r VALUES (1, 'y'), (2, 'y');
+--@restart
+INSERT INTO r VALUES (2, NULL);
+ASSERT QUERY (SELECT * FROM o) VALUES (1, 1), (2, 0);
+
 --@test: one update reaches more subscribers than a chunk holds
 CREATE TABLE cities (code INT PRIMARY KEY, title STRING)
   WITH (kafka_topic='c', format='KAFKA', partitions=3);

@@ -1,6 +1,7 @@
 """Joins over many partitions, against plain models."""
 
 import random
+from collections import Counter
 
 from weir import wait_for
 
@@ -28,6 +29,8 @@ def test_table_joins_settle_on_the_right_rows_whatever_the_interleaving(server):
         "CREATE TABLE whole AS SELECT rowkey, ref, n FROM l FULL JOIN r ON id = code;"
         "CREATE TABLE matched AS SELECT id, ref, n FROM l JOIN r ON ref = code;"
         "CREATE TABLE kept AS SELECT id, ref, n FROM l LEFT JOIN r ON ref = code;"
+        "CREATE TABLE counts AS SELECT code, COUNT(*) AS c FROM l JOIN r ON ref = code"
+        " GROUP BY code;"
     )
     generator = random.Random(1)
     left, right = {}, {}
@@ -43,6 +46,8 @@ def test_table_joins_settle_on_the_right_rows_whatever_the_interleaving(server):
         assert sorted(server.pull("SELECT * FROM matched;")) == [r for r in kept if r[1] in right]
         whole = [[key, left.get(key), right.get(key)] for key in sorted({*left, *right})]
         assert sorted(server.pull("SELECT * FROM whole;")) == whole
+        counts = server.pull_pairs("SELECT * FROM counts WHERE c > 0;")
+        assert counts == Counter(ref for ref in left.values() if ref in right)
 
 
 def start_stream_join(server, left, right):
@@ -101,15 +106,11 @@ def test_expired_rows_leave_the_changelog(kafka_server, kcat):
     wait_for(lambda: live_entries() == 3, "the other rows to be deleted")
 
 
-def test_push_queries_join_and_report_deletions(server):
+def test_a_push_query_joins_by_foreign_key_and_names_a_deleted_row(server):
     people = server.declare("TABLE people (name STRING PRIMARY KEY, city INT)", partitions=4)
     cities = server.declare("TABLE cities (code INT PRIMARY KEY, title STRING)", partitions=3)
-    server.append(cities, [{"key": 1, "value": {"title": "Oslo"}}])
-    server.append(people, [{"key": "ann", "value": {"city": 1}}])
-    query = server.push(
-        "SELECT name, title FROM people JOIN cities ON city = code EMIT CHANGES;", from_start=True
-    )
-    assert query.next_row() == ["ann", "Oslo"]
-    server.append(cities, [{"key": 1, "value": None}])
-    assert query.next_row() == ["ann", None]
-    query.close()
+    server.append(people, [{"key": "ann", "value": {"city": 1}, "timestamp": 20}])
+    oslo = {"key": 1, "value": {"title": "Oslo"}, "timestamp": 10}
+    server.append(cities, [oslo, {"key": 1, "value": None, "timestamp": 30}])
+    sql = "SELECT name, title FROM people JOIN cities ON city = code EMIT CHANGES LIMIT 2;"
+    assert server.pull(sql) == [["ann", "Oslo"], ["ann", None]]
