@@ -11,7 +11,8 @@ typedef struct LatestAnswer {
     Store *store;
     Schema key;
     Value *deleted_columns;
-    Buffer encoded;
+    Buffer entry_key;
+    Buffer entry_value;
 } LatestAnswer;
 
 /* What is known of a left row. */
@@ -22,10 +23,10 @@ typedef struct Known {
 
 static void remember(LatestAnswer *latest, StoreEntry *entry, Known known)
 {
-    latest->encoded.length = 0;
-    wire_put_signed(&latest->encoded, known.version);
-    wire_put_varint(&latest->encoded, known.exists);
-    store_write(latest->store, entry, buffer_bytes(&latest->encoded));
+    latest->entry_value.length = 0;
+    wire_put_signed(&latest->entry_value, known.version);
+    wire_put_varint(&latest->entry_value, known.exists);
+    store_write(latest->store, entry, buffer_bytes(&latest->entry_value));
 }
 
 static Status latest_push(Operator *op, const Row *row, Error *err)
@@ -35,10 +36,10 @@ static Status latest_push(Operator *op, const Row *row, Error *err)
     int64_t version = subscription[SUBSCRIPTION_VERSION].integer;
     int64_t action = subscription[SUBSCRIPTION_ACTION].integer;
 
-    latest->encoded.length = 0;
-    binary_key_encode(&latest->encoded, latest->key, row->columns);
+    latest->entry_key.length = 0;
+    binary_key_encode(&latest->entry_key, latest->key, row->columns);
     StoreEntry *entry;
-    TRY(store_find(latest->store, buffer_bytes(&latest->encoded), &entry, err));
+    TRY(store_find(latest->store, buffer_bytes(&latest->entry_key), &entry, err));
     Bytes stored = store_entry_value(entry);
     Known known = {0};
     if (stored.data != NULL &&
@@ -61,7 +62,9 @@ static Status latest_push(Operator *op, const Row *row, Error *err)
 
 static void latest_close(Operator *op)
 {
-    buffer_free(&((LatestAnswer *)op)->encoded);
+    LatestAnswer *latest = (LatestAnswer *)op;
+    buffer_free(&latest->entry_key);
+    buffer_free(&latest->entry_value);
 }
 
 Operator *latest_answer_new(const PlanNode *node, Store *store, Operator *next,

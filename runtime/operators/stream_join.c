@@ -209,10 +209,10 @@ static Status join_advance(Operator *op, Error *err)
     start_key(&join->walk.to, ENTRY_WAITING, closed_before_ms);
     join->closed_before_ms = closed_before_ms;
 
-    /* These rows come from the store, not from the record in hand. */
     OperatorContext *context = op->context;
     const Origin *in_hand = context->origin;
-    context->origin = &(Origin){.source = context->plan->source_count};
+    Origin origin = origin_in_store(context);
+    context->origin = &origin;
     size_t count;
     Status status = join_walk(&join->walk, join->store, op, close_window, SIZE_MAX, &count, err);
     context->origin = in_hand;

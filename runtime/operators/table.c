@@ -34,11 +34,20 @@ static Status table_push(Operator *op, const Row *row, Error *err)
     return stored_table_write(table, entry, row->timestamp_ms, payload, err);
 }
 
+static Status table_seal(Operator *op, Seal *seal, Error *err)
+{
+    Origin origin = origin_in_store(op->context);
+    op->context->origin = &origin;
+    Status status = stored_table_seal(op, seal, err);
+    op->context->origin = NULL;
+    return status;
+}
+
 StoredTable *table_new(const PlanNode *node, Store *store, Operator *next, OperatorContext *context)
 {
     static const OperatorOps ops = {
         .push = table_push,
-        .seal = stored_table_seal,
+        .seal = table_seal,
         .close = stored_table_close,
     };
     StoredTable *table = OPERATOR_NEW(StoredTable, &ops, node, next, context);
