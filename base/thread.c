@@ -25,6 +25,38 @@ void thread_join(pthread_t thread)
     CHECK(pthread_join(thread, NULL) == 0);
 }
 
+typedef struct ExitHook {
+    void (*release)(void *context);
+    void *context;
+    struct ExitHook *earlier;
+} ExitHook;
+
+static pthread_key_t exit_hooks;
+
+static void run_exit_hooks(void *latest)
+{
+    for (ExitHook *hook = latest; hook != NULL;) {
+        ExitHook *earlier = hook->earlier;
+        hook->release(hook->context);
+        free(hook);
+        hook = earlier;
+    }
+}
+
+static void create_exit_hooks(void)
+{
+    CHECK(pthread_key_create(&exit_hooks, run_exit_hooks) == 0);
+}
+
+void thread_on_exit(void (*release)(void *context), void *context)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    CHECK(pthread_once(&once, create_exit_hooks) == 0);
+    ExitHook *hook = MEMORY_NEW(ExitHook);
+    *hook = (ExitHook){release, context, pthread_getspecific(exit_hooks)};
+    CHECK(pthread_setspecific(exit_hooks, hook) == 0);
+}
+
 void monitor_init(Monitor *monitor)
 {
     pthread_condattr_t attributes;

@@ -12,6 +12,9 @@ Status thread_start(pthread_t *thread, const char *name, void *(*run)(void *cont
                     Error *err);
 void thread_join(pthread_t thread);
 
+/* Calls `release` when the calling thread ends, unless the whole process does. */
+void thread_on_exit(void (*release)(void *context), void *context);
+
 /* A mutex with its condition variable. */
 typedef struct Monitor {
     pthread_mutex_t mutex;

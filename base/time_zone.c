@@ -8,6 +8,7 @@
 #include "base/check.h"
 #include "base/clock.h"
 #include "base/text_number.h"
+#include "base/thread.h"
 #include "base/utf8.h"
 
 enum {
@@ -39,7 +40,6 @@ static TimeRegion regions[MAX_REGIONS];
 static size_t region_count;
 
 static _Thread_local Rules **thread_rules; /* In step with `regions`. */
-static pthread_key_t release_key;
 
 /* What may come before an offset. The first is that of a zeroed TimeZone. */
 static const char *const prefixes[] = {"UTC", "", "UT", "GMT"};
@@ -69,7 +69,6 @@ static int compare_regions(const void *a, const void *b)
 
 static void list_regions(void)
 {
-    CHECK(pthread_key_create(&release_key, release_rules) == 0);
     UErrorCode status = U_ZERO_ERROR;
     UEnumeration *ids = ucal_openTimeZones(&status);
     const char *id;
@@ -205,7 +204,7 @@ static Rules *rules_at(const TimeRegion *region, int64_t timestamp_ms)
 {
     if (thread_rules == NULL) {
         thread_rules = MEMORY_ARRAY(Rules *, region_count);
-        CHECK(pthread_setspecific(release_key, (void *)thread_rules) == 0);
+        thread_on_exit(release_rules, NULL);
     }
     Rules **rules = &thread_rules[region - regions];
     if (*rules == NULL)

@@ -1,12 +1,10 @@
 #include "runtime/expr/value_text.h"
 
-#include <pthread.h>
-
 #include "base/base64.h"
-#include "base/check.h"
 #include "base/decimal.h"
 #include "base/text_number.h"
 #include "base/text_time.h"
+#include "runtime/expr/text_builder.h"
 
 static void print_value(Buffer *out, const Type *type, Value value);
 
@@ -93,29 +91,9 @@ static void print_value(Buffer *out, const Type *type, Value value)
     }
 }
 
-/* Each thread keeps one buffer, so that no row calls malloc. The key frees it as the thread ends.
- */
-static _Thread_local Buffer thread_text;
-static pthread_key_t release_key;
-
-static void release_text(void *text)
-{
-    buffer_free(text);
-}
-
-static void create_release_key(void)
-{
-    CHECK(pthread_key_create(&release_key, release_text) == 0);
-}
-
 Bytes value_text(const Type *type, Value value)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    if (thread_text.data == NULL) {
-        CHECK(pthread_once(&once, create_release_key) == 0);
-        CHECK(pthread_setspecific(release_key, &thread_text) == 0);
-    }
-    thread_text.length = 0;
-    print_value(&thread_text, type, value);
-    return buffer_bytes(&thread_text);
+    Buffer *text = text_begin();
+    print_value(text, type, value);
+    return buffer_bytes(text);
 }

@@ -3,5 +3,5 @@
 
 #include "base/value.h"
 
-/* The text is borrowed until this thread next calls the function. */
+/* The text is borrowed until this thread next calls it, or text_begin. */
 Bytes value_text(const Type *type, Value value);

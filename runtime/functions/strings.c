@@ -1,10 +1,13 @@
 #include <pthread.h>
 #include <unicode/ucasemap.h>
+#include <unicode/uchar.h>
 
 #include "base/check.h"
 #include "base/utf8.h"
 #include "base/vector.h"
-#include "runtime/functions/families.h"
+#include "runtime/formats/json/scanner.h"
+#include "runtime/functions/text.h"
+#include "runtime/functions/value_list.h"
 
 /* It has no locale, so results do not depend on the machine. Threads share it read-only. */
 static UCaseMap *case_map;
@@ -65,6 +68,51 @@ static Value upper_case(const BoundCall *call, const Value *arguments, EvalConte
     return change_case(arguments[0], 'a', ucasemap_utf8ToUpper, context);
 }
 
+static Value initial_capitals(const BoundCall *call, const Value *arguments, EvalContext *context)
+{
+    Value lower = lower_case(call, arguments, context);
+    Buffer *out = text_begin();
+    bool starts_word = true;
+    for (Bytes rest = value_bytes(lower); rest.length > 0;) {
+        uint32_t character = text_take_character(&rest);
+        text_append_character(out,
+                              starts_word ? (uint32_t)u_toupper((UChar32)character) : character);
+        starts_word = character == ' ' || (character >= '\t' && character <= '\r');
+    }
+    return text_finish(out, context);
+}
+
+static Value character_of_code(const BoundCall *call, const Value *arguments, EvalContext *context)
+{
+    (void)call;
+    int64_t code = arguments[0].integer;
+    if (code < 0 || code > UCHAR_MAX_VALUE || U_IS_SURROGATE(code))
+        return VALUE_NULL;
+    Buffer *out = text_begin();
+    text_append_character(out, (uint32_t)code);
+    return text_finish(out, context);
+}
+
+static Value character_of_escape(const BoundCall *call, const Value *arguments,
+                                 EvalContext *context)
+{
+    (void)call;
+    Bytes escape = value_bytes(arguments[0]);
+    if (escape.length < 2 || escape.data[0] != '\\' || escape.data[1] != 'u')
+        return VALUE_NULL;
+    Buffer *quoted = text_begin();
+    buffer_append_byte(quoted, '"');
+    buffer_append_bytes(quoted, escape);
+    buffer_append_byte(quoted, '"');
+    JsonScanner scanner = json_scanner(buffer_bytes(quoted));
+    JsonToken token;
+    Bytes text;
+    if (!json_scan_value(&scanner, &token) || !json_scan_finish(&scanner) ||
+        !json_token_string(token, context->scratch, &text))
+        return VALUE_NULL;
+    return value_from_bytes(text);
+}
+
 /* The length of the first piece. */
 static size_t piece_length(Bytes text, Bytes delimiter, bool is_string)
 {
@@ -94,6 +142,32 @@ static Value split(const BoundCall *call, const Value *arguments, EvalContext *c
             return value_from_items(pieces.items, pieces.count);
         rest = bytes_after(rest, length + delimiter.length);
     }
+}
+
+/* A piece with no pair delimiter is passed over. Of a repeated key, the last value is kept. */
+static Value split_to_map(const BoundCall *call, const Value *arguments, EvalContext *context)
+{
+    Bytes entry_delimiter = value_bytes(arguments[1]);
+    Bytes pair_delimiter = value_bytes(arguments[2]);
+    if (entry_delimiter.length == 0 || pair_delimiter.length == 0 ||
+        bytes_equal(entry_delimiter, pair_delimiter))
+        return VALUE_NULL;
+    size_t most = 0;
+    for (Bytes rest = value_bytes(arguments[0]); rest.data != NULL; most++)
+        text_take_until(&rest, entry_delimiter);
+
+    DistinctList keys = distinct_list_new(context->scratch, call->result->key, most);
+    Value *entries = ARENA_ARRAY(context->scratch, Value, 2 * most);
+    for (Bytes rest = value_bytes(arguments[0]); rest.data != NULL;) {
+        Bytes value = text_take_until(&rest, entry_delimiter);
+        Value key = value_from_bytes(text_take_until(&value, pair_delimiter));
+        if (value.data == NULL)
+            continue;
+        size_t index = distinct_list_add(&keys, key);
+        entries[2 * index] = key;
+        entries[2 * index + 1] = value_from_bytes(text_take_until(&value, pair_delimiter));
+    }
+    return value_from_items(entries, keys.count);
 }
 
 const FunctionDef string_functions[] = {
@@ -129,6 +203,34 @@ const FunctionDef string_functions[] = {
                                                         {.name = "delimiter", .type = "BYTES"}},
                                          .result = "ARRAY<BYTES>",
                                          .evaluate = split}),
+    },
+    {
+        .name = "SPLIT_TO_MAP",
+        .category = "STRING",
+        .description = "Cuts text into entries, and each into a key and a value. NULL if a "
+                       "delimiter is empty or the two are the same.",
+        .example = {"SPLIT_TO_MAP('a=1;b;a=2', ';', '=')", "{a=2}"},
+        .overloads = FUNCTION_OVERLOADS(
+            {{{"text", "STRING"}, {"entry_delimiter", "STRING"}, {"pair_delimiter", "STRING"}},
+             "MAP<STRING, STRING>",
+             split_to_map}),
+    },
+    {
+        .name = "INITCAP",
+        .category = "STRING",
+        .description = "Makes the first letter of each word a capital and the others small. White "
+                       "space separates words.",
+        .example = {"INITCAP('the RÍO-side mill')", "The Río-side Mill"},
+        .overloads = FUNCTION_OVERLOADS({{{"text", "STRING"}}, "STRING", initial_capitals}),
+    },
+    {
+        .name = "CHR",
+        .category = "STRING",
+        .description = "The character with a code point, given as a number or as \\uXXXX. NULL if "
+                       "there is none.",
+        .example = {"CHR(233)", "é"},
+        .overloads = FUNCTION_OVERLOADS({{{"code", "INTEGER"}}, "STRING", character_of_code},
+                                        {{{"escape", "STRING"}}, "STRING", character_of_escape}),
     },
     {.name = NULL},
 };

@@ -1,11 +1,12 @@
 /* Dates and times to and from text, and between time zones. */
-#include <pthread.h>
 #include <xxhash.h>
 
 #include "base/check.h"
 #include "base/clock.h"
+#include "base/thread.h"
 #include "base/time_pattern.h"
 #include "planner/expr.h"
+#include "runtime/expr/text_builder.h"
 #include "runtime/functions/families.h"
 
 enum {
@@ -26,32 +27,21 @@ typedef struct Cache {
     Arena arena;
     Meaning *slots[CACHE_SLOTS];
     size_t used; /* Slots, and patterns that did not compile. */
-    Buffer printed;
 } Cache;
 
 static _Thread_local Cache *thread_cache;
-static pthread_key_t release_key;
 
 static void release_cache(void *cache)
 {
-    arena_free(&thread_cache->arena);
-    buffer_free(&thread_cache->printed);
+    arena_free(&((Cache *)cache)->arena);
     free(cache);
-    thread_cache = NULL;
-}
-
-static void create_release_key(void)
-{
-    CHECK(pthread_key_create(&release_key, release_cache) == 0);
 }
 
 static Cache *get_cache(void)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
     if (thread_cache == NULL) {
         thread_cache = MEMORY_NEW(Cache);
-        CHECK(pthread_once(&once, create_release_key) == 0);
-        CHECK(pthread_setspecific(release_key, thread_cache) == 0);
+        thread_on_exit(release_cache, thread_cache);
     }
     return thread_cache;
 }
@@ -144,8 +134,7 @@ static TypeKind time_kind(const Type *type)
 
 static Value format(const BoundCall *call, const Value *arguments, EvalContext *context)
 {
-    Buffer *printed = &get_cache()->printed;
-    printed->length = 0;
+    Buffer *printed = text_begin();
     Error err;
     if (print_as(time_kind(call->arguments[0]->type), call, arguments, printed, &err) != STATUS_OK)
         return fail(call, &err, context);
