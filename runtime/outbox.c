@@ -22,12 +22,18 @@ void outbox_free(Outbox *outbox)
     free(outbox->batches);
 }
 
-void outbox_add(Outbox *outbox, int32_t partition, const LogRecord *record)
+static void append(Outbox *outbox, int32_t partition, const LogRecord *record,
+                   const LogHeader *headers, size_t header_count)
 {
     LogBatch *batch = &outbox->batches[partition];
     size_t length_before = batch->encoded.length;
-    log_batch_append(batch, record, NULL, 0);
+    log_batch_append(batch, record, headers, header_count);
     outbox->waiting_bytes += batch->encoded.length - length_before;
+}
+
+void outbox_add(Outbox *outbox, int32_t partition, const LogRecord *record)
+{
+    append(outbox, partition, record, NULL, 0);
 }
 
 static void end_keyless_run(Outbox *outbox)
@@ -36,13 +42,15 @@ static void end_keyless_run(Outbox *outbox)
     outbox->keyless_bytes = 0;
 }
 
-void outbox_add_by_key(Outbox *outbox, Bytes placement_key, const LogRecord *record)
+void outbox_add_by_key(Outbox *outbox, Bytes placement_key, const LogRecord *record,
+                       const LogHeader *headers, size_t header_count)
 {
     if (placement_key.data != NULL) {
-        outbox_add(outbox, log_partition_for_key(placement_key, outbox->partition_count), record);
+        append(outbox, log_partition_for_key(placement_key, outbox->partition_count), record,
+               headers, header_count);
         return;
     }
-    outbox_add(outbox, outbox->keyless_partition, record);
+    append(outbox, outbox->keyless_partition, record, headers, header_count);
     outbox->keyless_bytes += record->value.length + 1;
     if (outbox->keyless_bytes >= KEYLESS_RUN_BYTES)
         end_keyless_run(outbox);

@@ -23,6 +23,7 @@ void outbox_add(Outbox *outbox, int32_t partition, const LogRecord *record);
 
 /* Places the record as Kafka's Java client does: by `placement_key`, or if that is absent on one
  * partition for a while and then on the next. */
-void outbox_add_by_key(Outbox *outbox, Bytes placement_key, const LogRecord *record);
+void outbox_add_by_key(Outbox *outbox, Bytes placement_key, const LogRecord *record,
+                       const LogHeader *headers, size_t header_count);
 
 Status outbox_send(Outbox *outbox, LogSession *session, Error *err);

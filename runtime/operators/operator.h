@@ -12,6 +12,7 @@
 #include "runtime/expr/eval.h"
 #include "runtime/pack.h"
 #include "runtime/query.h"
+#include "storage/log/record.h"
 
 typedef struct Operator Operator;
 
@@ -47,7 +48,9 @@ typedef struct OperatorContext {
     Arena scratch; /* Reset between input rows. */
     EvalContext eval;
     StreamTime time;
-    const Origin *origin; /* Of the row in hand; NULL if it comes from a store. */
+    const Origin *origin;     /* Of the row in hand; NULL if it comes from a store. */
+    const LogHeader *headers; /* Of the source record in hand, which a sink passes on. */
+    size_t header_count;
     QueryCounters counters;
     LoggingThrottle throttle;
     VECTOR(Operator *) operators; /* Downstream first. */

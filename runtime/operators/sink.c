@@ -22,7 +22,8 @@ static Status sink_push(Operator *op, const Row *row, Error *err)
     if (record_encode(sink->codec, row, &record, &placement_key, err) != STATUS_OK)
         return error_wrap(err, "cannot write a row to topic %s", op->node->sink.source->topic);
     record.timestamp_ms = timestamp_ms;
-    outbox_add_by_key(sink->outbox, placement_key, &record);
+    outbox_add_by_key(sink->outbox, placement_key, &record, op->context->headers,
+                      op->context->header_count);
     op->context->counters.records_out++;
     return STATUS_OK;
 }

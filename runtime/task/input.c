@@ -28,7 +28,7 @@ void input_init(Input *input, const InputSpan *span, bool is_joined, const char 
                                  bookmark->place_count);
     else if (bookmark->place_count > 0)
         input->pack_entries = bookmark->places[0].entries;
-    input->needs_headers = input->codec != NULL && record_codec_needs_headers(input->codec);
+    input->has_header_columns = input->codec != NULL && record_codec_needs_headers(input->codec);
 }
 
 void input_free(Input *input)
@@ -110,13 +110,11 @@ static Status blame_record(const Input *input, const LogRecord *record, Error *e
 static Status decode_head(Input *input, const LogRecord *record, Error *err)
 {
     TRY(record_decode(input->codec, record, &input->scratch, input->columns, &input->head, err));
-    if (!input->needs_headers || input->head.no_value)
-        return STATUS_OK;
-    const LogHeader *headers;
-    size_t count;
-    TRY(log_reader_headers(input->reader, input->fetch_index, &input->scratch, &headers, &count,
-                           err));
-    record_decode_headers(input->codec, headers, count, &input->scratch, input->columns);
+    TRY(log_reader_headers(input->reader, input->fetch_index, &input->scratch, &input->headers,
+                           &input->header_count, err));
+    if (input->has_header_columns && !input->head.no_value)
+        record_decode_headers(input->codec, input->headers, input->header_count, &input->scratch,
+                              input->columns);
     return STATUS_OK;
 }
 

@@ -30,11 +30,13 @@ typedef struct Input {
     Row head;
     int64_t head_order_ms; /* Its place in the merge: usually its timestamp. */
     Value *columns;
+    const LogHeader *headers; /* Of a source's record. A repartition does not carry them. */
+    size_t header_count;
     Arena scratch;
     PackEntry head_entry; /* Has the head's origin, whichever kind of topic it is from. */
 
-    RecordCodec *codec; /* For a source; NULL for a repartition topic. */
-    bool needs_headers;
+    RecordCodec *codec;      /* For a source; NULL for a repartition topic. */
+    bool has_header_columns; /* And they are needed. */
     bool in_pack;
     PackReader pack;
     Senders senders;

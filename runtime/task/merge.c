@@ -71,8 +71,11 @@ static Status push_head(Merge *merge, Input *input, Error *err)
         TRY(follow_marks(merge, err));
     context->counters.records_in += input->codec != NULL;
     context->origin = &input->head_entry.origin;
+    context->headers = input->headers;
+    context->header_count = input->header_count;
     Status status = operator_push(input->first_operator, &input->head, err);
     context->origin = NULL;
+    context->header_count = 0;
     arena_reset(&context->scratch);
     if (status == STATUS_OK)
         input_finish_head(input);

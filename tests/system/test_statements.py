@@ -125,6 +125,15 @@ def test_header_columns_show_what_a_producer_sent(kafka_server, kcat):
     assert (field["name"], field["type"], field["headerKey"]) == ("A", "HEADER", "a")
 
 
+def test_a_query_passes_on_the_headers_of_each_record(server):
+    rides = server.declare("STREAM rides (km INT)", partitions=1)
+    server.execute("CREATE STREAM far AS SELECT * FROM rides WHERE km > 1;")
+    sent = [{"key": "trace", "value": "AQI="}, {"key": "flag", "value": None}]
+    server.append(rides, [{"value": {"km": 2}, "headers": sent}, {"value": {"km": 3}}])
+    server.flush()
+    assert [record.get("headers") for record in server.read(server.topic("far"))] == [sent, None]
+
+
 def test_variables_last_for_one_request(embedded_server):
     embedded_server.declare("STREAM rides (km INT)")
 
