@@ -9,6 +9,7 @@
 
 Value eval_fail(EvalContext *context, const char *format, ...)
 {
+    context->contained = false;
     /* Later failures tend to follow from the first. */
     if (context->failed)
         return VALUE_NULL;

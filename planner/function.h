@@ -18,6 +18,9 @@ typedef struct EvalContext {
     /* Set, with `error`, by a step that fails on its input. The step still returns, with NULL, and
      * whoever began the evaluation clears the flag. */
     bool failed;
+    /* With `failed`: every failure was inside a function call. As in ksqlDB, only that call is
+     * NULL, and the result of the whole expression stands. */
+    bool contained;
     Error error;
 } EvalContext;
 

@@ -19,7 +19,7 @@ static Value run_column(const Eval *eval, const Value *row, EvalContext *context
     return row[step_of(eval)->column];
 }
 
-static Value run_call(const Eval *eval, const Value *row, EvalContext *context)
+static inline Value evaluate_call(const Eval *eval, const Value *row, EvalContext *context)
 {
     const Step *step = step_of(eval);
     const BoundCall *call = step->expr->call;
@@ -34,6 +34,17 @@ static Value run_call(const Eval *eval, const Value *row, EvalContext *context)
             return VALUE_NULL;
     }
     return call->evaluate(call, arguments, context);
+}
+
+static Value run_call(const Eval *eval, const Value *row, EvalContext *context)
+{
+    if (context->failed && !context->contained)
+        return VALUE_NULL;
+    Value result = evaluate_call(eval, row, context);
+    if (!context->failed || context->contained)
+        return result;
+    context->contained = true;
+    return VALUE_NULL;
 }
 
 static StepRun *become_constant(Step *step, Value value)

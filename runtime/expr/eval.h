@@ -17,7 +17,7 @@ struct Eval {
 const Eval *eval_compile(const Expr *expr, Arena *arena);
 
 /* The result borrows from the row, the expression and context->scratch. If context->failed is set
- * afterwards, disregard the result. */
+ * afterwards, disregard the result unless context->contained is too. */
 static inline Value eval_run(const Eval *eval, const Value *row, EvalContext *context)
 {
     return eval->run(eval, row, context);

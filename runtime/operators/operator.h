@@ -98,7 +98,7 @@ static inline Value operator_checked(Operator *op, Value result)
 {
     if (__builtin_expect(op->context->eval.failed, 0)) {
         operator_report_failure(op);
-        return VALUE_NULL;
+        return op->context->eval.contained ? result : VALUE_NULL;
     }
     return result;
 }

@@ -118,3 +118,10 @@ CREATE TABLE o AS SELECT * FROM s;
 --@expected.message: cannot have a LIMIT
 CREATE STREAM s (id INT KEY, item STRING, qty INT) WITH (kafka_topic='s', value_format='JSON');
 CREATE STREAM o AS SELECT * FROM s LIMIT 1;
+
+--@test: a call that fails is NULL by itself, and any other failure spoils its expression
+CREATE STREAM s (day STRING, n INT) WITH (kafka_topic='s', value_format='JSON');
+CREATE STREAM t AS SELECT ARRAY[PARSE_DATE(day, 'yyyy') IS NULL, ABS(n) = 0] AS kept,
+  IFNULL(ABS(1 / n), 5) AS replaced, ARRAY[1 / n, ABS(n)] AS spoilt FROM s;
+INSERT INTO s VALUES ('soon', 0);
+ASSERT VALUES t VALUES (ARRAY[TRUE, TRUE], 5, NULL);
