@@ -1,8 +1,11 @@
 #include "base/clock.h"
 
+#include <stdatomic.h>
 #include <time.h>
 
 #include "base/check.h"
+
+static _Atomic int64_t wall_lead_ms;
 
 static int64_t read_ms(clockid_t clock)
 {
@@ -13,10 +16,15 @@ static int64_t read_ms(clockid_t clock)
 
 int64_t clock_wall_ms(void)
 {
-    return read_ms(CLOCK_REALTIME);
+    return read_ms(CLOCK_REALTIME) + atomic_load_explicit(&wall_lead_ms, memory_order_relaxed);
 }
 
 int64_t clock_monotonic_ms(void)
 {
     return read_ms(CLOCK_MONOTONIC);
+}
+
+void clock_set_wall_lead_ms(int64_t lead_ms)
+{
+    atomic_store(&wall_lead_ms, lead_ms);
 }

@@ -13,3 +13,6 @@
 
 int64_t clock_wall_ms(void);
 int64_t clock_monotonic_ms(void);
+
+/* For `weir test`: puts the wall clock of the whole process this far ahead of the real one. */
+void clock_set_wall_lead_ms(int64_t lead_ms);

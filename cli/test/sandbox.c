@@ -51,6 +51,7 @@ Status sandbox_open(Sandbox *sandbox, Error *err)
 void sandbox_close(Sandbox *sandbox)
 {
     stop_engine(sandbox);
+    clock_set_wall_lead_ms(0);
     Error err;
     if (sandbox->directory != NULL && files_remove_tree(sandbox->directory, &err) != STATUS_OK)
         LOG_WARNING("%s", err.message);
@@ -65,6 +66,13 @@ Status sandbox_restart(Sandbox *sandbox, Error *err)
 {
     stop_engine(sandbox);
     TRY(start_engine(sandbox, err));
+    return sandbox_settle(sandbox, err);
+}
+
+Status sandbox_advance(Sandbox *sandbox, int64_t duration_ms, Error *err)
+{
+    sandbox->wall_lead_ms += duration_ms;
+    clock_set_wall_lead_ms(sandbox->wall_lead_ms);
     return sandbox_settle(sandbox, err);
 }
 

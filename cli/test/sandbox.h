@@ -29,6 +29,7 @@ typedef struct Sandbox {
     Settings *settings; /* As the test's properties, SET and DEFINE have left them. */
     Snapshot *catalog;  /* Replaced by each statement, and by a restart. */
     VECTOR(CapturedTopic *) topics;
+    int64_t wall_lead_ms;
 } Sandbox;
 
 /* Close it even if this fails. */
@@ -37,6 +38,9 @@ void sandbox_close(Sandbox *sandbox);
 
 /* Stops the engine and recovers it from its files. */
 Status sandbox_restart(Sandbox *sandbox, Error *err);
+
+/* Moves the wall clock on, until the sandbox closes. */
+Status sandbox_advance(Sandbox *sandbox, int64_t duration_ms, Error *err);
 
 /* With the variables and types that the test has defined so far. */
 Status sandbox_parse(Sandbox *sandbox, SqlPiece piece, const AstStatement **statement, Error *err);

@@ -30,12 +30,20 @@ static Status check_form(const ScriptTest *test, Error *err)
             return step_refuse(step, err);
         if (step->kind == STEP_EXPECT_MESSAGE && step->argument[0] == '\0')
             return error_at(err, step_span(step), "--@expected.message has no text to look for");
+        int64_t duration_ms;
+        if (step->kind == STEP_ADVANCE)
+            TRY(step_duration(step, &duration_ms, err));
     }
     return STATUS_OK;
 }
 
-static Status run_statement(ScriptTest *test, const Step *step)
+static Status run_step(ScriptTest *test, const Step *step)
 {
+    if (step->kind == STEP_ADVANCE) {
+        int64_t duration_ms;
+        TRY(step_duration(step, &duration_ms, &test->failure.error));
+        return sandbox_advance(&test->sandbox, duration_ms, &test->failure.error);
+    }
     const AstStatement *statement;
     TRY(sandbox_parse(&test->sandbox, step->piece, &statement, &test->failure.error));
     if (!statement_is_assertion(statement))
@@ -85,7 +93,8 @@ static Status run_steps(ScriptTest *test)
             err->span = step_span(step);
             return error_wrap(err, "cannot restart");
         }
-        if (step->kind == STEP_STATEMENT && run_statement(test, step) != STATUS_OK) {
+        if ((step->kind == STEP_STATEMENT || step->kind == STEP_ADVANCE) &&
+            run_step(test, step) != STATUS_OK) {
             failure_place(&test->failure, test->path, step_span(step));
             return excuse_failure(test, i);
         }

@@ -3,9 +3,11 @@
 #include <ctype.h>
 #include <strings.h>
 
+#include "base/clock.h"
 #include "base/suggest.h"
 
 #define DIRECTIVE_MARK "--@"
+#define LONGEST_ADVANCE_MS (36500 * DAY_MS)
 
 static const struct {
     const char *name;
@@ -16,6 +18,7 @@ static const struct {
     {"expected.error", STEP_EXPECT_ERROR, true},
     {"expected.message", STEP_EXPECT_MESSAGE, true},
     {"restart", STEP_RESTART, false},
+    {"advance", STEP_ADVANCE, true},
 };
 
 static bool starts_with(Bytes text, const char *start)
@@ -141,4 +144,19 @@ Status step_refuse(const Step *step, Error *err)
     if (suggestion.best != NULL)
         return error_hint(err, "Did you mean %s%s?", DIRECTIVE_MARK, suggestion.best);
     return error_hint(err, "`weir test --help` lists the directives.");
+}
+
+/* It is written as in SQL, so the parser reads it. */
+Status step_duration(const Step *step, int64_t *duration_ms, Error *err)
+{
+    Arena arena = {0};
+    const AstStatement *flush;
+    Bytes sql = bytes_of(arena_format(&arena, "FLUSH TIMEOUT %s\n;", step->argument));
+    *duration_ms = parse_statement(sql, &arena, &flush, err) == STATUS_OK ? flush->timeout.ms : -1;
+    arena_free(&arena);
+    if (*duration_ms >= 0 && *duration_ms <= LONGEST_ADVANCE_MS)
+        return STATUS_OK;
+    return error_at(err, step_span(step),
+                    "%s%s takes a duration of up to 36500 DAYS, such as 10 SECONDS", DIRECTIVE_MARK,
+                    step->name);
 }

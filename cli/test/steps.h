@@ -9,6 +9,7 @@ typedef enum StepKind {
     STEP_EXPECT_ERROR,
     STEP_EXPECT_MESSAGE,
     STEP_RESTART,
+    STEP_ADVANCE,
     STEP_UNSUPPORTED,
 } StepKind;
 
@@ -26,6 +27,9 @@ StepList steps_of_script(Bytes script, Arena *arena);
 
 /* Says why a step of STEP_UNSUPPORTED is refused. Returns STATUS_ERROR. */
 Status step_refuse(const Step *step, Error *err);
+
+/* The duration that a step of STEP_ADVANCE gives. */
+Status step_duration(const Step *step, int64_t *duration_ms, Error *err);
 
 static inline Span step_span(const Step *step)
 {

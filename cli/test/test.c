@@ -25,6 +25,7 @@ static const char help[] =
     "  --@expected.error                 a later statement or assertion must fail\n"
     "  --@expected.message: TEXT         the same, with TEXT in its message\n"
     "  --@restart                        stops the engine and recovers it\n"
+    "  --@advance 10 SECONDS             moves the wall clock on\n"
     "  ASSERT VALUES s (a, b) VALUES (1, 'x');   the next record of s has these values\n"
     "  ASSERT NULL VALUES s (k) KEY (1);         the next record of s is a tombstone\n"
     "  ASSERT STREAM s (a INT) WITH (...);       s is declared so; also ASSERT TABLE\n"

@@ -135,3 +135,14 @@ CREATE STREAM source (type STRING, pause INT)
 CREATE STREAM types AS SELECT type replace, pause AS define FROM source resume;
 INSERT INTO source VALUES ('a', 1);
 ASSERT VALUES types (replace, define) VALUES ('a', 1);
+
+--@test: rows with no ROWTIME take the wall clock, which a script can move on
+CREATE STREAM ticks (k INT KEY, n INT) WITH (kafka_topic='ticks', value_format='JSON');
+CREATE TABLE spans AS SELECT k, (MAX(ROWTIME) - MIN(ROWTIME)) / 3600000 AS hours FROM ticks
+  GROUP BY k;
+INSERT INTO ticks VALUES (1, 1);
+--@advance 2 HOURS
+--@restart
+--@advance 90 MINUTES
+INSERT INTO ticks VALUES (1, 2);
+ASSERT QUERY (SELECT hours FROM spans) VALUES (3);
