@@ -82,6 +82,9 @@ static bool same_details(const Expr *a, const Expr *b)
         return a->orders == b->orders;
     case EXPR_LIKE:
         return strcmp(a->escape, b->escape) == 0;
+    case EXPR_LAMBDA:
+    case EXPR_VARIABLE:
+        return a->slot == b->slot;
     case EXPR_FIELD:
         return a->field == b->field;
     default:

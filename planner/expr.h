@@ -9,7 +9,9 @@ typedef enum ExprKind {
     EXPR_CONSTANT,
     EXPR_COLUMN,
     EXPR_CAST,
-    EXPR_CALL, /* Of a scalar function. */
+    EXPR_CALL,     /* Of a scalar function. */
+    EXPR_LAMBDA,   /* An argument of a call. Its operand is its body, whose type it has. */
+    EXPR_VARIABLE, /* A lambda's parameter. */
 
     /* The operands have the result's type, except that a DECIMAL result may come from any mix of
      * INT, BIGINT and DECIMAL. */
@@ -65,6 +67,7 @@ struct Expr {
         const BoundCall *call;    /* EXPR_CALL; its arguments are the operands. */
         unsigned orders;          /* EXPR_COMPARE */
         const char *escape;       /* EXPR_LIKE: one character, or empty. */
+        size_t slot;              /* EXPR_VARIABLE; or EXPR_LAMBDA, for its first parameter. */
         size_t field;             /* EXPR_FIELD */
     };
 };

@@ -12,6 +12,12 @@ typedef struct FunctionDef FunctionDef;
 typedef struct FunctionTable FunctionTable;
 typedef struct BoundCall BoundCall;
 
+enum {
+    FUNCTION_MAX_PARAMETERS = 6,
+    FUNCTION_MAX_STATE_VALUES = 6,
+    FUNCTION_MAX_LAMBDA_VARIABLES = 24,
+};
+
 /* What evaluation needs. One thread at a time. */
 typedef struct EvalContext {
     Arena *scratch; /* Results live here. */
@@ -21,6 +27,10 @@ typedef struct EvalContext {
     /* With `failed`: every failure was inside a function call. As in ksqlDB, only that call is
      * NULL, and the result of the whole expression stands. */
     bool contained;
+    /* Numbers the values that aggregates keep in order of arrival. It starts from the clock, so
+     * that it also rises from one run of a task to the next. */
+    int64_t arrivals;
+    Value variables[FUNCTION_MAX_LAMBDA_VARIABLES]; /* Of the lambdas that are being called. */
     Error error;
 } EvalContext;
 
@@ -56,6 +66,7 @@ struct BoundCall {
     const AggregateOps *aggregate;
     const Type *const *state_types;
     size_t state_count;
+    size_t limit; /* What the function's `read_limit` gave, if it has one. */
 };
 
 typedef enum FunctionKind {
@@ -64,22 +75,24 @@ typedef enum FunctionKind {
     FUNCTION_TABLE,
 } FunctionKind;
 
-enum {
-    FUNCTION_MAX_PARAMETERS = 6,
-    FUNCTION_MAX_STATE_VALUES = 6,
-};
-
 /* A row spells its types as patterns, which DESCRIBE FUNCTION shows as they are:
  *
  *   BIGINT, STRING, ...      That type, by the name type_kind_name gives it. Numbers widen to it.
  *   T, K, V, ...             One letter: any type, the same wherever the letter appears.
  *   DECIMAL                  Any precision and scale, the same wherever it appears.
  *   ANY                      Any type, with no tie to the other arguments.
- *   ARRAY<T>, MAP<K, V>      Patterns nest. */
+ *   ARRAY<T>, MAP<K, V>      Patterns nest.
+ *   (K, V) => U              A lambda. Its parameters are letters that other arguments settle.
+ *   INTERVALUNIT             A word such as DAYS, which arrives as its length in milliseconds.
+ *
+ * A string literal also fits DATE, TIME and TIMESTAMP. */
+#define FUNCTION_TIME_UNIT "INTERVALUNIT"
+
 typedef struct FunctionParameter {
     const char *name;
     const char *type;
     bool variadic; /* Stands for any number of arguments, even none. At most one in an overload. */
+    bool constant; /* Takes only a literal, which is not NULL. */
 } FunctionParameter;
 
 typedef struct FunctionOverload {
@@ -107,6 +120,8 @@ struct FunctionDef {
      * table functions always see their NULLs. */
     bool sees_nulls;
     bool is_volatile; /* The same arguments may give another result, so no call is a constant. */
+    size_t (*read_limit)(
+        const FunctionTable *table); /* Optional: a setting that calls depend on. */
     /* Ends with one that has no `result`. Of those that fit equally well, the first is chosen. */
     const FunctionOverload *overloads;
 };

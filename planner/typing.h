@@ -4,6 +4,8 @@
 #include "parser/ast.h"
 #include "planner/expr.h"
 
+typedef struct LambdaVariable LambdaVariable;
+
 typedef struct Typer {
     Arena *arena; /* Results live here, and borrow nothing from the tree. */
     const FunctionTable *functions;
@@ -13,6 +15,7 @@ typedef struct Typer {
      * function calls that it leaves alone are refused. May be NULL, which admits constants only. */
     Status (*resolve)(void *context, const AstExpr *node, const Expr **expr, Error *err);
     void *context;
+    const LambdaVariable *variables; /* The checker's own: those in scope, innermost first. */
 } Typer;
 
 Status typer_check(const Typer *typer, const AstExpr *node, const Expr **expr, Error *err);

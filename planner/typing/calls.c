@@ -1,12 +1,20 @@
 /* Function calls: choosing an overload and converting the arguments to it. */
 #include "base/check.h"
+#include "base/clock.h"
 #include "planner/typing/internal.h"
-#include "planner/typing/patterns.h"
+
+/* An overload being tried. A lambda is checked only once one is chosen, since that gives the types
+ * of its parameters; until then its argument is NULL. */
+typedef struct Candidate {
+    const FunctionOverload *overload;
+    const FunctionParameter **parameters; /* For each argument. */
+    PatternMatch match;
+} Candidate;
 
 /* The parameter that takes each argument, or false if their number does not suit. */
-static bool pair_arguments(const FunctionOverload *overload, size_t argument_count,
-                           const char **patterns)
+static bool pair_arguments(Candidate *candidate, size_t argument_count)
 {
+    const FunctionOverload *overload = candidate->overload;
     size_t parameter_count = function_parameter_count(overload);
     if (argument_count + 1 < parameter_count)
         return false;
@@ -17,29 +25,39 @@ static bool pair_arguments(const FunctionOverload *overload, size_t argument_cou
         if (paired + taken > argument_count)
             return false;
         for (; taken > 0; taken--)
-            patterns[paired++] = overload->parameters[i].type;
+            candidate->parameters[paired++] = &overload->parameters[i];
     }
     return paired == argument_count;
 }
 
-typedef struct Candidate {
-    const FunctionOverload *overload;
-    const char **patterns; /* For each argument. */
-    PatternMatch match;
-} Candidate;
+static bool fits(PatternMatch *match, const char *pattern, const AstExpr *written,
+                 const Expr *argument)
+{
+    if (argument == NULL)
+        return pattern_lambda_arity(pattern) == written->field_names.count;
+    if (pattern_lambda_arity(pattern) > 0)
+        return false;
+    if (pattern_accepts(match, pattern, argument->type))
+        return true;
+    /* The literal stands in for a time, though only if no overload takes it as text. */
+    const Type *type = strlen(pattern) > 1 ? pattern_type(match, pattern, NULL) : NULL;
+    match->cost += FUNCTION_MAX_PARAMETERS;
+    return is_string_literal(argument) && type != NULL && is_temporal(type);
+}
 
-static bool try_overload(Arena *arena, const FunctionOverload *overload, const BoundCall *call,
-                         Candidate *candidate)
+static bool try_overload(Arena *arena, const FunctionOverload *overload, const AstExpr *node,
+                         const BoundCall *call, Candidate *candidate)
 {
     *candidate = (Candidate){
         .overload = overload,
-        .patterns = ARENA_ARRAY(arena, const char *, call->argument_count),
+        .parameters = ARENA_ARRAY(arena, const FunctionParameter *, call->argument_count),
         .match = {.arena = arena},
     };
-    if (!pair_arguments(overload, call->argument_count, candidate->patterns))
+    if (!pair_arguments(candidate, call->argument_count))
         return false;
     for (size_t i = 0; i < call->argument_count; i++) {
-        if (!pattern_accepts(&candidate->match, candidate->patterns[i], call->arguments[i]->type))
+        if (!fits(&candidate->match, candidate->parameters[i]->type, node->operands.items[i],
+                  call->arguments[i]))
             return false;
     }
     return true;
@@ -52,7 +70,11 @@ static void explain_mismatch(const AstExpr *node, const BoundCall *call, Error *
     buffer_append_format(&text, "%s does not take (%s", function->name, node->star ? "*" : "");
     for (size_t i = 0; i < call->argument_count; i++) {
         buffer_append_text(&text, i > 0 ? ", " : "");
-        type_print(&text, call->arguments[i]->type);
+        if (call->arguments[i] != NULL)
+            type_print(&text, call->arguments[i]->type);
+        else
+            buffer_append_format(&text, "a lambda of %zu",
+                                 node->operands.items[i]->field_names.count);
     }
     buffer_append_text(&text, "); its forms are ");
     for (const FunctionOverload *each = function->overloads; each->result != NULL; each++) {
@@ -69,7 +91,7 @@ static Status choose_overload(Arena *arena, const AstExpr *node, const BoundCall
     best->overload = NULL;
     for (const FunctionOverload *each = call->function->overloads; each->result != NULL; each++) {
         Candidate candidate;
-        if (try_overload(arena, each, call, &candidate) &&
+        if (try_overload(arena, each, node, call, &candidate) &&
             (best->overload == NULL || candidate.match.cost < best->match.cost))
             *best = candidate;
     }
@@ -103,24 +125,78 @@ static Status settle_state(Arena *arena, const Candidate *chosen, Span span, Bou
     return STATUS_OK;
 }
 
+static Status check_time_unit(const Typer *typer, const AstExpr *node, const Expr **expr,
+                              Error *err)
+{
+    static const struct {
+        const char *plural;
+        int64_t ms;
+    } units[] = {{"MILLISECONDS", 1},
+                 {"SECONDS", SECOND_MS},
+                 {"MINUTES", MINUTE_MS},
+                 {"HOURS", HOUR_MS},
+                 {"DAYS", DAY_MS}};
+    bool is_word = node->kind == AST_COLUMN && node->qualifier.text == NULL;
+    for (size_t i = 0; is_word && i < COUNT_OF(units); i++) {
+        size_t length = strlen(node->name.text);
+        if (length + 1 >= strlen(units[i].plural) &&
+            strncmp(node->name.text, units[i].plural, length) == 0) {
+            *expr =
+                expr_constant(typer->arena, type_simple(TYPE_BIGINT), value_integer(units[i].ms));
+            return STATUS_OK;
+        }
+    }
+    error_fill(err, ERROR_STATEMENT, node->span, "a unit of time is expected here");
+    return error_hint(err, "Write MILLISECONDS, SECONDS, MINUTES, HOURS or DAYS, without quotes.");
+}
+
+static Status check_arguments(const Typer *typer, const AstExpr *node, const FunctionDef *function,
+                              const Expr **arguments, Error *err)
+{
+    const char *first_pattern = function->overloads[0].parameters[0].type;
+    bool starts_with_unit = first_pattern != NULL && strcmp(first_pattern, FUNCTION_TIME_UNIT) == 0;
+    for (size_t i = 0; i < node->operands.count; i++) {
+        const AstExpr *written = node->operands.items[i];
+        if (i == 0 && starts_with_unit)
+            TRY(check_time_unit(typer, written, &arguments[i], err));
+        else if (written->kind != AST_LAMBDA)
+            TRY(typer_check(typer, written, &arguments[i], err));
+    }
+    return STATUS_OK;
+}
+
+static Status settle_argument(const Typer *typer, const AstExpr *node, Candidate *chosen,
+                              size_t index, const Expr **argument, Error *err)
+{
+    const AstExpr *written = node->operands.items[index];
+    const FunctionParameter *parameter = chosen->parameters[index];
+    if (*argument == NULL)
+        return typing_check_lambda(typer, written, &chosen->match, parameter->type, argument, err);
+    const Type *type;
+    TRY(settle_type(chosen, parameter->type, (*argument)->type, written->span, &type, err));
+    TRY(typing_convert(typer, written->span, type, argument, err));
+    if (parameter->constant &&
+        ((*argument)->kind != EXPR_CONSTANT || !(*argument)->constant.present))
+        return error_at(err, written->span, "the argument %s of %s must be a literal, and not NULL",
+                        parameter->name, node->name.text);
+    return STATUS_OK;
+}
+
 Status typer_bind_call(const Typer *typer, const AstExpr *node, BoundCall *call, Error *err)
 {
     CHECK(node->kind == AST_CALL);
-    *call = (BoundCall){.argument_count = node->operands.count};
+    const Expr **arguments = ARENA_ARRAY(typer->arena, const Expr *, node->operands.count);
+    *call = (BoundCall){.arguments = arguments, .argument_count = node->operands.count};
     TRY(function_table_require(typer->functions, node->name.text, node->name.span, &call->function,
                                err));
-    const Expr **arguments;
-    TRY(typing_check_operands(typer, node, &arguments, err));
-    call->arguments = arguments;
+    TRY(check_arguments(typer, node, call->function, arguments, err));
+    if (call->function->read_limit != NULL)
+        call->limit = call->function->read_limit(typer->functions);
 
     Candidate chosen;
     TRY(choose_overload(typer->arena, node, call, &chosen, err));
-    for (size_t i = 0; i < call->argument_count; i++) {
-        Span span = node->operands.items[i]->span;
-        const Type *type;
-        TRY(settle_type(&chosen, chosen.patterns[i], arguments[i]->type, span, &type, err));
-        TRY(typing_convert(typer, span, type, &arguments[i], err));
-    }
+    for (size_t i = 0; i < call->argument_count; i++)
+        TRY(settle_argument(typer, node, &chosen, i, &arguments[i], err));
 
     const FunctionOverload *overload = chosen.overload;
     call->evaluate = overload->evaluate;

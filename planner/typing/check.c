@@ -28,7 +28,7 @@ Status typing_require_known_type(Span span, const Type *type, const char *what, 
     return error_hint(err, "Give the NULL a type, as in CAST(NULL AS STRING).");
 }
 
-Status typing_check_operands(const Typer *typer, const AstExpr *node, const Expr ***operands,
+static Status check_operands(const Typer *typer, const AstExpr *node, const Expr ***operands,
                              Error *err)
 {
     *operands = ARENA_ARRAY(typer->arena, const Expr *, node->operands.count);
@@ -110,7 +110,7 @@ static Status check_operation(const Typer *typer, const AstExpr *node, const Exp
 {
     CHECK(node->kind < COUNT_OF(checks) && checks[node->kind] != NULL);
     const Expr **operands;
-    TRY(typing_check_operands(typer, node, &operands, err));
+    TRY(check_operands(typer, node, &operands, err));
     TRY(checks[node->kind](typer, node, operands, expr, err));
     if (node->negated) {
         const Expr **positive = ARENA_NEW(typer->arena, const Expr *);
@@ -122,8 +122,9 @@ static Status check_operation(const Typer *typer, const AstExpr *node, const Exp
 
 Status typer_check(const Typer *typer, const AstExpr *node, const Expr **expr, Error *err)
 {
-    *expr = NULL;
-    if (typer->resolve != NULL)
+    const LambdaVariable *variable = typing_find_variable(typer, node);
+    *expr = variable != NULL ? variable->value : NULL;
+    if (typer->resolve != NULL && !typing_reads_variables(typer, node))
         TRY(typer->resolve(typer->context, node, expr, err));
     if (*expr == NULL)
         *expr = simple_literal(typer->arena, node);
@@ -136,7 +137,7 @@ Status typer_check(const Typer *typer, const AstExpr *node, const Expr **expr, E
     case AST_COLUMN:
         return refuse_column(typer, node, err);
     case AST_LAMBDA:
-        return error_at(err, node->span, "this function does not take a lambda");
+        return error_at(err, node->span, "a lambda can only be an argument of a function");
     case AST_CALL:
         return typing_check_call(typer, node, expr, err);
     default:

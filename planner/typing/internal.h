@@ -3,6 +3,7 @@
 #pragma once
 
 #include "planner/typing.h"
+#include "planner/typing/patterns.h"
 
 static inline bool is_integer(const Type *type)
 {
@@ -30,9 +31,6 @@ static inline bool is_string_literal(const Expr *expr)
 }
 
 /* check.c */
-
-Status typing_check_operands(const Typer *typer, const AstExpr *node, const Expr ***operands,
-                             Error *err);
 
 /* For messages: "PRICE * 2 (BIGINT)". */
 const char *typing_describe(const Typer *typer, const AstExpr *node, const Type *type);
@@ -107,6 +105,22 @@ CheckNode typing_check_logic, typing_check_comparison, typing_check_is_null, typ
 /* collections.c */
 CheckNode typing_check_subscript, typing_check_field, typing_check_array, typing_check_map,
     typing_check_struct;
+
+/* lambdas.c */
+
+struct LambdaVariable {
+    const char *name;
+    const Expr *value;
+    const LambdaVariable *outer;
+};
+
+/* The variable that the node names, which hides a column of that name; or NULL. */
+const LambdaVariable *typing_find_variable(const Typer *typer, const AstExpr *node);
+bool typing_reads_variables(const Typer *typer, const AstExpr *node);
+
+/* `match` has the call's other arguments, and learns the type of the lambda's result. */
+Status typing_check_lambda(const Typer *typer, const AstExpr *node, PatternMatch *match,
+                           const char *pattern, const Expr **expr, Error *err);
 
 /* calls.c; it checks its own operands. */
 Status typing_check_call(const Typer *typer, const AstExpr *node, const Expr **expr, Error *err);

@@ -20,6 +20,8 @@ static bool is_any(Bytes word)
 
 static TypeKind kind_named(Bytes word)
 {
+    if (bytes_equal(word, bytes_of(FUNCTION_TIME_UNIT)))
+        return TYPE_BIGINT;
     for (TypeKind kind = TYPE_BOOLEAN; kind < TYPE_STRUCT; kind++) {
         if (bytes_equal(word, bytes_of(type_kind_name(kind))))
             return kind;
@@ -94,4 +96,22 @@ static const Type *instantiate(const PatternMatch *match, const char **pattern, 
 const Type *pattern_type(const PatternMatch *match, const char *pattern, const Type *given)
 {
     return instantiate(match, &pattern, given);
+}
+
+/* In "(K, V) => U", each parameter and what follows it is as long as "K, ". */
+#define LAMBDA_PARAMETER_LENGTH 3
+
+size_t pattern_lambda_arity(const char *pattern)
+{
+    return pattern[0] == '(' ? (strcspn(pattern, ")") + 1) / LAMBDA_PARAMETER_LENGTH : 0;
+}
+
+const Type *pattern_lambda_parameter(const PatternMatch *match, const char *pattern, size_t index)
+{
+    return match->letters[pattern[1 + index * LAMBDA_PARAMETER_LENGTH] - 'A'];
+}
+
+const char *pattern_lambda_result(const char *pattern)
+{
+    return strstr(pattern, "=> ") + strlen("=> ");
 }

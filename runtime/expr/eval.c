@@ -47,6 +47,39 @@ static Value run_call(const Eval *eval, const Value *row, EvalContext *context)
     return VALUE_NULL;
 }
 
+static Value run_variable(const Eval *eval, const Value *row, EvalContext *context)
+{
+    (void)row;
+    return context->variables[step_of(eval)->expr->slot];
+}
+
+/* What the value of a lambda points to. */
+typedef struct Closure {
+    const Step *lambda;
+    const Value *row;
+} Closure;
+
+static Value run_lambda(const Eval *eval, const Value *row, EvalContext *context)
+{
+    Closure *closure = arena_allocate(context->scratch, sizeof *closure);
+    *closure = (Closure){step_of(eval), row};
+    return (Value){.data = (const char *)closure, .present = true};
+}
+
+Value eval_call_lambda(Value lambda, const Value *parameters, size_t count, EvalContext *context)
+{
+    const Closure *closure = (const Closure *)lambda.data;
+    const Expr *expr = closure->lambda->expr;
+    memcpy(&context->variables[expr->slot], parameters, count * sizeof *parameters);
+    Value result = step_operand(closure->lambda, 0, closure->row, context);
+
+    /* As in ksqlDB, this makes the whole call NULL, rather than one element. */
+    ExprKind body = expr->operands[0]->kind;
+    if (!result.present && body >= EXPR_NEGATE && body <= EXPR_MODULO)
+        return eval_fail(context, "the arithmetic in a lambda met a NULL");
+    return result;
+}
+
 static StepRun *become_constant(Step *step, Value value)
 {
     step->is_constant = true;
@@ -67,6 +100,10 @@ static StepRun *choose(Step *step, Arena *arena)
         return step_choose_cast(step, arena);
     case EXPR_CALL:
         return run_call;
+    case EXPR_LAMBDA:
+        return run_lambda;
+    case EXPR_VARIABLE:
+        return run_variable;
     case EXPR_NEGATE:
     case EXPR_ADD:
     case EXPR_SUBTRACT:
@@ -101,7 +138,7 @@ static StepRun *choose(Step *step, Arena *arena)
 
 static bool can_fold(const Step *step)
 {
-    if (step->is_constant || step->is_column ||
+    if (step->is_constant || step->is_column || step->expr->kind == EXPR_VARIABLE ||
         (step->expr->kind == EXPR_CALL && step->expr->call->function->is_volatile))
         return false;
     for (size_t i = 0; i < step->operand_count; i++) {

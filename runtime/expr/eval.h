@@ -23,5 +23,8 @@ static inline Value eval_run(const Eval *eval, const Value *row, EvalContext *co
     return eval->run(eval, row, context);
 }
 
+/* For a function that was given a lambda as an argument. */
+Value eval_call_lambda(Value lambda, const Value *parameters, size_t count, EvalContext *context);
+
 /* Evaluates, once, an expression that reads no column. Failures are ERROR_STATEMENT. */
 Status eval_constant(const Expr *expr, Arena *arena, Value *value, Error *err);

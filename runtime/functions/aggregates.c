@@ -1,32 +1,12 @@
 /* Aggregates skip NULL arguments. The layout of each one's state is part of the stored format. */
 #include "base/decimal.h"
-#include "planner/expr.h"
+#include "runtime/functions/aggregate_state.h"
 #include "runtime/functions/families.h"
 
 /* A sum of 2^63 numbers has at most this many more digits than one of them. */
 enum {
     SUM_EXTRA_DIGITS = 19
 };
-
-/* All bits zero is zero for every type of number. */
-static void start_at_zero(const BoundCall *call, Value *state)
-{
-    for (size_t i = 0; i < call->state_count; i++)
-        state[i] = value_integer(0);
-}
-
-static void start_at_null(const BoundCall *call, Value *state)
-{
-    (void)call;
-    state[0] = VALUE_NULL;
-}
-
-static Value first_of_state(const BoundCall *call, const Value *state, EvalContext *context)
-{
-    (void)call;
-    (void)context;
-    return state[0];
-}
 
 static void add_count(const BoundCall *call, Value *state, const Value *arguments,
                       EvalContext *context)
@@ -167,6 +147,35 @@ static Value average(const BoundCall *call, const Value *state, EvalContext *con
     return value_double(sum / (double)state[1].integer);
 }
 
+/* For each element of an array, the step that SUM would take. */
+static void step_through(const BoundCall *call, Value *state, Value array, bool retracts,
+                         EvalContext *context)
+{
+    AggregateStep *step = retracts ? remove_integer : add_integer;
+    if (call->result->kind == TYPE_DOUBLE)
+        step = retracts ? remove_double : add_double;
+    for (size_t i = 0; array.present && i < array.length; i++)
+        step(call, state, &array.items[i], context);
+}
+
+static void add_elements(const BoundCall *call, Value *state, const Value *arguments,
+                         EvalContext *context)
+{
+    step_through(call, state, arguments[0], false, context);
+}
+
+static void remove_elements(const BoundCall *call, Value *state, const Value *arguments,
+                            EvalContext *context)
+{
+    step_through(call, state, arguments[0], true, context);
+}
+
+static void merge_element_sums(const BoundCall *call, Value *state, const Value *other,
+                               EvalContext *context)
+{
+    step_through(call, state, value_from_items(other, 1), false, context);
+}
+
 static void keep_least(const BoundCall *call, Value *state, const Value *arguments,
                        EvalContext *context)
 {
@@ -186,19 +195,22 @@ static void keep_greatest(const BoundCall *call, Value *state, const Value *argu
 }
 
 /* Where the state is one value like an argument, merging is adding. */
-static const AggregateOps count_ops = {start_at_zero, add_count, remove_count, add_integer,
-                                       first_of_state};
-static const AggregateOps integer_sum_ops = {start_at_zero, add_integer, remove_integer,
-                                             add_integer, first_of_state};
-static const AggregateOps double_sum_ops = {start_at_zero, add_double, remove_double, add_double,
-                                            first_of_state};
-static const AggregateOps decimal_sum_ops = {start_at_zero, add_exactly, remove_exactly,
+static const AggregateOps count_ops = {state_start_at_zero, add_count, remove_count, add_integer,
+                                       state_first_value};
+static const AggregateOps integer_sum_ops = {state_start_at_zero, add_integer, remove_integer,
+                                             add_integer, state_first_value};
+static const AggregateOps double_sum_ops = {state_start_at_zero, add_double, remove_double,
+                                            add_double, state_first_value};
+static const AggregateOps decimal_sum_ops = {state_start_at_zero, add_exactly, remove_exactly,
                                              add_exactly, decimal_sum};
-static const AggregateOps average_ops = {start_at_zero, add_to_average, remove_from_average,
+static const AggregateOps list_sum_ops = {state_start_at_zero, add_elements, remove_elements,
+                                          merge_element_sums, state_first_value};
+static const AggregateOps average_ops = {state_start_at_zero, add_to_average, remove_from_average,
                                          merge_averages, average};
-static const AggregateOps min_ops = {start_at_null, keep_least, NULL, keep_least, first_of_state};
-static const AggregateOps max_ops = {start_at_null, keep_greatest, NULL, keep_greatest,
-                                     first_of_state};
+static const AggregateOps min_ops = {state_start_at_null, keep_least, NULL, keep_least,
+                                     state_first_value};
+static const AggregateOps max_ops = {state_start_at_null, keep_greatest, NULL, keep_greatest,
+                                     state_first_value};
 
 /* The members of an overload whose argument, state and result have one type. */
 #define OVER(pattern, ops)                                                     \
@@ -209,6 +221,10 @@ static const AggregateOps max_ops = {start_at_null, keep_greatest, NULL, keep_gr
     FUNCTION_OVERLOADS({OVER("INTEGER", ops)}, {OVER("BIGINT", ops)}, {OVER("DECIMAL", ops)}, \
                        {OVER("DOUBLE", ops)}, {OVER("STRING", ops)}, {OVER("BYTES", ops)},    \
                        {OVER("DATE", ops)}, {OVER("TIME", ops)}, {OVER("TIMESTAMP", ops)})
+
+#define SUM_OF_LIST(pattern)                                                               \
+    .parameters = {{.name = "values", .type = "ARRAY<" pattern ">"}}, .result = (pattern), \
+    .aggregate = &list_sum_ops, .state = {(pattern)}
 
 #define AVERAGE_OF(pattern)                                                   \
     .parameters = {{.name = "value", .type = (pattern)}}, .result = "DOUBLE", \
@@ -239,6 +255,15 @@ const FunctionDef aggregate_functions[] = {
                                         {OVER("BIGINT", integer_sum_ops)},
                                         {OVER("DECIMAL", decimal_sum_ops), .refine = widen_sum},
                                         {OVER("DOUBLE", double_sum_ops)}),
+    },
+    {
+        .name = "SUM_LIST",
+        .kind = FUNCTION_AGGREGATE,
+        .category = "AGGREGATE",
+        .description = "Adds up the elements of every row's array.",
+        .example = {"SUM_LIST(ARRAY[1, 2, 3])", "6"},
+        .overloads = FUNCTION_OVERLOADS({SUM_OF_LIST("INTEGER")}, {SUM_OF_LIST("BIGINT")},
+                                        {SUM_OF_LIST("DOUBLE")}),
     },
     {
         .name = "AVG",

@@ -5,10 +5,12 @@
 
 extern const FunctionDef aggregate_functions[];
 extern const FunctionDef array_functions[];
+extern const FunctionDef by_offset_functions[];
 extern const FunctionDef bytes_functions[];
 extern const FunctionDef collecting_functions[];
 extern const FunctionDef conditional_functions[];
 extern const FunctionDef conversion_functions[];
+extern const FunctionDef count_distinct_functions[];
 extern const FunctionDef json_functions[];
 extern const FunctionDef lambda_functions[];
 extern const FunctionDef map_functions[];

@@ -2,12 +2,19 @@
 
 #include <inttypes.h>
 
+#include "base/clock.h"
+
+/* Far more than a task can process. */
+enum {
+    MOST_ARRIVALS_PER_MS = 1000000
+};
+
 void operator_context_init(OperatorContext *context, const char *query_id, const Plan *plan)
 {
     *context = (OperatorContext){
         .query_id = query_id,
         .plan = plan,
-        .eval = {.scratch = &context->scratch},
+        .eval = {.scratch = &context->scratch, .arrivals = clock_wall_ms() * MOST_ARRIVALS_PER_MS},
         .time = {STREAM_TIME_NONE, STREAM_TIME_NONE, STREAM_TIME_UNLIMITED},
     };
 }
