@@ -6,12 +6,6 @@
 #include "runtime/operators/stored_table.h"
 #include "runtime/outbox.h"
 
-/* The origin of a row that comes out of a store, for a repartition to send. It names no source. */
-static inline Origin origin_in_store(const OperatorContext *context)
-{
-    return (Origin){.source = context->plan->source_count};
-}
-
 Operator *filter_new(const PlanNode *node, Operator *next, OperatorContext *context);
 Operator *project_new(const PlanNode *node, Operator *next, OperatorContext *context);
 Operator *explode_new(const PlanNode *node, Operator *next, OperatorContext *context);

@@ -73,13 +73,15 @@ static Status repartition_push(Operator *op, const Row *row, Error *err)
     if ((!has_key || is_empty_event) && !op->node->repartition.keep_null_keys)
         return STATUS_OK;
     int32_t partition = repartition->sender.partition % repartition->outbox->partition_count;
-    if (has_key)
+    if (has_key || (!row->no_key && repartition->key.count > 1))
         TRY(place(repartition, row, &partition, err));
 
     OperatorContext *context = op->context;
     stream_time_observe(&context->time, row->timestamp_ms);
     PackWriter *pack = open_pack(repartition, partition);
-    pack_add_row(pack, &repartition->layout, row, context->origin, context->time.now_ms);
+    Origin in_store = {.source = context->plan->source_count};
+    pack_add_row(pack, &repartition->layout, row,
+                 context->origin != NULL ? context->origin : &in_store, context->time.now_ms);
     if (pack->bytes.length >= FULL_PACK_BYTES)
         send_pack(repartition, partition);
     repartition->pushed_since_seal = true;

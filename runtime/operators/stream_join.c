@@ -211,8 +211,7 @@ static Status join_advance(Operator *op, Error *err)
 
     OperatorContext *context = op->context;
     const Origin *in_hand = context->origin;
-    Origin origin = origin_in_store(context);
-    context->origin = &origin;
+    context->origin = NULL;
     size_t count;
     Status status = join_walk(&join->walk, join->store, op, close_window, SIZE_MAX, &count, err);
     context->origin = in_hand;

@@ -24,30 +24,17 @@ static void complete_row(StoredTable *table, const Value *payload, const Row *ro
 static Status table_push(Operator *op, const Row *row, Error *err)
 {
     StoredTable *table = (StoredTable *)op;
-    if (row->no_key) {
-        operator_warn(op, "a row was skipped", "a table's record needs a key, but its key is null");
-        return STATUS_OK;
-    }
     StoreEntry *entry;
     TRY(stored_table_find(table, row->columns, row->window, &entry, err));
     const Value *payload = row->no_value ? NULL : row->columns + table->key.count;
     return stored_table_write(table, entry, row->timestamp_ms, payload, err);
 }
 
-static Status table_seal(Operator *op, Seal *seal, Error *err)
-{
-    Origin origin = origin_in_store(op->context);
-    op->context->origin = &origin;
-    Status status = stored_table_seal(op, seal, err);
-    op->context->origin = NULL;
-    return status;
-}
-
 StoredTable *table_new(const PlanNode *node, Store *store, Operator *next, OperatorContext *context)
 {
     static const OperatorOps ops = {
         .push = table_push,
-        .seal = table_seal,
+        .seal = stored_table_seal,
         .close = stored_table_close,
     };
     StoredTable *table = OPERATOR_NEW(StoredTable, &ops, node, next, context);

@@ -90,11 +90,7 @@ def test_expired_rows_leave_the_changelog(kafka_server, kcat):
     server = kafka_server
     query_id = start_stream_join(server, [(at, 1) for at in range(300)], [(100, 1)])
     server.flush()
-    (changelog,) = (
-        topic
-        for topic in server.topics()
-        if topic.startswith(server.application_id(query_id)) and topic.endswith("changelog")
-    )
+    changelog = server.changelog(query_id)
 
     def live_entries():
         latest = {(r.partition, r.key): r.value for r in kcat.consume(changelog)}

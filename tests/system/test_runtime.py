@@ -130,15 +130,11 @@ def test_a_query_whose_changelog_is_gone_fails_rather_than_miscounts(kafka_serve
     query_id = start_hits(server)
     visit(server, ["home"])
     server.flush()
-    [changelog] = [name for name in server.topics() if is_changelog(server, query_id, name)]
+    changelog = server.changelog(query_id)
     server.stop()
     java.call("delete_topic", topic=changelog)
     server.start()
     assert "state is lost" in server.await_failure(query_id)
-
-
-def is_changelog(server, query_id, topic):
-    return topic.startswith(server.application_id(query_id)) and topic.endswith("-changelog")
 
 
 def test_added_partitions_stop_only_the_queries_whose_state_they_would_break(kafka_server, java):

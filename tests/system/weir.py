@@ -214,6 +214,12 @@ class Server:
         topics = self.execute("SHOW ALL TOPICS;")["topics"]
         return {topic["name"]: len(topic["replicaInfo"]) for topic in topics}
 
+    def changelog(self, query_id: str) -> str:
+        """The changelog topic of a query that has one store."""
+        prefix = self.application_id(query_id) + "-"
+        [topic] = [t for t in self.topics() if t.startswith(prefix) and t.endswith("-changelog")]
+        return topic
+
     def pull(self, sql: str) -> list[list[Any]]:
         elements = self.post_sql(sql, "/query").ok().json()
         assert not any("errorMessage" in element for element in elements), elements[-1]
