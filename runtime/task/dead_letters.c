@@ -5,6 +5,20 @@
 /* The headers that Kafka Streams puts on a dead letter. */
 #define HEADER_PREFIX "__streams.errors."
 
+enum {
+    /* With the added headers, this stays under the 1 MB that a broker takes by default. */
+    LARGEST_COPIED_RECORD_BYTES = 990 * 1000,
+    HEADER_FRAMING_BYTES = 10,
+};
+
+static size_t record_bytes(const BadRecord *bad)
+{
+    size_t bytes = bad->record->key.length + bad->record->value.length;
+    for (size_t i = 0; i < bad->header_count; i++)
+        bytes += bad->headers[i].key.length + bad->headers[i].value.length + HEADER_FRAMING_BYTES;
+    return bytes;
+}
+
 static void append_letter(DeadLetters *letters, const BadRecord *bad, Arena *scratch)
 {
     const char *const added[][2] = {
@@ -28,6 +42,19 @@ static void append_letter(DeadLetters *letters, const BadRecord *bad, Arena *scr
     log_batch_append(&letters->batch, &letter, headers, count);
 }
 
+/* A letter that the broker refused would fail the query at this record for ever. */
+static void append_letter_without_contents(DeadLetters *letters, const BadRecord *bad,
+                                           Arena *scratch)
+{
+    const char *size = arena_format(scratch, "%zu", record_bytes(bad));
+    BadRecord pointer = *bad;
+    pointer.record =
+        &(LogRecord){.timestamp_ms = bad->record->timestamp_ms, .offset = bad->record->offset};
+    pointer.headers = &(LogHeader){bytes_of("__weir.errors.omitted.bytes"), bytes_of(size)};
+    pointer.header_count = 1;
+    append_letter(letters, &pointer, scratch);
+}
+
 void dead_letters_add(DeadLetters *letters, const BadRecord *bad)
 {
     OperatorContext *context = letters->context;
@@ -40,7 +67,9 @@ void dead_letters_add(DeadLetters *letters, const BadRecord *bad)
                     error_text(bad->cause).text,
                     destination != NULL ? "it goes to topic " : "it is skipped",
                     destination != NULL ? destination : "");
-    if (destination != NULL)
+    if (destination != NULL && record_bytes(bad) > LARGEST_COPIED_RECORD_BYTES)
+        append_letter_without_contents(letters, bad, &context->scratch);
+    else if (destination != NULL)
         append_letter(letters, bad, &context->scratch);
     arena_reset(&context->scratch);
 }

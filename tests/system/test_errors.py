@@ -12,6 +12,8 @@ from peers import BROKER
 from weir import wait_for
 
 RIDES = "STREAM rides (bike STRING KEY, distance DOUBLE)"
+NEARLY_TOO_LARGE = 1_048_400  # Bytes in a record, for a broker with the default limit.
+LARGE_RECORDS = ("-X", "message.max.bytes=2000000")
 
 
 @pytest.mark.parametrize(
@@ -92,6 +94,19 @@ def test_a_dead_letter_keeps_the_bytes_and_headers_that_kcat_wrote(kafka_server,
     assert headers["trace"] == "abc"
     assert headers["__streams.errors.partition"] == "4"
     assert kcat.consume(server.topic("copies")) == []
+
+
+def test_a_bad_record_too_large_to_copy_does_not_stop_the_query(kafka_server, kcat):
+    server = kafka_server
+    topic = server.declare("STREAM numbers (n INT)", partitions=1)
+    query_id = server.start_query("CREATE STREAM copies AS SELECT * FROM numbers;")
+    kcat.produce(topic, ["x" * NEARLY_TOO_LARGE, '{"n": 2}'], *LARGE_RECORDS)
+    server.flush()
+
+    assert [r["value"]["N"] for r in server.read(server.topic("copies"))] == [2]
+    [headers] = kcat.headers(server.application_id(query_id) + "-dlt")
+    assert headers["__streams.errors.offset"] == "0"
+    assert headers["__weir.errors.omitted.bytes"] == str(NEARLY_TOO_LARGE)
 
 
 def test_the_server_waits_for_an_unreachable_broker(new_server, tmp_path):
