@@ -39,6 +39,7 @@ typedef struct Survey {
     bool finished;
     bool congested;
     bool short_of_memory;
+    bool needs_commit;
     int64_t next_seal_ms;
 } Survey;
 
@@ -202,6 +203,7 @@ static Survey survey_tasks(const Assignment *assignment)
         survey.finished &= atomic_load(&task->finished);
         survey.congested |= atomic_load(&task->congested);
         survey.short_of_memory |= atomic_load(&task->short_of_memory);
+        survey.needs_commit |= atomic_load(&task->needs_commit);
         survey.next_seal_ms = earlier(survey.next_seal_ms, task->next_seal_ms);
     }
     return survey;
@@ -216,7 +218,7 @@ static int64_t commit_due_ms(Coordinator *coordinator, const Survey *survey)
         flushing && coordinator->commit.flushes_served != flushes_requested(coordinator);
     int64_t interval_ms = query->options.commit_interval_ms;
     if (query->runtime->single_threaded || (flushing && survey->drained) ||
-        (survey->short_of_memory && survey->dirty))
+        (survey->short_of_memory && survey->dirty) || survey->needs_commit)
         interval_ms = 0;
     else if (flushing || survey->congested)
         interval_ms = earlier(interval_ms, HURRIED_COMMIT_INTERVAL_MS);

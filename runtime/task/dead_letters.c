@@ -9,6 +9,7 @@ enum {
     /* With the added headers, this stays under the 1 MB that a broker takes by default. */
     LARGEST_COPIED_RECORD_BYTES = 990 * 1000,
     HEADER_FRAMING_BYTES = 10,
+    FULL_BATCH_BYTES = 1024 * 1024,
 };
 
 static size_t record_bytes(const BadRecord *bad)
@@ -72,6 +73,11 @@ void dead_letters_add(DeadLetters *letters, const BadRecord *bad)
     else if (destination != NULL)
         append_letter(letters, bad, &context->scratch);
     arena_reset(&context->scratch);
+}
+
+bool dead_letters_full(const DeadLetters *letters)
+{
+    return letters->batch.encoded.length >= FULL_BATCH_BYTES;
 }
 
 void dead_letters_skip_keyless(DeadLetters *letters, const char *topic, int32_t partition,

@@ -22,6 +22,9 @@ typedef struct BadRecord {
 
 void dead_letters_add(DeadLetters *letters, const BadRecord *bad);
 
+/* Letters wait in memory for a commit. True when no more should join them. */
+bool dead_letters_full(const DeadLetters *letters);
+
 /* A table's record with a null key updates no row. As in ksqlDB, it is only logged. */
 void dead_letters_skip_keyless(DeadLetters *letters, const char *topic, int32_t partition,
                                int64_t offset);

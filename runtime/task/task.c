@@ -29,6 +29,8 @@ static bool output_is_congested(Task *task)
     const RowReceiver *receiver = &task->environment->options->receiver;
     if (task->stage->root->kind == PLAN_OUTPUT)
         return receiver->congested(receiver->context);
+    if (dead_letters_full(&task->dead_letters))
+        return true;
     if (task->stage->output_topic == NULL || !log_session_congested(task->environment->session))
         return false;
     raise_flag(task, &task->congested);
@@ -63,6 +65,8 @@ static Status process(Task *task, bool *more, Error *err)
 
     if (total_steps > 0 || inputs_moved_since_seal(task))
         raise_flag(task, &task->dirty);
+    if (dead_letters_full(&task->dead_letters))
+        raise_flag(task, &task->needs_commit);
     if (merge_finished(&task->merge))
         raise_flag(task, &task->finished);
     bool drained = merge_drained(&task->merge);
@@ -122,6 +126,7 @@ static Status seal(Task *task, Error *err)
     task->context.counters = (QueryCounters){0};
     task->next_seal_ms = seal.next_ms;
     atomic_store(&task->dirty, false);
+    atomic_store(&task->needs_commit, false);
     return STATUS_OK;
 }
 

@@ -52,6 +52,7 @@ typedef struct Task {
     atomic_bool finished;        /* Every input has reached its end offset. */
     atomic_bool congested;       /* It waits for the session. The coordinator clears this. */
     atomic_bool short_of_memory; /* It waits for a checkpoint. The coordinator clears this. */
+    atomic_bool needs_commit;    /* It waits for a commit to take its dead letters. */
     atomic_bool failed;          /* For good; `failure` says why. */
     Error failure;
 

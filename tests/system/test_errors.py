@@ -109,6 +109,21 @@ def test_a_bad_record_too_large_to_copy_does_not_stop_the_query(kafka_server, kc
     assert headers["__weir.errors.omitted.bytes"] == str(NEARLY_TOO_LARGE)
 
 
+def test_dead_letters_do_not_pile_up_until_a_distant_commit(unstarted_server):
+    server = unstarted_server
+    server.settings["commit.interval.ms"] = "3600000"
+    server.start()
+    topic = server.declare("STREAM numbers (n INT)", partitions=1)
+    query_id = server.start_query("CREATE STREAM copies AS SELECT * FROM numbers;")
+    server.flush()
+    server.append(topic, [{"value": {"n": "x" * 10_000}}] * 300)
+
+    dead_letters = server.application_id(query_id) + "-dlt"
+    wait_for(lambda: dead_letters in server.topics() and server.read(dead_letters), "a letter")
+    server.flush()
+    assert len(server.read(dead_letters)) == 300
+
+
 def test_the_server_waits_for_an_unreachable_broker(new_server, tmp_path):
     with socket.socket() as closed_port:  # Bound but not listening, so connections are refused.
         closed_port.bind(("127.0.0.1", 0))
