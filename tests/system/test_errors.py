@@ -124,6 +124,20 @@ def test_dead_letters_do_not_pile_up_until_a_distant_commit(unstarted_server):
     assert len(server.read(dead_letters)) == 300
 
 
+def test_only_a_result_that_the_broker_would_refuse_is_too_large(kafka_server, kcat):
+    server = kafka_server
+    topic = server.declare("STREAM texts (t STRING)", "KAFKA", partitions=1)
+    kcat.produce(topic, ["x" * NEARLY_TOO_LARGE], *LARGE_RECORDS)
+    server.execute("CREATE STREAM copies AS SELECT * FROM texts;")
+    server.flush()
+    assert [len(r.value) for r in kcat.consume(server.topic("copies"))] == [NEARLY_TOO_LARGE]
+
+    query_id = server.start_query("CREATE STREAM doubled AS SELECT t + t AS t FROM texts;")
+    failure = server.await_failure(query_id)
+    assert server.topic("doubled") in failure
+    assert "producer.message.max.bytes" in failure
+
+
 def test_the_server_waits_for_an_unreachable_broker(new_server, tmp_path):
     with socket.socket() as closed_port:  # Bound but not listening, so connections are refused.
         closed_port.bind(("127.0.0.1", 0))

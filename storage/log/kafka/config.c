@@ -31,6 +31,7 @@ static const LogSetting consumer_settings[] = {
 static const LogSetting producer_settings[] = {
     {"enable.idempotence", "true"},
     {"acks", "all"},
+    {"message.max.bytes", "1048588"}, /* A broker's default; librdkafka's own is a little less. */
     {"queue.buffering.max.messages", "2147483647"},
     {"queue.buffering.max.kbytes", "2147483647"},
 };

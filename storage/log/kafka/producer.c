@@ -7,6 +7,19 @@ enum {
     REPORTS_AT_ONCE = 256,
 };
 
+Status kafka_refusal(KafkaClient *producer, rd_kafka_resp_err_t code, const char *topic, Error *err)
+{
+    /* librdkafka's words blame the broker even when the limit was the producer's own. */
+    bool too_large = code == RD_KAFKA_RESP_ERR_MSG_SIZE_TOO_LARGE;
+    kafka_fill_error(producer, code, too_large ? "a record or a batch is too large" : NULL, err,
+                     "cannot write to topic '%s'", topic);
+    if (too_large)
+        error_fill_hint(err, "Raise both the topic's max.message.bytes and the server's "
+                             "producer.message.max.bytes. If no single record is large, lower "
+                             "producer.batch.size instead.");
+    return STATUS_ERROR;
+}
+
 static rd_kafka_headers_t *convert_headers(Bytes encoded)
 {
     rd_kafka_headers_t *headers = rd_kafka_headers_new(1);

@@ -23,5 +23,6 @@ Status kafka_produce(KafkaClient *producer, const LogBatch *batch, Receipt *rece
 /* Credits an RD_KAFKA_EVENT_DR to its receipts, and returns the bytes that are no longer held. */
 size_t kafka_settle(rd_kafka_event_t *report);
 
-#define kafka_refusal(producer, code, topic, err) \
-    kafka_error(producer, code, NULL, err, "cannot write to topic '%s'", topic)
+/* Describes a failure to write to the topic. Always returns STATUS_ERROR. */
+Status kafka_refusal(KafkaClient *producer, rd_kafka_resp_err_t code, const char *topic,
+                     Error *err);
