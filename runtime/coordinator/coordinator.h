@@ -25,7 +25,7 @@ typedef struct QueryShared {
     atomic_bool resumed; /* After a pause, or after the client was congested. */
 } QueryShared;
 
-Status coordinator_open(QueryShared *query, Coordinator **coordinator, Error *err);
+Status coordinator_open(QueryShared *query, Coordinator **opened, Error *err);
 
 typedef struct CoordinatorStep {
     int64_t next_ms; /* Step again by then, or when the doorbell rings. */

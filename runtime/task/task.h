@@ -71,11 +71,11 @@ typedef struct Task {
     DeadLetters dead_letters;
 } Task;
 
-/* Opens the task's state. `edges` is NULL if its stores have no changelogs. The caller frees *task
- * even on failure. */
+/* Opens the task's state. `edges` is NULL if its stores have no changelogs. The caller frees
+ * *opened even on failure. */
 Status task_open(const TaskEnvironment *environment, const Stage *stage, int32_t partition,
                  const InputSpan *spans, size_t span_count, const ChangelogEdges *edges,
-                 Task **task, Error *err);
+                 Task **opened, Error *err);
 
 /* Cancel its job and close its readers first. */
 void task_free(Task *task);
