@@ -12,17 +12,17 @@ enum {
 
 static Status reopen(bool throwaway)
 {
-    if (fixture.log != NULL)
-        log_close(fixture.log);
-    fixture.log = NULL;
-    EmbeddedLogOptions options = {fixture.directory, throwaway};
-    return log_open_embedded(&options, &fixture.log, &fixture.err);
+    if (log_test.log != NULL)
+        log_close(log_test.log);
+    log_test.log = NULL;
+    EmbeddedLogOptions options = {log_test.directory, throwaway};
+    return log_open_embedded(&options, &log_test.log, &log_test.err);
 }
 
 static struct stat data_file(void)
 {
     struct stat file;
-    ck_assert_int_eq(stat(arena_format(&fixture.arena, "%s/data.mdb", fixture.directory), &file),
+    ck_assert_int_eq(stat(arena_format(&log_test.arena, "%s/data.mdb", log_test.directory), &file),
                      0);
     return file;
 }
@@ -30,11 +30,11 @@ static struct stat data_file(void)
 /* Enough to set off a sweep and a compaction: 1,100 records of a kilobyte, all with this key. */
 static int64_t append_megabyte(const char *topic, const char *key)
 {
-    const char *value = arena_format(&fixture.arena, "%01000d", 0);
+    const char *value = arena_format(&log_test.arena, "%01000d", 0);
     LogBatch batch = {.topic = topic};
     for (int i = 0; i < 1100; i++)
         fixture_add(&batch, key, value);
-    MUST(log_append(fixture.log, &batch, 1, &fixture.err));
+    MUST(log_append(log_test.log, &batch, 1, &log_test.err));
     log_batch_free(&batch);
     return batch.end_offset;
 }
@@ -43,7 +43,7 @@ static void append_one(const char *topic, const char *key, const char *value)
 {
     LogBatch batch = {.topic = topic};
     fixture_add(&batch, key, value);
-    MUST(log_append(fixture.log, &batch, 1, &fixture.err));
+    MUST(log_append(log_test.log, &batch, 1, &log_test.err));
     log_batch_free(&batch);
 }
 
@@ -51,10 +51,10 @@ START_TEST(everything_committed_survives_reopening)
 {
     MUST(reopen(false));
     const char *id;
-    MUST(log_cluster_id(fixture.log, &fixture.arena, &id, &fixture.err));
+    MUST(log_cluster_id(log_test.log, &log_test.arena, &id, &log_test.err));
     const char *topic = fixture_topic(2, &(LogSetting){"max.message.bytes", "10"}, 1);
     fixture_append(topic, 1, 0, 2);
-    const char *group = arena_format(&fixture.arena, "%0600d", 0);
+    const char *group = arena_format(&log_test.arena, "%0600d", 0);
     LogSession *session = fixture_session(group, topic, MEGABYTE);
     fixture_accept(session, fixture_await_event(session, LOG_EVENT_ASSIGNED));
     fixture_commit(session, &(LogCommit){NULL, 0, &(LogPosition){topic, 1, 1, "note"}, 1});
@@ -62,7 +62,7 @@ START_TEST(everything_committed_survives_reopening)
 
     MUST(reopen(false));
     const char *id_after;
-    MUST(log_cluster_id(fixture.log, &fixture.arena, &id_after, &fixture.err));
+    MUST(log_cluster_id(log_test.log, &log_test.arena, &id_after, &log_test.err));
     ck_assert_str_eq(id_after, id);
     ck_assert_str_eq(fixture_dump(topic), "1@0 k0=v0;1@1 k1=v1;");
     session = fixture_session(group, topic, MEGABYTE);
@@ -74,7 +74,7 @@ START_TEST(everything_committed_survives_reopening)
 
     LogBatch batch = {.topic = topic};
     fixture_add(&batch, "key", "is too long");
-    ASSERT_FAILS(log_append(fixture.log, &batch, 1, &fixture.err), &fixture.err,
+    ASSERT_FAILS(log_append(log_test.log, &batch, 1, &log_test.err), &log_test.err,
                  "max.message.bytes");
     log_batch_free(&batch);
 }
@@ -87,20 +87,20 @@ START_TEST(a_commit_is_written_whole_by_the_next_poll_or_not_at_all)
         fixture_accept(session, fixture_await_event(session, LOG_EVENT_ASSIGNED))[0];
     LogBatch batch = {.topic = topic};
     fixture_add(&batch, "k", "v");
-    MUST(log_session_send(session, &batch, &fixture.err));
-    MUST(log_session_begin_commit(session, &(LogCommit){0}, &fixture.err));
+    MUST(log_session_send(session, &batch, &log_test.err));
+    MUST(log_session_begin_commit(session, &(LogCommit){0}, &log_test.err));
     ck_assert_str_eq(fixture_dump(topic), "");
     LogEvent event;
-    MUST(log_session_poll(session, &event, &fixture.err));
+    MUST(log_session_poll(session, &event, &log_test.err));
     ck_assert_int_eq(event.kind, LOG_EVENT_COMMITTED);
     LogFetch fetch;
-    MUST(log_reader_fetch(reader, &fetch, &fixture.err));
+    MUST(log_reader_fetch(reader, &fetch, &log_test.err));
     ck_assert(fetch.count == 1 && fetch.at_end);
 
-    MUST(log_session_send(session, &batch, &fixture.err));
+    MUST(log_session_send(session, &batch, &log_test.err));
     LogCommit doomed = {.positions = &(LogPosition){"gone", 0, 1, NULL}, .position_count = 1};
-    MUST(log_session_begin_commit(session, &doomed, &fixture.err));
-    ASSERT_FAILS(log_session_poll(session, &event, &fixture.err), &fixture.err, "'gone'");
+    MUST(log_session_begin_commit(session, &doomed, &log_test.err));
+    ASSERT_FAILS(log_session_poll(session, &event, &log_test.err), &log_test.err, "'gone'");
     log_session_close(session);
     ck_assert_str_eq(fixture_dump(topic), "0@0 k=v;");
     log_batch_free(&batch);
@@ -110,9 +110,9 @@ START_TEST(a_group_has_one_session)
 {
     LogSession *session = fixture_session("group", NULL, MEGABYTE);
     LogSession *second;
-    ASSERT_FAILS(log_session_open(fixture.log, &(LogSessionOptions){.group = "group"}, &second,
-                                  &fixture.err),
-                 &fixture.err, "in use");
+    ASSERT_FAILS(log_session_open(log_test.log, &(LogSessionOptions){.group = "group"}, &second,
+                                  &log_test.err),
+                 &log_test.err, "in use");
     log_session_close(session);
 }
 
@@ -124,8 +124,8 @@ START_TEST(settings_that_cannot_be_honoured_are_refused)
         {"cleanup.policy", "compact delete"}, {"retention.ms", "-2"}};
     LogTopic topic = {.name = "topic", .partitions = 1};
     for (size_t i = 0; i < COUNT_OF(refused); i++)
-        ASSERT_FAILS(log_create_topic(fixture.log, &topic, &refused[i], 1, &fixture.err),
-                     &fixture.err, refused[i].name);
+        ASSERT_FAILS(log_create_topic(log_test.log, &topic, &refused[i], 1, &log_test.err),
+                     &log_test.err, refused[i].name);
     fixture_topic(
         1, (LogSetting[]){{"min.insync.replicas", "1"}, {"cleanup.policy", "compact, delete"}}, 2);
 }
@@ -162,15 +162,15 @@ static int write_newer_version(void *context, MDB_txn *txn, Error *err)
 
 START_TEST(a_newer_format_is_refused_untouched)
 {
-    log_close(fixture.log);
-    fixture.log = NULL;
+    log_close(log_test.log);
+    log_test.log = NULL;
     Tables tables = {0};
-    MUST(tables_open(&tables, &(EmbeddedLogOptions){fixture.directory, true}, &fixture.err));
-    MUST(lmdb_write(tables.lmdb, write_newer_version, &tables, &fixture.err));
+    MUST(tables_open(&tables, &(EmbeddedLogOptions){log_test.directory, true}, &log_test.err));
+    MUST(lmdb_write(tables.lmdb, write_newer_version, &tables, &log_test.err));
     tables_close(&tables);
 
     struct stat before = data_file();
-    ASSERT_FAILS(reopen(false), &fixture.err, "format version 2");
+    ASSERT_FAILS(reopen(false), &log_test.err, "format version 2");
     struct stat after = data_file();
     ck_assert_mem_eq(&before.st_mtim, &after.st_mtim, sizeof after.st_mtim);
 }
@@ -193,12 +193,13 @@ enum {
 static int replay(const char *topic, int64_t latest[MODEL_KEYS])
 {
     LogCursor *cursor;
-    MUST(log_cursor_open(fixture.log, &(LogCursorOptions){.topic = topic}, &cursor, &fixture.err));
+    MUST(
+        log_cursor_open(log_test.log, &(LogCursorOptions){.topic = topic}, &cursor, &log_test.err));
     for (int key = 0; key < MODEL_KEYS; key++)
         latest[key] = MODEL_DELETED;
     int count = 0;
     for (LogCursorItem item;; count++) {
-        MUST(log_cursor_next(cursor, CLOCK_NEVER, &item, &fixture.err));
+        MUST(log_cursor_next(cursor, CLOCK_NEVER, &item, &log_test.err));
         if (item.step == LOG_CURSOR_END)
             break;
         int64_t key = item.record.timestamp_ms;
@@ -230,7 +231,7 @@ START_TEST(compaction_keeps_each_keys_latest_record)
             log_batch_append(&batch, &record, NULL, 0);
             model[key] = deletes ? MODEL_DELETED : offset;
         }
-        MUST(log_append(fixture.log, &batch, 1, &fixture.err));
+        MUST(log_append(log_test.log, &batch, 1, &log_test.err));
         log_batch_clear(&batch);
     }
     log_batch_free(&batch);
@@ -279,7 +280,7 @@ START_TEST(retention_by_time_goes_by_when_records_were_appended)
     const char *brief = fixture_topic(1, &(LogSetting){"retention.ms", "0"}, 1);
     LogBatch old = {.topic = fixture_topic(1, &(LogSetting){"retention.ms", "3600000"}, 1)};
     log_batch_append(&old, &(LogRecord){bytes_of("k"), bytes_of("v"), 1, 0}, NULL, 0);
-    MUST(log_append(fixture.log, &old, 1, &fixture.err));
+    MUST(log_append(log_test.log, &old, 1, &log_test.err));
     fixture_append(brief, 0, 0, 3);
     for (int64_t appended_ms = clock_wall_ms(); clock_wall_ms() == appended_ms;)
         continue;
@@ -300,7 +301,7 @@ START_TEST(deleting_a_topic_frees_its_space_and_spares_its_neighbours)
         const char *after = fixture_topic(1, NULL, 0);
         append_megabyte(doomed, "k");
         fixture_append(after, 0, 0, 1);
-        MUST(log_delete_topic(fixture.log, doomed, &fixture.err));
+        MUST(log_delete_topic(log_test.log, doomed, &log_test.err));
         ck_assert_str_eq(fixture_dump(after), "0@0 k0=v0;");
     }
     ck_assert_str_eq(fixture_dump(before), "0@0 k0=v0;");

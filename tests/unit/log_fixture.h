@@ -13,14 +13,14 @@ typedef struct LogFixture {
     Error err;
 } LogFixture;
 
-extern LogFixture fixture;
+extern LogFixture log_test;
 
 /* Check fixtures. Kafka is the cluster that WEIR_TEST_KAFKA names. */
 void fixture_open_embedded(void);
 void fixture_open_kafka(void);
 void fixture_close(void);
 
-#define MUST(call) ASSERT_OK(call, &fixture.err)
+#define MUST(call) ASSERT_OK(call, &log_test.err)
 
 const char *fixture_kafka_address(void);
 

@@ -13,9 +13,10 @@ enum {
 
 static LogSession *join_both(const char *group, const char *const topics[2])
 {
-    LogSessionOptions options = {group, topics, 2, BUFFER_BYTES, doorbell_waker(&fixture.doorbell)};
+    LogSessionOptions options = {group, topics, 2, BUFFER_BYTES,
+                                 doorbell_waker(&log_test.doorbell)};
     LogSession *session;
-    MUST(log_session_open(fixture.log, &options, &session, &fixture.err));
+    MUST(log_session_open(log_test.log, &options, &session, &log_test.err));
     return session;
 }
 
@@ -56,16 +57,16 @@ START_TEST(a_member_commits_as_it_is_revoked_and_partitions_stay_paired)
     fixture_add(&changelog, "k", "v");
     LogPosition positions[] = {{topics[0], 0, 10, NULL}, {topics[0], 1, 11, NULL}};
     fixture_commit(first, &(LogCommit){(LogBatch *[]){&changelog}, 1, positions, 2});
-    MUST(log_session_stop_reading(first, &fixture.err));
+    MUST(log_session_stop_reading(first, &log_test.err));
     int32_t kept = accept_half(first, topics[0]);
     ck_assert_int_ne(accept_half(second, topics[0]), kept);
 
     log_session_close(second);
     fixture_await_event(first, LOG_EVENT_REVOKED);
-    MUST(log_session_stop_reading(first, &fixture.err));
+    MUST(log_session_stop_reading(first, &log_test.err));
     ck_assert_uint_eq(fixture_await_event(first, LOG_EVENT_ASSIGNED).position_count, 4);
     log_session_close(first);
-    MUST(log_delete_group(fixture.log, group, &fixture.err)); /* Both have left it. */
+    MUST(log_delete_group(log_test.log, group, &log_test.err)); /* Both have left it. */
     log_batch_free(&changelog);
 }
 
@@ -77,7 +78,7 @@ START_TEST(a_member_may_be_assigned_nothing)
     fixture_accept(members[0], fixture_await_event(members[0], LOG_EVENT_ASSIGNED));
     members[1] = fixture_session(group, topic, BUFFER_BYTES);
     fixture_await_event(members[0], LOG_EVENT_REVOKED);
-    MUST(log_session_stop_reading(members[0], &fixture.err));
+    MUST(log_session_stop_reading(members[0], &log_test.err));
     size_t total = 0;
     for (size_t i = 0; i < 2; i++) {
         LogEvent assigned = fixture_await_event(members[i], LOG_EVENT_ASSIGNED);
@@ -95,7 +96,7 @@ static void write_in_transaction(KafkaClient *producer, const char *topic, const
     LogBatch batch = {.topic = topic};
     fixture_add(&batch, key, "v");
     Receipt receipt = {0};
-    MUST(kafka_produce(producer, &batch, &receipt, NULL, &fixture.err));
+    MUST(kafka_produce(producer, &batch, &receipt, NULL, &log_test.err));
     while (receipt.pending_records > 0) {
         rd_kafka_event_t *event = rd_kafka_queue_poll(producer->events, TIMEOUT_MS);
         if (rd_kafka_event_type(event) == RD_KAFKA_EVENT_DR)
@@ -112,7 +113,7 @@ START_TEST(readers_see_committed_transactions_only_and_pass_their_markers)
     KafkaLogOptions options = {.bootstrap_servers = fixture_kafka_address()};
     KafkaRole role = {RD_KAFKA_PRODUCER, &(LogSetting){"transactional.id", topic}, 1};
     KafkaClient *producer;
-    MUST(kafka_client_open(&options, &role, (Waker){0}, &producer, &fixture.err));
+    MUST(kafka_client_open(&options, &role, (Waker){0}, &producer, &log_test.err));
     ck_assert_ptr_null(rd_kafka_init_transactions(producer->handle, TIMEOUT_MS));
     write_in_transaction(producer, topic, "aborted");
     ck_assert_ptr_null(rd_kafka_abort_transaction(producer->handle, TIMEOUT_MS));
@@ -141,7 +142,7 @@ static Status open_with(const char *name, const char *value)
 {
     KafkaLogOptions options = {fixture_kafka_address(), "test", &(LogSetting){name, value}, 1};
     Log *log;
-    TRY(log_open_kafka(&options, &log, &fixture.err));
+    TRY(log_open_kafka(&options, &log, &log_test.err));
     log_close(log);
     return STATUS_OK;
 }
@@ -151,7 +152,7 @@ START_TEST(client_settings_are_vetted_at_opening)
     MUST(open_with("producer.compression.type", "lz4"));
     MUST(open_with("consumer.session.timeout.ms", "6000"));
     MUST(open_with("producer.acks", "-1"));
-    Error *err = &fixture.err;
+    Error *err = &log_test.err;
     ASSERT_FAILS(open_with("producer.acks", "1"), err, "producer.acks=1");
     ASSERT_FAILS(open_with("producer.topic.request.required.acks", "0"), err, "in-sync replica");
     ASSERT_FAILS(open_with("consumer.enable.auto.commit", "true"), err, "does not support");
@@ -171,14 +172,14 @@ START_TEST(a_broker_that_does_not_answer_is_named)
     socklen_t size = sizeof address;
     ck_assert_int_eq(bind(reserved, (struct sockaddr *)&address, size), 0);
     ck_assert_int_eq(getsockname(reserved, (struct sockaddr *)&address, &size), 0);
-    const char *servers = arena_format(&fixture.arena, "127.0.0.1:%d", ntohs(address.sin_port));
+    const char *servers = arena_format(&log_test.arena, "127.0.0.1:%d", ntohs(address.sin_port));
 
     Log *log;
-    MUST(log_open_kafka(&(KafkaLogOptions){.bootstrap_servers = servers}, &log, &fixture.err));
+    MUST(log_open_kafka(&(KafkaLogOptions){.bootstrap_servers = servers}, &log, &log_test.err));
     const char *id;
-    ASSERT_FAILS(log_cluster_id(log, &fixture.arena, &id, &fixture.err), &fixture.err, servers);
-    ck_assert_int_eq(fixture.err.kind, ERROR_UNAVAILABLE);
-    ck_assert_ptr_nonnull(strstr(fixture.err.message, "Connection refused"));
+    ASSERT_FAILS(log_cluster_id(log, &log_test.arena, &id, &log_test.err), &log_test.err, servers);
+    ck_assert_int_eq(log_test.err.kind, ERROR_UNAVAILABLE);
+    ck_assert_ptr_nonnull(strstr(log_test.err.message, "Connection refused"));
     log_close(log);
     close(reserved);
 }
