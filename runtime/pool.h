@@ -23,7 +23,7 @@ struct Job {
 };
 
 /* With no workers, jobs run only inside pool_run_until_idle. */
-Status pool_start(size_t worker_count, Pool **pool, Error *err);
+Status pool_start(size_t worker_count, Pool **started, Error *err);
 
 /* Cancel every job first. */
 void pool_stop(Pool *pool);

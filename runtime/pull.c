@@ -57,6 +57,8 @@ static void wire(Pull *pull, const Plan *plan, const PlanView *view)
 
 static Status add_lookup_keys(Pull *pull, const PlanLookup *lookup, Error *err)
 {
+    if (lookup->keys == NULL)
+        return STATUS_OK;
     Arena *arena = &pull->context.arena;
     Schema key = pull->table->key;
     Value *columns = ARENA_ARRAY(arena, Value, key.count);

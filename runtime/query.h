@@ -43,7 +43,7 @@ typedef struct QueryOptions {
 } QueryOptions;
 
 /* Returns at once; the query creates its own internal topics. Options are copied. */
-Status query_start(Runtime *runtime, const QueryOptions *options, Query **query, Error *err);
+Status query_start(Runtime *runtime, const QueryOptions *options, Query **started, Error *err);
 
 /* Asks the query to commit, checkpoint and leave its group, and returns at once. */
 void query_request_stop(Query *query);

@@ -18,7 +18,7 @@ typedef struct RuntimeOptions {
 } RuntimeOptions;
 
 /* Options are copied. */
-Status runtime_start(const RuntimeOptions *options, Runtime **runtime, Error *err);
+Status runtime_start(const RuntimeOptions *options, Runtime **started, Error *err);
 
 /* Free every query first. */
 void runtime_stop(Runtime *runtime);

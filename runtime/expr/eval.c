@@ -6,6 +6,9 @@ enum {
     STACK_ARGUMENTS = 8
 };
 
+/* The row for an expression that reads no column. */
+static const Value no_row[1];
+
 static Value run_constant(const Eval *eval, const Value *row, EvalContext *context)
 {
     (void)row;
@@ -152,7 +155,7 @@ static bool can_fold(const Step *step)
 static void fold(Step *step, Arena *arena)
 {
     EvalContext context = {.scratch = arena};
-    Value value = eval_run(&step->eval, NULL, &context);
+    Value value = eval_run(&step->eval, no_row, &context);
     if (!context.failed)
         step->eval.run = become_constant(step, value);
 }
@@ -182,7 +185,7 @@ Status eval_constant(const Expr *expr, Arena *arena, Value *value, Error *err)
 {
     CHECK(!expr_reads_columns(expr));
     EvalContext context = {.scratch = arena};
-    *value = eval_run(eval_compile(expr, arena), NULL, &context);
+    *value = eval_run(eval_compile(expr, arena), no_row, &context);
     if (!context.failed)
         return STATUS_OK;
     *err = context.error;

@@ -7,7 +7,7 @@
 typedef struct Http1 Http1;
 
 /* Takes over the listening socket if it succeeds. */
-Status http1_start(int listening_socket, HttpHandler handler, Http1 **transport, Error *err);
+Status http1_start(int listening_socket, HttpHandler handler, Http1 **started, Error *err);
 
 /* Drops the connections, and waits for the handlers and streams that are under way. */
 void http1_stop(Http1 *transport);

@@ -66,6 +66,16 @@ static const ExprCase only_ordered_elements_are_sorted_cases[] = {
 };
 EXPR_TEST(only_ordered_elements_are_sorted, assert_refused)
 
+static const ExprCase lambdas_cases[] = {
+    {"TRANSFORM(ARRAY[1, 2], x => x * COL(10))", "[10, 20]"},
+    {"TRANSFORM(ARRAY[1, 2], x => REDUCE(ARRAY[10, 20], x, (s, y) => s + x * y))", "[31, 62]"},
+    {"FILTER(ARRAY[1, NULL, 3], x => x > COL(1))", "[3]"},
+    {"FILTER(MAP('a' := 1, 'b' := 2), (k, v) => v = COL(2))", "{b=2}"},
+    {"TRANSFORM(MAP('a' := COL(1)), (k, v) => UCASE(k), (k, v) => v + 1)", "{A=2}"},
+    {"REDUCE(FILTER(ARRAY[1], x => x > 1), COL(7), (s, x) => s + x)", "7"},
+};
+EXPR_TEST(lambdas, assert_gives)
+
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("collection_functions");
@@ -76,5 +86,6 @@ Suite *test_suite(void)
     tcase_add_test(tests, maps_keep_the_last_value_of_a_key);
     tcase_add_test(tests, bad_arguments_fail_their_row);
     tcase_add_test(tests, only_ordered_elements_are_sorted);
+    tcase_add_test(tests, lambdas);
     return suite;
 }
