@@ -33,15 +33,29 @@ static bool read_text(const AstExpr *value, Property *property)
     return value->kind == AST_STRING;
 }
 
+static bool read_integer(const AstExpr *value, Property *property)
+{
+    if (value->kind != AST_STRING) {
+        property->number = value->integer;
+        return value->kind == AST_INTEGER;
+    }
+    bool negative = value->text[0] == '-';
+    const char *rest;
+    if (!read_leading_number(value->text + negative, &property->number, &rest))
+        return false;
+    if (negative)
+        property->number = -property->number;
+    return *rest == '\0';
+}
+
 static bool read_count(const AstExpr *value, Property *property)
 {
-    const char *rest = "";
-    if (value->kind == AST_INTEGER)
-        property->number = value->integer;
-    else if (value->kind != AST_STRING ||
-             !read_leading_number(value->text, &property->number, &rest))
-        return false;
-    return *rest == '\0' && property->number > 0 && property->number <= INT32_MAX;
+    return read_integer(value, property) && property->number > 0 && property->number <= INT32_MAX;
+}
+
+static bool read_retention(const AstExpr *value, Property *property)
+{
+    return read_integer(value, property) && (property->number > 0 || property->number == -1);
 }
 
 static bool read_flag(const AstExpr *value, Property *property)
@@ -108,6 +122,7 @@ typedef struct ValueKind {
 
 static const ValueKind text_value = {read_text, "a string in single quotes"};
 static const ValueKind count_value = {read_count, "a positive integer"};
+static const ValueKind retention_value = {read_retention, "a positive integer, or -1 for no limit"};
 static const ValueKind flag_value = {read_flag, "true or false"};
 static const ValueKind delimiter_value = {
     read_delimiter, "'SPACE', 'TAB' or one ASCII character other than a quote or line break"};
@@ -128,6 +143,7 @@ static const struct {
     [PROPERTY_KAFKA_TOPIC] = {"KAFKA_TOPIC", &text_value, FOR_ANY_CREATE},
     [PROPERTY_PARTITIONS] = {"PARTITIONS", &count_value, FOR_ANY_CREATE},
     [PROPERTY_REPLICAS] = {"REPLICAS", &count_value, FOR_ANY_CREATE},
+    [PROPERTY_RETENTION_MS] = {"RETENTION_MS", &retention_value, FOR_ANY_CREATE},
     [PROPERTY_FORMAT] = {"FORMAT", &text_value, FOR_ANY_CREATE},
     [PROPERTY_KEY_FORMAT] = {"KEY_FORMAT", &text_value, FOR_ANY_CREATE},
     [PROPERTY_VALUE_FORMAT] = {"VALUE_FORMAT", &text_value, FOR_ANY_CREATE},
@@ -143,17 +159,11 @@ static const struct {
 
 /* ksqlDB has these, so they are not misspellings. */
 static const char *const unsupported_names[] = {
-    "CLEANUP_POLICY",
-    "KEY_AVRO_SCHEMA_FULL_NAME",
-    "KEY_SCHEMA_FULL_NAME",
-    "KEY_PROTOBUF_NULLABLE_REPRESENTATION",
-    "KEY_SCHEMA_ID",
-    "RETENTION_MS",
-    "SOURCE_CONNECTOR",
-    "SOURCED_BY_CONNECTOR",
-    "VALUE_AVRO_SCHEMA_FULL_NAME",
-    "VALUE_SCHEMA_FULL_NAME",
-    "VALUE_PROTOBUF_NULLABLE_REPRESENTATION",
+    "CLEANUP_POLICY",         "KEY_AVRO_SCHEMA_FULL_NAME",
+    "KEY_SCHEMA_FULL_NAME",   "KEY_PROTOBUF_NULLABLE_REPRESENTATION",
+    "KEY_SCHEMA_ID",          "SOURCE_CONNECTOR",
+    "SOURCED_BY_CONNECTOR",   "VALUE_AVRO_SCHEMA_FULL_NAME",
+    "VALUE_SCHEMA_FULL_NAME", "VALUE_PROTOBUF_NULLABLE_REPRESENTATION",
     "VALUE_SCHEMA_ID",
 };
 

@@ -195,7 +195,8 @@ static PlanNode *prepend_key(Relation *relation, Schema key, const Expr *const *
     return node;
 }
 
-Status relation_rekey(Relation *relation, AstExprList keys, const char *clause, Error *err)
+static Status rekey(Relation *relation, AstExprList keys, const char *clause, bool keeps_window,
+                    Error *err)
 {
     Arena *arena = relation->builder->arena;
     Typer typer = scope_typer(&relation->scope, clause);
@@ -214,11 +215,23 @@ Status relation_rekey(Relation *relation, AstExprList keys, const char *clause, 
     }
     PlanNode *node = prepend_key(relation, (Schema){columns, keys.count}, expressions);
     node->project.changes_key = true;
+    node->windowed = node->windowed && keeps_window;
     node->detail = keys.count > 0 ? arena_format(arena, "key by %s", expr_list_text(arena, keys))
                                   : "without a key";
     relation_name_keys(relation, keys);
     relation->placement.by_key = false;
     return STATUS_OK;
+}
+
+Status relation_rekey(Relation *relation, AstExprList keys, const char *clause, Error *err)
+{
+    return rekey(relation, keys, clause, true, err);
+}
+
+Status relation_rekey_without_window(Relation *relation, AstExprList keys, const char *clause,
+                                     Error *err)
+{
+    return rekey(relation, keys, clause, false, err);
 }
 
 void relation_narrow(Relation *relation)

@@ -58,6 +58,10 @@ bool relation_is_keyed_by(const Relation *relation, AstExprList keys);
 /* Makes these expressions the key, without moving the rows. The old key becomes value columns. */
 Status relation_rekey(Relation *relation, AstExprList keys, const char *clause, Error *err);
 
+/* The same, but the new key does not carry the old one's window. */
+Status relation_rekey_without_window(Relation *relation, AstExprList keys, const char *clause,
+                                     Error *err);
+
 /* Forgets all that is known of the key but that it is these expressions. */
 void relation_name_keys(Relation *relation, AstExprList keys);
 

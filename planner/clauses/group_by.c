@@ -31,8 +31,8 @@ static Status check_aggregation(const Relation *relation, const AstSelect *selec
     if (relation->node->is_table && select->window.kind != AST_WINDOW_NONE)
         return refuse(err, select->window.span, "A table's rows are not events in time.",
                       "WINDOW applies only to streams");
-    if (relation->node->windowed)
-        return refuse_unsupported(err, span, "aggregating a windowed stream");
+    if (relation->node->is_table && relation->node->windowed)
+        return refuse_unsupported(err, span, "aggregating a windowed table");
     if (purpose == PLAN_PERSISTENT && select->group_by.count == 0)
         return refuse(err, span, "For one total, select a constant and GROUP BY it.",
                       "weir does not support a table of aggregates with no GROUP BY");
@@ -61,7 +61,9 @@ static void remember_rows(Relation *relation)
 /* Brings the rows of each group together, under the group's key. */
 static Status gather_groups(Relation *relation, AstExprList keys, Error *err)
 {
-    if (relation_is_keyed_by(relation, keys))
+    if (relation->node->windowed)
+        TRY(relation_rekey_without_window(relation, keys, "GROUP BY", err));
+    else if (relation_is_keyed_by(relation, keys))
         relation_name_keys(relation, keys);
     else
         TRY(relation_rekey(relation, keys, "GROUP BY", err));
@@ -75,12 +77,27 @@ static bool is_literal(const AstExpr *expr)
     return expr->kind <= AST_STRING;
 }
 
+/* The bounds of a new window hide those that a windowed source had. */
+static void forget_window_bounds(Scope *scope)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < scope->columns.count; i++) {
+        PseudoColumn pseudo;
+        if (!pseudo_column_find(scope->columns.items[i].column.name, &pseudo) ||
+            pseudo < PSEUDO_WINDOWSTART)
+            scope->columns.items[kept++] = scope->columns.items[i];
+    }
+    scope->columns.count = kept;
+}
+
 /* From here on the query can read only the groupings, the aggregates and the window's bounds. */
 static Schema enter_grouped_scope(Relation *relation, AstExprList keys, AstExprList calls,
                                   const BoundCall *bound, bool windowed)
 {
     Arena *arena = relation->builder->arena;
     Scope *scope = &relation->scope;
+    if (windowed)
+        forget_window_bounds(scope);
     for (size_t i = 0; i < scope->columns.count; i++)
         scope->columns.items[i].access = SCOPE_NOT_GROUPED;
 

@@ -3,6 +3,8 @@
 #include <strings.h>
 
 #include "base/clock.h"
+#include "planner/properties.h"
+#include "planner/refusal.h"
 #include "server/document.h"
 #include "server/names.h"
 #include "server/query_options.h"
@@ -62,12 +64,37 @@ static int64_t window_retention_ms(const Plan *plan)
                                                           : 0;
 }
 
+/* The retention.ms for a source's new topic, or 0 for the broker's default. */
+static Status choose_retention(const Execution *execution, const Source *source, const Plan *plan,
+                               bool topic_exists, int64_t *retention_ms, Error *err)
+{
+    Properties properties;
+    TRY(properties_read(execution->statement, &properties, err));
+    const Property *stated = &properties.of[PROPERTY_RETENTION_MS];
+    bool windowed = source->window_kind != WINDOW_NONE;
+    if (!property_is_set(stated)) {
+        bool outlives_default = windowed && window_retention_ms(plan) > KAFKA_DEFAULT_RETENTION_MS;
+        *retention_ms = outlives_default ? window_retention_ms(plan) : 0;
+        return STATUS_OK;
+    }
+    if (source->kind == SOURCE_TABLE && !windowed)
+        return refuse(err, stated->span, "Its topic is compacted, and keeps each key's last row.",
+                      "RETENTION_MS does not apply to a table without windows");
+    if (topic_exists)
+        return refuse(err, stated->span, "Leave the property out to use the topic as it is.",
+                      "RETENTION_MS applies only to a new topic, and '%s' exists", source->topic);
+    *retention_ms = stated->number;
+    return STATUS_OK;
+}
+
 /* The topic comes before the command, so that no server ever sees a source without one. `plan` is
  * NULL if no query writes the source. */
 static Status ensure_topic(Execution *execution, const Source *source, const Plan *plan, Error *err)
 {
     TopicShape shape;
     TRY(execution_describe_topic(execution, source->topic, &shape, err));
+    int64_t retention_ms = 0;
+    TRY(choose_retention(execution, source, plan, shape.partitions > 0, &retention_ms, err));
     if (shape.partitions > 0)
         return STATUS_OK;
     TRY(engine_check_commands(execution->engine, err));
@@ -77,9 +104,9 @@ static Status ensure_topic(Execution *execution, const Source *source, const Pla
     bool windowed = source->window_kind != WINDOW_NONE;
     if (source->kind == SOURCE_TABLE)
         settings[count++] = (LogSetting){"cleanup.policy", windowed ? "compact,delete" : "compact"};
-    if (windowed && window_retention_ms(plan) > KAFKA_DEFAULT_RETENTION_MS)
-        settings[count++] = (LogSetting){
-            "retention.ms", arena_format(&execution->arena, "%" PRId64, window_retention_ms(plan))};
+    if (retention_ms != 0)
+        settings[count++] =
+            (LogSetting){"retention.ms", arena_format(&execution->arena, "%" PRId64, retention_ms)};
     LogTopic topic = {source->topic, source->partitions, source->replicas};
     return execution_create_topic(execution, &topic, settings, count, err);
 }

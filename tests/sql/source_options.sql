@@ -99,3 +99,16 @@ CREATE STREAM wrapped_text (text STRING) WITH (kafka_topic='WRAPPED', format='KA
 INSERT INTO rides VALUES ('a', 7);
 ASSERT VALUES bare_text VALUES ('7');
 ASSERT VALUES wrapped_text VALUES ('{"KM":7}');
+
+--@test: a retention cannot be set on a topic that exists
+--@expected.message: applies only to a new topic, and 's' exists
+CREATE STREAM s (v INT) WITH (kafka_topic='s', value_format='JSON', retention_ms=-1);
+CREATE STREAM again (v INT) WITH (kafka_topic='s', value_format='JSON', retention_ms=1000);
+
+--@test: a compacted table has no retention
+--@expected.message: does not apply to a table without windows
+CREATE TABLE t (k INT PRIMARY KEY, v INT) WITH (kafka_topic='t', value_format='JSON', retention_ms=1000);
+
+--@test: a retention is positive or -1
+--@expected.message: RETENTION_MS must be a positive integer, or -1
+CREATE STREAM s (v INT) WITH (kafka_topic='s', value_format='JSON', retention_ms=-2);

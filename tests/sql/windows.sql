@@ -146,3 +146,21 @@ CREATE STREAM s (id INT KEY, page STRING) WITH (kafka_topic='s', format='JSON', 
 CREATE TABLE o AS SELECT id, COUNT(*) FROM s
   WINDOW TUMBLING (SIZE 1 SECOND) GROUP BY id;
 CREATE TABLE p AS SELECT * FROM o;
+
+--@test: grouping a windowed stream leaves its windows behind, across a restart
+CREATE STREAM s (id INT KEY, v INT) WITH (kafka_topic='s', value_format='JSON');
+CREATE TABLE seconds WITH (kafka_topic='seconds') AS SELECT id, SUM(v) AS total FROM s
+  WINDOW TUMBLING (SIZE 1 SECOND) GROUP BY id;
+CREATE STREAM updates (id INT KEY, total INT)
+  WITH (kafka_topic='seconds', value_format='JSON', window_type='TUMBLING', window_size='1 SECOND');
+CREATE TABLE peaks AS SELECT id, MAX(total) AS peak, MAX(windowend) AS reached FROM updates GROUP BY id;
+CREATE TABLE starts AS SELECT windowstart AS began, COUNT(*) AS n FROM updates GROUP BY windowstart;
+CREATE TABLE minutes AS SELECT id, windowend AS ends, MAX(total) AS peak FROM updates
+  WINDOW TUMBLING (SIZE 1 MINUTE) GROUP BY id;
+INSERT INTO s (rowtime, id, v) VALUES (100, 1, 5), (200, 1, 4), (300, 2, 1);
+--@restart
+INSERT INTO s (rowtime, id, v) VALUES (1100, 1, 7), (61000, 1, 2);
+ASSERT VALUES peaks (id, peak, reached) VALUES (1, 5, 1000);
+ASSERT QUERY (SELECT * FROM peaks) VALUES (1, 9, 62000), (2, 1, 1000);
+ASSERT QUERY (SELECT * FROM starts) VALUES (0, 3), (1000, 1), (61000, 1);
+ASSERT QUERY (SELECT id, ends, peak FROM minutes) VALUES (1, 60000, 9), (2, 60000, 1), (1, 120000, 2);

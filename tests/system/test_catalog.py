@@ -121,6 +121,17 @@ def test_create_topic_passes_its_settings_to_kafka(kafka_server, kcat, java):
     assert (settings["retention.ms"], settings["cleanup.policy"]) == ("86400000", "compact")
 
 
+def test_a_new_source_topic_gets_its_retention(kafka_server, java):
+    orders, copies = kafka_server.topic("orders"), kafka_server.topic("copies")
+    kafka_server.execute(f"""
+        CREATE STREAM orders (n INT)
+          WITH (KAFKA_TOPIC='{orders}', VALUE_FORMAT='JSON', PARTITIONS=1, RETENTION_MS=5000000000);
+        CREATE STREAM copies WITH (KAFKA_TOPIC='{copies}', RETENTION_MS=-1) AS SELECT * FROM orders;
+    """)
+    assert java.call("topic_settings", topic=orders)["retention.ms"] == "5000000000"
+    assert java.call("topic_settings", topic=copies)["retention.ms"] == "-1"
+
+
 def test_a_source_on_a_missing_topic_needs_a_partition_count(server):
     topic = server.topic("absent")
     message = server.refusal(
