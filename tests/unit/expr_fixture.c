@@ -68,6 +68,14 @@ const Expr *expr_test_check(const char *sql)
     return expr;
 }
 
+BoundCall expr_test_bind(const char *call_sql)
+{
+    BoundCall call;
+    Error err;
+    ASSERT_OK(typer_bind_call(&expr_test.typer, expr_test_parse(call_sql), &call, &err), &err);
+    return call;
+}
+
 const char *expr_test_text(const Type *type, Value value)
 {
     return arena_copy_bytes(&expr_test.arena, value_text(type, value)).data;

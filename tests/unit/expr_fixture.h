@@ -23,6 +23,7 @@ TCase *expr_test_case(Suite *suite);
 
 const AstExpr *expr_test_parse(const char *sql);
 const Expr *expr_test_check(const char *sql);
+BoundCall expr_test_bind(const char *call_sql);
 
 /* As CAST to STRING shows it, or "null". */
 const char *expr_test_text(const Type *type, Value value);

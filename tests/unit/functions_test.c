@@ -1,14 +1,6 @@
 #include "runtime/functions/functions.h"
 #include "tests/unit/expr_fixture.h"
 
-static BoundCall bind_call(const char *sql)
-{
-    BoundCall call;
-    Error err;
-    ASSERT_OK(typer_bind_call(&expr_test.typer, expr_test_parse(sql), &call, &err), &err);
-    return call;
-}
-
 static const Value *evaluate_arguments(const BoundCall *call)
 {
     Value *arguments = ARENA_ARRAY(&expr_test.arena, Value, call->argument_count);
@@ -33,7 +25,7 @@ static const char *run_example(const FunctionDef *function)
         ck_assert_ptr_nonnull(strstr(function->example.call, function->name));
         return expr_test_evaluate(expr_test_check(function->example.call));
     }
-    BoundCall call = bind_call(function->example.call);
+    BoundCall call = expr_test_bind(function->example.call);
     ck_assert_ptr_eq(call.function, function);
     if (function->kind == FUNCTION_SCALAR)
         return expr_test_evaluate(expr_test_check(function->example.call));
@@ -80,7 +72,7 @@ EXPR_TEST(split_keeps_empty_pieces, assert_gives)
 
 START_TEST(bytes_split_with_no_regard_for_characters)
 {
-    BoundCall call = bind_call("SPLIT(CAST(NULL AS BYTES), NULL)");
+    BoundCall call = expr_test_bind("SPLIT(CAST(NULL AS BYTES), NULL)");
     Value arguments[] = {value_from_bytes((Bytes){"\xC3\xB1\0", 3}),
                          value_from_bytes(bytes_of(""))};
     Value pieces = call.evaluate(&call, arguments, &expr_test.context);
@@ -110,8 +102,8 @@ EXPR_TEST(wrong_calls_are_explained, assert_refused)
 static const char *aggregate_array(const char *sql)
 {
     const char *array = strchr(sql, '(');
-    BoundCall call =
-        bind_call(arena_format(&expr_test.arena, "%.*s(%s[1])", (int)(array - sql), sql, array));
+    BoundCall call = expr_test_bind(
+        arena_format(&expr_test.arena, "%.*s(%s[1])", (int)(array - sql), sql, array));
     Value rows;
     Error err;
     ASSERT_OK(eval_constant(expr_test_check(array), &expr_test.arena, &rows, &err), &err);
