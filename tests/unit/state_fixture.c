@@ -3,7 +3,7 @@
 #include "base/clock.h"
 #include "base/files.h"
 
-void fixture_open(StateFixture *fixture, size_t limit_bytes)
+void state_fixture_open(StateFixture *fixture, size_t limit_bytes)
 {
     Error err;
     *fixture = (StateFixture){
@@ -20,10 +20,10 @@ void fixture_open(StateFixture *fixture, size_t limit_bytes)
         .throwaway = true,
         .budget = &fixture->budget,
     };
-    fixture_reopen(fixture);
+    state_fixture_reopen(fixture);
 }
 
-void fixture_close(StateFixture *fixture)
+void state_fixture_close(StateFixture *fixture)
 {
     Error err;
     state_close(fixture->state);
@@ -35,14 +35,14 @@ void fixture_close(StateFixture *fixture)
     arena_free(&fixture->arena);
 }
 
-void fixture_reopen(StateFixture *fixture)
+void state_fixture_reopen(StateFixture *fixture)
 {
     Error err;
     state_close(fixture->state);
     ASSERT_OK(state_open(&fixture->options, &fixture->state, &err), &err);
 }
 
-bool fixture_replay(StateFixture *fixture, size_t index, size_t limit)
+bool state_fixture_replay(StateFixture *fixture, size_t index, size_t limit)
 {
     Error err;
     size_t offset = (size_t)state_changelog_offset(fixture->state, index);
@@ -57,7 +57,7 @@ bool fixture_replay(StateFixture *fixture, size_t index, size_t limit)
     return true;
 }
 
-void fixture_log_sealed(StateFixture *fixture)
+void state_fixture_log_sealed(StateFixture *fixture)
 {
     for (size_t i = 0; i < FIXTURE_STORE_COUNT; i++) {
         LogBatch *batch = state_sealed_batch(fixture->state, i);
@@ -74,14 +74,14 @@ void fixture_log_sealed(StateFixture *fixture)
     }
 }
 
-void fixture_commit(StateFixture *fixture)
+void state_fixture_commit(StateFixture *fixture)
 {
     state_seal(fixture->state);
-    fixture_log_sealed(fixture);
+    state_fixture_log_sealed(fixture);
     state_publish(fixture->state);
 }
 
-void fixture_checkpoint(StateFixture *fixture)
+void state_fixture_checkpoint(StateFixture *fixture)
 {
     Error err;
     ASSERT_OK(state_checkpoint(fixture->state, clock_wall_ms(), &err), &err);
@@ -95,12 +95,12 @@ static StoreEntry *find(StateFixture *fixture, size_t index, Bytes key)
     return entry;
 }
 
-void fixture_put(StateFixture *fixture, size_t index, Bytes key, Bytes value)
+void state_fixture_put(StateFixture *fixture, size_t index, Bytes key, Bytes value)
 {
     store_write(state_store(fixture->state, index), find(fixture, index, key), value);
 }
 
-Bytes fixture_get(StateFixture *fixture, size_t index, Bytes key)
+Bytes state_fixture_get(StateFixture *fixture, size_t index, Bytes key)
 {
     return store_entry_value(find(fixture, index, key));
 }

@@ -26,20 +26,20 @@ typedef struct StateFixture {
     VECTOR(LogRecord) changelogs[FIXTURE_STORE_COUNT];
 } StateFixture;
 
-void fixture_open(StateFixture *fixture, size_t limit_bytes);
+void state_fixture_open(StateFixture *fixture, size_t limit_bytes);
 /* Also checks that the budget has had everything back. */
-void fixture_close(StateFixture *fixture);
+void state_fixture_close(StateFixture *fixture);
 
 /* Closes and opens the State, and replays nothing. */
-void fixture_reopen(StateFixture *fixture);
+void state_fixture_reopen(StateFixture *fixture);
 /* Replays up to `limit` records that the store lacks. False if there were none. */
-bool fixture_replay(StateFixture *fixture, size_t index, size_t limit);
+bool state_fixture_replay(StateFixture *fixture, size_t index, size_t limit);
 
 /* Appends the sealed batches to the changelogs, and does not publish. */
-void fixture_log_sealed(StateFixture *fixture);
+void state_fixture_log_sealed(StateFixture *fixture);
 /* Seals, logs and publishes. */
-void fixture_commit(StateFixture *fixture);
-void fixture_checkpoint(StateFixture *fixture);
+void state_fixture_commit(StateFixture *fixture);
+void state_fixture_checkpoint(StateFixture *fixture);
 
-void fixture_put(StateFixture *fixture, size_t index, Bytes key, Bytes value);
-Bytes fixture_get(StateFixture *fixture, size_t index, Bytes key);
+void state_fixture_put(StateFixture *fixture, size_t index, Bytes key, Bytes value);
+Bytes state_fixture_get(StateFixture *fixture, size_t index, Bytes key);

@@ -73,7 +73,7 @@ static bool same_value(Bytes a, Bytes b)
 
 static void write_key(Model *model, size_t store, size_t key, Bytes value)
 {
-    fixture_put(&model->fixture, store, model->keys[key], value);
+    state_fixture_put(&model->fixture, store, model->keys[key], value);
     model->working.values[store][key] = value;
 }
 
@@ -86,7 +86,7 @@ static void delete_run(Model *model, size_t store, size_t first)
 
 static void check_key(Model *model, size_t store, size_t key)
 {
-    REQUIRE(same_value(fixture_get(&model->fixture, store, model->keys[key]),
+    REQUIRE(same_value(state_fixture_get(&model->fixture, store, model->keys[key]),
                        model->working.values[store][key]));
     Error err;
     Buffer value = {0};
@@ -154,7 +154,7 @@ static void check_scan(Model *model, size_t store, bool committed)
 static void advance_commit(Model *model)
 {
     if (model->awaits_publish) {
-        fixture_log_sealed(&model->fixture);
+        state_fixture_log_sealed(&model->fixture);
         state_publish(model->fixture.state);
         model->committed = model->sealed;
     } else {
@@ -167,7 +167,7 @@ static void advance_commit(Model *model)
 static void checkpoint(Model *model)
 {
     state_end_turn(model->fixture.state);
-    fixture_checkpoint(&model->fixture);
+    state_fixture_checkpoint(&model->fixture);
     REQUIRE(!state_needs_checkpoint(model->fixture.state));
 }
 
@@ -175,17 +175,17 @@ static void crash_and_recover(Model *model)
 {
     StateFixture *fixture = &model->fixture;
     if (model->awaits_publish && below(model, 2) == 0) {
-        fixture_log_sealed(fixture);
+        state_fixture_log_sealed(fixture);
         model->committed = model->sealed;
     }
     model->awaits_publish = false;
     model->working = model->committed;
-    fixture_reopen(fixture);
+    state_fixture_reopen(fixture);
     Error err;
     if (below(model, 5) == 0)
         ASSERT_OK(state_wipe(fixture->state, &err), &err);
     for (size_t store = 0; store < FIXTURE_STORE_COUNT; store++) {
-        while (fixture_replay(fixture, store, 1 + below(model, 200))) {
+        while (state_fixture_replay(fixture, store, 1 + below(model, 200))) {
             if (state_end_turn(fixture->state) && below(model, 2) == 0)
                 checkpoint(model);
         }
@@ -220,7 +220,7 @@ START_TEST(every_reader_sees_what_the_model_holds)
     static const size_t limits[] = {0, 20000, 150000, SIZE_MAX};
     Model *model = MEMORY_NEW(Model);
     model->seed = (uint64_t)_i;
-    fixture_open(&model->fixture, limits[(size_t)_i % COUNT_OF(limits)]);
+    state_fixture_open(&model->fixture, limits[(size_t)_i % COUNT_OF(limits)]);
     choose_keys(model);
     for (size_t i = 0; i < NOISE_BYTES; i++)
         model->noise[i] = (char)below(model, 256);
@@ -230,7 +230,7 @@ START_TEST(every_reader_sees_what_the_model_holds)
         for (size_t key = 0; key < KEY_COUNT; key++)
             check_key(model, store, key);
     }
-    fixture_close(&model->fixture);
+    state_fixture_close(&model->fixture);
     free(model);
 }
 END_TEST

@@ -14,12 +14,12 @@ static Error err;
 static void open_fixture(void)
 {
     logging_set_level(LOGGING_ERROR);
-    fixture_open(&fixture, SIZE_MAX);
+    state_fixture_open(&fixture, SIZE_MAX);
 }
 
 static void close_fixture(void)
 {
-    fixture_close(&fixture);
+    state_fixture_close(&fixture);
 }
 
 static Bytes numbered(size_t number)
@@ -29,20 +29,21 @@ static Bytes numbered(size_t number)
 
 static void put(size_t index, const char *key, const char *value)
 {
-    fixture_put(&fixture, index, bytes_of(key), value != NULL ? bytes_of(value) : BYTES_ABSENT);
+    state_fixture_put(&fixture, index, bytes_of(key),
+                      value != NULL ? bytes_of(value) : BYTES_ABSENT);
 }
 
 static bool holds(size_t index, const char *key, const char *value)
 {
-    Bytes found = fixture_get(&fixture, index, bytes_of(key));
+    Bytes found = state_fixture_get(&fixture, index, bytes_of(key));
     return value == NULL ? found.data == NULL
                          : found.data != NULL && bytes_equal(found, bytes_of(value));
 }
 
 static void save(void)
 {
-    fixture_commit(&fixture);
-    fixture_checkpoint(&fixture);
+    state_fixture_commit(&fixture);
+    state_fixture_checkpoint(&fixture);
 }
 
 static void save_one_key_and_close(void)
@@ -69,9 +70,9 @@ START_TEST(a_new_state_makes_no_files_before_its_first_checkpoint)
 {
     assert_new();
     put(0, "key", "value");
-    fixture_commit(&fixture);
+    state_fixture_commit(&fixture);
     ck_assert_int_ne(access(data_path(), F_OK), 0);
-    fixture_checkpoint(&fixture);
+    state_fixture_checkpoint(&fixture);
     ck_assert_int_eq(access(data_path(), F_OK), 0);
 }
 END_TEST
@@ -88,7 +89,7 @@ START_TEST(a_seal_carries_each_changed_key_once_with_a_version)
     LogBatch *batch = state_sealed_batch(fixture.state, 0);
     ck_assert_str_eq(batch->topic, "first-changelog");
     ck_assert_int_eq(batch->partition, 3);
-    fixture_log_sealed(&fixture);
+    state_fixture_log_sealed(&fixture);
     ck_assert_uint_eq(fixture.changelogs[0].count, 1);
     const LogRecord *record = &fixture.changelogs[0].items[0];
     ck_assert(bytes_equal(record->key, bytes_of("\1key")));
@@ -100,11 +101,11 @@ END_TEST
 START_TEST(a_checkpoint_keeps_offsets_and_the_time)
 {
     fixture.options.throwaway = false;
-    fixture_reopen(&fixture);
+    state_fixture_reopen(&fixture);
     ASSERT_OK(state_replay(fixture.state, 1, NULL, 0, 42, &err), &err);
     ck_assert(state_needs_checkpoint(fixture.state));
     ASSERT_OK(state_checkpoint(fixture.state, 1234, &err), &err);
-    fixture_reopen(&fixture);
+    state_fixture_reopen(&fixture);
     ck_assert_int_eq(state_changelog_offset(fixture.state, 0), 0);
     ck_assert_int_eq(state_changelog_offset(fixture.state, 1), 42);
     ck_assert_int_eq(state_caught_up_ms(fixture.state), 1234);
@@ -118,7 +119,7 @@ START_TEST(a_wipe_lasts)
     save();
     ASSERT_OK(state_wipe(fixture.state, &err), &err);
     assert_new();
-    fixture_reopen(&fixture);
+    state_fixture_reopen(&fixture);
     assert_new();
 }
 END_TEST
@@ -127,7 +128,7 @@ START_TEST(another_incarnation_starts_empty)
 {
     save_one_key_and_close();
     fixture.options.incarnation++;
-    fixture_reopen(&fixture);
+    state_fixture_reopen(&fixture);
     assert_new();
 }
 END_TEST
@@ -137,10 +138,10 @@ START_TEST(damaged_files_are_discarded)
     save_one_key_and_close();
     off_t lengths[] = {100, 2 * sysconf(_SC_PAGESIZE)};
     ck_assert_int_eq(truncate(data_path(), lengths[_i]), 0);
-    fixture_reopen(&fixture);
+    state_fixture_reopen(&fixture);
     assert_new();
     save_one_key_and_close();
-    fixture_reopen(&fixture);
+    state_fixture_reopen(&fixture);
     ck_assert(holds(0, "key", "value"));
 }
 END_TEST
@@ -191,9 +192,9 @@ END_TEST
 START_TEST(a_store_with_no_changelog_commits_but_opens_empty)
 {
     fixture.stores[0].changelog_topic = NULL;
-    fixture_reopen(&fixture);
+    state_fixture_reopen(&fixture);
     put(0, "key", "value");
-    fixture_commit(&fixture);
+    state_fixture_commit(&fixture);
     ck_assert_uint_eq(fixture.changelogs[0].count, 0);
     Buffer value = {0};
     bool found = false;
@@ -201,8 +202,8 @@ START_TEST(a_store_with_no_changelog_commits_but_opens_empty)
               &err);
     ck_assert_str_eq(buffer_text(&value), "value");
     buffer_free(&value);
-    fixture_checkpoint(&fixture);
-    fixture_reopen(&fixture);
+    state_fixture_checkpoint(&fixture);
+    state_fixture_reopen(&fixture);
     ck_assert(holds(0, "key", NULL));
 }
 END_TEST
@@ -211,14 +212,14 @@ START_TEST(a_failed_checkpoint_loses_nothing)
 {
     put(0, "kept", "old");
     put(0, "replaced", "old");
-    fixture_commit(&fixture);
+    state_fixture_commit(&fixture);
     ck_assert_int_eq(mkdir(data_path(), 0700), 0);
     ASSERT_FAILS(state_checkpoint(fixture.state, 1, &err), &err, "cannot open");
     ck_assert(state_needs_checkpoint(fixture.state));
     ck_assert_int_eq(rmdir(data_path()), 0);
     put(0, "replaced", "new");
     save();
-    fixture_reopen(&fixture);
+    state_fixture_reopen(&fixture);
     ck_assert(holds(0, "kept", "old"));
     ck_assert(holds(0, "replaced", "new"));
     ck_assert_int_eq(state_changelog_offset(fixture.state, 0), 3);
@@ -229,7 +230,7 @@ START_TEST(state_far_larger_than_the_budget_stays_within_it)
 {
     fixture.budget.limit_bytes = 100000;
     for (size_t i = 0; i < 30000; i++) {
-        fixture_put(&fixture, i % 2, numbered(i), numbered(i));
+        state_fixture_put(&fixture, i % 2, numbered(i), numbered(i));
         if (i % 100 == 0 && state_end_turn(fixture.state)) {
             save();
             REQUIRE(!state_end_turn(fixture.state));
@@ -238,7 +239,7 @@ START_TEST(state_far_larger_than_the_budget_stays_within_it)
     }
     save();
     for (size_t i = 0; i < 30000; i++) {
-        REQUIRE(bytes_equal(fixture_get(&fixture, i % 2, numbered(i)), numbered(i)));
+        REQUIRE(bytes_equal(state_fixture_get(&fixture, i % 2, numbered(i)), numbered(i)));
         REQUIRE(!state_end_turn(fixture.state));
         REQUIRE(fixture.budget.used_bytes <= fixture.budget.limit_bytes);
     }
@@ -248,9 +249,9 @@ END_TEST
 START_TEST(missing_and_deleted_keys_do_not_pile_up)
 {
     for (size_t i = 0; i < 100000; i++) {
-        REQUIRE(fixture_get(&fixture, 0, numbered(i)).data == NULL);
-        fixture_put(&fixture, 1, numbered(i + 1000), bytes_of("value"));
-        fixture_put(&fixture, 1, numbered(i), BYTES_ABSENT);
+        REQUIRE(state_fixture_get(&fixture, 0, numbered(i)).data == NULL);
+        state_fixture_put(&fixture, 1, numbered(i + 1000), bytes_of("value"));
+        state_fixture_put(&fixture, 1, numbered(i), BYTES_ABSENT);
         if (i % 1000 == 0) {
             save();
             state_end_turn(fixture.state);
@@ -271,7 +272,7 @@ START_TEST(a_queue_does_not_pass_its_deleted_keys_again)
 {
     const size_t count = 2000;
     for (size_t i = 0; i < count; i++)
-        fixture_put(&fixture, 0, numbered(i), bytes_of(""));
+        state_fixture_put(&fixture, 0, numbered(i), bytes_of(""));
     save();
     Store *store = state_store(fixture.state, 0);
     for (size_t i = 0; i < count; i++) {
@@ -279,7 +280,7 @@ START_TEST(a_queue_does_not_pass_its_deleted_keys_again)
         ASSERT_OK(store_scan(store, (StoreRange){0}, take_first, &first, &err), &err);
         REQUIRE(bytes_equal(first, numbered(i)));
         REQUIRE(store->working.runs.passed.count <= 2);
-        fixture_put(&fixture, 0, first, BYTES_ABSENT);
+        state_fixture_put(&fixture, 0, first, BYTES_ABSENT);
         state_end_turn(fixture.state);
     }
 }
@@ -289,10 +290,10 @@ START_TEST(deleting_long_keys_leaves_no_records)
 {
     char key[5000] = {0};
     for (size_t length = 0; length <= sizeof key; length += 250)
-        fixture_put(&fixture, 0, (Bytes){key, length}, bytes_of("value"));
+        state_fixture_put(&fixture, 0, (Bytes){key, length}, bytes_of("value"));
     save();
     for (size_t length = 0; length <= sizeof key; length += 250)
-        fixture_put(&fixture, 0, (Bytes){key, length}, BYTES_ABSENT);
+        state_fixture_put(&fixture, 0, (Bytes){key, length}, BYTES_ABSENT);
     save();
     Disk *disk = fixture.state->disk;
     MDB_txn *snapshot = NULL;

@@ -37,12 +37,12 @@ static void write_round(Shared *shared, uint64_t round, size_t value_bytes)
     for (uint64_t number = round % PERIOD; number < KEY_COUNT; number += PERIOD) {
         uint64_t key = htobe64(number);
         Bytes key_bytes = {(const char *)&key, sizeof key};
-        Bytes old = fixture_get(&shared->fixture, 0, key_bytes);
+        Bytes old = state_fixture_get(&shared->fixture, 0, key_bytes);
         REQUIRE(round < PERIOD ? old.data == NULL : number_in(old) == round - PERIOD);
-        fixture_put(&shared->fixture, 0, key_bytes, (Bytes){value, value_bytes});
+        state_fixture_put(&shared->fixture, 0, key_bytes, (Bytes){value, value_bytes});
     }
     atomic_store(&shared->sealed_round, round);
-    fixture_commit(&shared->fixture);
+    state_fixture_commit(&shared->fixture);
     atomic_store(&shared->published_round, round);
 }
 
@@ -104,7 +104,7 @@ static void *checkpoint_until_done(void *context)
     Shared *shared = context;
     while (!atomic_load(&shared->done)) {
         if (state_needs_checkpoint(shared->fixture.state))
-            fixture_checkpoint(&shared->fixture);
+            state_fixture_checkpoint(&shared->fixture);
         sched_yield();
     }
     return NULL;
@@ -121,7 +121,7 @@ static pthread_t start(Shared *shared, void *(*run)(void *context))
 START_TEST(readers_see_whole_commits_while_checkpoints_run)
 {
     Shared shared = {0};
-    fixture_open(&shared.fixture, 10000);
+    state_fixture_open(&shared.fixture, 10000);
     uint64_t round = 0;
     for (; round < PERIOD; round++)
         write_round(&shared, round, sizeof round);
@@ -137,7 +137,7 @@ START_TEST(readers_see_whole_commits_while_checkpoints_run)
     for (size_t i = 0; i < COUNT_OF(threads); i++)
         thread_join(threads[i]);
     ck_assert_uint_eq(read_moment(state_store(shared.fixture.state, 0)), ROUND_COUNT - 1);
-    fixture_close(&shared.fixture);
+    state_fixture_close(&shared.fixture);
 }
 END_TEST
 
@@ -145,26 +145,26 @@ START_TEST(a_checkpoint_during_replay_records_the_offset_of_its_data)
 {
     Shared shared = {0};
     StateFixture *fixture = &shared.fixture;
-    fixture_open(fixture, 10000);
+    state_fixture_open(fixture, 10000);
     for (uint64_t round = 0; round < ROUND_COUNT; round++)
         write_round(&shared, round, sizeof round);
-    fixture_reopen(fixture);
+    state_fixture_reopen(fixture);
 
     for (int64_t stop = 40; stop <= ROUND_COUNT; stop += 40) {
         atomic_store(&shared.done, false);
         pthread_t checkpointer = start(&shared, checkpoint_until_done);
         while (state_changelog_offset(fixture->state, 0) < stop * KEYS_PER_ROUND) {
-            REQUIRE(fixture_replay(fixture, 0, KEYS_PER_ROUND));
+            REQUIRE(state_fixture_replay(fixture, 0, KEYS_PER_ROUND));
             while (state_end_turn(fixture->state))
                 sched_yield();
         }
         atomic_store(&shared.done, true);
         thread_join(checkpointer);
-        fixture_reopen(fixture);
+        state_fixture_reopen(fixture);
         ck_assert_int_eq(state_changelog_offset(fixture->state, 0),
                          (read_moment(state_store(fixture->state, 0)) + 1) * KEYS_PER_ROUND);
     }
-    fixture_close(fixture);
+    state_fixture_close(fixture);
 }
 END_TEST
 
