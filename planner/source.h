@@ -8,23 +8,34 @@
 
 typedef struct FormatOps FormatOps;
 typedef struct FormatSpec FormatSpec;
+typedef struct SchemaLanguage SchemaLanguage;
 
 /* What the planner knows of a format. The runtime supplies these. */
 typedef struct FormatDef {
     const char *name;
-    bool can_wrap;      /* A lone column may be a field of a record... */
-    bool can_unwrap;    /* ...or may stand by itself. */
-    bool has_delimiter; /* Takes KEY_DELIMITER and VALUE_DELIMITER. */
+    bool can_wrap;                    /* A lone column may be a field of a record... */
+    bool can_unwrap;                  /* ...or may stand by itself. */
+    bool has_delimiter;               /* Takes KEY_DELIMITER and VALUE_DELIMITER. */
+    bool has_nullable_representation; /* Takes *_PROTOBUF_NULLABLE_REPRESENTATION. */
     /* Refuses columns that the format cannot carry. */
     Status (*check_columns)(const FormatSpec *spec, Schema columns, Error *err);
     const FormatOps *ops; /* The runtime's. */
 } FormatDef;
 
+/* How a generated Protobuf schema tells NULL from a primitive's default. */
+typedef enum NullableRepresentation {
+    NULLABLE_AS_DEFAULT, /* It does not. */
+    NULLABLE_OPTIONAL,
+    NULLABLE_WRAPPER,
+} NullableRepresentation;
+
 /* How a key or a value is encoded. */
 struct FormatSpec {
     const FormatDef *format;
     char delimiter; /* If the format has one. */
-    bool unwrapped; /* The only column stands by itself. Always so for a one-column key. */
+    bool unwrapped; /* The only column stands by itself. A one-column key does if it can. */
+    NullableRepresentation nullable;
+    const char *full_name; /* Of the schema's record or message; NULL if it was not given. */
 };
 
 typedef enum WindowKind {

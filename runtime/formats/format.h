@@ -31,9 +31,9 @@ struct FormatOps {
      * that a document other than `null` stands for. `print_document` appends the document, or
      * appends nothing and returns false if the bytes are not in the format. A format whose data is
      * shown as plain text leaves both NULL. */
-    Status (*read_document)(Schema columns, struct json_object *document, Arena *scratch,
-                            Buffer *out, Error *err);
-    bool (*print_document)(Schema columns, Bytes bytes, Buffer *out);
+    Status (*read_document)(const FormatSpec *spec, Schema columns, struct json_object *document,
+                            Arena *scratch, Buffer *out, Error *err);
+    bool (*print_document)(const FormatSpec *spec, Schema columns, Bytes bytes, Buffer *out);
 };
 
 extern const FormatDef format_delimited;

@@ -121,9 +121,10 @@ static Status check_columns(const FormatSpec *spec, Schema columns, Error *err)
     }
 }
 
-static Status read_document(Schema columns, json_object *document, Arena *scratch, Buffer *out,
-                            Error *err)
+static Status read_document(const FormatSpec *spec, Schema columns, json_object *document,
+                            Arena *scratch, Buffer *out, Error *err)
 {
+    (void)spec;
     const Column *column = &columns.columns[0];
     size_t start = out->length;
     json_document_print_unquoted(out, document);
@@ -140,8 +141,9 @@ static Status read_document(Schema columns, json_object *document, Arena *scratc
     return STATUS_OK;
 }
 
-static bool print_document(Schema columns, Bytes bytes, Buffer *out)
+static bool print_document(const FormatSpec *spec, Schema columns, Bytes bytes, Buffer *out)
 {
+    (void)spec;
     Value value;
     Error unused;
     if (read_value(bytes, columns.columns[0].type, &value, &unused) != STATUS_OK)

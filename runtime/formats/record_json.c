@@ -12,6 +12,7 @@
 /* How a key or a value is shown. It is text if `ops` is NULL. */
 typedef struct Part {
     const FormatOps *ops;
+    const FormatSpec *spec;
     Schema columns;
 } Part;
 
@@ -23,7 +24,7 @@ static Part part_of(const Source *source, ColumnRole role)
     const FormatSpec *spec = role == COLUMN_KEY ? &source->key_format : &source->value_format;
     if (columns.count == 0 || spec->format->ops->read_document == NULL)
         return (Part){0};
-    return (Part){spec->format->ops, columns};
+    return (Part){spec->format->ops, spec, columns};
 }
 
 /* NULL if the member is missing or null, or `object` is no object. */
@@ -88,7 +89,7 @@ static Status read_part(Part part, json_object *document, Arena *arena, Buffer *
 {
     out->length = 0;
     if (part.ops != NULL)
-        return part.ops->read_document(part.columns, document, arena, out, err);
+        return part.ops->read_document(part.spec, part.columns, document, arena, out, err);
     json_document_print_unquoted(out, document);
     return STATUS_OK;
 }
@@ -189,7 +190,7 @@ static void print_raw(Buffer *out, Bytes bytes)
 static void print_part(Buffer *out, Part part, Bytes bytes)
 {
     if (bytes.data == NULL || part.ops == NULL ||
-        !part.ops->print_document(part.columns, bytes, out))
+        !part.ops->print_document(part.spec, part.columns, bytes, out))
         print_raw(out, bytes);
 }
 

@@ -106,9 +106,10 @@ static Status check_columns(const FormatSpec *spec, Schema columns, Error *err)
     return STATUS_OK;
 }
 
-static Status read_document(Schema columns, json_object *document, Arena *scratch, Buffer *out,
-                            Error *err)
+static Status read_document(const FormatSpec *spec, Schema columns, json_object *document,
+                            Arena *scratch, Buffer *out, Error *err)
 {
+    (void)spec;
     (void)columns;
     (void)scratch;
     (void)err;
@@ -129,8 +130,9 @@ static void append_on_one_line(Buffer *out, Bytes json)
     }
 }
 
-static bool print_document(Schema columns, Bytes bytes, Buffer *out)
+static bool print_document(const FormatSpec *spec, Schema columns, Bytes bytes, Buffer *out)
 {
+    (void)spec;
     (void)columns;
     JsonScanner scanner = json_scanner(bytes);
     JsonToken document;

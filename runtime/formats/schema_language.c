@@ -1,0 +1,9 @@
+#include "runtime/formats/schema_language.h"
+
+const SchemaLanguage *const *schema_languages(void)
+{
+    static const SchemaLanguage *const languages[] = {
+        NULL,
+    };
+    return languages;
+}
