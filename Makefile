@@ -3,15 +3,18 @@
 # make test      runs every test; test-unit, test-sql and test-system run one kind
 # make lint      checks format, warnings, static analysis and the direction of includes
 # make bench     compares weir with Kafka Streams; BENCH_OPTIONS=--help lists the choices
+# make fuzz      runs each fuzz target for FUZZ_SECONDS; FUZZ_TARGETS='sql json' chooses some
 # make install   copies the binary and the examples to DESTDIR and PREFIX
 #
-# demo, test, lint and bench first install what they need from config/packages.txt.
+# demo, test, lint, bench and fuzz first install what they need from config/packages.txt.
 
 BUILD ?= build
 PREFIX ?= /usr/local
 CFLAGS ?= -O2 -g
 CLANG_FORMAT ?= clang-format-14
 CLANG_TIDY ?= clang-tidy-14
+FUZZ_CC ?= $(if $(findstring clang,$(CC)),$(CC),clang-14)
+FUZZ_SECONDS ?= 600
 
 # One job for each core unless -j says otherwise. "make clean all" has to keep its order.
 ifeq ($(MAKELEVEL)$(filter clean,$(MAKECMDGOALS)),0)
@@ -59,7 +62,11 @@ BENCH_SOURCES := $(wildcard tests/bench/*.c)
 BENCH_OBJECTS = $(BENCH_SOURCES:%.c=$(BUILD)/objects/%.o)
 BENCH_PROGRAMS = $(BENCH_SOURCES:tests/bench/%.c=$(BUILD)/bench/%)
 
-.PHONY: all install clean demo bench test test-unit test-sql test-system unit-programs \
+FUZZ_SOURCES := $(sort $(wildcard tests/fuzz/*.c))
+FUZZ_OBJECTS = $(FUZZ_SOURCES:%.c=$(BUILD)/objects/%.o)
+FUZZ_TARGETS ?= $(patsubst tests/fuzz/%_fuzz.c,%,$(filter %_fuzz.c,$(FUZZ_SOURCES)))
+
+.PHONY: all install clean demo bench fuzz test test-unit test-sql test-system unit-programs \
         bench-programs python-tools lint lint-c lint-format lint-includes lint-python lint-shell FORCE
 .DELETE_ON_ERROR:
 .SECONDARY:
@@ -96,10 +103,11 @@ $(BUILD)/generated/%.c: %.y | $(BUILD)/flags
 	@mkdir -p $(@D)
 	lemon -q -d$(@D) $<
 
-# lemon's template leaves some parameters and variables unused.
+# lemon leaves some parameters and variables unused, and lets cases fall through.
 $(BUILD)/generated/%.o: $(BUILD)/generated/%.c $(BUILD)/flags
 	@echo "CC $<"
-	@$(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) -Wno-unused -Wno-unused-parameter -MMD -MP -c -o $@ $<
+	@$(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) -Wno-unused -Wno-unused-parameter \
+	    -Wno-implicit-fallthrough -MMD -MP -c -o $@ $<
 
 $(BUILD)/libunit.a: $(UNIT_SUPPORT) $(BUILD)/sources
 	@rm -f $@
@@ -112,6 +120,11 @@ $(BUILD)/unit/%: $(BUILD)/objects/tests/unit/%.o $(BUILD)/libunit.a $(BUILD)/lib
 $(BUILD)/bench/%: $(BUILD)/objects/tests/bench/%.o
 	@mkdir -p $(@D)
 	@$(LINK)
+
+$(BUILD)/%_fuzz: $(BUILD)/objects/tests/fuzz/%_fuzz.o $(filter-out %_fuzz.o,$(FUZZ_OBJECTS)) \
+                 $(BUILD)/libweir.a
+	@echo "LINK $@"
+	@$(LINK) -fsanitize=fuzzer
 
 unit-programs: $(UNIT_TESTS)
 bench-programs: $(BENCH_PROGRAMS)
@@ -169,6 +182,14 @@ bench:
 	@$(MAKE) all bench-programs
 	@python3 -B tests/bench/bench.py --build $(BUILD) $(BENCH_OPTIONS)
 
+FUZZ_PROGRAMS = $(FUZZ_TARGETS:%=$(BUILD)/fuzz/%_fuzz)
+
+fuzz:
+	@config/install-packages build fuzz
+	@$(MAKE) $(FUZZ_PROGRAMS) BUILD=$(BUILD)/fuzz CC='$(FUZZ_CC)' CFLAGS='-O1 -g' \
+	    SANITIZE=fuzzer-no-link,address,undefined CPPFLAGS=-DARENA_EXACT_BLOCKS
+	@tests/fuzz/run $(FUZZ_SECONDS) $(FUZZ_PROGRAMS)
+
 # Linting. Strict objects go to a folder of their own, to leave the ordinary build as it is.
 
 C_FILES = $(shell find $(wildcard $(FOLDERS)) tests -name '*.[ch]')
@@ -203,4 +224,4 @@ lint-python: python-tools
 lint-shell:
 	@shellcheck $(SCRIPTS)
 
--include $(OBJECTS:.o=.d) $(UNIT_OBJECTS:.o=.d) $(BENCH_OBJECTS:.o=.d)
+-include $(OBJECTS:.o=.d) $(UNIT_OBJECTS:.o=.d) $(BENCH_OBJECTS:.o=.d) $(FUZZ_OBJECTS:.o=.d)

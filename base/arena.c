@@ -26,6 +26,10 @@ void *arena_allocate_in_new_block(Arena *arena, size_t size)
         block_size = LARGEST_KEPT_BLOCK_BYTES;
     if (block_size < rounded)
         block_size = rounded;
+#ifdef ARENA_EXACT_BLOCKS /* For fuzzing: the sanitizer sees where each allocation ends. */
+    block_size = size;
+    rounded = size;
+#endif
 
     ArenaBlock *block = memory_resize(NULL, 1, sizeof *block + block_size);
     block->older = arena->blocks;
