@@ -309,6 +309,7 @@ Status coordinator_step(Coordinator *coordinator, CoordinatorStep *step, Error *
         TRY(follow_restores(coordinator, err));
     if (atomic_exchange(&coordinator->query->resumed, false))
         assignment_wake_tasks(assignment);
+    assignment_wake_held_tasks(assignment, now_ms, &step->next_ms);
 
     Survey survey = survey_tasks(assignment);
     step->finished = survey.finished;

@@ -30,6 +30,16 @@ void operator_context_free(OperatorContext *context)
     arena_free(&context->arena);
 }
 
+Status operators_prepare(OperatorContext *context, Error *err)
+{
+    for (size_t i = context->operators.count; i-- > 0;) {
+        Operator *op = context->operators.items[i];
+        if (op->ops->prepare != NULL)
+            TRY(op->ops->prepare(op, err));
+    }
+    return STATUS_OK;
+}
+
 Status operators_advance(OperatorContext *context, Error *err)
 {
     for (size_t i = context->operators.count; i-- > 0;) {

@@ -29,6 +29,8 @@ typedef struct Seal {
 
 /* All but `push` are optional. A failure is the query's: a bad row is reported and passed over. */
 typedef struct OperatorOps {
+    /* Comes before the rest. After ERROR_UNAVAILABLE it is called again later. */
+    Status (*prepare)(Operator *op, Error *err);
     Status (*push)(Operator *op, const Row *row, Error *err);
     /* Stream time has moved on without a row. */
     Status (*advance)(Operator *op, Error *err);
@@ -71,6 +73,7 @@ void operator_context_init(OperatorContext *context, const char *query_id, const
 void operator_context_free(OperatorContext *context);
 
 /* Call the hook of every operator that has it, upstream first. */
+Status operators_prepare(OperatorContext *context, Error *err);
 Status operators_advance(OperatorContext *context, Error *err);
 void operators_end_turn(OperatorContext *context);
 Status operators_seal(OperatorContext *context, Seal *seal, Error *err);

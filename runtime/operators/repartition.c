@@ -2,7 +2,7 @@
  * tasks that read it told of this one's progress. */
 #include "base/clock.h"
 #include "runtime/formats/binary.h"
-#include "runtime/formats/record_codec.h"
+#include "runtime/operators/encoder_probe.h"
 #include "runtime/operators/operators.h"
 
 enum {
@@ -63,6 +63,15 @@ static Status place(Repartition *repartition, const Row *row, int32_t *partition
     }
     *partition = log_partition_for_key(key, repartition->outbox->partition_count);
     return STATUS_OK;
+}
+
+static Status repartition_prepare(Operator *op, Error *err)
+{
+    Repartition *repartition = (Repartition *)op;
+    if (repartition->placement == NULL)
+        return STATUS_OK;
+    return encoder_probe(repartition->placement, &repartition->placement_source, true,
+                         &op->context->scratch, err);
 }
 
 static Status repartition_push(Operator *op, const Row *row, Error *err)
@@ -144,6 +153,7 @@ Operator *repartition_new(const PlanNode *node, PackSender sender, bool sends_ma
                           OperatorContext *context)
 {
     static const OperatorOps ops = {
+        .prepare = repartition_prepare,
         .push = repartition_push,
         .end_turn = repartition_end_turn,
         .seal = repartition_seal,

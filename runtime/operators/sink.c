@@ -1,5 +1,5 @@
 /* sink.c: encodes rows in the sink's formats, for its topic. */
-#include "runtime/formats/record_codec.h"
+#include "runtime/operators/encoder_probe.h"
 #include "runtime/operators/operators.h"
 
 typedef struct Sink {
@@ -7,6 +7,14 @@ typedef struct Sink {
     RecordCodec *codec;
     Outbox *outbox;
 } Sink;
+
+static Status sink_prepare(Operator *op, Error *err)
+{
+    const Source *target = op->node->sink.source;
+    if (encoder_probe(((Sink *)op)->codec, target, false, &op->context->scratch, err) != STATUS_OK)
+        return error_wrap(err, "cannot write to topic %s", target->topic);
+    return STATUS_OK;
+}
 
 static Status sink_push(Operator *op, const Row *row, Error *err)
 {
@@ -35,7 +43,8 @@ static void sink_close(Operator *op)
 
 Operator *sink_new(const PlanNode *node, Outbox *outbox, OperatorContext *context)
 {
-    static const OperatorOps ops = {.push = sink_push, .close = sink_close};
+    static const OperatorOps ops = {
+        .prepare = sink_prepare, .push = sink_push, .close = sink_close};
     Sink *sink = OPERATOR_NEW(Sink, &ops, node, NULL, context);
     sink->codec = record_codec_new(node->sink.source, NULL);
     sink->outbox = outbox;

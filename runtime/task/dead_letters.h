@@ -3,10 +3,12 @@
 #pragma once
 
 #include "runtime/operators/operator.h"
+#include "runtime/task/hold.h"
 #include "storage/log/session.h"
 
 typedef struct DeadLetters {
     OperatorContext *context;
+    Hold *hold;
     LogBatch batch; /* Its topic is NULL in a query that only skips bad records. */
 } DeadLetters;
 

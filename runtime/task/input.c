@@ -121,9 +121,16 @@ static Status decode_head(Input *input, const LogRecord *record, Error *err)
 static Status load_from_source(Input *input, const LogRecord *record, DeadLetters *dead_letters,
                                Error *err)
 {
-    if (decode_head(input, record, err) != STATUS_OK)
-        return err->kind == ERROR_RECORD ? divert_record(input, dead_letters, err)
-                                         : blame_record(input, record, err);
+    if (decode_head(input, record, err) != STATUS_OK) {
+        if (err->kind == ERROR_RECORD)
+            return divert_record(input, dead_letters, err);
+        blame_record(input, record, err);
+        if (err->kind != ERROR_UNAVAILABLE)
+            return STATUS_ERROR;
+        hold_while_unavailable(dead_letters->hold, err);
+        input->starved = true;
+        return STATUS_OK;
+    }
     if (input->head.no_key && input->layout->node->is_table) {
         dead_letters_skip_keyless(dead_letters, input->layout->topic, input->partition,
                                   record->offset);

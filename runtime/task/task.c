@@ -48,6 +48,23 @@ static bool inputs_moved_since_seal(const Task *task)
     return false;
 }
 
+/* Whether it may take input now. */
+static bool may_proceed(Task *task)
+{
+    if (hold_is_on(&task->hold))
+        return false;
+    if (!task->prepared) {
+        Error cause;
+        task->prepared = operators_prepare(&task->context, &cause) == STATUS_OK;
+        arena_reset(&task->context.scratch);
+        if (task->prepared)
+            raise_flag(task, &task->dirty); /* A seal before now passed the operators over. */
+        else
+            hold_while_unavailable(&task->hold, &cause);
+    }
+    return task->prepared && !atomic_load(task->environment->paused) && !output_is_congested(task);
+}
+
 static Status process(Task *task, bool *more, Error *err)
 {
     size_t total_steps = 0;
@@ -56,13 +73,15 @@ static Status process(Task *task, bool *more, Error *err)
         if (task->outbox.waiting_bytes >= TURN_OUTPUT_BYTES)
             break;
         size_t steps = 0;
-        if (!atomic_load(task->environment->paused) && !output_is_congested(task))
+        if (may_proceed(task))
             TRY(merge_run(&task->merge, STEPS_PER_RUN, &steps, err));
         *more = steps >= STEPS_PER_RUN;
         total_steps += steps;
     }
     TRY(send_output(task, err));
 
+    if (total_steps > 0)
+        hold_note_progress(&task->hold);
     if (total_steps > 0 || inputs_moved_since_seal(task))
         raise_flag(task, &task->dirty);
     if (dead_letters_full(&task->dead_letters))
@@ -113,8 +132,8 @@ static Status seal(Task *task, Error *err)
         .committed_time_ms = task->sealed_time_ms,
         .next_ms = CLOCK_NEVER,
     };
-    /* Half-restored stores are not for operators to act on. */
-    if (!atomic_load(&task->restoring)) {
+    /* Half-restored stores are not for operators to act on. They are prepared after that. */
+    if (task->prepared) {
         TRY(operators_seal(&task->context, &seal, err));
         TRY(send_output(task, err));
     }
@@ -211,8 +230,10 @@ Status task_open(const TaskEnvironment *environment, const Stage *stage, int32_t
     task->next_seal_ms = CLOCK_NEVER;
     operator_context_init(&task->context, options->id, options->plan);
     task->context.thin_table_updates = options->thin_table_updates;
+    task->hold = (Hold){.query_id = options->id, .coordinator = environment->coordinator};
     task->dead_letters = (DeadLetters){
         .context = &task->context,
+        .hold = &task->hold,
         .batch = {.topic = environment->topology->dead_letter_topic},
     };
     if (stage->output_topic != NULL)
