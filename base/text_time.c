@@ -1,6 +1,7 @@
 #include "base/text_time.h"
 
 #include <inttypes.h>
+#include <strings.h>
 
 #include "base/calendar.h"
 #include "base/clock.h"
@@ -111,6 +112,13 @@ bool text_time_parse(Bytes text, int64_t *time_ms)
     return take_time(&text, 9, time_ms) >= 2 && text.length == 0;
 }
 
+static bool join_timestamp(int64_t days, int64_t time_ms, int64_t *timestamp_ms)
+{
+    /* The midnight before the earliest timestamp does not fit 64 bits. */
+    __int128 midnight_ms = (__int128)days * (__int128)DAY_MS;
+    return !__builtin_add_overflow(midnight_ms, time_ms, timestamp_ms);
+}
+
 bool text_timestamp_parse(Bytes text, int64_t *timestamp_ms)
 {
     int64_t days;
@@ -123,9 +131,31 @@ bool text_timestamp_parse(Bytes text, int64_t *timestamp_ms)
     int64_t offset_ms;
     if (take_time(&text, 3, &time_ms) < 0 || !parse_offset(text, &offset_ms))
         return false;
-    /* The midnight before the earliest timestamp does not fit 64 bits. */
-    __int128 midnight_ms = (__int128)days * (__int128)DAY_MS;
-    return !__builtin_add_overflow(midnight_ms, time_ms - offset_ms, timestamp_ms);
+    return join_timestamp(days, time_ms - offset_ms, timestamp_ms);
+}
+
+static bool is_word(Bytes text, const char *word)
+{
+    return text.length == strlen(word) && strncasecmp(text.data, word, text.length) == 0;
+}
+
+bool text_timestamp_parse_foreign(Bytes text, int64_t *timestamp_ms)
+{
+    int64_t days;
+    bool is_whole;
+    if (!take_date(&text, &days, &is_whole) || !is_whole)
+        return false;
+    int64_t time_ms = 0;
+    if (text.length > 0) {
+        bool has_separator = take(&text, 'T') || take(&text, 't') || take(&text, ' ');
+        if (!has_separator || take_time(&text, 9, &time_ms) < 2)
+            return false;
+    }
+    take(&text, ' ');
+    int64_t offset_ms = 0;
+    if (!is_word(text, "Z") && !is_word(text, "UTC") && !parse_offset(text, &offset_ms))
+        return false;
+    return join_timestamp(days, time_ms - offset_ms, timestamp_ms);
 }
 
 static void print_pair(Buffer *out, const char *before, int64_t number)

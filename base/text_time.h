@@ -17,6 +17,11 @@ bool text_time_parse(Bytes text, int64_t *time_ms);
  * or an offset such as "+02", "-0500" or "+05:30". */
 bool text_timestamp_parse(Bytes text, int64_t *timestamp_ms);
 
+/* A timestamp as other programs write it in records: a whole date, and optionally a time of at
+ * least hours and minutes, after "T" or a space. Its fraction may have nine digits, of which three
+ * are kept. A space may precede the zone, which may also be "UTC". Letters may be in lower case. */
+bool text_timestamp_parse_foreign(Bytes text, int64_t *timestamp_ms);
+
 /* "2026-01-31". `days` fits 32 bits, as every DATE does. */
 void text_date_print(Buffer *out, int64_t days);
 

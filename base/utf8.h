@@ -25,6 +25,13 @@ static inline bool utf8_is_valid(Bytes text)
     return utf8_valid_length(text) == text.length;
 }
 
+/* What follows the byte order mark, if the text starts with one. */
+static inline Bytes utf8_without_mark(Bytes text)
+{
+    bool has_mark = text.length >= 3 && memcmp(text.data, "\xEF\xBB\xBF", 3) == 0;
+    return has_mark ? bytes_after(text, 3) : text;
+}
+
 /* The number of characters in valid text. */
 size_t utf8_count(Bytes text);
 

@@ -1,12 +1,14 @@
 /* The DELIMITED format: one line of CSV with a field for each column. An empty field is NULL, times
- * are numbers and BYTES are base64. */
+ * are written as numbers and BYTES are base64. */
 #include "base/base64.h"
 #include "base/check.h"
 #include "base/decimal.h"
 #include "base/text_number.h"
+#include "base/text_time.h"
 #include "base/utf8.h"
 #include "runtime/formats/field.h"
 #include "runtime/formats/format.h"
+#include "runtime/formats/recognize.h"
 
 typedef struct DelimitedCodec {
     Codec base;
@@ -80,7 +82,9 @@ static Status read_column(const DelimitedCodec *codec, size_t index, Bytes *line
     const Type *type = codec->columns.columns[index].type;
     Bytes field;
     TRY(take_field(line, codec->delimiter, scratch, &field, err));
-    if (field.length > 0 && !field_parse(field, type, scratch, value))
+    if (type->kind != TYPE_STRING)
+        field = field_trim(field);
+    if (field.length > 0 && !field_parse_written(field, type, scratch, value))
         return field_mismatch(err, field, type);
     if (field.length == 0 || codec->unneeded[index])
         *value = VALUE_NULL;
@@ -95,12 +99,10 @@ static bool take_delimiter(Bytes *line, char delimiter)
     return true;
 }
 
-static Status decode(Codec *base, Bytes bytes, Arena *scratch, Value *columns, bool *is_null,
-                     Error *err)
+static Status read_line(const DelimitedCodec *codec, Bytes bytes, Arena *scratch, Value *columns,
+                        Error *err)
 {
-    const DelimitedCodec *codec = (DelimitedCodec *)base;
     size_t count = codec->columns.count;
-    *is_null = false;
     Bytes line = bytes;
     for (size_t i = 0; i < count; i++) {
         if (i > 0 && !take_delimiter(&line, codec->delimiter))
@@ -111,9 +113,50 @@ static Status decode(Codec *base, Bytes bytes, Arena *scratch, Value *columns, b
     }
     while (line.length > 0 && is_line_break(line.data[0]))
         line = bytes_after(line, 1);
-    if (line.length > 0 && count > 0)
+    if (line.length > 0)
         return error_set(err, ERROR_RECORD, "expected %zu delimited field%s, found more in %s",
                          count, count == 1 ? "" : "s", utf8_excerpt(bytes).text);
+    return STATUS_OK;
+}
+
+static size_t count_outside_quotes(Bytes line, char wanted)
+{
+    size_t count = 0;
+    bool is_quoted = false;
+    for (size_t i = 0; i < line.length; i++) {
+        is_quoted ^= line.data[i] == '"';
+        count += !is_quoted && line.data[i] == wanted;
+    }
+    return count;
+}
+
+/* Where another common delimiter would give the right number of fields. */
+static Status suggest_delimiter(const DelimitedCodec *codec, Bytes line, Error *err)
+{
+    size_t wanted = codec->columns.count - 1;
+    if (wanted == 0 || count_outside_quotes(line, codec->delimiter) == wanted)
+        return STATUS_ERROR;
+    for (const char *other = ",;\t|"; *other != '\0'; other++) {
+        if (count_outside_quotes(line, *other) == wanted)
+            return error_hint(err, "The record looks as if the source needs %s_DELIMITER='%s'.",
+                              codec->columns.columns[0].role == COLUMN_KEY ? "KEY" : "VALUE",
+                              *other == '\t' ? "TAB" : (char[]){*other, '\0'});
+    }
+    return STATUS_ERROR;
+}
+
+static Status decode(Codec *base, Bytes bytes, Arena *scratch, Value *columns, bool *is_null,
+                     Error *err)
+{
+    const DelimitedCodec *codec = (DelimitedCodec *)base;
+    *is_null = false;
+    if (codec->columns.count == 0)
+        return STATUS_OK;
+    /* Beforehand, since a STRING column could take a frame for text. */
+    TRY(recognize_refuse_other_than_text(bytes, format_delimited.name, err));
+    Bytes line = utf8_without_mark(bytes);
+    if (read_line(codec, line, scratch, columns, err) != STATUS_OK)
+        return suggest_delimiter(codec, line, err);
     return STATUS_OK;
 }
 
@@ -136,7 +179,10 @@ static void write_unquoted(Buffer *out, const Type *type, Value value)
         base64_encode(out, value_bytes(value));
         break;
     default:
-        text_integer_print(out, value.integer);
+        if (field_is_ambiguous_date(type, value))
+            text_date_print(out, value.integer);
+        else
+            text_integer_print(out, value.integer);
         break;
     }
 }

@@ -26,10 +26,21 @@ static inline FieldRange field_range(TypeKind kind)
     return kind == TYPE_TIME ? (FieldRange){0, DAY_MS - 1} : (FieldRange){INT64_MIN, INT64_MAX};
 }
 
-/* Reads any type but ARRAY, MAP and STRUCT. Times are numbers and BYTES are base64. Nothing is
- * rounded but a DOUBLE, so "2.0" is an INT and "2.5" is not. The value borrows from `text` and
+/* Without the white space around it. */
+Bytes field_trim(Bytes text);
+
+/* Reads any type but ARRAY, MAP and STRUCT. Times are numbers or ISO 8601 text, and BYTES are
+ * base64. White space is ignored around all but a STRING. Nothing is rounded but a DOUBLE and a
+ * fraction of a millisecond, so "2.0" is an INT and "2.5" is not. The value borrows from `text` and
  * `scratch`. False if the text is no such value. */
 bool field_parse(Bytes text, const Type *type, Arena *scratch, Value *value);
+
+/* Whether this is a DATE whose number of days, such as 20260131, reads as a date too. */
+bool field_is_ambiguous_date(const Type *type, Value value);
+
+/* As field_parse, for what a record holds as text rather than as a number. It refuses such a number
+ * of days, which is far likelier to mean the date. */
+bool field_parse_written(Bytes text, const Type *type, Arena *scratch, Value *value);
 
 /* Says that `shown`, which may be any bytes, is not a value of `type`, and what would be. */
 void field_fill_mismatch(Error *err, Bytes shown, const Type *type);

@@ -28,6 +28,26 @@ def test_records_are_encoded_in_the_sources_formats(kafka_server, kcat):
     assert json.loads(record.value) == {"NAME": "Quay"}
 
 
+def test_delimited_values_are_lines_and_a_key_with_no_column_is_text(kafka_server, kcat):
+    topic = kafka_server.declare("STREAM docks (name STRING, n INT)", "DELIMITED", partitions=1)
+    records = [{"key": "é", "value": '"Quay, north",2'}, {"key": 12, "value": "not, checked, here"}]
+    kafka_server.append(topic, records)
+    expected = [("é".encode(), b'"Quay, north",2'), (b"12", b"not, checked, here")]
+    assert [(record.key, record.value) for record in kcat.consume(topic)] == expected
+    assert [(r["key"], r["value"]) for r in kafka_server.read(topic)] == [
+        (key.decode(), value.decode()) for key, value in expected
+    ]
+
+
+def test_a_kafka_number_may_be_a_string_but_must_fit(embedded_server):
+    topic = embedded_server.declare("STREAM docks (id INT KEY, n DOUBLE)", "KAFKA")
+    embedded_server.append(topic, [{"key": "7", "value": 2}])
+    assert embedded_server.pull("SELECT * FROM docks;") == [[7, 2.0]]
+    reply = embedded_server.request("POST", f"/topics/{topic}/records", '{"key": 2147483648}')
+    assert reply.status == 400
+    assert "column ID: cannot read 2147483648 as INTEGER" in reply.json()["message"]
+
+
 def test_a_topic_with_no_source_holds_text_and_spreads_keyless_records(server):
     topic = server.topic("notes")
     server.execute(f"CREATE TOPIC '{topic}' WITH (PARTITIONS=3);")

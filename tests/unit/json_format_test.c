@@ -88,7 +88,6 @@ START_TEST(a_value_is_converted_only_when_nothing_is_lost)
     assert_mismatch(SIMPLE(BYTES), "1234");
     assert_mismatch(SIMPLE(BYTES), "\"a b\"");
     assert_mismatch(SIMPLE(TIME), "86400000");
-    assert_mismatch(SIMPLE(TIMESTAMP), "\"2026-01-01\"");
     assert_mismatch(money, "100");
     assert_mismatch(money, "1.234");
     assert_mismatch(type_array(&format_arena, money), "{}");

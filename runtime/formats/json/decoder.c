@@ -1,13 +1,16 @@
 #include "runtime/formats/json/decoder.h"
 
+#include <unicode/uchar.h>
 #include <xxhash.h>
 
+#include "base/check.h"
 #include "base/utf8.h"
 #include "base/vector.h"
 #include "runtime/formats/field.h"
 #include "runtime/formats/json/normalize.h"
 #include "runtime/formats/json/quick.h"
 #include "runtime/formats/json/scanner.h"
+#include "runtime/formats/recognize.h"
 
 enum {
     GUESS_MAX_BYTES = 48,
@@ -48,7 +51,7 @@ typedef struct Guess {
 struct Field {
     Node node;
     size_t index;
-    uint64_t exact_in_object; /* The last object that spelt the name exactly. */
+    uint64_t last_seen; /* The last object that had it, plus 1 if it spelt the name exactly. */
     Guess next;
     Bytes name;
 };
@@ -60,7 +63,8 @@ struct Shape {
     size_t field_count;
     Field **by_name; /* Open addressing, by a hash that ignores case. */
     size_t by_name_mask;
-    uint64_t objects_read;
+    uint64_t object;            /* Numbers the objects that are read: 2, 4, 6 and so on. */
+    uint64_t last_with_repeats; /* The last object that named a field twice. */
     Guess first;
     Guess after_undeclared[UNDECLARED_GUESSES];
 };
@@ -78,28 +82,36 @@ typedef struct Reading {
     Error *err;
 } Reading;
 
-static uint8_t fold_case(char byte)
+/* Takes a character off the front of valid text, and returns it in upper case. */
+static uint32_t take_folded(Bytes *text)
 {
-    return (uint8_t)(byte >= 'a' && byte <= 'z' ? byte - 'a' + 'A' : byte);
+    uint32_t character = (uint8_t)text->data[0];
+    if (character < 0x80) {
+        *text = bytes_after(*text, 1);
+        return character >= 'a' && character <= 'z' ? character - 'a' + 'A' : character;
+    }
+    size_t length = utf8_decode(*text, &character);
+    CHECK(length > 0);
+    *text = bytes_after(*text, length);
+    return (uint32_t)u_toupper((UChar32)character);
 }
 
+/* The last step spreads names that differ only in a final number, such as C1 to C1000. */
 static size_t hash_ignoring_case(Bytes name)
 {
-    size_t hash = 0;
-    for (size_t i = 0; i < name.length; i++)
-        hash = hash * 31 + fold_case(name.data[i]);
-    return hash;
+    uint64_t hash = 0;
+    while (name.length > 0)
+        hash = hash * 131 + take_folded(&name);
+    return (size_t)(hash * UINT64_C(0x9E3779B97F4A7C15) >> 32);
 }
 
 static bool equal_ignoring_case(Bytes a, Bytes b)
 {
-    if (a.length != b.length)
-        return false;
-    for (size_t i = 0; i < a.length; i++) {
-        if (fold_case(a.data[i]) != fold_case(b.data[i]))
+    while (a.length > 0 && b.length > 0) {
+        if (take_folded(&a) != take_folded(&b))
             return false;
     }
-    return true;
+    return a.length == b.length;
 }
 
 /* A power of two that leaves a hash table at least half empty. */
@@ -188,6 +200,8 @@ JsonDecoder *json_decoder_new(Schema columns, bool unwrapped, const bool *needed
 static Status syntax_error(const Reading *reading)
 {
     const JsonScanner *scanner = &reading->scanner;
+    Bytes record = {reading->start, (size_t)(scanner->end - reading->start)};
+    TRY(recognize_refuse_other_than_text(record, "JSON", reading->err));
     if (scanner->at == scanner->end)
         return error_set(reading->err, ERROR_RECORD, "invalid JSON: %s", scanner->problem);
     Bytes rest = {scanner->at, (size_t)(scanner->end - scanner->at)};
@@ -236,7 +250,7 @@ static bool convert_token(JsonToken token, const Type *type, Arena *scratch, Val
         return type->kind != TYPE_BYTES && field_parse(text, type, scratch, value);
     case JSON_STRING:
         return type->kind != TYPE_BOOLEAN && json_token_string(token, scratch, &text) &&
-               field_parse(text, type, scratch, value);
+               field_parse_written(text, type, scratch, value);
     default:
         return false;
     }
@@ -351,13 +365,71 @@ static Status learn_member(Reading *reading, Shape *shape, Guess *guess, bool *h
     return STATUS_OK;
 }
 
+/* What an object gives for one field. */
+typedef struct Candidates {
+    bool has_exact;
+    JsonToken name;
+    JsonToken value;
+    JsonToken rival_name; /* Another spelling with another value. Its text is absent if none. */
+    JsonToken rival_value;
+} Candidates;
+
+static void note_candidate(Candidates *candidates, JsonToken name, JsonToken value, bool is_exact)
+{
+    candidates->has_exact |= is_exact;
+    if (candidates->name.text.data != NULL && !bytes_equal(candidates->name.text, name.text) &&
+        !bytes_equal(candidates->value.text, value.text)) {
+        candidates->rival_name = name;
+        candidates->rival_value = value;
+    } else if (candidates->rival_name.text.data == NULL) {
+        candidates->name = name;
+        candidates->value = value;
+    }
+}
+
+/* Reads a sound object again, from just inside its brace. {"id": 1, "Id": 2} does not say what ID
+ * is. */
+static Status refuse_ambiguous_members(Reading *reading, const Shape *shape, const char *start)
+{
+    Candidates *all = ARENA_ARRAY(reading->scratch, Candidates, shape->field_count);
+    JsonScanner scanner = {.at = start, .end = reading->scanner.end};
+    JsonToken token;
+    for (bool is_first = true; json_scan_member(&scanner, is_first, &token); is_first = false) {
+        Bytes name;
+        JsonToken value;
+        CHECK(json_token_string(token, reading->scratch, &name) &&
+              json_scan_value(&scanner, &value));
+        bool is_exact;
+        const Field *field = shape_find(shape, name, &is_exact);
+        if (field != NULL)
+            note_candidate(&all[field->index], token, value, is_exact);
+    }
+    for (size_t i = 0; i < shape->field_count; i++) {
+        if (all[i].has_exact || all[i].rival_name.text.data == NULL)
+            continue;
+        return error_set(
+            reading->err, ERROR_RECORD, "%s %s: the value is ambiguous, as %s is %s but %s is %s",
+            shape->noun, shape->fields[i].name.data, utf8_excerpt(all[i].name.text).text,
+            utf8_excerpt(all[i].value.text).text, utf8_excerpt(all[i].rival_name.text).text,
+            utf8_excerpt(all[i].rival_value.text).text);
+    }
+    return STATUS_OK;
+}
+
+/* Whether to pass over a member for a field that the object has given already. */
+static bool is_outranked(Shape *shape, const Guess *guess)
+{
+    shape->last_with_repeats = shape->object;
+    return guess->field->last_seen > shape->object && !guess->is_exact;
+}
+
 /* The hot loop. Its position is in `at`, and reaches the scanner only when that is called. */
 static Status read_members(Reading *reading, Shape *shape, Value *values)
 {
     JsonScanner *scanner = &reading->scanner;
     const char *at = scanner->at;
     const char *const end = scanner->end;
-    const uint64_t object = ++shape->objects_read;
+    const uint64_t object = shape->object += 2;
     size_t undeclared_count = 0;
     memset(values, 0, shape->field_count * sizeof *values);
     for (Guess *guess = &shape->first; at == end || *at != '}';) {
@@ -373,7 +445,8 @@ static Status read_members(Reading *reading, Shape *shape, Value *values)
         }
 
         Field *field = guess->field;
-        if (field == NULL || (!guess->is_exact && field->exact_in_object == object)) {
+        if (field == NULL ||
+            (__builtin_expect(field->last_seen >= object, false) && is_outranked(shape, guess))) {
             JsonToken skipped;
             scanner->at = at;
             if (!json_scan_value(scanner, &skipped))
@@ -383,7 +456,7 @@ static Status read_members(Reading *reading, Shape *shape, Value *values)
             continue;
         }
 
-        field->exact_in_object = guess->is_exact ? object : 0;
+        field->last_seen = object + guess->is_exact;
         const char *stop = take_short_cut(&field->node, at, end, &values[field->index]);
         if (__builtin_expect(stop == NULL, false)) {
             scanner->at = at;
@@ -399,6 +472,15 @@ static Status read_members(Reading *reading, Shape *shape, Value *values)
     return STATUS_OK;
 }
 
+static inline Status read_object(Reading *reading, Shape *shape, Value *values)
+{
+    const char *start = reading->scanner.at;
+    TRY(read_members(reading, shape, values));
+    if (__builtin_expect(shape->last_with_repeats == shape->object, false))
+        return refuse_ambiguous_members(reading, shape, start);
+    return STATUS_OK;
+}
+
 static Status read_in_full(Reading *reading, const Node *node, Value *value)
 {
     const Type *type = node->type;
@@ -409,7 +491,7 @@ static Status read_in_full(Reading *reading, const Node *node, Value *value)
     if (type->kind == TYPE_STRUCT && json_scan_open(&reading->scanner, '{')) {
         Value *fields = arena_allocate(reading->scratch, type->field_count * sizeof *fields);
         *value = value_from_items(fields, type->field_count);
-        return read_members(reading, node->shape, fields);
+        return read_object(reading, node->shape, fields);
     }
     JsonToken token;
     if (!json_scan_value(&reading->scanner, &token))
@@ -431,7 +513,7 @@ static Status read_wrapped(Reading *reading, Shape *shape, Value *columns, bool 
 {
     *is_null = !json_scan_open(&reading->scanner, '{');
     if (!*is_null)
-        return read_members(reading, shape, columns);
+        return read_object(reading, shape, columns);
     JsonToken token;
     if (!json_scan_value(&reading->scanner, &token))
         return syntax_error(reading);

@@ -1,7 +1,8 @@
 /* decoder.h: reads JSON text straight into columns, in one pass that the columns' types direct.
  *
- * Names match in any ASCII letter case; an exact match wins, and otherwise the last. As in ksqlDB,
- * a number may be written as a string, and a STRING column takes any value as its text.
+ * Names match in any letter case. An exact match wins; other spellings must agree on the value. Of
+ * a name that is repeated, the last counts. As in ksqlDB, a number may be written as a string, and
+ * a STRING column takes any value as its text.
  *
  * Ownership: the decoder lives in the arena and borrows the columns.
  * Threading: one thread at a time, since it learns the order of the members that it sees. */

@@ -11,6 +11,7 @@
 #endif
 
 #include "base/arena.h"
+#include "base/utf8.h"
 
 enum {
     JSON_DEPTH_MAX = 256
@@ -41,8 +42,7 @@ typedef struct JsonScanner {
 /* Steps over a byte order mark. */
 static inline JsonScanner json_scanner(Bytes text)
 {
-    bool has_mark = text.length >= 3 && memcmp(text.data, "\xEF\xBB\xBF", 3) == 0;
-    return (JsonScanner){.at = text.data + (has_mark ? 3 : 0), .end = text.data + text.length};
+    return (JsonScanner){.at = utf8_without_mark(text).data, .end = text.data + text.length};
 }
 
 /* Steps over white space, and returns the next byte without taking it, or -1 at the end. */
