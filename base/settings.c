@@ -28,10 +28,12 @@ typedef struct SettingDef {
     int64_t minimum;
     int64_t maximum;
     bool shapes_plans;
+    bool is_secret;
     const char *description;
 } SettingDef;
 
 #define STREAMS_PREFIX "ksql.streams."
+#define REGISTRY_PREFIX "ksql.schema.registry."
 #define MEBIBYTE (INT64_C(1) << 20)
 
 static const SettingDef definitions[SETTING_COUNT] = {
@@ -149,6 +151,71 @@ static const SettingDef definitions[SETTING_COUNT] = {
                                    .maximum = INT32_MAX,
                                    .shapes_plans = true,
                                    .description = "The most values that COLLECT_SET keeps."},
+    [SETTING_SCHEMA_COMPATIBILITY] = {.name = "weir.schema.compatibility",
+                                      .level = SETTING_LEVEL_QUERY,
+                                      .kind = KIND_CHOICE,
+                                      .initial = "backward",
+                                      .choices = {"backward", "none"},
+                                      .description =
+                                          "What the built-in registry asks of a new version."},
+    [SETTING_REGISTRY_URL] = {.name = REGISTRY_PREFIX "url",
+                              .initial = "",
+                              .description = "The schema registry; empty for the built-in one."},
+    [SETTING_REGISTRY_CREDENTIALS_SOURCE] = {.name =
+                                                 REGISTRY_PREFIX "basic.auth.credentials.source",
+                                             .kind = KIND_CHOICE,
+                                             .choices = {"URL", "USER_INFO"},
+                                             .initial = "",
+                                             .description =
+                                                 "Where the registry's user and password are."},
+    [SETTING_REGISTRY_USER_INFO] = {.name = REGISTRY_PREFIX "basic.auth.user.info",
+                                    .initial = "",
+                                    .is_secret = true,
+                                    .description = "user:password, for the registry."},
+    [SETTING_REGISTRY_TRUSTSTORE] = {.name = REGISTRY_PREFIX "ssl.truststore.location",
+                                     .initial = "",
+                                     .description =
+                                         "Certificates to trust, in place of the system's."},
+    [SETTING_REGISTRY_TRUSTSTORE_TYPE] = {.name = REGISTRY_PREFIX "ssl.truststore.type",
+                                          .kind = KIND_CHOICE,
+                                          .choices = {"PEM"},
+                                          .initial = "PEM",
+                                          .description = "The format of that file."},
+    [SETTING_REGISTRY_KEYSTORE] = {.name = REGISTRY_PREFIX "ssl.keystore.location",
+                                   .initial = "",
+                                   .description = "A certificate and key to show the registry."},
+    [SETTING_REGISTRY_KEYSTORE_TYPE] = {.name = REGISTRY_PREFIX "ssl.keystore.type",
+                                        .kind = KIND_CHOICE,
+                                        .choices = {"PEM", "PKCS12"},
+                                        .initial = "PEM",
+                                        .description = "The format of that file."},
+    [SETTING_REGISTRY_KEYSTORE_PASSWORD] = {.name = REGISTRY_PREFIX "ssl.keystore.password",
+                                            .initial = "",
+                                            .is_secret = true,
+                                            .description = "For a PKCS12 keystore."},
+    [SETTING_REGISTRY_KEY_PASSWORD] = {.name = REGISTRY_PREFIX "ssl.key.password",
+                                       .initial = "",
+                                       .is_secret = true,
+                                       .description = "For an encrypted key in a PEM keystore."},
+    [SETTING_REGISTRY_IDENTIFICATION] = {.name = REGISTRY_PREFIX
+                                         "ssl.endpoint.identification.algorithm",
+                                         .kind = KIND_CHOICE,
+                                         .choices = {"https", ""},
+                                         .initial = "https",
+                                         .description =
+                                             "Empty to leave the registry's name unchecked."},
+    [SETTING_REGISTRY_CONNECT_TIMEOUT_MS] = {.name = REGISTRY_PREFIX "http.connect.timeout.ms",
+                                             .kind = KIND_NUMBER,
+                                             .minimum = 1,
+                                             .maximum = 600000,
+                                             .initial = "5000",
+                                             .description = "For connecting to the registry."},
+    [SETTING_REGISTRY_READ_TIMEOUT_MS] = {.name = REGISTRY_PREFIX "http.read.timeout.ms",
+                                          .kind = KIND_NUMBER,
+                                          .minimum = 1,
+                                          .maximum = 600000,
+                                          .initial = "10000",
+                                          .description = "For the registry's reply."},
 };
 
 typedef struct SettingValue {
@@ -412,6 +479,14 @@ int64_t settings_number(const Settings *settings, SettingId id)
 bool settings_flag(const Settings *settings, SettingId id)
 {
     return strcmp(settings->values[id].text, "true") == 0;
+}
+
+bool settings_is_secret(const Settings *settings, SettingId id)
+{
+    const char *text = settings->values[id].text;
+    if (id == SETTING_REGISTRY_URL)
+        return strchr(text, '@') != NULL;
+    return definitions[id].is_secret && text[0] != '\0';
 }
 
 const char *setting_name(SettingId id)

@@ -29,6 +29,20 @@ typedef enum SettingId {
     SETTING_FAIL_ON_BAD_TIMESTAMP,   /* ksql.timestamp.throw.on.invalid */
     SETTING_COLLECT_LIST_LIMIT,      /* ksql.functions.collect_list.limit */
     SETTING_COLLECT_SET_LIMIT,       /* ksql.functions.collect_set.limit */
+    SETTING_SCHEMA_COMPATIBILITY,    /* weir.schema.compatibility: "backward" or "none" */
+    /* These have "ksql.schema.registry." in front. */
+    SETTING_REGISTRY_URL,                /* url */
+    SETTING_REGISTRY_CREDENTIALS_SOURCE, /* basic.auth.credentials.source */
+    SETTING_REGISTRY_USER_INFO,          /* basic.auth.user.info */
+    SETTING_REGISTRY_TRUSTSTORE,         /* ssl.truststore.location */
+    SETTING_REGISTRY_TRUSTSTORE_TYPE,    /* ssl.truststore.type */
+    SETTING_REGISTRY_KEYSTORE,           /* ssl.keystore.location */
+    SETTING_REGISTRY_KEYSTORE_TYPE,      /* ssl.keystore.type */
+    SETTING_REGISTRY_KEYSTORE_PASSWORD,  /* ssl.keystore.password */
+    SETTING_REGISTRY_KEY_PASSWORD,       /* ssl.key.password */
+    SETTING_REGISTRY_IDENTIFICATION,     /* ssl.endpoint.identification.algorithm */
+    SETTING_REGISTRY_CONNECT_TIMEOUT_MS, /* http.connect.timeout.ms */
+    SETTING_REGISTRY_READ_TIMEOUT_MS,    /* http.read.timeout.ms */
     SETTING_COUNT,
 } SettingId;
 
@@ -66,6 +80,9 @@ SettingLevel setting_level(SettingId id);
 
 /* Whether a query's plan depends on it in a way that resolved SQL cannot spell out. */
 bool setting_shapes_plans(SettingId id);
+
+/* Whether its value holds a password, and must not be shown. */
+bool settings_is_secret(const Settings *settings, SettingId id);
 
 /* Whether it was set, rather than left at its default. */
 bool settings_is_set(const Settings *settings, SettingId id);

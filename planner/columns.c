@@ -86,13 +86,6 @@ Status columns_declare(const AstStatement *statement, Arena *arena, Source *sour
         TRY(check_column(statement, i, err));
         counts[place_of(&statement->columns.items[i])]++;
     }
-    Span span = statement->name.span;
-    if (count == 0)
-        return refuse(err, span, "List them after the name, as in (ID INT, V STRING).",
-                      "%s has no columns", source->name);
-    if (counts[IN_KEY] == 0 && source->kind == SOURCE_TABLE)
-        return refuse(err, span, "Mark the column that the record's key holds.",
-                      "the table %s needs a PRIMARY KEY", source->name);
 
     Column *columns = ARENA_ARRAY(arena, Column, count);
     const char **header_keys = ARENA_ARRAY(arena, const char *, counts[IN_HEADERS]);
@@ -108,5 +101,44 @@ Status columns_declare(const AstStatement *statement, Arena *arena, Source *sour
     source->schema = (Schema){columns, count};
     source->header_keys = header_keys;
     source->header_count = counts[IN_HEADERS];
+    return STATUS_OK;
+}
+
+static Status check_inferred(const Source *source, const Column *column, Span span, Error *err)
+{
+    static const char hint[] = "List the columns that you need instead.";
+    PseudoColumn pseudo;
+    if (pseudo_column_find(column->name, &pseudo))
+        return refuse(err, span, hint, "%s is reserved for a pseudocolumn", column->name);
+    if (schema_find(source->schema, column->name) >= 0)
+        return refuse(err, span, hint, "there is a column %s already", column->name);
+    if (column->role == COLUMN_KEY)
+        return declare_check_key_type(column->name, column->type, span, err);
+    return STATUS_OK;
+}
+
+Status columns_add_inferred(Schema inferred, Span span, Arena *arena, Source *source, Error *err)
+{
+    for (size_t i = 0; i < inferred.count; i++)
+        TRY(check_inferred(source, &inferred.columns[i], span, err));
+    Schema declared = source->schema;
+    size_t first = schema_part(declared, COLUMN_KEY).count;
+    Column *columns = ARENA_ARRAY(arena, Column, declared.count + inferred.count);
+    for (size_t i = 0; i < declared.count; i++)
+        columns[i < first ? i : i + inferred.count] = declared.columns[i];
+    for (size_t i = 0; i < inferred.count; i++)
+        columns[first + i] = inferred.columns[i];
+    source->schema = (Schema){columns, declared.count + inferred.count};
+    return STATUS_OK;
+}
+
+Status columns_check_complete(const Source *source, Span span, Error *err)
+{
+    if (source->schema.count == 0)
+        return refuse(err, span, "List them after the name, as in (ID INT, V STRING).",
+                      "%s has no columns", source->name);
+    if (source->kind == SOURCE_TABLE && schema_part(source->schema, COLUMN_KEY).count == 0)
+        return refuse(err, span, "Mark the column that the record's key holds.",
+                      "the table %s needs a PRIMARY KEY", source->name);
     return STATUS_OK;
 }

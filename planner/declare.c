@@ -7,6 +7,7 @@
 #include "base/suggest.h"
 #include "base/time_pattern.h"
 #include "planner/columns.h"
+#include "planner/inference.h"
 #include "planner/properties.h"
 #include "planner/refusal.h"
 
@@ -25,6 +26,7 @@ typedef struct Declaration {
     Span span; /* The source's name, where a fault with no better place is reported. */
     Properties properties;
     Source *source;
+    bool value_is_inferred;
 } Declaration;
 
 static const Property *given(const Declaration *declaration, PropertyId id)
@@ -79,7 +81,6 @@ static const FormatDef *format_named(const Planner *planner, const char *name)
 
 static Status refuse_format(const Planner *planner, const char *name, Span span, Error *err)
 {
-    static const char *const ksqldb_formats[] = {"AVRO", "JSON_SR", "PROTOBUF", "PROTOBUF_NOSR"};
     error_fill(err, ERROR_STATEMENT, span, "unknown format %s", name);
     Suggestion suggestion = {.typed = name};
     Buffer names = {0};
@@ -87,29 +88,16 @@ static Status refuse_format(const Planner *planner, const char *name, Span span,
         buffer_append_format(&names, "%s%s", names.length > 0 ? ", " : "", (*format)->name);
         suggestion_offer(&suggestion, (*format)->name);
     }
-    for (size_t i = 0; i < COUNT_OF(ksqldb_formats); i++) {
-        if (strcasecmp(name, ksqldb_formats[i]) == 0) {
-            error_fill(err, ERROR_STATEMENT, span, "weir does not support the format %s",
-                       ksqldb_formats[i]);
-            suggestion.best = NULL;
-        }
-    }
     error_fill_hint(err, "The formats are %s.", buffer_text(&names));
     buffer_free(&names);
     return suggestion_hint(&suggestion, err);
 }
 
-/* The key or the value. */
-typedef struct RecordPart {
-    const char *name;
-    ColumnRole role;
-    PropertyId format;
-    PropertyId delimiter;
-} RecordPart;
-
-static const RecordPart key_part = {"key", COLUMN_KEY, PROPERTY_KEY_FORMAT, PROPERTY_KEY_DELIMITER};
-static const RecordPart value_part = {"value", COLUMN_VALUE, PROPERTY_VALUE_FORMAT,
-                                      PROPERTY_VALUE_DELIMITER};
+static FormatSpec *spec_of(const Declaration *declaration, const RecordPart *part)
+{
+    Source *source = declaration->source;
+    return part->role == COLUMN_KEY ? &source->key_format : &source->value_format;
+}
 
 static const Property *given_format(const Declaration *declaration, const RecordPart *part)
 {
@@ -123,10 +111,61 @@ static Span format_span(const Declaration *declaration, const RecordPart *part)
     return format != NULL ? format->span : declaration->span;
 }
 
-/* `spec` starts as what is inherited, if anything, and keeps its delimiter if the format stays. */
-static Status choose_format(const Declaration *declaration, const RecordPart *part,
-                            const char *default_name, FormatSpec *spec, Error *err)
+/* *property is NULL if it was left out. */
+static Status given_for_format(const Declaration *declaration, PropertyId id, bool applies,
+                               const FormatDef *format, const Property **property, Error *err)
 {
+    *property = given(declaration, id);
+    if (*property == NULL || applies)
+        return STATUS_OK;
+    return error_at(err, (*property)->span, "%s does not apply to the %s format", (*property)->name,
+                    format->name);
+}
+
+static Status choose_schema(const Declaration *declaration, const RecordPart *part,
+                            FormatSpec *spec, Error *err)
+{
+    const FormatDef *format = spec->format;
+    bool is_registered = format->language != NULL;
+    const Property *id;
+    const Property *name;
+    const Property *avro_name;
+    TRY(given_for_format(declaration, part->schema_id, is_registered, format, &id, err));
+    TRY(given_for_format(declaration, part->full_name, is_registered, format, &name, err));
+    TRY(given_for_format(declaration, part->avro_full_name, strcmp(format->name, "AVRO") == 0,
+                         format, &avro_name, err));
+    if (name != NULL && avro_name != NULL)
+        return error_at(err, avro_name->span, "%s cannot be combined with %s, which means the same",
+                        avro_name->name, name->name);
+    name = name != NULL ? name : avro_name;
+    spec->schema_id = id != NULL ? (int32_t)id->number : 0;
+    spec->full_name = name != NULL ? arena_copy_text(declaration->arena, name->text) : NULL;
+    return STATUS_OK;
+}
+
+static Status choose_options(const Declaration *declaration, const RecordPart *part,
+                             FormatSpec *spec, Error *err)
+{
+    const FormatDef *format = spec->format;
+    const Property *delimiter;
+    const Property *nullable;
+    TRY(given_for_format(declaration, part->delimiter, format->has_delimiter, format, &delimiter,
+                         err));
+    TRY(given_for_format(declaration, part->nullable, format->has_nullable_representation, format,
+                         &nullable, err));
+    if (delimiter != NULL)
+        spec->delimiter = (char)delimiter->number;
+    if (nullable != NULL)
+        spec->nullable = (NullableRepresentation)nullable->number;
+    return choose_schema(declaration, part, spec, err);
+}
+
+/* The spec starts as what is inherited, if anything. If the format stays, so do its delimiter and
+ * its nullable representation. */
+static Status choose_format(const Declaration *declaration, const RecordPart *part,
+                            const char *default_name, Error *err)
+{
+    FormatSpec *spec = spec_of(declaration, part);
     const Property *property = given_format(declaration, part);
     Span span = format_span(declaration, part);
     if (given(declaration, part->format) != NULL && given(declaration, PROPERTY_FORMAT) != NULL)
@@ -141,15 +180,7 @@ static Status choose_format(const Declaration *declaration, const RecordPart *pa
         return refuse_format(declaration->planner, name, span, err);
     if (format != spec->format)
         *spec = (FormatSpec){.format = format, .delimiter = format->has_delimiter ? ',' : '\0'};
-
-    const Property *delimiter = given(declaration, part->delimiter);
-    if (delimiter == NULL)
-        return STATUS_OK;
-    if (!format->has_delimiter)
-        return error_at(err, delimiter->span, "%s does not apply to the %s format", delimiter->name,
-                        format->name);
-    spec->delimiter = (char)delimiter->number;
-    return STATUS_OK;
+    return choose_options(declaration, part, spec, err);
 }
 
 static Status choose_wrapping(const Declaration *declaration, Error *err)
@@ -161,7 +192,8 @@ static Status choose_wrapping(const Declaration *declaration, Error *err)
         /* An unwrapped NULL deletes a table's row, so unless the settings ask for it, that is the
          * default only for a format that has no field to leave empty. */
         bool has_field = spec->format->can_wrap || spec->format->has_delimiter;
-        spec->unwrapped = count == 1 && spec->format->can_unwrap &&
+        bool follows_schema = declaration->value_is_inferred || spec->schema_id != 0;
+        spec->unwrapped = count == 1 && spec->format->can_unwrap && !follows_schema &&
                           (!has_field || declaration->planner->unwrap_single_values);
         return STATUS_OK;
     }
@@ -190,13 +222,12 @@ static Status check_columns(const Declaration *declaration, const RecordPart *pa
     return error_wrap(err, "the %s of %s", part->name, declaration->source->name);
 }
 
-static Status choose_formats(const Declaration *declaration, const char *default_key_format,
-                             const char *default_value_format, Error *err)
+/* Once the formats and the columns are both known. */
+static Status fit_formats(const Declaration *declaration, Error *err)
 {
     Source *source = declaration->source;
-    TRY(choose_format(declaration, &key_part, default_key_format, &source->key_format, err));
-    TRY(choose_format(declaration, &value_part, default_value_format, &source->value_format, err));
-    source->key_format.unwrapped = schema_part(source->schema, COLUMN_KEY).count == 1;
+    source->key_format.unwrapped =
+        schema_part(source->schema, COLUMN_KEY).count == 1 && source->key_format.format->can_unwrap;
     TRY(choose_wrapping(declaration, err));
     TRY(check_columns(declaration, &key_part, &source->key_format, err));
     return check_columns(declaration, &value_part, &source->value_format, err);
@@ -322,28 +353,118 @@ static Status choose_count(const Declaration *declaration, PropertyId id, int32_
     return STATUS_OK;
 }
 
-/* The source's topic and shape start as the defaults, if there are any. */
-static Status choose_topic(const Declaration *declaration, Error *err)
+static Span topic_span(const Declaration *declaration)
 {
-    const Planner *planner = declaration->planner;
+    const Property *topic = given(declaration, PROPERTY_KAFKA_TOPIC);
+    return topic != NULL ? topic->span : declaration->span;
+}
+
+/* The source's topic starts as the default, if there is one. */
+static Status name_topic(const Declaration *declaration, Error *err)
+{
     Source *source = declaration->source;
     const Property *topic = given(declaration, PROPERTY_KAFKA_TOPIC);
-    Span span = topic != NULL ? topic->span : declaration->span;
     if (topic != NULL)
         source->topic = arena_copy_text(declaration->arena, topic->text);
     if (source->topic == NULL)
-        return refuse(err, span, "Name it in the WITH list, as in KAFKA_TOPIC='orders'.",
+        return refuse(err, declaration->span,
+                      "Name it in the WITH list, as in KAFKA_TOPIC='orders'.",
                       "the topic of %s is not given", source->name);
-    TRY(check_topic_name(source->topic, span, err));
+    return check_topic_name(source->topic, topic_span(declaration), err);
+}
 
+/* So does its shape. */
+static Status shape_topic(const Declaration *declaration, Error *err)
+{
+    const Planner *planner = declaration->planner;
+    Source *source = declaration->source;
     TopicShape shape = {0};
     if (planner->describe_topic != NULL)
         TRY(planner->describe_topic(planner->context, source->topic, &shape, err));
     TRY(choose_count(declaration, PROPERTY_PARTITIONS, shape.partitions, &source->partitions, err));
     TRY(choose_count(declaration, PROPERTY_REPLICAS, shape.replicas, &source->replicas, err));
     if (source->partitions == 0)
-        return refuse(err, span, "To create it, add PARTITIONS to the WITH list.",
+        return refuse(err, topic_span(declaration),
+                      "To create it, add PARTITIONS to the WITH list.",
                       "the topic '%s' does not exist", source->topic);
+    return STATUS_OK;
+}
+
+/* Registered schemas */
+
+static Status registered_columns(const Declaration *declaration, const RecordPart *part,
+                                 Schema *columns, Error *err)
+{
+    const Planner *planner = declaration->planner;
+    const Type *type;
+    TRY(planner->infer_type(planner->context, declaration->source, part->role, &type, err));
+    return inference_columns(type, spec_of(declaration, part), part->role, declaration->arena,
+                             columns, err);
+}
+
+static Status blame_schema(const Declaration *declaration, const RecordPart *part, const char *verb,
+                           Error *err)
+{
+    const Property *id = given(declaration, part->schema_id);
+    err->span = id != NULL ? id->span : format_span(declaration, part);
+    return error_wrap(err, "cannot %s the %s of %s", verb, part->name, declaration->source->name);
+}
+
+/* A resolved statement lists all its columns, beside any id that they came from. */
+static Status infer_columns(Declaration *declaration, const RecordPart *part, Error *err)
+{
+    Source *source = declaration->source;
+    FormatSpec *spec = spec_of(declaration, part);
+    if (spec->format->language == NULL || declaration->planner->infer_type == NULL)
+        return STATUS_OK;
+    if (source_part(source, part->role).count > 0) {
+        const Property *id = given(declaration, part->schema_id);
+        if (id == NULL)
+            return STATUS_OK;
+        return refuse(err, id->span, "Leave out either the columns or the id.",
+                      "%s gives the %s columns, so they cannot be listed too", id->name,
+                      part->name);
+    }
+    const Property *wrap = given(declaration, PROPERTY_WRAP_SINGLE_VALUE);
+    spec->unwrapped = spec->format->can_unwrap &&
+                      (part->role == COLUMN_KEY || (wrap != NULL && wrap->number == 0));
+    declaration->value_is_inferred = part->role == COLUMN_VALUE;
+    Schema inferred;
+    if (registered_columns(declaration, part, &inferred, err) == STATUS_OK &&
+        columns_add_inferred(inferred, declaration->span, declaration->arena, source, err) ==
+            STATUS_OK)
+        return STATUS_OK;
+    if (err->kind == ERROR_STATEMENT && err->hint[0] == '\0' && spec->schema_id == 0)
+        error_fill_hint(err, part->role == COLUMN_KEY
+                                 ? "Declare a KEY column, or set KEY_FORMAT='NONE' to have none."
+                                 : "List the columns after the name, as in (ID INT, V STRING).");
+    return blame_schema(declaration, part, "infer", err);
+}
+
+static Status check_named_schema(const Declaration *declaration, const RecordPart *part,
+                                 Schema columns, Error *err)
+{
+    Schema registered;
+    TRY(registered_columns(declaration, part, &registered, err));
+    return inference_check_sink(registered, columns, spec_of(declaration, part), declaration->arena,
+                                err);
+}
+
+static Status check_sink_schema(const Declaration *declaration, const RecordPart *part, Error *err)
+{
+    const Planner *planner = declaration->planner;
+    const Source *sink = declaration->source;
+    const Property *id = given(declaration, part->schema_id);
+    Schema columns = source_part(sink, part->role);
+    if (columns.count == 0 && id != NULL)
+        return error_at(err, id->span, "%s does not apply, because %s has no %s column", id->name,
+                        sink->name, part->name);
+    if (columns.count == 0 || spec_of(declaration, part)->format->language == NULL ||
+        planner->check_sink_schema == NULL)
+        return STATUS_OK;
+    if ((id != NULL && check_named_schema(declaration, part, columns, err) != STATUS_OK) ||
+        planner->check_sink_schema(planner->context, sink, part->role, err) != STATUS_OK)
+        return blame_schema(declaration, part, "write", err);
     return STATUS_OK;
 }
 
@@ -356,11 +477,16 @@ Status plan_create_source(const Planner *planner, const AstStatement *statement,
     TRY(begin(planner, statement, arena, &declaration, err));
     declaration.source->read_only = statement->read_only;
     TRY(columns_declare(statement, arena, declaration.source, err));
-    TRY(choose_formats(&declaration, planner->default_key_format, planner->default_value_format,
-                       err));
+    TRY(choose_format(&declaration, &key_part, planner->default_key_format, err));
+    TRY(choose_format(&declaration, &value_part, planner->default_value_format, err));
+    TRY(name_topic(&declaration, err));
+    TRY(infer_columns(&declaration, &key_part, err));
+    TRY(infer_columns(&declaration, &value_part, err));
+    TRY(columns_check_complete(declaration.source, declaration.span, err));
+    TRY(fit_formats(&declaration, err));
     TRY(choose_timestamp(&declaration, err));
     TRY(choose_window(&declaration, err));
-    TRY(choose_topic(&declaration, err));
+    TRY(shape_topic(&declaration, err));
     *source = declaration.source;
     return STATUS_OK;
 }
@@ -390,7 +516,9 @@ static Status choose_sink_formats(const Declaration *declaration, const SinkOutl
     const char *key_format = outline->key_removed ? no_format : sink->key_format.format->name;
     if (strcmp(key_format, no_format) == 0 && schema_part(outline->schema, COLUMN_KEY).count > 0)
         key_format = declaration->planner->default_key_format;
-    return choose_formats(declaration, key_format, sink->value_format.format->name, err);
+    TRY(choose_format(declaration, &key_part, key_format, err));
+    TRY(choose_format(declaration, &value_part, sink->value_format.format->name, err));
+    return fit_formats(declaration, err);
 }
 
 Status declare_sink(const Planner *planner, const AstStatement *statement,
@@ -408,7 +536,10 @@ Status declare_sink(const Planner *planner, const AstStatement *statement,
     source->replicas = outline->sources[0]->replicas;
     TRY(choose_sink_formats(&declaration, outline, err));
     TRY(choose_timestamp(&declaration, err));
-    TRY(choose_topic(&declaration, err));
+    TRY(name_topic(&declaration, err));
+    TRY(shape_topic(&declaration, err));
+    TRY(check_sink_schema(&declaration, &key_part, err));
+    TRY(check_sink_schema(&declaration, &value_part, err));
     *sink = source;
     return STATUS_OK;
 }

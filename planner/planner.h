@@ -24,7 +24,16 @@ typedef struct Planner {
     bool fail_on_bad_timestamp; /* Rather than set the record aside. */
     /* Tells what the log holds. NULL when planning a resolved statement, which spells that out. */
     Status (*describe_topic)(void *context, const char *topic, TopicShape *shape, Error *err);
+    /* Tell what the registry holds, and are NULL when `describe_topic` is. The first gives the type
+     * of a source's whole key or value. The second checks that a sink's can be written. */
+    Status (*infer_type)(void *context, const Source *source, ColumnRole role, const Type **type,
+                         Error *err);
+    Status (*check_sink_schema)(void *context, const Source *sink, ColumnRole role, Error *err);
     void *context;
+    /* For a plan that is to run: the registered schemas that its sink writes with. It borrows them.
+     */
+    const LoadedSchema *key_writer;
+    const LoadedSchema *value_writer;
 } Planner;
 
 /* Finds a source, or fails with a suggestion. */

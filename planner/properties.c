@@ -15,6 +15,33 @@ static const char *const window_kind_names[] = {
     [WINDOW_SESSION] = "SESSION",
 };
 
+static const char *const nullable_names[] = {
+    [NULLABLE_OPTIONAL] = "OPTIONAL",
+    [NULLABLE_WRAPPER] = "WRAPPER",
+};
+
+const RecordPart key_part = {
+    .name = "key",
+    .role = COLUMN_KEY,
+    .format = PROPERTY_KEY_FORMAT,
+    .delimiter = PROPERTY_KEY_DELIMITER,
+    .schema_id = PROPERTY_KEY_SCHEMA_ID,
+    .full_name = PROPERTY_KEY_SCHEMA_FULL_NAME,
+    .avro_full_name = PROPERTY_KEY_AVRO_SCHEMA_FULL_NAME,
+    .nullable = PROPERTY_KEY_NULLABLE,
+};
+
+const RecordPart value_part = {
+    .name = "value",
+    .role = COLUMN_VALUE,
+    .format = PROPERTY_VALUE_FORMAT,
+    .delimiter = PROPERTY_VALUE_DELIMITER,
+    .schema_id = PROPERTY_VALUE_SCHEMA_ID,
+    .full_name = PROPERTY_VALUE_SCHEMA_FULL_NAME,
+    .avro_full_name = PROPERTY_VALUE_AVRO_SCHEMA_FULL_NAME,
+    .nullable = PROPERTY_VALUE_NULLABLE,
+};
+
 /* Reads the digits that `text` starts with. */
 static bool read_leading_number(const char *text, int64_t *number, const char **rest)
 {
@@ -31,6 +58,11 @@ static bool read_text(const AstExpr *value, Property *property)
 {
     property->text = value->text;
     return value->kind == AST_STRING;
+}
+
+static bool read_name(const AstExpr *value, Property *property)
+{
+    return read_text(value, property) && value->text[strspn(value->text, " ")] != '\0';
 }
 
 static bool read_integer(const AstExpr *value, Property *property)
@@ -92,6 +124,17 @@ static bool read_window_kind(const AstExpr *value, Property *property)
     return property->number != WINDOW_NONE;
 }
 
+static bool read_nullable(const AstExpr *value, Property *property)
+{
+    if (value->kind != AST_STRING)
+        return false;
+    for (size_t kind = NULLABLE_OPTIONAL; kind < COUNT_OF(nullable_names); kind++) {
+        if (strcasecmp(value->text, nullable_names[kind]) == 0)
+            property->number = (int64_t)kind;
+    }
+    return property->number != NULLABLE_AS_DEFAULT;
+}
+
 static bool read_duration(const AstExpr *value, Property *property)
 {
     static const struct {
@@ -121,6 +164,8 @@ typedef struct ValueKind {
 } ValueKind;
 
 static const ValueKind text_value = {read_text, "a string in single quotes"};
+static const ValueKind name_value = {read_name, "a name in single quotes, such as 'shop.Order'"};
+static const ValueKind nullable_value = {read_nullable, "'OPTIONAL' or 'WRAPPER'"};
 static const ValueKind count_value = {read_count, "a positive integer"};
 static const ValueKind retention_value = {read_retention, "a positive integer, or -1 for no limit"};
 static const ValueKind flag_value = {read_flag, "true or false"};
@@ -149,6 +194,18 @@ static const struct {
     [PROPERTY_VALUE_FORMAT] = {"VALUE_FORMAT", &text_value, FOR_ANY_CREATE},
     [PROPERTY_KEY_DELIMITER] = {"KEY_DELIMITER", &delimiter_value, FOR_ANY_CREATE},
     [PROPERTY_VALUE_DELIMITER] = {"VALUE_DELIMITER", &delimiter_value, FOR_ANY_CREATE},
+    [PROPERTY_KEY_SCHEMA_ID] = {"KEY_SCHEMA_ID", &count_value, FOR_ANY_CREATE},
+    [PROPERTY_VALUE_SCHEMA_ID] = {"VALUE_SCHEMA_ID", &count_value, FOR_ANY_CREATE},
+    [PROPERTY_KEY_SCHEMA_FULL_NAME] = {"KEY_SCHEMA_FULL_NAME", &name_value, FOR_ANY_CREATE},
+    [PROPERTY_VALUE_SCHEMA_FULL_NAME] = {"VALUE_SCHEMA_FULL_NAME", &name_value, FOR_ANY_CREATE},
+    [PROPERTY_KEY_AVRO_SCHEMA_FULL_NAME] = {"KEY_AVRO_SCHEMA_FULL_NAME", &name_value,
+                                            FOR_ANY_CREATE},
+    [PROPERTY_VALUE_AVRO_SCHEMA_FULL_NAME] = {"VALUE_AVRO_SCHEMA_FULL_NAME", &name_value,
+                                              FOR_ANY_CREATE},
+    [PROPERTY_KEY_NULLABLE] = {"KEY_PROTOBUF_NULLABLE_REPRESENTATION", &nullable_value,
+                               FOR_ANY_CREATE},
+    [PROPERTY_VALUE_NULLABLE] = {"VALUE_PROTOBUF_NULLABLE_REPRESENTATION", &nullable_value,
+                                 FOR_ANY_CREATE},
     [PROPERTY_WRAP_SINGLE_VALUE] = {"WRAP_SINGLE_VALUE", &flag_value, FOR_ANY_CREATE},
     [PROPERTY_TIMESTAMP] = {"TIMESTAMP", &text_value, FOR_ANY_CREATE},
     [PROPERTY_TIMESTAMP_FORMAT] = {"TIMESTAMP_FORMAT", &text_value, FOR_ANY_CREATE},
@@ -159,12 +216,9 @@ static const struct {
 
 /* ksqlDB has these, so they are not misspellings. */
 static const char *const unsupported_names[] = {
-    "CLEANUP_POLICY",         "KEY_AVRO_SCHEMA_FULL_NAME",
-    "KEY_SCHEMA_FULL_NAME",   "KEY_PROTOBUF_NULLABLE_REPRESENTATION",
-    "KEY_SCHEMA_ID",          "SOURCE_CONNECTOR",
-    "SOURCED_BY_CONNECTOR",   "VALUE_AVRO_SCHEMA_FULL_NAME",
-    "VALUE_SCHEMA_FULL_NAME", "VALUE_PROTOBUF_NULLABLE_REPRESENTATION",
-    "VALUE_SCHEMA_ID",
+    "CLEANUP_POLICY",
+    "SOURCE_CONNECTOR",
+    "SOURCED_BY_CONNECTOR",
 };
 
 static Status find_property(AstName name, PropertyId *id, Error *err)
@@ -246,14 +300,19 @@ static void print_count(Printer *printer, PropertyId id, int32_t count)
         buffer_append_format(printer->out, "%" PRId32, count);
 }
 
-static void print_format(Printer *printer, PropertyId id, PropertyId delimiter_id, FormatSpec spec)
+static void print_format(Printer *printer, const RecordPart *part, FormatSpec spec)
 {
-    print_text(printer, id, spec.format->name);
+    print_text(printer, part->format, spec.format->name);
+    print_count(printer, part->schema_id, spec.schema_id);
+    if (spec.full_name != NULL)
+        print_text(printer, part->full_name, spec.full_name);
+    if (spec.nullable != NULLABLE_AS_DEFAULT)
+        print_text(printer, part->nullable, nullable_names[spec.nullable]);
     if (!spec.format->has_delimiter)
         return;
     const char character[] = {spec.delimiter, '\0'};
     const char *word = spec.delimiter == ' ' ? "SPACE" : "TAB";
-    print_text(printer, delimiter_id, isblank((unsigned char)spec.delimiter) ? word : character);
+    print_text(printer, part->delimiter, isblank((unsigned char)spec.delimiter) ? word : character);
 }
 
 void properties_print(Buffer *out, const Source *source, unsigned omitted)
@@ -263,8 +322,8 @@ void properties_print(Buffer *out, const Source *source, unsigned omitted)
     print_text(&printer, PROPERTY_KAFKA_TOPIC, source->topic);
     print_count(&printer, PROPERTY_PARTITIONS, source->partitions);
     print_count(&printer, PROPERTY_REPLICAS, source->replicas);
-    print_format(&printer, PROPERTY_KEY_FORMAT, PROPERTY_KEY_DELIMITER, source->key_format);
-    print_format(&printer, PROPERTY_VALUE_FORMAT, PROPERTY_VALUE_DELIMITER, source->value_format);
+    print_format(&printer, &key_part, source->key_format);
+    print_format(&printer, &value_part, source->value_format);
     FormatSpec value = source->value_format;
     bool wrapped = value.format->can_wrap && source_part(source, COLUMN_VALUE).count == 1;
     if ((value.unwrapped || wrapped) && print_name(&printer, PROPERTY_WRAP_SINGLE_VALUE))

@@ -18,6 +18,14 @@ typedef enum PropertyId {
     PROPERTY_VALUE_FORMAT,
     PROPERTY_KEY_DELIMITER,
     PROPERTY_VALUE_DELIMITER,
+    PROPERTY_KEY_SCHEMA_ID,
+    PROPERTY_VALUE_SCHEMA_ID,
+    PROPERTY_KEY_SCHEMA_FULL_NAME,
+    PROPERTY_VALUE_SCHEMA_FULL_NAME,
+    PROPERTY_KEY_AVRO_SCHEMA_FULL_NAME,
+    PROPERTY_VALUE_AVRO_SCHEMA_FULL_NAME,
+    PROPERTY_KEY_NULLABLE,
+    PROPERTY_VALUE_NULLABLE,
     PROPERTY_WRAP_SINGLE_VALUE,
     PROPERTY_TIMESTAMP,
     PROPERTY_TIMESTAMP_FORMAT,
@@ -27,11 +35,26 @@ typedef enum PropertyId {
     PROPERTY_COUNT,
 } PropertyId;
 
+/* The properties of a record's key, or of its value. */
+typedef struct RecordPart {
+    const char *name;
+    ColumnRole role;
+    PropertyId format;
+    PropertyId delimiter;
+    PropertyId schema_id;
+    PropertyId full_name;
+    PropertyId avro_full_name;
+    PropertyId nullable;
+} RecordPart;
+
+extern const RecordPart key_part;
+extern const RecordPart value_part;
+
 typedef struct Property {
     const char *name; /* NULL if it was left out. */
     Span span;        /* Of the value. */
     const char *text;
-    int64_t number; /* A count, a flag, a delimiter, a WindowKind or milliseconds. */
+    int64_t number; /* A count, a flag, a delimiter, an enum's member or milliseconds. */
 } Property;
 
 typedef struct Properties {

@@ -198,7 +198,11 @@ static Status finish_with_sink(Relation *relation, const Source *sink, Span span
                                Error *err)
 {
     TRY(check_no_feedback(relation->builder, sink, span, err));
-    relation_add_step(relation, PLAN_SINK)->sink.source = sink;
+    Source *written = ARENA_NEW(relation->builder->arena, Source);
+    *written = *sink;
+    written->key_format.writer = relation->builder->planner->key_writer;
+    written->value_format.writer = relation->builder->planner->value_writer;
+    relation_add_step(relation, PLAN_SINK)->sink.source = written;
     Plan *finished = finish_plan(relation);
     finished->sink = sink;
     *plan = finished;

@@ -81,6 +81,15 @@ static void add_source_step(Relation *relation, const Source *source)
     node->schema = (Schema){columns, source->schema.count + pseudo_count};
 }
 
+/* A key that names its schema has other bytes, and so another partition, under each schema that a
+ * producer has used. */
+static Placement placement_of(const Source *source)
+{
+    if (source->key_format.format->language != NULL)
+        return (Placement){.partitions = source->partitions};
+    return (Placement){source->partitions, true, source->key_format};
+}
+
 Relation relation_of_source(PlanBuilder *builder, const Source *source, const char *qualifier)
 {
     Arena *arena = builder->arena;
@@ -89,7 +98,7 @@ Relation relation_of_source(PlanBuilder *builder, const Source *source, const ch
     Relation relation = {
         .builder = builder,
         .scope = {.arena = arena},
-        .placement = {source->partitions, true, source->key_format},
+        .placement = placement_of(source),
         .window_kind = source->window_kind,
         .window_size_ms = source->window_size_ms,
     };
@@ -262,6 +271,7 @@ static bool is_placed(Placement actual, Placement wanted)
     return actual.by_key && actual.partitions == wanted.partitions &&
            actual.format.format == wanted.format.format &&
            actual.format.delimiter == wanted.format.delimiter &&
+           actual.format.nullable == wanted.format.nullable &&
            actual.format.unwrapped == wanted.format.unwrapped;
 }
 
@@ -278,4 +288,12 @@ void relation_place(Relation *relation, Placement wanted, bool keep_null_keys)
     if (wanted.format.format == NULL && relation->placement.by_key)
         wanted.format = relation->placement.format;
     relation_place_exactly(relation, wanted, keep_null_keys);
+}
+
+Placement relation_settle(Relation *relation)
+{
+    Placement by_key = {.partitions = relation->placement.partitions, .by_key = true};
+    if (!relation->placement.by_key)
+        relation_place_exactly(relation, by_key, false);
+    return relation->placement;
 }

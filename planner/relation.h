@@ -84,3 +84,7 @@ Column *relation_copy_columns(const Relation *relation, size_t extra);
 const char *expr_list_text(Arena *arena, AstExprList list);
 
 AstExprList expr_list_of(Arena *arena, const AstExpr *only);
+
+/* Brings a table's rows with equal keys together, if they may be apart, and tells where they are.
+ */
+Placement relation_settle(Relation *relation);

@@ -49,6 +49,8 @@ Source *source_copy(Arena *arena, const Source *source)
     copy->topic = arena_copy_text(arena, source->topic);
     copy->schema = schema_copy(arena, source->schema);
     copy->timestamp_format = copy_if_present(arena, source->timestamp_format);
+    copy->key_format.full_name = copy_if_present(arena, source->key_format.full_name);
+    copy->value_format.full_name = copy_if_present(arena, source->value_format.full_name);
     const char **header_keys = ARENA_ARRAY(arena, const char *, source->header_count);
     for (size_t i = 0; i < source->header_count; i++)
         header_keys[i] = copy_if_present(arena, source->header_keys[i]);

@@ -8,6 +8,7 @@
 
 typedef struct FormatOps FormatOps;
 typedef struct FormatSpec FormatSpec;
+typedef struct LoadedSchema LoadedSchema;
 typedef struct SchemaLanguage SchemaLanguage;
 
 /* What the planner knows of a format. The runtime supplies these. */
@@ -19,7 +20,9 @@ typedef struct FormatDef {
     bool has_nullable_representation; /* Takes *_PROTOBUF_NULLABLE_REPRESENTATION. */
     /* Refuses columns that the format cannot carry. */
     Status (*check_columns)(const FormatSpec *spec, Schema columns, Error *err);
-    const FormatOps *ops; /* The runtime's. */
+    /* The runtime's. A format whose records name a registered schema has a language, and no ops. */
+    const FormatOps *ops;
+    const SchemaLanguage *language;
 } FormatDef;
 
 /* How a generated Protobuf schema tells NULL from a primitive's default. */
@@ -36,6 +39,9 @@ struct FormatSpec {
     bool unwrapped; /* The only column stands by itself. A one-column key does if it can. */
     NullableRepresentation nullable;
     const char *full_name; /* Of the schema's record or message; NULL if it was not given. */
+    int32_t schema_id;     /* The registered schema that the statement named, or 0. */
+    /* The schema to write with. It is set only in a copy that is about to be written to. */
+    const LoadedSchema *writer;
 };
 
 typedef enum WindowKind {

@@ -8,6 +8,7 @@
 
 struct Runtime {
     Log *log;
+    SchemaCache *schemas;
     char *state_directory;
     Pool *pool;
     StateBudget state_budget;

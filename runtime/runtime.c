@@ -21,6 +21,7 @@ Status runtime_start(const RuntimeOptions *options, Runtime **started, Error *er
 
     Runtime *runtime = MEMORY_NEW(Runtime);
     runtime->log = options->log;
+    runtime->schemas = options->schemas;
     runtime->state_directory = memory_copy_text(options->state_directory);
     runtime->pool = pool;
     runtime->state_budget.limit_bytes = options->memory_limit_bytes / STATE_SHARE;

@@ -1,13 +1,14 @@
 /* runtime.h: what all of a server's queries share: the log, the workers and the memory budget. */
 #pragma once
 
-#include "base/error.h"
+#include "runtime/formats/format.h"
 #include "storage/log/log.h"
 
 typedef struct Runtime Runtime;
 
 typedef struct RuntimeOptions {
     Log *log;                    /* Borrowed. */
+    SchemaCache *schemas;        /* Borrowed. */
     const char *state_directory; /* The runtime owns all that is in it. */
     size_t worker_count;
     size_t memory_limit_bytes;

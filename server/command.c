@@ -23,6 +23,7 @@ static const struct {
     [COMMAND_PAUSE_ALL] = {.name = "pause_all"},
     [COMMAND_RESUME] = {"resume", .has_name = true},
     [COMMAND_RESUME_ALL] = {.name = "resume_all"},
+    [COMMAND_CHANGE_SCHEMAS] = {.name = "change_schemas"},
 };
 
 static void encode_query(json_object *document, const Command *command)
@@ -60,6 +61,7 @@ const char *command_encode(const Command *command, Arena *arena)
         document_put_text(document, "name", command->name);
     if (command->kind == COMMAND_CREATE_QUERY)
         encode_query(document, command);
+    command_schemas_encode(document, &command->schemas);
     const char *text = arena_copy_text(arena, document_print(document));
     json_object_put(document);
     return text;
@@ -175,7 +177,7 @@ static Status decode_document(json_object *document, Arena *arena, Command *comm
         TRY(get_text(document, "name", arena, &command->name, err));
     if (command->kind == COMMAND_CREATE_QUERY)
         TRY(decode_query(document, arena, command, err));
-    return STATUS_OK;
+    return command_schemas_decode(document, arena, &command->schemas, err);
 }
 
 Status command_decode(Bytes text, Arena *arena, Command *command, Error *err)

@@ -4,10 +4,11 @@
  * effect on every server and on every replay. Ownership: it borrows all that it points to. */
 #pragma once
 
+#include "server/command_schemas.h"
 #include "storage/log/log.h"
 
 enum {
-    COMMAND_VERSION = 2
+    COMMAND_VERSION = 3
 };
 
 typedef enum CommandKind {
@@ -24,6 +25,7 @@ typedef enum CommandKind {
     COMMAND_PAUSE_ALL,
     COMMAND_RESUME,
     COMMAND_RESUME_ALL,
+    COMMAND_CHANGE_SCHEMAS, /* It has nothing but its `schemas`. */
 } CommandKind;
 
 typedef struct Command {
@@ -34,6 +36,7 @@ typedef struct Command {
     const char *statement; /* For showing to people. */
     const char *sql;       /* Resolved. */
     const char *name;
+    CommandSchemas schemas;
 
     /* COMMAND_CREATE_QUERY */
     uint64_t incarnation;

@@ -61,6 +61,7 @@ static Status start_runtime(Engine *engine, Error *err)
 {
     RuntimeOptions options = {
         .log = engine->log,
+        .schemas = schemas_cache(engine->schemas),
         .state_directory = engine->directory.state_path,
         .worker_count = (size_t)settings_number(engine->settings, SETTING_WORKERS),
         .memory_limit_bytes = (size_t)settings_number(engine->settings, SETTING_MEMORY_LIMIT),
@@ -82,9 +83,11 @@ static Status start_runtime(Engine *engine, Error *err)
     return STATUS_OK;
 }
 
-static Status adopt(void *queries, Snapshot *snapshot, Error *err)
+static Status adopt(void *context, Snapshot *snapshot, Error *err)
 {
-    return queries_adopt(queries, snapshot, err);
+    Engine *engine = context;
+    schemas_adopt(engine->schemas, snapshot);
+    return queries_adopt(engine->queries, snapshot, err);
 }
 
 static Status open_commands(Engine *engine, Error *err)
@@ -98,9 +101,11 @@ static Status open_commands(Engine *engine, Error *err)
         .replay_at_open = is_embedded(engine),
         .single_threaded = engine->single_threaded,
         .adopt = adopt,
-        .context = engine->queries,
+        .context = engine,
     };
-    return command_log_open(&options, &engine->commands, err);
+    TRY(command_log_open(&options, &engine->commands, err));
+    schemas_follow(engine->schemas, engine->commands, options.topic);
+    return STATUS_OK;
 }
 
 static Status open_parts(Engine *engine, Error *err)
@@ -109,6 +114,8 @@ static Status open_parts(Engine *engine, Error *err)
         return error_set(err, ERROR_REQUEST, "SQL tests run on the embedded log, not on Kafka");
     TRY(open_directory(engine, err));
     TRY(open_log(engine, err));
+    TRY(schemas_open(engine->settings, engine->log, engine->single_threaded, &engine->schemas,
+                     err));
     TRY(start_runtime(engine, err));
     return open_commands(engine, err);
 }
@@ -129,6 +136,8 @@ Status engine_open(const EngineOptions *options, Engine **engine, Error *err)
 
 void engine_begin_shutdown(Engine *engine)
 {
+    if (engine->schemas != NULL)
+        schemas_begin_shutdown(engine->schemas);
     if (engine->commands != NULL)
         command_log_begin_shutdown(engine->commands);
     if (engine->queries != NULL) {
@@ -140,6 +149,8 @@ void engine_begin_shutdown(Engine *engine)
 void engine_close(Engine *engine)
 {
     engine_begin_shutdown(engine);
+    if (engine->schemas != NULL)
+        schemas_stop(engine->schemas);
     if (engine->commands != NULL)
         command_log_close(engine->commands);
     if (engine->queries != NULL) {
@@ -149,6 +160,8 @@ void engine_close(Engine *engine)
     }
     if (engine->runtime != NULL)
         runtime_stop(engine->runtime);
+    if (engine->schemas != NULL)
+        schemas_close(engine->schemas);
     if (engine->log != NULL)
         log_close(engine->log);
     data_directory_close(&engine->directory);
@@ -165,6 +178,25 @@ const Settings *engine_settings(const Engine *engine)
 Log *engine_log(const Engine *engine)
 {
     return engine->log;
+}
+
+SchemaCache *engine_schema_cache(const Engine *engine)
+{
+    return schemas_cache(engine->schemas);
+}
+
+Status engine_preset_schemas(Engine *engine, RegistrySchemas schemas, Error *err)
+{
+    Command command = {.kind = COMMAND_CHANGE_SCHEMAS,
+                       .id = names_random_id(),
+                       .validated_against = -1,
+                       .statement = "",
+                       .schemas.changes = schemas};
+    int64_t offset;
+    TRY(command_log_submit(engine->commands, &command, CLOCK_NEVER, &offset, err));
+    if (offset == COMMAND_OUTDATED)
+        return error_set(err, ERROR_REQUEST, "schemas can be preset only in an empty catalog");
+    return STATUS_OK;
 }
 
 Status engine_check_ready(Engine *engine, Error *err)

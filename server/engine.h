@@ -10,6 +10,7 @@
 
 #include "base/settings.h"
 #include "parser/ast.h"
+#include "runtime/formats/loaded_schema.h"
 #include "server/result.h"
 #include "server/snapshot.h"
 #include "storage/log/log.h"
@@ -38,6 +39,10 @@ void engine_close(Engine *engine);
 /* The server's own settings. A request copies them and applies its overrides. */
 const Settings *engine_settings(const Engine *engine);
 Log *engine_log(const Engine *engine);
+SchemaCache *engine_schema_cache(const Engine *engine);
+
+/* For SQL tests, before any statement: puts schemas in the built-in registry just as they are. */
+Status engine_preset_schemas(Engine *engine, RegistrySchemas schemas, Error *err);
 
 /* Succeeds if the catalog is loaded and the engine is not shutting down. It does not block. */
 Status engine_check_ready(Engine *engine, Error *err);
@@ -97,6 +102,11 @@ Status engine_open_select(Engine *engine, const AstStatement *select, const Sett
 Status engine_end_query(Engine *engine, const char *query_id, Error *err);
 
 /* Records, as JSON Lines, in the formats of the source declared on the topic, or else as text. */
+
+/* What record_json_read needs: a copy of the source, or NULL, whose writers are its current
+ * registered schemas. */
+Status engine_source_for_documents(Engine *engine, const Source *source, Arena *arena,
+                                   const Source **writable, Error *err);
 
 /* Checks every line before it writes any, and returns once the records are durable. A bad line is
  * ERROR_RECORD, with its number; a missing topic is ERROR_NOT_FOUND. */

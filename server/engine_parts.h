@@ -7,6 +7,7 @@
 #include "server/engine.h"
 #include "server/push_queries.h"
 #include "server/queries.h"
+#include "server/schemas.h"
 
 struct Engine {
     Arena arena;
@@ -14,6 +15,7 @@ struct Engine {
     bool single_threaded;
     DataDirectory directory;
     Log *log;
+    Schemas *schemas;
     Runtime *runtime;
     Reaper *reaper;
     Queries *queries;

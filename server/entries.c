@@ -99,7 +99,9 @@ static Status plan_entry(const Snapshot *snapshot, Entry *entry, Error *err)
         status = parse_statement(bytes_of(command->sql), &tree, &statement, err);
     if (status == STATUS_OK) {
         Planner planner = snapshot_planner(snapshot, settings, &tree);
-        status = plan_statement(&planner, statement, entry, err);
+        status = command_schemas_lend_writers(&command->schemas, &entry->arena, &planner, err);
+        if (status == STATUS_OK)
+            status = plan_statement(&planner, statement, entry, err);
     }
     arena_free(&tree);
     settings_free(settings);
@@ -145,6 +147,7 @@ static Status fill_entry(const Snapshot *snapshot, const Command *command, Entry
     /* The round trip is a deep copy. */
     Bytes encoded = bytes_of(command_encode(command, &entry->arena));
     TRY(command_decode(encoded, &entry->arena, &entry->command, err));
+    entry->command.schemas.changes.count = 0; /* They outlive the entry, in the book. */
     TRY(plan_entry(snapshot, entry, err));
     return check_names_are_free(snapshot, entry, err);
 }
@@ -236,6 +239,8 @@ Status snapshot_apply(Snapshot **snapshot, const Command *command, int64_t offse
 {
     Snapshot *next = snapshot_new();
     next->accepted_offset = offset;
+    RegistrySchemas changes = command->schemas.changes;
+    next->schemas = schema_book_extend((*snapshot)->schemas, changes.items, changes.count);
     if (build_next(*snapshot, command, next, err) != STATUS_OK) {
         snapshot_release(next);
         return STATUS_ERROR;
@@ -273,12 +278,22 @@ static CatalogRow row_of(const Snapshot *snapshot, const Entry *entry, Arena *ar
     return row;
 }
 
+/* The whole of the built-in registry, at an offset that no entry has. */
+static CatalogRow row_of_schemas(const Snapshot *snapshot, Arena *arena)
+{
+    Command command = {.kind = COMMAND_CHANGE_SCHEMAS, .statement = ""};
+    command.schemas.changes = schema_book_changes(snapshot->schemas, NULL, arena);
+    return (CatalogRow){INT64_MAX, "", "", command_encode(&command, arena)};
+}
+
 const CatalogRow *snapshot_to_rows(const Snapshot *snapshot, Arena *arena, size_t *count)
 {
     *count = snapshot->entries.count;
-    CatalogRow *rows = ARENA_ARRAY(arena, CatalogRow, *count);
+    CatalogRow *rows = ARENA_ARRAY(arena, CatalogRow, *count + 1);
     for (size_t i = 0; i < *count; i++)
         rows[i] = row_of(snapshot, snapshot->entries.items[i], arena);
+    if (snapshot->schemas != NULL)
+        rows[(*count)++] = row_of_schemas(snapshot, arena);
     return rows;
 }
 

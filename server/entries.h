@@ -9,6 +9,7 @@
 #include "server/command.h"
 #include "server/snapshot.h"
 #include "storage/catalog/catalog.h"
+#include "storage/registry/book.h"
 
 /* What one command made: a custom type, or else a source, a query or both. */
 typedef struct Entry {
@@ -55,6 +56,7 @@ struct Snapshot {
     EntryList paused;  /* Some of `queries`. */
     VECTOR(const Source *) planner_sources;
     VECTOR(CustomType) types;
+    SchemaBook *schemas; /* The built-in registry. */
 };
 
 Snapshot *snapshot_new(void);

@@ -33,6 +33,7 @@ void snapshot_release(Snapshot *snapshot)
     VECTOR_FREE(&snapshot->sources);
     VECTOR_FREE(&snapshot->queries);
     VECTOR_FREE(&snapshot->planner_sources);
+    schema_book_release(snapshot->schemas);
     free(snapshot);
 }
 

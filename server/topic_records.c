@@ -6,6 +6,7 @@
 #include "server/appender.h"
 #include "server/engine_parts.h"
 #include "server/names.h"
+#include "server/subjects.h"
 #include "storage/log/cursor.h"
 
 enum {
@@ -92,6 +93,30 @@ static Status add_lines(Appender *appender, const Source *source, Bytes lines, A
     return STATUS_OK;
 }
 
+static Status find_writer(Engine *engine, const Source *source, ColumnRole role, Arena *arena,
+                          const LoadedSchema **writer, Error *err)
+{
+    Subject subject = subject_of(schemas_reader(engine->schemas), source, role, arena);
+    if (!subject_is_used(&subject) || subject_current(&subject, writer, err) == STATUS_OK)
+        return STATUS_OK;
+    if (err->kind != ERROR_UNAVAILABLE)
+        err->kind = ERROR_REQUEST;
+    return error_wrap(err, "cannot encode records for %s", source->name);
+}
+
+Status engine_source_for_documents(Engine *engine, const Source *source, Arena *arena,
+                                   const Source **writable, Error *err)
+{
+    *writable = NULL;
+    if (source == NULL)
+        return STATUS_OK;
+    Source *copy = ARENA_NEW(arena, Source);
+    *copy = *source;
+    *writable = copy;
+    TRY(find_writer(engine, source, COLUMN_KEY, arena, &copy->key_format.writer, err));
+    return find_writer(engine, source, COLUMN_VALUE, arena, &copy->value_format.writer, err);
+}
+
 static Status append_lines(Engine *engine, const Source *source, const char *name, Bytes lines,
                            size_t *record_count, Error *err)
 {
@@ -113,8 +138,13 @@ Status engine_append_records(Engine *engine, const char *topic, Bytes lines, siz
     TRY(names_refuse_internal_topic(topic, "write to", err));
     Snapshot *snapshot;
     TRY(engine_snapshot(engine, &snapshot, err));
-    const Source *source = snapshot_find_source_on_topic(snapshot, topic);
-    Status status = append_lines(engine, source, topic, lines, record_count, err);
+    Arena arena = {0};
+    const Source *source;
+    Status status = engine_source_for_documents(
+        engine, snapshot_find_source_on_topic(snapshot, topic), &arena, &source, err);
+    if (status == STATUS_OK)
+        status = append_lines(engine, source, topic, lines, record_count, err);
+    arena_free(&arena);
     snapshot_release(snapshot);
     return status;
 }
@@ -154,7 +184,8 @@ static Status print_record(TopicReader *reader, const LogCursorItem *item, Buffe
     size_t header_count;
     TRY(log_cursor_headers(reader->cursor, &reader->scratch, &headers, &header_count, err));
     buffer_append_byte(out, '{');
-    record_json_print(out, reader->source, &item->record, headers, header_count);
+    TRY(record_json_print(out, reader->source, engine_schema_cache(reader->engine), &item->record,
+                          headers, header_count, err));
     buffer_append_format(out, ",\"partition\":%" PRId32 ",\"offset\":%" PRId64 "}\n",
                          item->partition, item->record.offset);
     return STATUS_OK;

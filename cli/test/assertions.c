@@ -81,12 +81,14 @@ static Schema readable_columns(Arena *arena, const Source *source)
 }
 
 /* `values` is laid out as readable_columns. */
-static Status decode_record(Arena *arena, const Source *source, const LogRecord *record,
+static Status decode_record(Sandbox *sandbox, const Source *source, const LogRecord *record,
                             const Value **values, bool *no_value, Error *err)
 {
+    Arena *arena = &sandbox->arena;
     size_t declared = source->schema.count;
     Value *columns = ARENA_ARRAY(arena, Value, declared + 3);
-    RecordCodec *codec = record_codec_new(source, NULL);
+    RecordCodec *codec =
+        record_codec_new_reader(source, NULL, engine_schema_cache(sandbox->engine));
     Row row = {0};
     Status status = record_decode(codec, record, arena, columns, &row, err);
     record_codec_free(codec);
@@ -168,7 +170,7 @@ static Status check_next_record(Sandbox *sandbox, const AstStatement *assertion,
     const LogRecord *record = &topic->records.items[topic->asserted_count++].record;
     const Value *actual;
     bool no_value;
-    TRY(decode_record(arena, source, record, &actual, &no_value, err));
+    TRY(decode_record(sandbox, source, record, &actual, &no_value, err));
     if (no_value == expects_no_value &&
         rows_equal(asserted, expected, pick_columns(arena, asserted, readable, actual)))
         return STATUS_OK;

@@ -1,5 +1,6 @@
 #include "cli/test/sandbox.h"
 
+#include "base/check.h"
 #include "base/clock.h"
 #include "base/files.h"
 #include "base/logging.h"
@@ -211,9 +212,12 @@ Status sandbox_feed(Sandbox *sandbox, const char *topic, json_object *document, 
 {
     CapturedTopic *captured;
     TRY(sandbox_find_topic(sandbox, topic, &captured, err));
+    const Source *source;
+    TRY(engine_source_for_documents(sandbox->engine,
+                                    snapshot_find_source_on_topic(sandbox->catalog, topic),
+                                    &sandbox->arena, &source, err));
     JsonRecord input;
-    TRY(record_json_read(snapshot_find_source_on_topic(sandbox->catalog, topic), document, 0,
-                         &sandbox->arena, &input, err));
+    TRY(record_json_read(source, document, 0, &sandbox->arena, &input, err));
     LogBatch batch = {.topic = topic, .partition = 0};
     log_batch_append(&batch, &input.record, input.headers, input.header_count);
     Status status = log_append(engine_log(sandbox->engine), &batch, 1, err);
@@ -229,7 +233,10 @@ void sandbox_print_record(Buffer *out, const Sandbox *sandbox, const CapturedTop
     buffer_append_text(out, "{\"topic\":");
     client_json_string(out, bytes_of(topic->name));
     buffer_append_byte(out, ',');
-    record_json_print(out, snapshot_find_source_on_topic(sandbox->catalog, topic->name),
-                      &captured->record, captured->headers, captured->header_count);
+    Error err;
+    /* A test's registry is the built-in one, which is never away. */
+    CHECK(record_json_print(out, snapshot_find_source_on_topic(sandbox->catalog, topic->name),
+                            engine_schema_cache(sandbox->engine), &captured->record,
+                            captured->headers, captured->header_count, &err) == STATUS_OK);
     buffer_append_byte(out, '}');
 }

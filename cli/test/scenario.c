@@ -1,5 +1,6 @@
 #include "cli/test/scenario.h"
 
+#include "cli/test/topic_schemas.h"
 #include "parser/parser.h"
 #include "runtime/formats/client_json.h"
 
@@ -36,8 +37,18 @@ static Status read_count(json_object *topic, const char *name, int32_t *count, E
  * describe its schemas; records are encoded as their stream or table says. */
 static Status create_topic(Sandbox *sandbox, json_object *entry, Error *err)
 {
-    static const char *const known[] = {"name",      "partitions",  "replicas",
-                                        "keyFormat", "valueFormat", NULL};
+    static const char *const known[] = {"name",
+                                        "partitions",
+                                        "replicas",
+                                        "keyFormat",
+                                        "keySchema",
+                                        "keySchemaId",
+                                        "keySchemaReferences",
+                                        "valueFormat",
+                                        "valueSchema",
+                                        "valueSchemaId",
+                                        "valueSchemaReferences",
+                                        NULL};
     LogTopic topic;
     TRY(members_check(entry, known, err));
     TRY(member_text(entry, "name", &topic.name, err));
@@ -51,6 +62,9 @@ static Status create_topic(Sandbox *sandbox, json_object *entry, Error *err)
 Status scenario_prepare(Sandbox *sandbox, const Document *document, Failure *failure)
 {
     Error *err = &failure->error;
+    /* As in ksqlDB's test runner, a sink's topic may be given any schema. */
+    TRY(settings_set(sandbox->settings, SETTING_LEVEL_QUERY,
+                     setting_name(SETTING_SCHEMA_COMPATIBILITY), "none", err));
     if (set_properties(sandbox, document->root, err) != STATUS_OK)
         return document_blame(document, "properties", failure);
     json_object *topics;
@@ -60,7 +74,7 @@ Status scenario_prepare(Sandbox *sandbox, const Document *document, Failure *fai
         if (create_topic(sandbox, json_object_array_get_idx(topics, i), err) != STATUS_OK)
             return document_blame_element(document, "topics", i, failure);
     }
-    return STATUS_OK;
+    return topic_schemas_register(sandbox, document, failure);
 }
 
 Status scenario_execute(Sandbox *sandbox, Bytes sql, Error *err)

@@ -5,7 +5,7 @@
 #include "cli/test/document.h"
 #include "cli/test/sandbox.h"
 
-/* Applies "properties" and creates "topics". */
+/* Applies "properties" and creates "topics", with their schemas. */
 Status scenario_prepare(Sandbox *sandbox, const Document *document, Failure *failure);
 
 /* Parses all of `sql` and then runs it. A failure has a position in `sql`. */

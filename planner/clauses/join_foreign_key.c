@@ -53,10 +53,10 @@ Status join_by_foreign_key(Join *join, Error *err)
     if (join->keeps_unmatched[JOIN_RIGHT])
         return refuse_outer_join(join, err);
     Relation *left = join->sides[JOIN_LEFT];
-    Placement home = left->placement;
+    Placement home = relation_settle(left);
     TRY(subscribe(left, join->keys[JOIN_LEFT], err));
     /* A row whose foreign key is NULL needs its answer too. */
-    relation_repartition(left, join->sides[JOIN_RIGHT]->placement, true);
+    relation_repartition(left, relation_settle(join->sides[JOIN_RIGHT]), true);
     join_store_table(join, JOIN_RIGHT);
     join_add_step(join, PLAN_FOREIGN_KEY_JOIN, SUBSCRIPTION_COLUMN_COUNT);
     relation_repartition(left, home, true);

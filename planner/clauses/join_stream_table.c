@@ -7,7 +7,7 @@ Status join_stream_to_table(Join *join, Error *err)
         return error_at(err, join->written->span,
                         "a stream joins a table only by INNER or LEFT JOIN");
     TRY(join_key_stream(join, JOIN_LEFT, err));
-    relation_place_exactly(join->sides[JOIN_LEFT], join->sides[JOIN_RIGHT]->placement,
+    relation_place_exactly(join->sides[JOIN_LEFT], relation_settle(join->sides[JOIN_RIGHT]),
                            join->keeps_unmatched[JOIN_LEFT]);
     join_store_table(join, JOIN_RIGHT);
     join_add_keyed_step(join, PLAN_STREAM_TABLE_JOIN);

@@ -9,6 +9,7 @@
 #include "planner/source.h"
 
 typedef struct Codec Codec;
+typedef struct SchemaCache SchemaCache;
 struct json_object;
 
 /* Every format's codec starts with this. Failures are ERROR_RECORD and name the column and the

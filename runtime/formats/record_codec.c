@@ -6,6 +6,7 @@
 #include "base/time_pattern.h"
 #include "base/utf8.h"
 #include "runtime/formats/format.h"
+#include "runtime/formats/framed.h"
 #include "runtime/formats/window_key.h"
 
 /* The key or the value. */
@@ -27,10 +28,13 @@ struct RecordCodec {
 };
 
 static Part compile_part(const FormatSpec *spec, Schema columns, size_t first_column,
-                         const bool *needed, Arena *arena)
+                         const bool *needed, SchemaCache *schemas, Arena *arena)
 {
+    needed += first_column;
     return (Part){
-        .codec = spec->format->ops->compile(spec, columns, needed + first_column, arena),
+        .codec = spec->format->language != NULL
+                     ? framed_compile(spec, columns, needed, schemas, arena)
+                     : spec->format->ops->compile(spec, columns, needed, arena),
         .first_column = first_column,
         .column_count = columns.count,
         .stands_alone = columns.count == 1 && spec->unwrapped,
@@ -39,6 +43,11 @@ static Part compile_part(const FormatSpec *spec, Schema columns, size_t first_co
 
 RecordCodec *record_codec_new(const Source *source, const bool *needed)
 {
+    return record_codec_new_reader(source, needed, NULL);
+}
+
+RecordCodec *record_codec_new_reader(const Source *source, const bool *needed, SchemaCache *schemas)
+{
     RecordCodec *codec = MEMORY_NEW(RecordCodec);
     codec->source = source;
     bool *wanted = ARENA_ARRAY(&codec->arena, bool, source->schema.count);
@@ -46,9 +55,9 @@ RecordCodec *record_codec_new(const Source *source, const bool *needed)
         wanted[i] = needed == NULL || needed[i] || (int)i == source->timestamp_column;
     Schema keys = schema_part(source->schema, COLUMN_KEY);
     if (keys.count > 0)
-        codec->key = compile_part(&source->key_format, keys, 0, wanted, &codec->arena);
+        codec->key = compile_part(&source->key_format, keys, 0, wanted, schemas, &codec->arena);
     codec->value = compile_part(&source->value_format, source_part(source, COLUMN_VALUE),
-                                keys.count, wanted, &codec->arena);
+                                keys.count, wanted, schemas, &codec->arena);
     for (size_t i = source_first_header(source); i < source->schema.count; i++)
         codec->needs_headers |= wanted[i];
     Error err;

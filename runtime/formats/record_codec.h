@@ -4,7 +4,7 @@
  * Ownership: the codec borrows the source. Threading: one thread at a time. */
 #pragma once
 
-#include "planner/source.h"
+#include "runtime/formats/format.h"
 #include "runtime/row.h"
 #include "storage/log/record.h"
 
@@ -12,6 +12,9 @@ typedef struct RecordCodec RecordCodec;
 
 /* `needed` has a flag for each declared column, or is NULL for all of them. */
 RecordCodec *record_codec_new(const Source *source, const bool *needed);
+/* The same, able to decode the formats that name registered schemas too (framed.h). */
+RecordCodec *record_codec_new_reader(const Source *source, const bool *needed,
+                                     SchemaCache *schemas);
 void record_codec_free(RecordCodec *codec);
 
 /* Fills the declared columns at the start of `columns`, and all of `row`. Header columns are left

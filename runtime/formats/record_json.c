@@ -7,11 +7,11 @@
 #include "base/utf8.h"
 #include "runtime/formats/client_json.h"
 #include "runtime/formats/format.h"
+#include "runtime/formats/framed.h"
 #include "runtime/formats/window_key.h"
 
-/* How a key or a value is shown. It is text if `ops` is NULL. */
+/* How a key or a value is shown. It is text if `spec` is NULL. */
 typedef struct Part {
-    const FormatOps *ops;
     const FormatSpec *spec;
     Schema columns;
 } Part;
@@ -22,9 +22,8 @@ static Part part_of(const Source *source, ColumnRole role)
         return (Part){0};
     Schema columns = source_part(source, role);
     const FormatSpec *spec = role == COLUMN_KEY ? &source->key_format : &source->value_format;
-    if (columns.count == 0 || spec->format->ops->read_document == NULL)
-        return (Part){0};
-    return (Part){spec->format->ops, spec, columns};
+    bool has_documents = spec->format->language != NULL || spec->format->ops->read_document != NULL;
+    return columns.count > 0 && has_documents ? (Part){spec, columns} : (Part){0};
 }
 
 /* NULL if the member is missing or null, or `object` is no object. */
@@ -88,10 +87,14 @@ static Status append_window(const Source *source, json_object *document, Buffer 
 static Status read_part(Part part, json_object *document, Arena *arena, Buffer *out, Error *err)
 {
     out->length = 0;
-    if (part.ops != NULL)
-        return part.ops->read_document(part.spec, part.columns, document, arena, out, err);
-    json_document_print_unquoted(out, document);
-    return STATUS_OK;
+    if (part.spec == NULL) {
+        json_document_print_unquoted(out, document);
+        return STATUS_OK;
+    }
+    if (part.spec->format->language != NULL)
+        return framed_read_document(part.spec, document, arena, out, err);
+    return part.spec->format->ops->read_document(part.spec, part.columns, document, arena, out,
+                                                 err);
 }
 
 static Status read_key_and_value(const Source *source, json_object *document, Arena *arena,
@@ -187,11 +190,20 @@ static void print_raw(Buffer *out, Bytes bytes)
     }
 }
 
-static void print_part(Buffer *out, Part part, Bytes bytes)
+static Status print_part(Buffer *out, Part part, SchemaCache *schemas, Bytes bytes, Error *err)
 {
-    if (bytes.data == NULL || part.ops == NULL ||
-        !part.ops->print_document(part.spec, part.columns, bytes, out))
-        print_raw(out, bytes);
+    const FormatDef *format = bytes.data != NULL && part.spec != NULL ? part.spec->format : NULL;
+    if (format != NULL && format->language != NULL) {
+        const char *format_name;
+        if (framed_print_document(schemas, bytes, out, &format_name, err) == STATUS_OK)
+            return STATUS_OK;
+        if (err->kind == ERROR_UNAVAILABLE)
+            return STATUS_ERROR;
+    } else if (format != NULL && format->ops->print_document(part.spec, part.columns, bytes, out)) {
+        return STATUS_OK;
+    }
+    print_raw(out, bytes);
+    return STATUS_OK;
 }
 
 static void print_headers(Buffer *out, const LogHeader *headers, size_t header_count)
@@ -207,17 +219,19 @@ static void print_headers(Buffer *out, const LogHeader *headers, size_t header_c
     buffer_append_byte(out, ']');
 }
 
-void record_json_print(Buffer *out, const Source *source, const LogRecord *record,
-                       const LogHeader *headers, size_t header_count)
+Status record_json_print(Buffer *out, const Source *source, SchemaCache *schemas,
+                         const LogRecord *record, const LogHeader *headers, size_t header_count,
+                         Error *err)
 {
     Bytes key = record->key;
     Window window;
     bool is_windowed = source != NULL && source->window_kind != WINDOW_NONE;
     bool has_window = is_windowed && window_key_split(source, &key, &window);
     buffer_append_text(out, "\"key\":");
-    print_part(out, is_windowed && !has_window ? (Part){0} : part_of(source, COLUMN_KEY), key);
+    TRY(print_part(out, is_windowed && !has_window ? (Part){0} : part_of(source, COLUMN_KEY),
+                   schemas, key, err));
     buffer_append_text(out, ",\"value\":");
-    print_part(out, part_of(source, COLUMN_VALUE), record->value);
+    TRY(print_part(out, part_of(source, COLUMN_VALUE), schemas, record->value, err));
     buffer_append_format(out, ",\"timestamp\":%" PRId64, record->timestamp_ms);
     if (has_window)
         buffer_append_format(
@@ -226,4 +240,5 @@ void record_json_print(Buffer *out, const Source *source, const LogRecord *recor
             source->window_kind == WINDOW_SESSION ? "session" : "time");
     if (header_count > 0)
         print_headers(out, headers, header_count);
+    return STATUS_OK;
 }

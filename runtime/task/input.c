@@ -7,7 +7,8 @@ static PackLayout pack_layout(const Input *input)
     return (PackLayout){input->layout->node->schema, input->layout->node->windowed};
 }
 
-void input_init(Input *input, const InputSpan *span, bool is_joined, const char *directory)
+void input_init(Input *input, const InputSpan *span, bool is_joined, const char *directory,
+                SchemaCache *schemas)
 {
     const StageInput *layout = span->layout;
     const PlanNode *node = layout->node;
@@ -22,7 +23,7 @@ void input_init(Input *input, const InputSpan *span, bool is_joined, const char 
         .head_entry = {.origin = {.source = layout->source, .partition = span->partition}},
     };
     if (node->kind == PLAN_SOURCE)
-        input->codec = record_codec_new(node->source.source, node->source.needed);
+        input->codec = record_codec_new_reader(node->source.source, node->source.needed, schemas);
     else if (is_joined && !node->is_table)
         input->lanes = lanes_new(pack_layout(input), &input->senders, directory, bookmark->places,
                                  bookmark->place_count);

@@ -54,7 +54,8 @@ typedef struct InputSpan {
 
 /* `is_joined` if the stage has other inputs. `directory` is borrowed, for temporary files. The
  * caller then sets the operator and the reader, and must not move the Input. */
-void input_init(Input *input, const InputSpan *span, bool is_joined, const char *directory);
+void input_init(Input *input, const InputSpan *span, bool is_joined, const char *directory,
+                SchemaCache *schemas);
 void input_free(Input *input);
 
 /* Tries to get a head. It may return without one having made progress, since it stops at a mark and

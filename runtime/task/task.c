@@ -207,7 +207,8 @@ static void open_inputs(Task *task, const InputSpan *spans, size_t count)
         (Merge){ARENA_ARRAY(arena, Input, count), count, &task->context, &task->dead_letters};
     task->sealed_inputs = ARENA_ARRAY(arena, SealedInput, count);
     for (size_t i = 0; i < count; i++) {
-        input_init(&task->merge.inputs[i], &spans[i], count > 1, task->environment->directory);
+        input_init(&task->merge.inputs[i], &spans[i], count > 1, task->environment->directory,
+                   task->environment->runtime->schemas);
         task->sealed_inputs[i].offset = LOG_NO_OFFSET;
         if (spans[i].bookmark.stream_time_ms > time->now_ms)
             time->now_ms = spans[i].bookmark.stream_time_ms;

@@ -84,6 +84,7 @@ static Status run_handler(Execution *execution, json_object **entity, Error *err
         *entity = execution->entity;
     else
         json_object_put(execution->entity);
+    built_in_registry_close(&execution->built_in);
     snapshot_release(execution->snapshot);
     arena_free(&execution->arena);
     return status;

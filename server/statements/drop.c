@@ -3,6 +3,7 @@
 #include "server/document.h"
 #include "server/names.h"
 #include "server/statements/handlers.h"
+#include "server/statements/registration.h"
 
 static void delete_internal_topics(Execution *execution, const Entry *entry,
                                    const RunningQuery *running)
@@ -85,8 +86,10 @@ Status run_drop_source(Execution *execution, Error *err)
                    source_kind_name(source->kind), source_kind_name(kind));
         return error_hint(err, "Use DROP %s.", names_source_keyword(source->kind));
     }
-    if (statement->delete_topic)
+    if (statement->delete_topic) {
         TRY(check_topic_is_its_alone(execution->snapshot, source, err));
+        TRY(registration_delete_built_in(execution, source, err));
+    }
 
     answer.message =
         arena_format(arena, "Source `%s` (topic: %s) was dropped.", name, source->topic);
@@ -95,6 +98,9 @@ Status run_drop_source(Execution *execution, Error *err)
     if (statement->delete_topic &&
         execution_delete_topic(execution, source->topic, err) != STATUS_OK)
         return error_wrap(err, "%s was dropped, but its topic was not deleted", name);
+    if (statement->delete_topic &&
+        registration_delete_external(execution, source, err) != STATUS_OK)
+        return error_wrap(err, "%s was dropped with its topic, but its subjects remain", name);
     return STATUS_OK;
 }
 

@@ -2,6 +2,7 @@
 
 #include "server/document.h"
 #include "server/names.h"
+#include "server/statements/registration.h"
 
 static Status describe_for_planner(void *execution, const char *topic, TopicShape *shape,
                                    Error *err)
@@ -13,6 +14,8 @@ Planner execution_planner(Execution *execution)
 {
     Planner planner = snapshot_planner(execution->snapshot, execution->settings, &execution->arena);
     planner.describe_topic = describe_for_planner;
+    planner.infer_type = registration_infer_type;
+    planner.check_sink_schema = registration_check_sink;
     planner.context = execution;
     return planner;
 }
@@ -96,6 +99,7 @@ Status execution_submit(Execution *execution, Command *command, int64_t *offset,
     command->id = names_random_id();
     command->validated_against = execution->snapshot->accepted_offset;
     *offset = command->validated_against + 1;
+    TRY(registration_complete_command(execution, command, err));
     if (execution->rehearsal != NULL)
         return snapshot_apply(&execution->rehearsal->snapshot, command, *offset, err);
 

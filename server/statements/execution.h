@@ -5,6 +5,7 @@
  * instead of the real ones. Threading: an Execution belongs to the thread that runs it. */
 #pragma once
 
+#include "server/built_in_registry.h"
 #include "server/engine_parts.h"
 
 typedef struct RehearsedTopic {
@@ -12,10 +13,19 @@ typedef struct RehearsedTopic {
     TopicShape shape;
 } RehearsedTopic;
 
+/* Stands in for an external registry. */
+typedef struct RehearsedRegistry {
+    Registry base;
+    Registry *external;
+    Arena *arena;
+    RegistrySchemas changes; /* As in book.h. */
+} RehearsedRegistry;
+
 typedef struct Rehearsal {
     Arena arena;
     Snapshot *snapshot;
     VECTOR(RehearsedTopic) topics; /* What was looked up, created or deleted; the latest counts. */
+    RehearsedRegistry registry;
 } Rehearsal;
 
 typedef struct Execution {
@@ -26,8 +36,9 @@ typedef struct Execution {
     Snapshot *snapshot;   /* What it is validated against. */
     int64_t deadline_ms;  /* For its command to be accepted. */
     Arena arena;
-    json_object *entity; /* The answer, if the handler gives one. */
-    bool outdated;       /* It failed only because something else changed first: run it again. */
+    BuiltInRegistry built_in; /* With the changes that its command is to carry. */
+    json_object *entity;      /* The answer, if the handler gives one. */
+    bool outdated; /* It failed only because something else changed first: run it again. */
 } Execution;
 
 /* It borrows the execution. */
@@ -51,7 +62,8 @@ Status execution_create_topic(Execution *execution, const LogTopic *topic,
 /* A missing topic is no error. */
 Status execution_delete_topic(Execution *execution, const char *name, Error *err);
 
-/* Fills in the command's id and what it was validated against, and has it accepted, at *offset. */
+/* Fills in the command's id, its schemas and what it was validated against, and has it accepted, at
+ * *offset. */
 Status execution_submit(Execution *execution, Command *command, int64_t *offset, Error *err);
 
 /* Starts the answer, with the members that every entity has, and lends it to be filled. */

@@ -7,6 +7,7 @@
 #include "server/appender.h"
 #include "server/names.h"
 #include "server/statements/handlers.h"
+#include "server/statements/registration.h"
 
 static Status evaluate_row(const Source *target, const InsertRow *given, Arena *arena, Row *row,
                            Error *err)
@@ -68,9 +69,12 @@ Status run_insert_values(Execution *execution, Error *err)
     TRY(names_refuse_internal_topic(insert.target->topic, "write to", err));
     TopicShape shape;
     TRY(execution_describe_source_topic(execution, insert.target, &shape, err));
+    TRY(registration_choose_writers(execution, insert.target, &insert.target, err));
 
     Appender appender = appender_new(execution->engine, insert.target->topic, shape.partitions);
     Status status = add_rows(execution, &appender, &insert, err);
+    if (status == STATUS_OK)
+        status = registration_submit(execution, err);
     if (status == STATUS_OK && execution->rehearsal == NULL)
         status = appender_write(&appender, err);
     appender_free(&appender);

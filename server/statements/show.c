@@ -116,7 +116,9 @@ Status run_show_properties(Execution *execution, Error *err)
     json_object *overwritten = document_put_array(entity, "overwrittenProperties");
     json_object *defaults = document_put_array(entity, "defaultProperties");
     for (SettingId id = 0; id < SETTING_COUNT; id++) {
-        add_property(list, setting_name(id), settings_text(settings, id), setting_level(id));
+        const char *value =
+            settings_is_secret(settings, id) ? "[hidden]" : settings_text(settings, id);
+        add_property(list, setting_name(id), value, setting_level(id));
         if (query_setting_is_overridden(settings, execution->engine->settings, id))
             document_append(overwritten, document_text(setting_name(id)));
         else if (!settings_is_set(settings, id))

@@ -57,7 +57,7 @@ ASSERT VALUES raw (rowtime, due) VALUES (5010, 5010);
 CREATE STREAM s (v INT) WITH (kafka_topic='s', value_fromat='JSON');
 
 --@test: a property that only ksqlDB has is refused
---@expected.message: weir does not support the property VALUE_SCHEMA_ID
+--@expected.message: VALUE_SCHEMA_ID does not apply to the JSON format
 CREATE STREAM s (v INT) WITH (kafka_topic='s', format='JSON', value_schema_id=1);
 
 --@test: a property is given once

@@ -3,7 +3,7 @@
 
 /* Written out, because logs that hold this form must stay readable. */
 static const char stored_query[] =
-    "{\"version\":2,\"kind\":\"create_query\",\"id\":9223372036854775807,\"validated_against\":4,"
+    "{\"version\":3,\"kind\":\"create_query\",\"id\":9223372036854775807,\"validated_against\":4,"
     "\"statement\":\"as \\\"typed\\\"\",\"sql\":\"resolved/sql\",\"name\":\"CSAS_B_5\","
     "\"plan_version\":1,\"incarnation\":77,"
     "\"settings\":[{\"name\":\"commit.interval.ms\",\"value\":\"5\"}],"
@@ -47,7 +47,8 @@ START_TEST(the_stored_form_is_read_and_written)
     ck_assert_int_eq(command.starts[0].partition, 3);
     ck_assert_int_eq(command.starts[0].offset, 5000000000);
     ck_assert_str_eq(command_encode(&command, &arena), stored_query);
-    ASSERT_OK(decode(stored_query_with("\"version\":2", "\"version\":1")), &err);
+    ASSERT_OK(decode(stored_query_with("\"version\":3", "\"version\":2")), &err);
+    ASSERT_OK(decode(stored_query_with("\"version\":3", "\"version\":1")), &err);
 }
 END_TEST
 

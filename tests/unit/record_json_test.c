@@ -43,7 +43,9 @@ static const char *printed(const Source *source, JsonRecord record)
 {
     Buffer out = {0};
     buffer_append_byte(&out, '{');
-    record_json_print(&out, source, &record.record, record.headers, record.header_count);
+    ck_assert_int_eq(record_json_print(&out, source, NULL, &record.record, record.headers,
+                                       record.header_count, &err),
+                     STATUS_OK);
     buffer_append_byte(&out, '}');
     return take_text(&out);
 }
