@@ -50,6 +50,7 @@ int main(int argc, char **argv)
     }
 
     signal(SIGPIPE, SIG_IGN); /* A peer that goes away is an error on the write, not a death. */
+    signal(SIGXFSZ, SIG_IGN); /* So is a file that may not grow. */
     Suggestion suggestion = {.typed = name};
     for (size_t i = 0; i < COUNT_OF(subcommands); i++) {
         if (strcmp(name, subcommands[i].name) == 0)

@@ -1,14 +1,20 @@
 #include "storage/lmdb/environment.h"
 
 #include <errno.h>
+#include <fcntl.h>
+#include <sys/statvfs.h>
+#include <unistd.h>
 
 #include "base/clock.h"
 #include "base/files.h"
 #include "base/thread.h"
+#include "storage/lmdb/guard.h"
 
 enum {
     FIRST_MAP_BYTES = 16 << 20,
     READER_SLOTS = 1024,
+    LOCK_FILE_BYTES = (READER_SLOTS + 4) * 64, /* A cache line for each, after a header. */
+    NEARLY_FULL_BYTES = 1 << 20,
     /* How long a new read gives way to growth. The limit lets a thread that already holds a read,
      * which growth is waiting for, begin another. */
     READER_PATIENCE_MS = 1000,
@@ -28,18 +34,58 @@ struct Lmdb {
     int map_failure; /* A failed growth leaves no map, so nothing can be done after it. */
 };
 
+static bool disk_is_full(const Lmdb *lmdb)
+{
+    struct statvfs disk;
+    return statvfs(lmdb->directory, &disk) == 0 &&
+           disk.f_bavail * disk.f_frsize < NEARLY_FULL_BYTES;
+}
+
 void lmdb_fill_error(const Lmdb *lmdb, int code, const char *action, Error *err)
 {
+    /* LMDB reports a write that only partly fitted as EIO. */
+    if (code == EIO && disk_is_full(lmdb))
+        code = ENOSPC;
     bool from_system = code > 0 || code == MDB_READERS_FULL;
     error_fill(err, from_system ? ERROR_UNAVAILABLE : ERROR_INTERNAL, (Span){0}, "cannot %s %s: %s",
                action, lmdb->directory, mdb_strerror(code));
-    if (code == ENOSPC || code == EDQUOT)
-        error_fill_hint(err, "Free some space on that disk.");
+    if (code == ENOSPC || code == EDQUOT || code == EFBIG || code == EIO)
+        error_fill_hint(err,
+                        "Check that the disk has room, within any quota or limit on file size.");
+}
+
+/* LMDB maps its lock file with holes in it, and on a full disk would fault on reaching one. */
+static int reserve_lock_file(const Lmdb *lmdb)
+{
+    char *path = memory_format("%s/lock.mdb", lmdb->directory);
+    int descriptor = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
+    int code = descriptor < 0 ? errno : posix_fallocate(descriptor, 0, LOCK_FILE_BYTES);
+    if (descriptor >= 0)
+        close(descriptor);
+    free(path);
+    return code;
+}
+
+typedef struct Opening {
+    Lmdb *lmdb;
+    unsigned flags;
+} Opening;
+
+static int open_files(void *context)
+{
+    const Opening *opening = context;
+    int code = mdb_env_open(opening->lmdb->env, opening->lmdb->directory, opening->flags, 0666);
+    /* These come of mapping the size that a damaged header claims. */
+    return code == EINVAL || code == ENOMEM ? MDB_INVALID : code;
 }
 
 static int open_environment(Lmdb *lmdb, const LmdbOptions *options)
 {
-    int code = mdb_env_create(&lmdb->env);
+    int code = reserve_lock_file(lmdb);
+    if (code == MDB_SUCCESS)
+        code = mdb_env_create(&lmdb->env);
+    if (code == MDB_SUCCESS)
+        code = mdb_env_set_assert(lmdb->env, lmdb_guard_assertion);
     if (code == MDB_SUCCESS)
         code = mdb_env_set_maxdbs(lmdb->env, options->named_databases);
     if (code == MDB_SUCCESS)
@@ -47,10 +93,8 @@ static int open_environment(Lmdb *lmdb, const LmdbOptions *options)
     /* LMDB raises this to what an existing file needs. */
     if (code == MDB_SUCCESS)
         code = mdb_env_set_mapsize(lmdb->env, FIRST_MAP_BYTES);
-    unsigned flags = MDB_NOTLS | (options->unsynced ? MDB_NOSYNC : 0);
-    if (code == MDB_SUCCESS)
-        code = mdb_env_open(lmdb->env, lmdb->directory, flags, 0666);
-    return code;
+    Opening opening = {lmdb, MDB_NOTLS | (options->unsynced ? MDB_NOSYNC : 0)};
+    return code == MDB_SUCCESS ? lmdb_guard(open_files, &opening) : code;
 }
 
 Status lmdb_open(const LmdbOptions *options, Lmdb **lmdb, Error *err)

@@ -6,7 +6,11 @@
 
 enum {
     /* A larger batch gives its memory back once it is published. */
-    KEPT_BATCH_BYTES = 1 << 20
+    KEPT_BATCH_BYTES = 1 << 20,
+    /* All States' LMDB transactions together may take this part of the budget again. */
+    TRANSACTION_SHARE = 4,
+    SMALLEST_TRANSACTION_BYTES = 256 << 10,
+    LARGEST_TRANSACTION_BYTES = 32 << 20,
 };
 
 static void lock_to_read(State *state)
@@ -192,6 +196,14 @@ static void freeze(Store *store)
     store->frozen.next_offset = store->recent.next_offset;
 }
 
+static size_t transaction_bytes(StateBudget *budget)
+{
+    size_t share = budget->limit_bytes / TRANSACTION_SHARE / atomic_load(&budget->state_count);
+    if (share < SMALLEST_TRANSACTION_BYTES)
+        return SMALLEST_TRANSACTION_BYTES;
+    return share < LARGEST_TRANSACTION_BYTES ? share : LARGEST_TRANSACTION_BYTES;
+}
+
 /* Needs no lock: the most that others do to a frozen table is to link its index. */
 static Status write_frozen(State *state, int64_t caught_up_ms, Error *err)
 {
@@ -201,7 +213,8 @@ static Status write_frozen(State *state, int64_t caught_up_ms, Error *err)
         changes[i] =
             (DiskChanges){table_sorted(&frozen->table), frozen->table.count, frozen->next_offset};
     }
-    Status status = disk_write(state->disk, changes, caught_up_ms, err);
+    Status status =
+        disk_write(state->disk, changes, caught_up_ms, transaction_bytes(state->budget), err);
     for (size_t i = 0; i < state->store_count; i++)
         free((void *)changes[i].sorted);
     free(changes);

@@ -7,17 +7,21 @@
 
 #include "base/files.h"
 #include "base/logging.h"
-#include "base/wire.h"
+#include "storage/lmdb/guard.h"
+#include "storage/state/digest.h"
 #include "storage/state/entry.h"
+#include "storage/state/meta.h"
 #include "storage/state/tree.h"
 
 enum {
-    FORMAT_VERSION = 1
+    FORMAT_VERSION = 1,
+    HIGHEST_CREDIBLE_FORMAT = 255, /* Any higher is damage, not the future. */
 };
 
 typedef struct DiskStore {
     const char *database_name;
     const char *offset_name;
+    const char *digest_name;
     bool recovered;
     MDB_dbi database;
     uint64_t opened_offset;
@@ -29,6 +33,7 @@ struct Disk {
     const char *data_path;
     const char *lock_path;
     uint64_t incarnation;
+    bool verify;
     DiskStore *stores;
     size_t store_count;
     uint64_t opened_caught_up_ms;
@@ -46,33 +51,6 @@ typedef enum Finding {
     FINDING_DAMAGED,
     FINDING_REFUSED,
 } Finding;
-
-typedef struct Checkpoint {
-    Disk *disk;
-    const DiskChanges *changes;
-    int64_t caught_up_ms;
-} Checkpoint;
-
-/* A missing number reads as 0. */
-static int get_number(MDB_txn *txn, MDB_dbi meta, const char *name, uint64_t *number)
-{
-    MDB_val key = lmdb_value(bytes_of(name));
-    MDB_val value;
-    *number = 0;
-    int code = mdb_get(txn, meta, &key, &value);
-    if (code != MDB_SUCCESS)
-        return code == MDB_NOTFOUND ? MDB_SUCCESS : code;
-    Bytes bytes = lmdb_bytes(value);
-    return wire_get_u64(&bytes, number) ? MDB_SUCCESS : MDB_CORRUPTED;
-}
-
-static int put_number(MDB_txn *txn, MDB_dbi meta, const char *name, uint64_t number)
-{
-    uint64_t big_endian = htobe64(number);
-    MDB_val key = lmdb_value(bytes_of(name));
-    MDB_val value = {sizeof big_endian, &big_endian};
-    return mdb_put(txn, meta, &key, &value, 0);
-}
 
 /* The data file's length, and the length that its last transaction counts on. */
 static int measure_file(const Disk *disk, MDB_env *env, off_t *length, off_t *needed)
@@ -117,7 +95,7 @@ static Status write_transaction(Disk *disk, LmdbWork work, void *context, Error 
 static int open_databases(Disk *disk, MDB_txn *txn)
 {
     disk->env = mdb_txn_env(txn);
-    int code = mdb_dbi_open(txn, "meta", MDB_CREATE, &disk->meta);
+    int code = mdb_dbi_open(txn, META_DATABASE, MDB_CREATE, &disk->meta);
     for (size_t i = 0; i < disk->store_count && code == MDB_SUCCESS; i++) {
         DiskStore *store = &disk->stores[i];
         code = mdb_dbi_open(txn, store->database_name, MDB_CREATE, &store->database);
@@ -125,38 +103,105 @@ static int open_databases(Disk *disk, MDB_txn *txn)
     return code;
 }
 
+static int empty_store(const DiskStore *store, Meta meta)
+{
+    int code = mdb_drop(meta.txn, store->database, 0);
+    return code == MDB_SUCCESS ? meta_put(meta, store->digest_name, 0) : code;
+}
+
 static int resume(void *context, MDB_txn *txn, Error *err)
 {
     (void)err;
     Disk *disk = context;
     int code = open_databases(disk, txn);
+    Meta meta = {txn, disk->meta};
     for (size_t i = 0; i < disk->store_count && code == MDB_SUCCESS; i++) {
         DiskStore *store = &disk->stores[i];
-        if (store->recovered)
-            code = get_number(txn, disk->meta, store->offset_name, &store->opened_offset);
-        else
-            code = mdb_drop(txn, store->database, 0);
+        code = store->recovered ? meta_get(meta, store->offset_name, &store->opened_offset)
+                                : empty_store(store, meta);
     }
+    return code == MDB_SUCCESS ? meta_get(meta, "caught_up_ms", &disk->opened_caught_up_ms) : code;
+}
+
+/* A first look at files that may be damaged. */
+typedef struct Inspection {
+    const Disk *disk;
+    Meta meta;
+    MDB_cursor *cursor;
+    /* Both are 0 if the first checkpoint never committed. */
+    uint64_t format;
+    uint64_t incarnation;
+} Inspection;
+
+static void close_cursor(Inspection *inspection)
+{
+    if (inspection->cursor != NULL)
+        mdb_cursor_close(inspection->cursor);
+    inspection->cursor = NULL;
+}
+
+static int turn_to(Inspection *inspection, MDB_dbi database)
+{
+    close_cursor(inspection);
+    return mdb_cursor_open(inspection->meta.txn, database, &inspection->cursor);
+}
+
+static int verify_store(Inspection *inspection, const DiskStore *store)
+{
+    MDB_dbi database;
+    uint64_t found = 0;
+    uint64_t expected = 0;
+    int code = mdb_dbi_open(inspection->meta.txn, store->database_name, 0, &database);
     if (code == MDB_SUCCESS)
-        code = get_number(txn, disk->meta, "caught_up_ms", &disk->opened_caught_up_ms);
+        code = turn_to(inspection, database);
+    if (code == MDB_SUCCESS)
+        code = digest_database(inspection->cursor, BYTES_ABSENT, &found);
+    if (code == MDB_SUCCESS || code == MDB_NOTFOUND)
+        code = meta_get(inspection->meta, store->digest_name, &expected);
+    return code == MDB_SUCCESS && found != expected ? MDB_CORRUPTED : code;
+}
+
+static int verify(Inspection *inspection)
+{
+    const Disk *disk = inspection->disk;
+    int code = turn_to(inspection, inspection->meta.database);
+    if (code == MDB_SUCCESS)
+        code = meta_check(inspection->meta, inspection->cursor);
+    if (code != MDB_SUCCESS || !disk->verify)
+        return code;
+    code = turn_to(inspection, DIGEST_FREE_PAGES);
+    if (code == MDB_SUCCESS)
+        code = digest_check_free_pages(inspection->cursor);
+    for (size_t i = 0; i < disk->store_count && code == MDB_SUCCESS; i++)
+        code = verify_store(inspection, &disk->stores[i]);
     return code;
 }
 
-/* Both are 0 if the first checkpoint never committed. */
-static Status read_identity(Disk *disk, uint64_t *format, uint64_t *incarnation, Error *err)
+static int inspect(void *context)
 {
-    MDB_txn *txn;
-    TRY(lmdb_begin_read(disk->lmdb, &txn, err));
-    MDB_dbi meta = 0;
-    int code = check_file_is_whole(disk, mdb_txn_env(txn));
+    Inspection *inspection = context;
+    Meta *meta = &inspection->meta;
+    int code = check_file_is_whole(inspection->disk, mdb_txn_env(meta->txn));
     if (code == MDB_SUCCESS)
-        code = mdb_dbi_open(txn, "meta", 0, &meta);
+        code = mdb_dbi_open(meta->txn, META_DATABASE, 0, &meta->database);
     if (code == MDB_SUCCESS)
-        code = get_number(txn, meta, "format", format);
-    if (code == MDB_SUCCESS && *format == FORMAT_VERSION)
-        code = get_number(txn, meta, "incarnation", incarnation);
-    lmdb_end_read(disk->lmdb, txn);
-    return lmdb_check(disk->lmdb, code == MDB_NOTFOUND ? MDB_SUCCESS : code, "read", err);
+        code = meta_get(*meta, "format", &inspection->format);
+    if (inspection->format > HIGHEST_CREDIBLE_FORMAT)
+        return MDB_CORRUPTED;
+    if (code != MDB_SUCCESS || inspection->format != FORMAT_VERSION)
+        return code == MDB_NOTFOUND ? MDB_SUCCESS : code;
+    code = meta_get(*meta, "incarnation", &inspection->incarnation);
+    bool is_wanted = inspection->incarnation == inspection->disk->incarnation;
+    return code == MDB_SUCCESS && is_wanted ? verify(inspection) : code;
+}
+
+static Status inspect_files(Disk *disk, Inspection *inspection, Error *err)
+{
+    TRY(lmdb_begin_read(disk->lmdb, &inspection->meta.txn, err));
+    int code = lmdb_guard(inspect, inspection);
+    close_cursor(inspection);
+    lmdb_end_read(disk->lmdb, inspection->meta.txn);
+    return lmdb_check(disk->lmdb, code == EINVAL ? MDB_CORRUPTED : code, "read", err);
 }
 
 /* A system that is out of descriptors or memory is no reason to throw good files away. */
@@ -167,19 +212,18 @@ static Finding finding_of(const Error *err)
 
 static Finding open_files(Disk *disk, Error *err)
 {
-    uint64_t format = 0;
-    uint64_t incarnation = 0;
+    Inspection found = {.disk = disk};
     if (lmdb_open(&disk->options, &disk->lmdb, err) != STATUS_OK ||
-        read_identity(disk, &format, &incarnation, err) != STATUS_OK)
+        inspect_files(disk, &found, err) != STATUS_OK)
         return finding_of(err);
-    if (format > FORMAT_VERSION) {
+    if (found.format > FORMAT_VERSION) {
         error_fill(err, ERROR_INTERNAL, (Span){0},
                    "the state in %s has format version %" PRIu64 ", but this weir reads up to %d",
-                   disk->options.directory, format, FORMAT_VERSION);
+                   disk->options.directory, found.format, FORMAT_VERSION);
         error_fill_hint(err, "Run the newer weir that wrote it.");
         return FINDING_REFUSED;
     }
-    if (format != FORMAT_VERSION || incarnation != disk->incarnation)
+    if (found.format != FORMAT_VERSION || found.incarnation != disk->incarnation)
         return FINDING_OBSOLETE;
     if (write_transaction(disk, resume, disk, err) != STATUS_OK)
         return finding_of(err);
@@ -223,12 +267,14 @@ Status disk_open(const StateOptions *options, Disk **disk, Error *err)
     opened->data_path = arena_format(arena, "%s/data.mdb", options->directory);
     opened->lock_path = arena_format(arena, "%s/lock.mdb", options->directory);
     opened->incarnation = options->incarnation;
+    opened->verify = options->verify;
     opened->store_count = options->store_count;
     opened->stores = ARENA_ARRAY(arena, DiskStore, options->store_count);
     for (size_t i = 0; i < options->store_count; i++) {
         opened->stores[i] = (DiskStore){
             .database_name = arena_format(arena, "store:%s", options->stores[i].name),
             .offset_name = arena_format(arena, "offset:%s", options->stores[i].name),
+            .digest_name = arena_format(arena, "digest:%s", options->stores[i].name),
             .recovered = options->stores[i].changelog_topic != NULL,
         };
     }
@@ -257,59 +303,104 @@ int64_t disk_opened_caught_up_ms(const Disk *disk)
     return (int64_t)disk->opened_caught_up_ms;
 }
 
-static int write_changes(MDB_txn *txn, MDB_dbi database, const DiskChanges *changes,
-                         uint64_t *last_node)
+/* A place among a checkpoint's changes. */
+typedef struct Progress {
+    size_t store;
+    size_t entry;
+} Progress;
+
+typedef struct Checkpoint {
+    Disk *disk;
+    const DiskChanges *changes;
+    int64_t caught_up_ms;
+    size_t transaction_bytes;
+    Progress committed;
+    Progress written; /* By the transaction in hand. */
+} Checkpoint;
+
+/* Goes on in the store that is in hand, until that is done or the transaction is full. */
+static int write_changes(Checkpoint *checkpoint, Meta meta, TreeWriter *writer)
 {
-    MDB_cursor *cursor;
-    int code = mdb_cursor_open(txn, database, &cursor);
+    Progress *at = &checkpoint->written;
+    const DiskStore *store = &checkpoint->disk->stores[at->store];
+    const DiskChanges *changes = &checkpoint->changes[at->store];
+    int code = meta_get(meta, store->digest_name, &writer->digest);
+    if (code == MDB_SUCCESS)
+        code = mdb_cursor_open(meta.txn, store->database, &writer->cursor);
     if (code != MDB_SUCCESS)
         return code;
-    for (size_t i = 0; i < changes->count && code == MDB_SUCCESS; i++) {
-        entries_prefetch(changes->sorted, i, changes->count);
-        const StoreEntry *entry = changes->sorted[i];
-        code = tree_write(cursor, entry_key(entry), entry_value(entry), last_node);
+    while (code == MDB_SUCCESS && at->entry < changes->count &&
+           writer->dirty_bytes < checkpoint->transaction_bytes) {
+        entries_prefetch(changes->sorted, at->entry, changes->count);
+        const StoreEntry *entry = changes->sorted[at->entry++];
+        code = tree_write(writer, entry_key(entry), entry_value(entry));
     }
-    mdb_cursor_close(cursor);
+    mdb_cursor_close(writer->cursor);
+    if (at->entry == changes->count)
+        *at = (Progress){.store = at->store + 1};
+    return code == MDB_SUCCESS ? meta_put(meta, store->digest_name, writer->digest) : code;
+}
+
+static int write_stores(Checkpoint *checkpoint, Meta meta)
+{
+    MDB_stat pages = {0};
+    int code = mdb_env_stat(checkpoint->disk->env, &pages);
+    TreeWriter writer = {.page_bytes = pages.ms_psize};
+    if (code == MDB_SUCCESS)
+        code = meta_get(meta, "last_node", &writer.last_node);
+    while (code == MDB_SUCCESS && checkpoint->written.store < checkpoint->disk->store_count &&
+           writer.dirty_bytes < checkpoint->transaction_bytes)
+        code = write_changes(checkpoint, meta, &writer);
+    return code == MDB_SUCCESS ? meta_put(meta, "last_node", writer.last_node) : code;
+}
+
+/* Files with any data in them have a time, by which to tell whether they have grown stale. */
+static int write_progress(const Checkpoint *checkpoint, Meta meta)
+{
+    const Disk *disk = checkpoint->disk;
+    bool is_last = checkpoint->written.store == disk->store_count;
+    uint64_t caught_up_ms;
+    int code = meta_get(meta, "caught_up_ms", &caught_up_ms);
+    if (code == MDB_SUCCESS && (is_last || caught_up_ms == 0))
+        code = meta_put(meta, "caught_up_ms", (uint64_t)checkpoint->caught_up_ms);
+    for (size_t i = 0; is_last && i < disk->store_count && code == MDB_SUCCESS; i++)
+        code = meta_put(meta, disk->stores[i].offset_name,
+                        (uint64_t)checkpoint->changes[i].next_offset);
     return code;
 }
 
-static int write_identity(const Disk *disk, MDB_txn *txn)
+static int write_identity(const Disk *disk, Meta meta)
 {
-    int code = put_number(txn, disk->meta, "format", FORMAT_VERSION);
-    if (code == MDB_SUCCESS)
-        code = put_number(txn, disk->meta, "incarnation", disk->incarnation);
-    return code;
+    int code = meta_put(meta, "format", FORMAT_VERSION);
+    return code == MDB_SUCCESS ? meta_put(meta, "incarnation", disk->incarnation) : code;
 }
 
 static int write_checkpoint(void *context, MDB_txn *txn, Error *err)
 {
     (void)err;
-    const Checkpoint *checkpoint = context;
+    Checkpoint *checkpoint = context;
     Disk *disk = checkpoint->disk;
-    uint64_t last_node = 0;
+    checkpoint->written = checkpoint->committed;
     int code = atomic_load(&disk->readable) ? MDB_SUCCESS : open_databases(disk, txn);
+    Meta meta = {txn, disk->meta};
     if (code == MDB_SUCCESS)
-        code = get_number(txn, disk->meta, "last_node", &last_node);
-    for (size_t i = 0; i < disk->store_count && code == MDB_SUCCESS; i++) {
-        const DiskStore *store = &disk->stores[i];
-        const DiskChanges *changes = &checkpoint->changes[i];
-        code = write_changes(txn, store->database, changes, &last_node);
-        if (code == MDB_SUCCESS)
-            code = put_number(txn, disk->meta, store->offset_name, (uint64_t)changes->next_offset);
-    }
+        code = write_stores(checkpoint, meta);
     if (code == MDB_SUCCESS)
-        code = put_number(txn, disk->meta, "last_node", last_node);
-    if (code == MDB_SUCCESS)
-        code = put_number(txn, disk->meta, "caught_up_ms", (uint64_t)checkpoint->caught_up_ms);
-    return code == MDB_SUCCESS ? write_identity(disk, txn) : code;
+        code = write_progress(checkpoint, meta);
+    return code == MDB_SUCCESS ? write_identity(disk, meta) : code;
 }
 
-Status disk_write(Disk *disk, const DiskChanges *changes, int64_t caught_up_ms, Error *err)
+Status disk_write(Disk *disk, const DiskChanges *changes, int64_t caught_up_ms,
+                  size_t transaction_bytes, Error *err)
 {
     if (disk->lmdb == NULL)
         TRY(lmdb_open(&disk->options, &disk->lmdb, err));
-    Checkpoint checkpoint = {disk, changes, caught_up_ms};
-    return write_transaction(disk, write_checkpoint, &checkpoint, err);
+    Checkpoint checkpoint = {disk, changes, caught_up_ms, transaction_bytes};
+    while (checkpoint.committed.store < disk->store_count) {
+        TRY(write_transaction(disk, write_checkpoint, &checkpoint, err));
+        checkpoint.committed = checkpoint.written;
+    }
+    return STATUS_OK;
 }
 
 static int empty_databases(void *context, MDB_txn *txn, Error *err)
@@ -319,7 +410,7 @@ static int empty_databases(void *context, MDB_txn *txn, Error *err)
     int code = mdb_drop(txn, disk->meta, 0);
     for (size_t i = 0; i < disk->store_count && code == MDB_SUCCESS; i++)
         code = mdb_drop(txn, disk->stores[i].database, 0);
-    return code == MDB_SUCCESS ? write_identity(disk, txn) : code;
+    return code == MDB_SUCCESS ? write_identity(disk, (Meta){txn, disk->meta}) : code;
 }
 
 Status disk_wipe(Disk *disk, Error *err)

@@ -1,8 +1,8 @@
 /* disk.h: tier 3, a State's files. Private to storage/state.
  *
- * The LMDB environment has a database "store:NAME" for each store (see tree.h), and one called
- * "meta" of big-endian numbers: "format", "incarnation", "caught_up_ms", "last_node", and
- * "offset:NAME" for each store. The files are created by the first checkpoint.
+ * The LMDB environment has a database "store:NAME" for each store (see tree.h), and the numbers of
+ * meta.h: "format", "incarnation", "caught_up_ms", "last_node", and "offset:NAME" and "digest:NAME"
+ * for each store. The files are created by the first checkpoint.
  *
  * Threading: one writer at a time, and snapshots on any thread. */
 #pragma once
@@ -27,8 +27,11 @@ typedef struct DiskChanges {
     int64_t next_offset;
 } DiskChanges;
 
-/* Takes one DiskChanges for each store. */
-Status disk_write(Disk *disk, const DiskChanges *changes, int64_t caught_up_ms, Error *err);
+/* Takes one DiskChanges for each store. LMDB holds a transaction's pages in memory, and keeps that
+ * memory afterwards, so this takes as many as it needs of about `transaction_bytes`. The offsets
+ * move in the last. After a crash before that, replaying the changelog writes the same values. */
+Status disk_write(Disk *disk, const DiskChanges *changes, int64_t caught_up_ms,
+                  size_t transaction_bytes, Error *err);
 Status disk_wipe(Disk *disk, Error *err);
 
 /* *snapshot is NULL while there are no files, which reads as empty. A snapshot holds off the

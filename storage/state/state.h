@@ -37,10 +37,11 @@ typedef struct StateOptions {
     const StoreOptions *stores;
     size_t store_count;
     bool throwaway; /* Skips syncing to disk. */
+    bool verify;    /* Reads all of the files first, to find any damage. */
     StateBudget *budget;
 } StateOptions;
 
-/* Options are copied. Files of a newer format are refused untouched. Files that LMDB cannot open
+/* Options are copied. Files of a newer format are refused untouched. Files that are damaged
  * are discarded with a warning, since the changelog rebuilds them. */
 Status state_open(const StateOptions *options, State **state, Error *err);
 
@@ -82,10 +83,10 @@ LogBatch *state_sealed_batch(State *state, size_t index);
  */
 void state_publish(State *state);
 
-/* Coordinator. Whether tier 2 holds anything, or a changelog offset has moved. */
+/* Any thread. Whether tier 2 holds anything, or a changelog offset has moved. */
 bool state_needs_checkpoint(State *state);
 
-/* Coordinator. Writes tier 2 to LMDB, in key order and one synced transaction, with the changelog
- * offsets, the incarnation and `caught_up_ms`. The task and pull queries go on meanwhile, but
- * growing the file waits for the task's turn to end. After a failure it can be tried again. */
+/* Any thread. Writes tier 2 to LMDB, in key order and synced, with the changelog offsets, the
+ * incarnation and `caught_up_ms`. The task, commits and pull queries go on meanwhile, but growing
+ * the file waits for the task's turn to end. After a failure it can be tried again. */
 Status state_checkpoint(State *state, int64_t caught_up_ms, Error *err);

@@ -1,6 +1,7 @@
 #include "storage/state/tree.h"
 
 #include "base/wire.h"
+#include "storage/state/digest.h"
 
 enum {
     ROOT_NODE = 0,
@@ -67,30 +68,71 @@ int tree_get(MDB_txn *txn, MDB_dbi database, Bytes key, Bytes *value)
     return code == MDB_NOTFOUND ? MDB_SUCCESS : code;
 }
 
-static int put_in_node(MDB_cursor *cursor, uint64_t node, Bytes rest, Bytes value)
+/* LMDB does not tell how many pages it has copied, but the cursor shows when it is on another. */
+static void note_page(TreeWriter *writer)
+{
+    MDB_val key;
+    if (mdb_cursor_get(writer->cursor, &key, NULL, MDB_GET_CURRENT) != MDB_SUCCESS)
+        return;
+    if (((uintptr_t)key.mv_data ^ writer->last_page) >= writer->page_bytes)
+        writer->dirty_bytes += writer->page_bytes;
+    writer->last_page = (uintptr_t)key.mv_data;
+}
+
+/* Moves to the record that is about to be replaced or deleted, and takes it out of the digest. */
+static int withdraw_record(TreeWriter *writer, MDB_val key)
+{
+    MDB_val value;
+    int code = mdb_cursor_get(writer->cursor, &key, &value, MDB_SET);
+    if (code == MDB_SUCCESS)
+        writer->digest -= digest_record(key, value);
+    return code;
+}
+
+static int put_in_node(TreeWriter *writer, uint64_t node, Bytes rest, Bytes value)
 {
     KeySpace space;
     MDB_val key = node_key(&space, node, rest);
     MDB_val data = lmdb_value(value);
-    return mdb_cursor_put(cursor, &key, &data, 0);
+    int code = withdraw_record(writer, key);
+    if (code != MDB_SUCCESS && code != MDB_NOTFOUND)
+        return code;
+    writer->digest += digest_record(key, data);
+    if (value.length >= writer->page_bytes / 4) /* It may get pages of its own. */
+        writer->dirty_bytes += value.length + writer->page_bytes;
+    code = mdb_cursor_put(writer->cursor, &key, &data, code == MDB_SUCCESS ? MDB_CURRENT : 0);
+    if (code == MDB_SUCCESS)
+        note_page(writer);
+    return code;
 }
 
-static int put_key(MDB_cursor *cursor, Bytes key, Bytes value, uint64_t *last_node)
+static int delete_record(TreeWriter *writer, MDB_val key)
 {
+    int code = withdraw_record(writer, key);
+    if (code == MDB_SUCCESS)
+        code = mdb_cursor_del(writer->cursor, 0);
+    if (code == MDB_SUCCESS)
+        note_page(writer);
+    return code;
+}
+
+static int put_key(TreeWriter *writer, Bytes key, Bytes value)
+{
+    MDB_cursor *cursor = writer->cursor;
     uint64_t node = ROOT_NODE;
     for (; key.length > CHUNK_BYTES; key = bytes_after(key, CHUNK_BYTES)) {
         uint64_t child;
         int code = follow_link(mdb_cursor_txn(cursor), mdb_cursor_dbi(cursor), node, key, &child);
         if (code == MDB_NOTFOUND) {
-            child = ++*last_node;
+            child = ++writer->last_node;
             uint64_t link = htobe64(child);
-            code = put_in_node(cursor, node, key, (Bytes){(const char *)&link, sizeof link});
+            code = put_in_node(writer, node, key, (Bytes){(const char *)&link, sizeof link});
         }
         if (code != MDB_SUCCESS)
             return code;
         node = child;
     }
-    return put_in_node(cursor, node, key, value);
+    return put_in_node(writer, node, key, value);
 }
 
 static int check_node_is_empty(MDB_cursor *cursor, uint64_t node, bool *empty)
@@ -105,8 +147,9 @@ static int check_node_is_empty(MDB_cursor *cursor, uint64_t node, bool *empty)
 }
 
 /* Deletes the key's record, and then the link to each node that this leaves empty. */
-static int delete_key(MDB_cursor *cursor, Bytes key)
+static int delete_key(TreeWriter *writer, Bytes key)
 {
+    MDB_cursor *cursor = writer->cursor;
     MDB_txn *txn = mdb_cursor_txn(cursor);
     MDB_dbi database = mdb_cursor_dbi(cursor);
     VECTOR(uint64_t) parents = {0};
@@ -120,7 +163,7 @@ static int delete_key(MDB_cursor *cursor, Bytes key)
     for (bool emptied = true; emptied && code == MDB_SUCCESS;) {
         KeySpace space;
         MDB_val record = node_key(&space, node, bytes_after(key, parents.count * CHUNK_BYTES));
-        code = mdb_del(txn, database, &record, NULL);
+        code = delete_record(writer, record);
         if (code != MDB_SUCCESS || parents.count == 0)
             break;
         code = check_node_is_empty(cursor, node, &emptied);
@@ -130,9 +173,9 @@ static int delete_key(MDB_cursor *cursor, Bytes key)
     return code == MDB_NOTFOUND ? MDB_SUCCESS : code;
 }
 
-int tree_write(MDB_cursor *cursor, Bytes key, Bytes value, uint64_t *last_node)
+int tree_write(TreeWriter *writer, Bytes key, Bytes value)
 {
-    return value.data != NULL ? put_key(cursor, key, value, last_node) : delete_key(cursor, key);
+    return value.data != NULL ? put_key(writer, key, value) : delete_key(writer, key);
 }
 
 int tree_cursor_open(TreeCursor *cursor, MDB_txn *txn, MDB_dbi database)

@@ -18,9 +18,17 @@
 /* `value` is absent if the key is not there, and otherwise borrowed from the transaction. */
 int tree_get(MDB_txn *txn, MDB_dbi database, Bytes key, Bytes *value);
 
-/* Writes through `cursor`, which is fastest with keys in order. An absent value deletes.
- * `last_node` is the highest node number that the database has used. */
-int tree_write(MDB_cursor *cursor, Bytes key, Bytes value, uint64_t *last_node);
+typedef struct TreeWriter {
+    MDB_cursor *cursor;
+    size_t page_bytes;
+    uint64_t last_node; /* The highest node number that the database has used. */
+    uint64_t digest;    /* The database's; see digest.h. */
+    size_t dirty_bytes; /* About how much memory the pages that it has changed take. */
+    uintptr_t last_page;
+} TreeWriter;
+
+/* Fastest with keys in order. An absent value deletes. */
+int tree_write(TreeWriter *writer, Bytes key, Bytes value);
 
 /* Zeroed is closed. */
 typedef struct TreeCursor {

@@ -18,6 +18,7 @@ void state_fixture_open(StateFixture *fixture, size_t limit_bytes)
         .stores = fixture->stores,
         .store_count = FIXTURE_STORE_COUNT,
         .throwaway = true,
+        .verify = true,
         .budget = &fixture->budget,
     };
     state_fixture_reopen(fixture);
