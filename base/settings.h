@@ -12,6 +12,8 @@ typedef enum SettingId {
     SETTING_DATA_DIRECTORY,          /* ksql.streams.state.dir */
     SETTING_BOOTSTRAP_SERVERS,       /* bootstrap.servers; empty for the embedded log */
     SETTING_SERVICE_ID,              /* ksql.service.id */
+    SETTING_INSTANCE_ID,             /* group.instance.id; may be empty */
+    SETTING_VERIFY_STORES,           /* weir.state.verify */
     SETTING_WORKERS,                 /* num.stream.threads; one for each core by default */
     SETTING_MEMORY_LIMIT,            /* weir.memory.limit, in bytes */
     SETTING_LOG_LEVEL,               /* weir.log.level */

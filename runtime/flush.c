@@ -1,9 +1,14 @@
 /* flush.c: waits for a query to catch up. It takes the stages in order, and looks for the end of a
  * stage's inputs only once the stages that write them have committed. */
 #include <inttypes.h>
+#include <time.h>
 
 #include "base/clock.h"
 #include "runtime/query_internal.h"
+
+enum {
+    READABLE_POLL_NS = 5000000
+};
 
 /* The functions that take a Bulletin are called with its monitor held. */
 
@@ -71,6 +76,41 @@ static Status await_ends(Query *query, uint64_t ticket, const LogPosition *ends,
     }
 }
 
+static bool all_reached(const LogPosition *places, const LogPosition *goals, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (places[i].offset < goals[i].offset)
+            return false;
+    }
+    return true;
+}
+
+/* Kafka reports a transaction as committed a moment before its records can be read. */
+static Status await_readable(Log *log, const char *topic, int64_t deadline_ms, Arena *arena,
+                             Error *err)
+{
+    LogPosition *written;
+    size_t written_count;
+    TRY(log_topic_edges(log, topic, LOG_WRITTEN_END, arena, &written, &written_count, err));
+    for (bool reached = false; !reached;) {
+        Arena scratch = {0};
+        LogPosition *readable;
+        size_t count;
+        Status status =
+            log_topic_edges(log, topic, LOG_COMMITTED_END, &scratch, &readable, &count, err);
+        reached = status == STATUS_OK &&
+                  all_reached(readable, written, count < written_count ? count : written_count);
+        arena_free(&scratch);
+        TRY(status);
+        if (!reached && clock_monotonic_ms() >= deadline_ms)
+            return error_set(err, ERROR_UNAVAILABLE,
+                             "timed out while a transaction was still open in topic %s", topic);
+        if (!reached)
+            nanosleep(&(struct timespec){.tv_nsec = READABLE_POLL_NS}, NULL);
+    }
+    return STATUS_OK;
+}
+
 static Status flush_stage(Query *query, const Stage *stage, int64_t deadline_ms, Arena *arena,
                           Error *err)
 {
@@ -96,7 +136,9 @@ static Status flush_stage(Query *query, const Stage *stage, int64_t deadline_ms,
     monitor_lock(&bulletin->monitor);
     Status status = await_ends(query, ticket, ends.items, ends.count, deadline_ms, err);
     monitor_unlock(&bulletin->monitor);
-    return status;
+    if (status != STATUS_OK || !query->shared.options.exactly_once || stage->output_topic == NULL)
+        return status;
+    return await_readable(runtime->log, stage->output_topic, deadline_ms, arena, err);
 }
 
 Status query_flush(Query *query, int64_t deadline_ms, Error *err)

@@ -7,6 +7,7 @@
 enum {
     FIRST_BACKOFF_MS = 500,
     LONGEST_BACKOFF_MS = 30000,
+    LONGEST_OUTAGE_BACKOFF_MS = 4000, /* For what mends by itself, such as a broker that is away. */
 };
 
 void query_counters_add(QueryCounters *total, const QueryCounters *added)
@@ -38,31 +39,51 @@ static void end(Query *query, const Error *failure)
         receiver->ended(receiver->context, failure);
 }
 
-/* Takes one step, opening an attempt first if there is none. A failure closes the attempt. */
-static Status step(Query *query, int64_t *next_ms)
+static void roll_back(Query *query, const Error *cause)
 {
-    Error err;
+    LOG_WARNING("query %s goes back to its last commit: %s", query->shared.options.id,
+                error_text(cause).text);
+    bulletin_post_state(&query->shared.bulletin, QUERY_STARTING);
+    close_attempt(query);
+}
+
+static void fail(Query *query, const Error *cause)
+{
+    LOG_ERROR("query %s failed: %s", query->shared.options.id, error_text(cause).text);
+    bulletin_post_failure(&query->shared.bulletin, cause);
+    close_attempt(query);
+    if (cause->kind == ERROR_INTERNAL)
+        query->shared.stores_verified = false;
+    if (!is_persistent(query) || query->shared.runtime->single_threaded)
+        end(query, cause);
+}
+
+/* Takes one step, opening an attempt first if there is none. A failure closes the attempt. */
+static Status step(Query *query, int64_t *next_ms, Error *err)
+{
     CoordinatorStep outcome = {0};
     Status status = STATUS_OK;
     if (query->coordinator == NULL) {
         bulletin_post_state(&query->shared.bulletin, QUERY_STARTING);
-        status = coordinator_open(&query->shared, &query->coordinator, &err);
+        status = coordinator_open(&query->shared, &query->coordinator, err);
     }
     if (status == STATUS_OK)
-        status = coordinator_step(query->coordinator, &outcome, &err);
+        status = coordinator_step(query->coordinator, &outcome, err);
     *next_ms = outcome.next_ms;
 
-    if (status != STATUS_OK) {
-        LOG_ERROR("query %s failed: %s", query->shared.options.id, error_text(&err).text);
-        bulletin_post_failure(&query->shared.bulletin, &err);
-        close_attempt(query);
-        if (!is_persistent(query) || query->shared.runtime->single_threaded)
-            end(query, &err);
-    } else if (outcome.finished) {
+    if (status == STATUS_OK && outcome.finished) {
         close_attempt(query);
         end(query, NULL);
     }
-    return status;
+    if (status == STATUS_OK)
+        return STATUS_OK;
+    if (query->coordinator != NULL && coordinator_was_interrupted(query->coordinator)) {
+        roll_back(query, err);
+        *next_ms = 0;
+        return STATUS_OK;
+    }
+    fail(query, err);
+    return STATUS_ERROR;
 }
 
 static void wind_up(Query *query)
@@ -90,13 +111,16 @@ static void *run(void *context)
     int64_t attempt_start_ms = clock_monotonic_ms();
     while (!query->ended && !atomic_load(&query->stop_requested)) {
         int64_t next_ms;
-        if (step(query, &next_ms) == STATUS_OK) {
+        Error err;
+        if (step(query, &next_ms, &err) == STATUS_OK) {
             /* A wait inside the step may have answered the ring that asked for the stop. */
             if (!query->ended && !atomic_load(&query->stop_requested))
                 doorbell_wait(&query->shared.doorbell, next_ms);
         } else if (!query->ended) {
             if (clock_monotonic_ms() - attempt_start_ms > LONGEST_BACKOFF_MS)
                 backoff_ms = FIRST_BACKOFF_MS;
+            if (err.kind == ERROR_UNAVAILABLE && backoff_ms > LONGEST_OUTAGE_BACKOFF_MS)
+                backoff_ms = LONGEST_OUTAGE_BACKOFF_MS;
             sleep_unless_stopped(query, clock_monotonic_ms() + backoff_ms);
             backoff_ms = backoff_ms < LONGEST_BACKOFF_MS / 2 ? backoff_ms * 2 : LONGEST_BACKOFF_MS;
             attempt_start_ms = clock_monotonic_ms();
@@ -112,7 +136,8 @@ void query_run_until_idle(Query *query)
     bool busy = true;
     while (busy && !query->ended) {
         int64_t next_ms;
-        step(query, &next_ms);
+        Error err; /* The bulletin has it too. */
+        step(query, &next_ms, &err);
         pool_run_until_idle(query->shared.runtime->pool);
         busy = doorbell_wait(&query->shared.doorbell, 0) || next_ms <= clock_monotonic_ms();
     }
@@ -153,6 +178,8 @@ Status query_start(Runtime *runtime, const QueryOptions *options, Query **starte
     atomic_init(&shared->paused, options->paused);
     bulletin_init(&shared->bulletin);
     doorbell_init(&shared->doorbell);
+    purger_init(&shared->purger, runtime, shared->options.id);
+    shared->buffer_bytes = runtime_lease_buffer(runtime);
     monitor_init(&query->stopping);
 
     if (!runtime->single_threaded) {
@@ -205,6 +232,8 @@ void query_free(Query *query)
 {
     query_stop(query);
     monitor_destroy(&query->stopping);
+    purger_destroy(&query->shared.purger);
+    runtime_return_buffer(query->shared.runtime, query->shared.buffer_bytes);
     doorbell_destroy(&query->shared.doorbell);
     bulletin_destroy(&query->shared.bulletin);
     arena_free(&query->arena);
@@ -241,6 +270,7 @@ void query_status(Query *query, Arena *arena, QueryStatus *status)
     bool is_live = bulletin->state == QUERY_STARTING || bulletin->state == QUERY_RUNNING;
     *status = (QueryStatus){
         .state = is_live && atomic_load(&query->shared.paused) ? QUERY_PAUSED : bulletin->state,
+        .restore = bulletin->restore,
         .counters = bulletin->counters,
         .failed_at_ms = bulletin->failed_at_ms,
         .failure = bulletin->failure,

@@ -1,6 +1,7 @@
 /* query.h: a running plan. Each query has a coordinator thread, which joins the consumer group,
  * opens tasks, commits and checkpoints; the runtime's workers run the tasks. A persistent query
- * that fails starts again from its last commit, after a pause. Any other ends.
+ * that fails starts again from its last commit, after a pause; any other ends. One that only lost
+ * its transaction or its partitions goes back to that commit at once, and does not count as failed.
  *
  * Threading: every call is safe on any thread until query_free. */
 #pragma once
@@ -36,6 +37,7 @@ typedef struct QueryOptions {
     /* Stream pulls: where to stop. Partitions left out are not read. */
     const LogPosition *end_positions;
     size_t end_position_count;
+    bool exactly_once;
     int64_t commit_interval_ms;
     bool thin_table_updates; /* Emit one update for each key and commit, rather than every one. */
     bool paused;
@@ -89,8 +91,15 @@ typedef struct QueryCounters {
 
 void query_counters_add(QueryCounters *total, const QueryCounters *added);
 
+/* In changelog offsets. Both are 0 unless state is being restored. */
+typedef struct RestoreProgress {
+    int64_t replayed;
+    int64_t total;
+} RestoreProgress;
+
 typedef struct QueryStatus {
     QueryState state;
+    RestoreProgress restore;
     QueryCounters counters; /* Since this server started the query, as of its last commit. */
     int64_t failed_at_ms;   /* The wall-clock time of the latest failure; 0 if there was none. */
     Error failure;

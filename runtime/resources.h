@@ -12,11 +12,17 @@ struct Runtime {
     char *state_directory;
     Pool *pool;
     StateBudget state_budget;
-    size_t session_buffer_bytes;
+    _Atomic int64_t unleased_buffer_bytes;
+    bool verifies_stores;
     int32_t internal_topic_replicas;
     bool single_threaded;
     _Atomic uint64_t transient_count;
 };
+
+/* A query's part of the memory for what is prefetched, and as much again for what awaits sending.
+ */
+size_t runtime_lease_buffer(Runtime *runtime);
+void runtime_return_buffer(Runtime *runtime, size_t bytes);
 
 /* Where a persistent query keeps its stores. */
 const char *runtime_query_directory(Runtime *runtime, uint64_t incarnation, Arena *arena);

@@ -9,8 +9,13 @@
 /* How the memory limit is shared out. The rest is headroom for checkpoints and clients. */
 enum {
     STATE_SHARE = 2,
-    SESSION_SHARE = 16,
-    LARGEST_SESSION_BUFFER_BYTES = 32 * 1024 * 1024,
+    BUFFER_SHARE = 8,
+    /* Kafka's clients cannot resize their buffers, and more queries may come. So each takes this
+     * part of what is left, and the sum stays within the share until leases are at their smallest.
+     */
+    LEASE_SHARE = 5,
+    SMALLEST_LEASE_BYTES = 1024 * 1024,
+    LARGEST_LEASE_BYTES = 32 * 1024 * 1024,
 };
 
 Status runtime_start(const RuntimeOptions *options, Runtime **started, Error *err)
@@ -25,9 +30,8 @@ Status runtime_start(const RuntimeOptions *options, Runtime **started, Error *er
     runtime->state_directory = memory_copy_text(options->state_directory);
     runtime->pool = pool;
     runtime->state_budget.limit_bytes = options->memory_limit_bytes / STATE_SHARE;
-    runtime->session_buffer_bytes = options->memory_limit_bytes / SESSION_SHARE;
-    if (runtime->session_buffer_bytes > LARGEST_SESSION_BUFFER_BYTES)
-        runtime->session_buffer_bytes = LARGEST_SESSION_BUFFER_BYTES;
+    runtime->unleased_buffer_bytes = (int64_t)(options->memory_limit_bytes / BUFFER_SHARE);
+    runtime->verifies_stores = options->verifies_stores;
     runtime->internal_topic_replicas = options->internal_topic_replicas;
     runtime->single_threaded = options->single_threaded;
     *started = runtime;
@@ -39,6 +43,22 @@ void runtime_stop(Runtime *runtime)
     pool_stop(runtime->pool);
     free(runtime->state_directory);
     free(runtime);
+}
+
+size_t runtime_lease_buffer(Runtime *runtime)
+{
+    int64_t bytes = atomic_load(&runtime->unleased_buffer_bytes) / LEASE_SHARE;
+    if (bytes < SMALLEST_LEASE_BYTES)
+        bytes = SMALLEST_LEASE_BYTES;
+    if (bytes > LARGEST_LEASE_BYTES)
+        bytes = LARGEST_LEASE_BYTES;
+    atomic_fetch_sub(&runtime->unleased_buffer_bytes, bytes);
+    return (size_t)bytes;
+}
+
+void runtime_return_buffer(Runtime *runtime, size_t bytes)
+{
+    atomic_fetch_add(&runtime->unleased_buffer_bytes, (int64_t)bytes);
 }
 
 const char *runtime_query_directory(Runtime *runtime, uint64_t incarnation, Arena *arena)

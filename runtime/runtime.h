@@ -12,6 +12,7 @@ typedef struct RuntimeOptions {
     const char *state_directory; /* The runtime owns all that is in it. */
     size_t worker_count;
     size_t memory_limit_bytes;
+    bool verifies_stores;            /* Checks each store's files for damage as its query starts. */
     int32_t internal_topic_replicas; /* 0 takes the cluster's default. */
     /* For running SQL tests on the embedded log: there are no threads, queries move only inside
      * query_flush and query_stop, every record is on partition 0, and nothing is synced. */

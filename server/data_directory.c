@@ -2,11 +2,13 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <stdio.h>
 #include <sys/file.h>
 #include <unistd.h>
 
 #include "base/files.h"
+#include "server/names.h"
 
 #define FORMAT_VERSION "1"
 
@@ -52,20 +54,27 @@ static const char *log_kind(const DataDirectoryOptions *options)
     return options->embedded_log ? "embedded" : "kafka";
 }
 
-static Status write_identity(const DataDirectoryOptions *options, const char *path, Arena *arena,
-                             Error *err)
+/* A crash leaves all of the file or none of it. */
+static Status write_whole(const char *path, const char *text, bool synced, Arena *arena, Error *err)
 {
     const char *draft = arena_format(arena, "%s.new", path);
     int descriptor = open(draft, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
     if (descriptor < 0)
         return system_error("create", draft, err);
     Status status = STATUS_OK;
-    if (dprintf(descriptor, "version=" FORMAT_VERSION "\nservice.id=%s\nlog=%s\n",
-                options->service_id, log_kind(options)) < 0 ||
-        (!options->throwaway && fsync(descriptor) != 0) || rename(draft, path) != 0)
+    if (dprintf(descriptor, "%s", text) < 0 || (synced && fsync(descriptor) != 0) ||
+        rename(draft, path) != 0)
         status = system_error("write", path, err);
     close(descriptor);
     return status;
+}
+
+static Status write_identity(const DataDirectoryOptions *options, const char *path, Arena *arena,
+                             Error *err)
+{
+    const char *text = arena_format(arena, "version=" FORMAT_VERSION "\nservice.id=%s\nlog=%s\n",
+                                    options->service_id, log_kind(options));
+    return write_whole(path, text, !options->throwaway, arena, err);
 }
 
 /* The rest of the line that starts with `prefix`; empty if there is none. */
@@ -143,6 +152,7 @@ Status data_directory_open(const DataDirectoryOptions *options, DataDirectory *d
 {
     *directory = DATA_DIRECTORY_CLOSED;
     Arena *arena = &directory->arena;
+    directory->instance_path = arena_format(arena, "%s/instance", options->path);
     directory->catalog_path = arena_format(arena, "%s/catalog.db", options->path);
     directory->state_path = arena_format(arena, "%s/state", options->path);
     directory->log_path = arena_format(arena, "%s/log", options->path);
@@ -153,6 +163,25 @@ Status data_directory_open(const DataDirectoryOptions *options, DataDirectory *d
         return STATUS_ERROR;
     }
     return STATUS_OK;
+}
+
+/* A file that is missing or damaged is replaced, which costs at most one wait for the group. */
+Status data_directory_instance_id(DataDirectory *directory, const char **id, Error *err)
+{
+    enum {
+        ID_DIGITS = 16
+    };
+    Arena *arena = &directory->arena;
+    Buffer text = {0};
+    bool is_sound = files_read_text(directory->instance_path, &text, err) == STATUS_OK &&
+                    strspn(buffer_text(&text), "0123456789abcdef") == ID_DIGITS;
+    *id = is_sound ? arena_copy_bytes(arena, (Bytes){text.data, ID_DIGITS}).data
+                   : arena_format(arena, "%0*" PRIx64, ID_DIGITS, names_random_id());
+    buffer_free(&text);
+    if (is_sound)
+        return STATUS_OK;
+    return write_whole(directory->instance_path, arena_format(arena, "%s\n", *id), true, arena,
+                       err);
 }
 
 void data_directory_close(DataDirectory *directory)

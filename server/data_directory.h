@@ -2,6 +2,7 @@
  *
  *   lock        Held while the server runs, and names its process.
  *   identity    The format version, the service id and the kind of log that the files belong to.
+ *   instance    A random name for this server, on Kafka.
  *   catalog.db  The catalog.
  *   state/      The queries' stores.
  *   log/        The embedded log, if that is the kind. */
@@ -13,6 +14,7 @@
 typedef struct DataDirectory {
     Arena arena;
     int lock_descriptor;
+    const char *instance_path;
     const char *catalog_path;
     const char *state_path;
     const char *log_path;
@@ -32,3 +34,6 @@ typedef struct DataDirectoryOptions {
 Status data_directory_open(const DataDirectoryOptions *options, DataDirectory *directory,
                            Error *err);
 void data_directory_close(DataDirectory *directory);
+
+/* Makes one up the first time. It is borrowed until the directory closes. */
+Status data_directory_instance_id(DataDirectory *directory, const char **id, Error *err);

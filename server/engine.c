@@ -37,12 +37,16 @@ static Status open_kafka(Engine *engine, Log **log, Error *err)
     for (size_t i = 0; i < count; i++)
         client_settings[i] =
             (LogSetting){settings_client_name(settings, i), settings_client_value(settings, i)};
+    const char *instance_id = settings_text(settings, SETTING_INSTANCE_ID);
+    if (instance_id[0] == '\0')
+        TRY(data_directory_instance_id(&engine->directory, &instance_id, err));
     KafkaLogOptions options = {
         .bootstrap_servers = settings_text(settings, SETTING_BOOTSTRAP_SERVERS),
         .client_id =
             arena_format(&engine->arena, "weir-%s", settings_text(settings, SETTING_SERVICE_ID)),
         .client_settings = client_settings,
         .client_setting_count = count,
+        .instance_id = instance_id,
     };
     return log_open_kafka(&options, log, err);
 }
@@ -65,6 +69,7 @@ static Status start_runtime(Engine *engine, Error *err)
         .state_directory = engine->directory.state_path,
         .worker_count = (size_t)settings_number(engine->settings, SETTING_WORKERS),
         .memory_limit_bytes = (size_t)settings_number(engine->settings, SETTING_MEMORY_LIMIT),
+        .verifies_stores = settings_flag(engine->settings, SETTING_VERIFY_STORES),
         .internal_topic_replicas = internal_topic_replicas(engine),
         .single_threaded = engine->single_threaded,
     };

@@ -5,6 +5,8 @@ QueryOptions query_options_from(const Settings *settings, const char *id, const 
     return (QueryOptions){
         .id = id,
         .plan = plan,
+        .exactly_once =
+            strcmp(settings_text(settings, SETTING_PROCESSING_GUARANTEE), "at_least_once") != 0,
         .commit_interval_ms = settings_number(settings, SETTING_COMMIT_INTERVAL_MS),
         .thin_table_updates = settings_number(settings, SETTING_CACHE_BYTES) > 0,
     };

@@ -4,10 +4,12 @@
 #include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "base/check.h"
 #include "base/logging.h"
+#include "base/thread.h"
 #include "base/vector.h"
 #include "cli/exit_status.h"
 #include "cli/server/configuration.h"
@@ -118,6 +120,26 @@ static void set_log_level(const Settings *settings)
     }
 }
 
+/* All that is acknowledged or committed is safe whenever the process ends. So a broker that does
+ * not answer, or a long checkpoint, need not keep it from ending on time. */
+static void *end_process_in_time(void *context)
+{
+    (void)context;
+    nanosleep(&(struct timespec){.tv_sec = 4, .tv_nsec = 500000000}, NULL);
+    LOG_WARNING("stopped without waiting any longer; the next start recovers from the last commit");
+    _exit(EXIT_SUCCESS);
+}
+
+static void limit_time_to_stop(void)
+{
+    pthread_t thread;
+    Error err;
+    if (thread_start(&thread, "weir-deadline", end_process_in_time, NULL, &err) == STATUS_OK)
+        CHECK(pthread_detach(thread) == 0);
+    else
+        LOG_WARNING("stopping may take long: %s", err.message);
+}
+
 static Status serve_until_signalled(const Settings *settings, Error *err)
 {
     /* Blocked before any thread starts, so that every thread inherits the mask. */
@@ -140,6 +162,7 @@ static Status serve_until_signalled(const Settings *settings, Error *err)
     /* A second signal now ends the process at once, which loses nothing. */
     CHECK(pthread_sigmask(SIG_UNBLOCK, &signals, NULL) == 0);
     LOG_INFO("stopping");
+    limit_time_to_stop();
     server_stop(server);
     LOG_INFO("stopped");
     return STATUS_OK;

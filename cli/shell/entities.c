@@ -7,7 +7,7 @@
 /* A column of a listing, or a line of a description. A list of them ends with a NULL heading. */
 typedef struct Field {
     const char *heading;
-    const char *member;
+    const char *member;                             /* NULL for the whole object. */
     void (*print)(Buffer *out, json_object *value); /* NULL for print_value. */
 } Field;
 
@@ -65,6 +65,20 @@ static void print_states(Buffer *out, json_object *object)
          !json_object_iter_equal(&at, &end); json_object_iter_next(&at))
         buffer_append_format(out, "%s%s", out->length > 0 ? ", " : "",
                              json_object_iter_peek_name(&at));
+}
+
+static void print_query_state(Buffer *out, json_object *query)
+{
+    print_states(out, answer_member(query, "statusCount"));
+    json_object *restore = answer_member(query, "restoring");
+    double total = json_object_get_double(answer_member(restore, "total"));
+    if (total > 0)
+        buffer_append_format(out, " (restoring, %.0f%%)",
+                             100 * json_object_get_double(answer_member(restore, "replayed")) /
+                                 total);
+    const char *error = answer_text(query, "error");
+    if (error[0] != '\0')
+        buffer_append_format(out, ": %.*s", (int)strcspn(error, "\n"), error);
 }
 
 /* Nothing for an empty object. */
@@ -128,7 +142,8 @@ static void print_arguments(Buffer *out, json_object *arguments)
 static void print_field(Buffer *out, const Field *field, json_object *object)
 {
     out->length = 0;
-    (field->print != NULL ? field->print : print_value)(out, answer_member(object, field->member));
+    json_object *value = field->member != NULL ? answer_member(object, field->member) : object;
+    (field->print != NULL ? field->print : print_value)(out, value);
 }
 
 /* Layouts */
@@ -186,7 +201,7 @@ static const Field source_listing[] = {
 static const Field query_listing[] = {
     {"Query ID", "id", NULL},
     {"Type", "queryType", NULL},
-    {"State", "statusCount", print_states},
+    {"State", NULL, print_query_state},
     {"Sink", "sinks", NULL},
     {"Sink topic", "sinkKafkaTopics", NULL},
     {"Statement", "queryString", print_statement},

@@ -1,27 +1,15 @@
 #include "runtime/coordinator/assignment.h"
 
 #include "base/clock.h"
+#include "runtime/coordinator/starts.h"
 
-static const LogPosition *find_position(const LogPosition *positions, size_t count,
-                                        const char *topic, int32_t partition)
+/* The whole partition, with no time yet. */
+static InputSpan blank_span(const StageInput *layout, int32_t partition)
 {
-    for (size_t i = 0; i < count; i++) {
-        if (positions[i].partition == partition && strcmp(positions[i].topic, topic) == 0)
-            return &positions[i];
-    }
-    return NULL;
-}
-
-/* Where the input starts when the query has committed nothing for it. */
-static InputSpan initial_span(const QueryOptions *options, const StageInput *layout,
-                              int32_t partition)
-{
-    const LogPosition *start = find_position(
-        options->start_positions, options->start_position_count, layout->topic, partition);
     return (InputSpan){
         .layout = layout,
         .partition = partition,
-        .offset = start != NULL ? start->offset : LOG_NO_OFFSET,
+        .offset = LOG_NO_OFFSET,
         .end_offset = INPUT_NO_END,
         .bookmark = {.stream_time_ms = STREAM_TIME_NONE, .highest_timestamp_ms = STREAM_TIME_NONE},
     };
@@ -71,22 +59,24 @@ static Status add_task(Assignment *assignment, const TaskEnvironment *environmen
 }
 
 /* Sets *span_count to the number of the stage's inputs, or to 0 if the task is another server's. */
-static Status assigned_spans(const QueryOptions *options, const Stage *stage, int32_t partition,
-                             const LogPosition *assigned, size_t count, InputSpan *spans,
-                             size_t *span_count, Arena *arena, Error *err)
+static Status assigned_spans(const TaskEnvironment *environment, const Stage *stage,
+                             int32_t partition, const LogPosition *assigned, size_t count,
+                             InputSpan *spans, size_t *span_count, Arena *arena, Error *err)
 {
+    const QueryOptions *options = environment->options;
     *span_count = 0;
     for (size_t i = 0; i < stage->inputs.count; i++) {
         const StageInput *layout = &stage->inputs.items[i];
-        const LogPosition *committed = find_position(assigned, count, layout->topic, partition);
+        const LogPosition *committed = positions_find(assigned, count, layout->topic, partition);
         if (committed == NULL)
             continue;
         InputSpan *span = &spans[(*span_count)++];
-        *span = initial_span(options, layout, partition);
+        *span = blank_span(layout, partition);
         bool resumes;
         TRY(read_committed(options, committed, arena, &span->bookmark, &resumes, err));
-        if (resumes)
-            span->offset = committed->offset;
+        span->offset = resumes
+                           ? committed->offset
+                           : starts_find(options, environment->directory, layout->topic, partition);
     }
     if (*span_count != 0 && *span_count != stage->inputs.count)
         return error_set(err, ERROR_UNAVAILABLE,
@@ -104,8 +94,8 @@ static Status add_stage_tasks(Assignment *assignment, const TaskEnvironment *env
     InputSpan *spans = ARENA_ARRAY(arena, InputSpan, stage->inputs.count);
     for (int32_t partition = 0; partition < stage->task_count; partition++) {
         size_t span_count;
-        TRY(assigned_spans(environment->options, stage, partition, assigned, count, spans,
-                           &span_count, arena, err));
+        TRY(assigned_spans(environment, stage, partition, assigned, count, spans, &span_count,
+                           arena, err));
         if (span_count > 0)
             TRY(add_task(assignment, environment, stage, partition, spans, span_count, &edges,
                          err));
@@ -159,7 +149,7 @@ static Status start_tasks(Assignment *assignment, const TaskEnvironment *environ
     TRY(open_readers(&inputs, environment->session, arena, err));
     if (changelogs.options.count > 0) {
         LogSessionOptions options = {
-            .buffer_bytes = environment->runtime->session_buffer_bytes,
+            .buffer_bytes = environment->buffer_bytes,
             .waker = doorbell_waker(environment->coordinator),
         };
         TRY(log_session_open(environment->runtime->log, &options, &assignment->restore_session,
@@ -206,8 +196,9 @@ Status assignment_open_whole(Assignment *assignment, const TaskEnvironment *envi
     for (size_t i = 0; i < stage->inputs.count; i++) {
         const StageInput *layout = &stage->inputs.items[i];
         for (int32_t partition = 0; partition < layout->partitions; partition++) {
-            InputSpan span = initial_span(options, layout, partition);
-            const LogPosition *end = find_position(
+            InputSpan span = blank_span(layout, partition);
+            span.offset = starts_find(options, environment->directory, layout->topic, partition);
+            const LogPosition *end = positions_find(
                 options->end_positions, options->end_position_count, layout->topic, partition);
             if (end != NULL)
                 span.end_offset = end->offset;
@@ -242,6 +233,17 @@ Status assignment_poll_restores(Assignment *assignment, bool *restored, Error *e
     }
     LogEvent event; /* A session with no group has no events, only housekeeping. */
     return log_session_poll(assignment->restore_session, &event, err);
+}
+
+RestoreProgress assignment_restore_progress(const Assignment *assignment)
+{
+    RestoreProgress progress = {0};
+    for (size_t i = 0; i < assignment->tasks.count; i++) {
+        const Restore *restore = &assignment->tasks.items[i]->restore;
+        progress.replayed += atomic_load(&restore->replayed_offsets);
+        progress.total += restore->total_offsets;
+    }
+    return progress;
 }
 
 Status assignment_check(const Assignment *assignment, Error *err)

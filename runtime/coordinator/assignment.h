@@ -28,10 +28,13 @@ Status assignment_open_whole(Assignment *assignment, const TaskEnvironment *envi
 /* Keeps the restores going, and closes their session when *restored becomes true. */
 Status assignment_poll_restores(Assignment *assignment, bool *restored, Error *err);
 
+RestoreProgress assignment_restore_progress(const Assignment *assignment);
+
 /* The first failure of any task. */
 Status assignment_check(const Assignment *assignment, Error *err);
 
-/* Checkpoints the tasks that have something to write or, with `even_unchanged`, all of them. */
+/* Checkpoints the tasks that have something to write or, with `even_unchanged`, all of them. It may
+ * run on another thread, beside any call but those that open and close. */
 Status assignment_checkpoint(Assignment *assignment, bool even_unchanged, Error *err);
 
 void assignment_wake_tasks(Assignment *assignment);

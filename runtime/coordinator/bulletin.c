@@ -27,9 +27,17 @@ void bulletin_post_state(Bulletin *bulletin, QueryState state)
 {
     monitor_lock(&bulletin->monitor);
     bulletin->state = state;
+    bulletin->restore = (RestoreProgress){0};
     if (state != QUERY_RUNNING)
         bulletin->committed.count = 0;
     monitor_wake_all(&bulletin->monitor);
+    monitor_unlock(&bulletin->monitor);
+}
+
+void bulletin_post_restore(Bulletin *bulletin, RestoreProgress progress)
+{
+    monitor_lock(&bulletin->monitor);
+    bulletin->restore = progress;
     monitor_unlock(&bulletin->monitor);
 }
 

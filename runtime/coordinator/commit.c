@@ -67,25 +67,6 @@ void commit_finish(Commit *commit, Assignment *assignment, Bulletin *bulletin)
                          commit->flushes_served);
 }
 
-Status commit_purge_repartitions(const Assignment *assignment, Log *log, Error *err)
-{
-    VECTOR(LogPosition) positions = {0};
-    for (size_t i = 0; i < assignment->tasks.count; i++) {
-        const Task *task = assignment->tasks.items[i];
-        for (size_t j = 0; j < task->merge.input_count; j++) {
-            const Input *input = &task->merge.inputs[j];
-            int64_t offset = task->sealed_inputs[j].offset;
-            if (input->layout->node->kind == PLAN_REPARTITION && offset > 0)
-                VECTOR_PUSH(&positions,
-                            (LogPosition){input->layout->topic, input->partition, offset, NULL});
-        }
-    }
-    Status status =
-        positions.count > 0 ? log_purge(log, positions.items, positions.count, err) : STATUS_OK;
-    VECTOR_FREE(&positions);
-    return status;
-}
-
 void commit_free(Commit *commit)
 {
     VECTOR_FREE(&commit->inputs);

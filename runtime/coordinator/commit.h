@@ -26,7 +26,4 @@ Status commit_begin(Commit *commit, Assignment *assignment, const TaskEnvironmen
 /* The log has it: shows its changes to pull queries and its offsets to flushes. */
 void commit_finish(Commit *commit, Assignment *assignment, Bulletin *bulletin);
 
-/* Deletes from the repartition topics what the last finished commit had read. */
-Status commit_purge_repartitions(const Assignment *assignment, Log *log, Error *err);
-
 void commit_free(Commit *commit);

@@ -1,6 +1,9 @@
 #include "runtime/coordinator/coordinator.h"
 
+#include <inttypes.h>
+
 #include "base/clock.h"
+#include "runtime/coordinator/starts.h"
 
 enum {
     POLL_INTERVAL_MS = 1000,
@@ -9,8 +12,8 @@ enum {
     CHECKPOINT_INTERVAL_MS = 5000,
     /* An idle store still notes that it is up to date, or it would be taken for stale. */
     IDLE_CHECKPOINT_INTERVAL_MS = 3600000,
-    PURGE_INTERVAL_MS = 30000,
-    LAST_COMMIT_TIMEOUT_MS = 3000,
+    RESTORE_REPORT_INTERVAL_MS = 5000,
+    LAST_COMMIT_TIMEOUT_MS = 2500,
 };
 
 typedef enum Membership {
@@ -27,13 +30,21 @@ struct Coordinator {
     Assignment assignment;
     Commit commit;
     int64_t last_commit_ms;
+    bool has_committed;
+    size_t noted_positions; /* How many the latest commit had that starts_leave_behind saw. */
+    bool interrupted;
+    int64_t next_restore_report_ms;
+
+    Chore checkpoint;
+    bool checkpoints_unchanged;
+    bool committed_since_checkpoint; /* Since the latest began. */
     int64_t last_checkpoint_ms;
     int64_t last_idle_checkpoint_ms;
-    int64_t last_purge_ms;
 };
 
 /* How the tasks stand, taken together. */
 typedef struct Survey {
+    bool has_state;
     bool dirty;
     bool drained;
     bool finished;
@@ -65,26 +76,57 @@ static bool await_news(Coordinator *coordinator, int64_t deadline_ms)
     return clock_monotonic_ms() < deadline_ms;
 }
 
+static Status finish_commit(Coordinator *coordinator, Error *err)
+{
+    QueryShared *query = coordinator->query;
+    Commit *commit = &coordinator->commit;
+    commit_finish(commit, &coordinator->assignment, &query->bulletin);
+    coordinator->has_committed = true;
+    coordinator->committed_since_checkpoint = true;
+    if (!is_persistent(coordinator))
+        return STATUS_OK;
+    purger_follow_commit(&query->purger, &coordinator->assignment);
+    if (commit->positions.count == coordinator->noted_positions)
+        return STATUS_OK;
+    coordinator->noted_positions = commit->positions.count;
+    return starts_leave_behind(&query->options, query->directory, commit->positions.items,
+                               commit->positions.count, err);
+}
+
+static Status open_tasks(Coordinator *coordinator, const LogEvent *assigned, Error *err)
+{
+    QueryShared *query = coordinator->query;
+    coordinator->membership = MEMBERSHIP_RESTORING;
+    coordinator->noted_positions = 0;
+    coordinator->next_restore_report_ms = 0;
+    coordinator->environment.verifies_stores =
+        query->runtime->verifies_stores && !query->stores_verified;
+    TRY(assignment_open_assigned(&coordinator->assignment, &coordinator->environment,
+                                 &query->topology, assigned->positions, assigned->position_count,
+                                 err));
+    query->stores_verified = true;
+    return STATUS_OK;
+}
+
 static Status poll_session(Coordinator *coordinator, Error *err)
 {
     for (;;) {
         LogEvent event;
-        TRY(log_session_poll(coordinator->environment.session, &event, err));
+        if (log_session_poll(coordinator->environment.session, &event, err) != STATUS_OK) {
+            coordinator->interrupted = coordinator->has_committed && err->kind == ERROR_UNAVAILABLE;
+            return STATUS_ERROR;
+        }
         switch (event.kind) {
         case LOG_EVENT_NONE:
             return STATUS_OK;
         case LOG_EVENT_ASSIGNED:
-            coordinator->membership = MEMBERSHIP_RESTORING;
-            TRY(assignment_open_assigned(&coordinator->assignment, &coordinator->environment,
-                                         &coordinator->query->topology, event.positions,
-                                         event.position_count, err));
+            TRY(open_tasks(coordinator, &event, err));
             break;
         case LOG_EVENT_REVOKED:
             coordinator->revoked = true;
             break;
         case LOG_EVENT_COMMITTED:
-            commit_finish(&coordinator->commit, &coordinator->assignment,
-                          &coordinator->query->bulletin);
+            TRY(finish_commit(coordinator, err));
             break;
         }
     }
@@ -121,9 +163,7 @@ static Status begin_commit(Coordinator *coordinator, Error *err)
     commit->flushes_served = flushes_requested(coordinator);
     TRY(seal_tasks(coordinator, err));
     TRY(commit_begin(commit, &coordinator->assignment, &coordinator->environment, err));
-    if (!commit->in_progress)
-        commit_finish(commit, &coordinator->assignment, &coordinator->query->bulletin);
-    return STATUS_OK;
+    return commit->in_progress ? STATUS_OK : finish_commit(coordinator, err);
 }
 
 static Status await_commit(Coordinator *coordinator, int64_t deadline_ms, Error *err)
@@ -149,16 +189,29 @@ Status coordinator_wind_up(Coordinator *coordinator, Error *err)
     return await_commit(coordinator, deadline_ms, err);
 }
 
-/* Stops the tasks and keeps what they committed. Their readers are still open afterwards. */
+bool coordinator_was_interrupted(const Coordinator *coordinator)
+{
+    return coordinator->interrupted && is_persistent(coordinator);
+}
+
+/* Their readers are still open afterwards. */
 static void halt_tasks(Coordinator *coordinator)
 {
     bulletin_post_view(&coordinator->query->bulletin, NULL, 0, 0);
     assignment_halt(&coordinator->assignment);
+}
+
+/* Keeps what the halted tasks committed. Their readers must be closed. */
+static void close_tasks(Coordinator *coordinator)
+{
     Error err;
-    if (is_persistent(coordinator) &&
-        assignment_checkpoint(&coordinator->assignment, false, &err) != STATUS_OK)
+    Status status = chore_finish(&coordinator->checkpoint, &err);
+    if (status == STATUS_OK && is_persistent(coordinator))
+        status = assignment_checkpoint(&coordinator->assignment, false, &err);
+    if (status != STATUS_OK)
         LOG_WARNING("query %s will replay more of its changelog next time: %s",
                     coordinator->query->options.id, err.message);
+    assignment_close(&coordinator->assignment);
 }
 
 static Status hand_back_assignment(Coordinator *coordinator, Error *err)
@@ -167,11 +220,24 @@ static Status hand_back_assignment(Coordinator *coordinator, Error *err)
     bulletin_post_state(&coordinator->query->bulletin, QUERY_STARTING);
     halt_tasks(coordinator);
     TRY(log_session_stop_reading(coordinator->environment.session, err));
-    assignment_close(&coordinator->assignment);
+    close_tasks(coordinator);
+    coordinator->query->stores_verified = false; /* The next assignment may have others. */
     coordinator->membership = MEMBERSHIP_JOINING;
     coordinator->revoked = false;
     coordinator->commit.flushes_served = 0;
     return STATUS_OK;
+}
+
+static void report_restore(Coordinator *coordinator)
+{
+    RestoreProgress progress = assignment_restore_progress(&coordinator->assignment);
+    bulletin_post_restore(&coordinator->query->bulletin, progress);
+    int64_t now_ms = clock_monotonic_ms();
+    if (now_ms < coordinator->next_restore_report_ms)
+        return;
+    coordinator->next_restore_report_ms = now_ms + RESTORE_REPORT_INTERVAL_MS;
+    LOG_INFO("query %s is restoring its state: %" PRId64 " of %" PRId64 " changelog offsets",
+             coordinator->query->options.id, progress.replayed, progress.total);
 }
 
 static Status follow_restores(Coordinator *coordinator, Error *err)
@@ -179,16 +245,19 @@ static Status follow_restores(Coordinator *coordinator, Error *err)
     Assignment *assignment = &coordinator->assignment;
     bool restored;
     TRY(assignment_poll_restores(assignment, &restored, err));
-    if (!restored)
+    if (!restored) {
+        report_restore(coordinator);
         return STATUS_OK;
+    }
     coordinator->membership = MEMBERSHIP_RUNNING;
     Bulletin *bulletin = &coordinator->query->bulletin;
     bulletin_post_view(bulletin, assignment->view_stores.items, assignment->view_stores.count,
                        assignment->whole_view_count);
     bulletin_post_state(bulletin, QUERY_RUNNING);
     if (is_persistent(coordinator))
-        LOG_INFO("query %s is running %zu tasks", coordinator->query->options.id,
-                 assignment->tasks.count);
+        LOG_INFO("query %s is running %zu tasks, after restoring %" PRId64 " changelog offsets",
+                 coordinator->query->options.id, assignment->tasks.count,
+                 assignment_restore_progress(assignment).total);
     return STATUS_OK;
 }
 
@@ -198,6 +267,7 @@ static Survey survey_tasks(const Assignment *assignment)
     survey.next_seal_ms = CLOCK_NEVER;
     for (size_t i = 0; i < assignment->tasks.count; i++) {
         const Task *task = assignment->tasks.items[i];
+        survey.has_state |= task->state != NULL;
         survey.dirty |= atomic_load(&task->dirty);
         survey.drained &= atomic_load(&task->drained);
         survey.finished &= atomic_load(&task->finished);
@@ -218,7 +288,8 @@ static int64_t commit_due_ms(Coordinator *coordinator, const Survey *survey)
         flushing && coordinator->commit.flushes_served != flushes_requested(coordinator);
     int64_t interval_ms = query->options.commit_interval_ms;
     if (query->runtime->single_threaded || (flushing && survey->drained) ||
-        (survey->short_of_memory && survey->dirty) || survey->needs_commit)
+        (survey->short_of_memory && survey->dirty && !coordinator->checkpoint.started) ||
+        survey->needs_commit)
         interval_ms = 0;
     else if (flushing || survey->congested)
         interval_ms = earlier(interval_ms, HURRIED_COMMIT_INTERVAL_MS);
@@ -240,15 +311,36 @@ static void release_congested_tasks(Coordinator *coordinator)
     }
 }
 
+static Status write_checkpoint(void *context, Error *err)
+{
+    Coordinator *coordinator = context;
+    return assignment_checkpoint(&coordinator->assignment, coordinator->checkpoints_unchanged, err);
+}
+
+static bool checkpoint_is_due(const Coordinator *coordinator, const Survey *survey, int64_t now_ms)
+{
+    if (coordinator->checkpoint.started || !survey->has_state)
+        return false;
+    if (survey->short_of_memory && (coordinator->committed_since_checkpoint || !survey->dirty))
+        return true;
+    return now_ms >= coordinator->last_checkpoint_ms + CHECKPOINT_INTERVAL_MS;
+}
+
+static void start_checkpoint(Coordinator *coordinator, int64_t now_ms)
+{
+    coordinator->checkpoints_unchanged =
+        now_ms >= coordinator->last_idle_checkpoint_ms + IDLE_CHECKPOINT_INTERVAL_MS;
+    if (coordinator->checkpoints_unchanged)
+        coordinator->last_idle_checkpoint_ms = now_ms;
+    coordinator->committed_since_checkpoint = false;
+    chore_start(&coordinator->checkpoint);
+}
+
 /* Every task gets a turn afterwards, in which to give back the memory that this freed. */
-static Status checkpoint(Coordinator *coordinator, int64_t now_ms, Error *err)
+static Status finish_checkpoint(Coordinator *coordinator, Error *err)
 {
     Assignment *assignment = &coordinator->assignment;
-    bool even_unchanged =
-        now_ms >= coordinator->last_idle_checkpoint_ms + IDLE_CHECKPOINT_INTERVAL_MS;
-    if (even_unchanged)
-        coordinator->last_idle_checkpoint_ms = now_ms;
-    TRY(assignment_checkpoint(assignment, even_unchanged, err));
+    TRY(chore_finish(&coordinator->checkpoint, err));
     coordinator->last_checkpoint_ms = clock_monotonic_ms();
     for (size_t i = 0; i < assignment->tasks.count; i++)
         atomic_store(&assignment->tasks.items[i]->short_of_memory, false);
@@ -256,31 +348,13 @@ static Status checkpoint(Coordinator *coordinator, int64_t now_ms, Error *err)
     return STATUS_OK;
 }
 
-/* What is not purged now is purged next time, so a failure only costs disk space. */
-static void purge(Coordinator *coordinator, int64_t now_ms)
-{
-    Error err;
-    if (commit_purge_repartitions(&coordinator->assignment, coordinator->query->runtime->log,
-                                  &err) != STATUS_OK)
-        LOG_WARNING("query %s cannot purge its repartition topics: %s",
-                    coordinator->query->options.id, err.message);
-    coordinator->last_purge_ms = now_ms;
-}
-
 /* What there is to do between commits. Lowers *next_ms to when more is due. */
 static Status tend(Coordinator *coordinator, const Survey *survey, int64_t *next_ms, Error *err)
 {
     Assignment *assignment = &coordinator->assignment;
     int64_t now_ms = clock_monotonic_ms();
-    bool committed_since_checkpoint =
-        coordinator->last_commit_ms >= coordinator->last_checkpoint_ms;
-    if (now_ms >= coordinator->last_checkpoint_ms + CHECKPOINT_INTERVAL_MS ||
-        (survey->short_of_memory && (committed_since_checkpoint || !survey->dirty))) {
-        *next_ms = now_ms;
-        return checkpoint(coordinator, now_ms, err);
-    }
-    if (coordinator->last_commit_ms >= coordinator->last_purge_ms + PURGE_INTERVAL_MS)
-        purge(coordinator, now_ms);
+    if (checkpoint_is_due(coordinator, survey, now_ms))
+        start_checkpoint(coordinator, now_ms);
 
     int64_t due_ms = commit_due_ms(coordinator, survey);
     *next_ms = earlier(*next_ms, due_ms);
@@ -307,6 +381,8 @@ Status coordinator_step(Coordinator *coordinator, CoordinatorStep *step, Error *
         return STATUS_OK;
     if (coordinator->membership == MEMBERSHIP_RESTORING)
         TRY(follow_restores(coordinator, err));
+    if (chore_is_done(&coordinator->checkpoint))
+        TRY(finish_checkpoint(coordinator, err));
     if (atomic_exchange(&coordinator->query->resumed, false))
         assignment_wake_tasks(assignment);
     assignment_wake_held_tasks(assignment, now_ms, &step->next_ms);
@@ -325,8 +401,10 @@ static Status join(Coordinator *coordinator, Error *err)
     QueryShared *query = coordinator->query;
     Runtime *runtime = query->runtime;
     LogSessionOptions options = {
-        .buffer_bytes = runtime->session_buffer_bytes,
+        .buffer_bytes = query->buffer_bytes,
         .waker = doorbell_waker(&query->doorbell),
+        .exactly_once = query->options.exactly_once,
+        .commit_interval_ms = query->options.commit_interval_ms,
     };
     if (!is_persistent(coordinator)) {
         TRY(log_session_open(runtime->log, &options, &coordinator->environment.session, err));
@@ -353,6 +431,7 @@ Status coordinator_open(QueryShared *query, Coordinator **opened, Error *err)
         .options = &query->options,
         .topology = &query->topology,
         .directory = query->directory,
+        .buffer_bytes = query->buffer_bytes,
         .coordinator = &query->doorbell,
         .waiting_flushes = &query->waiting_flushes,
         .paused = &query->paused,
@@ -361,7 +440,13 @@ Status coordinator_open(QueryShared *query, Coordinator **opened, Error *err)
     coordinator->last_commit_ms = now_ms - query->options.commit_interval_ms;
     coordinator->last_checkpoint_ms = now_ms;
     coordinator->last_idle_checkpoint_ms = now_ms;
-    coordinator->last_purge_ms = now_ms;
+    coordinator->checkpoint = (Chore){
+        .name = "weir-checkpoint",
+        .work = write_checkpoint,
+        .context = coordinator,
+        .waker = doorbell_waker(&query->doorbell),
+        .runs_inline = query->runtime->single_threaded,
+    };
     if (join(coordinator, err) != STATUS_OK) {
         coordinator_close(coordinator);
         return STATUS_ERROR;
@@ -375,7 +460,7 @@ void coordinator_close(Coordinator *coordinator)
     halt_tasks(coordinator);
     if (coordinator->environment.session != NULL)
         log_session_close(coordinator->environment.session);
-    assignment_close(&coordinator->assignment);
+    close_tasks(coordinator);
     commit_free(&coordinator->commit);
     free(coordinator);
 }

@@ -9,6 +9,7 @@
 #pragma once
 
 #include "runtime/coordinator/commit.h"
+#include "runtime/coordinator/purger.h"
 
 typedef struct Coordinator Coordinator;
 
@@ -20,6 +21,10 @@ typedef struct QueryShared {
     const char *directory;
     Bulletin bulletin;
     Doorbell doorbell;
+    Purger purger;
+    size_t buffer_bytes; /* Leased from the runtime. */
+    /* Its stores were whole when an attempt opened them, and none has failed since. */
+    bool stores_verified;
     atomic_int waiting_flushes;
     atomic_bool paused;
     atomic_bool resumed; /* After a pause, or after the client was congested. */
@@ -34,8 +39,12 @@ typedef struct CoordinatorStep {
 
 Status coordinator_step(Coordinator *coordinator, CoordinatorStep *step, Error *err);
 
+/* After a failed step: whether an attempt that had been working merely lost its transaction or its
+ * partitions, so that the next can be expected to work too. */
+bool coordinator_was_interrupted(const Coordinator *coordinator);
+
 /* Commits all that was processed, so that the next start repeats nothing. Then only close it. */
 Status coordinator_wind_up(Coordinator *coordinator, Error *err);
 
-/* Checkpoints what is committed, and leaves the group. */
+/* Leaves the group, and checkpoints what is committed. */
 void coordinator_close(Coordinator *coordinator);

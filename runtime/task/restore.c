@@ -27,9 +27,9 @@ Status changelog_edges_fetch(ChangelogEdges *edges, const Stage *stage, Log *log
 static const char *reason_to_start_over(State *state, size_t store, int64_t start, int64_t end)
 {
     int64_t offset = state_changelog_offset(state, store);
-    if (offset == 0 || offset == end)
+    if (offset == end || (offset == 0 && state_caught_up_ms(state) == 0))
         return NULL;
-    if (offset < start || offset > end)
+    if ((offset > 0 && offset < start) || offset > end)
         return "its offset is outside the changelog";
     if (clock_wall_ms() - state_caught_up_ms(state) > CHANGELOG_DELETE_RETENTION_MS)
         return "it is so old that it may have missed deletions";
@@ -58,11 +58,14 @@ Status restore_plan(Restore *restore, State *state, const Stage *stage, int32_t 
         int64_t end_offset = edges->ends[i][partition].offset;
         if (offset == end_offset)
             continue;
-        LOG_INFO("restoring from %s, partition %d, offsets %" PRId64 " to %" PRId64, topic,
-                 partition, offset, end_offset);
+        LOG_DEBUG("restoring from %s, partition %d, offsets %" PRId64 " to %" PRId64, topic,
+                  partition, offset, end_offset);
         LogPosition start = {topic, partition, offset > 0 ? offset : LOG_NO_OFFSET, NULL};
-        VECTOR_PUSH(&restore->stores,
-                    (StoreRestore){.store = i, .start = start, .end_offset = end_offset});
+        VECTOR_PUSH(&restore->stores, (StoreRestore){.store = i,
+                                                     .start = start,
+                                                     .next_offset = offset,
+                                                     .end_offset = end_offset});
+        restore->total_offsets += end_offset - offset;
     }
     return STATUS_OK;
 }
@@ -82,6 +85,9 @@ Status restore_step(Restore *restore, State *state, bool *progressed, Error *err
             STATUS_OK)
             return error_wrap(err, "cannot restore from %s", store->start.topic);
         store->done = fetch.next_offset >= store->end_offset;
+        int64_t reached = store->done ? store->end_offset : fetch.next_offset;
+        atomic_fetch_add(&restore->replayed_offsets, reached - store->next_offset);
+        store->next_offset = reached;
         *progressed = *progressed || fetch.count > 0 || store->done;
     }
     return STATUS_OK;

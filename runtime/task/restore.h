@@ -8,6 +8,7 @@
 typedef struct StoreRestore {
     size_t store;
     LogPosition start;
+    int64_t next_offset;
     int64_t end_offset;
     LogReader *reader; /* Set by whoever opens it. */
     bool done;
@@ -17,6 +18,9 @@ typedef struct Restore {
     VECTOR(StoreRestore) stores; /* Only those that are behind. */
     /* The wall-clock time up to which the stores have missed no tombstone, while they restore. */
     int64_t caught_up_ms;
+    /* For any thread to read. A compacted changelog has fewer records than offsets. */
+    int64_t total_offsets;
+    _Atomic int64_t replayed_offsets;
 } Restore;
 
 /* The first and last offsets of every partition of each of a stage's changelogs. */

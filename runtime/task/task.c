@@ -190,6 +190,7 @@ static Status open_state(Task *task, const ChangelogEdges *edges, Error *err)
         .stores = task->stage->stores.items,
         .store_count = task->stage->stores.count,
         .throwaway = edges == NULL || environment->runtime->single_threaded,
+        .verify = environment->verifies_stores,
         .budget = &environment->runtime->state_budget,
     };
     TRY(state_open(&options, &task->state, err));

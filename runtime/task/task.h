@@ -19,6 +19,8 @@ typedef struct TaskEnvironment {
     const Topology *topology;
     const char *directory;
     LogSession *session;
+    size_t buffer_bytes; /* For that session, and for one that restores. */
+    bool verifies_stores;
     Doorbell *coordinator;
     const atomic_int *waiting_flushes;
     const atomic_bool *paused;

@@ -100,8 +100,8 @@ const char *description_group_id(Execution *execution, const Entry *entry)
 }
 
 /* `plan` is NULL for a push query. */
-static void append_query(json_object *list, const char *id, const char *statement, const Plan *plan,
-                         const char *state)
+static json_object *append_query(json_object *list, const char *id, const char *statement,
+                                 const Plan *plan, const char *state)
 {
     const Source *sink = plan != NULL ? plan->sink : NULL;
     json_object *query = document_append_object(list);
@@ -116,14 +116,27 @@ static void append_query(json_object *list, const char *id, const char *statemen
     document_put_number(document_put_object(query, "statusCount"), state, 1);
     document_put_text(query, "queryType", plan != NULL ? "PERSISTENT" : "PUSH");
     document_put_text(query, "state", description_overall_state(state));
+    return query;
+}
+
+void description_put_recovery(json_object *query, const QueryStatus *status)
+{
+    if (status->state == QUERY_FAILED && status->failed_at_ms != 0)
+        document_put_text(query, "error", error_text(&status->failure).text);
+    if (status->restore.total == 0)
+        return;
+    json_object *restore = document_put_object(query, "restoring");
+    document_put_number(restore, "replayed", status->restore.replayed);
+    document_put_number(restore, "total", status->restore.total);
 }
 
 void description_append_persistent_query(Execution *execution, json_object *list,
                                          const Entry *entry)
 {
     QueryStatus status = description_query_status(execution, entry);
-    append_query(list, entry_query_id(entry), entry->command.statement, entry->plan,
-                 description_state_name(&status));
+    json_object *query = append_query(list, entry_query_id(entry), entry->command.statement,
+                                      entry->plan, description_state_name(&status));
+    description_put_recovery(query, &status);
 }
 
 void description_append_push_query(json_object *list, const char *id, const char *statement)

@@ -22,6 +22,9 @@ const char *description_state_name(const QueryStatus *status);
 /* A query's overall "state", from that of this server: as in ksqlDB, a paused one is RUNNING. */
 const char *description_overall_state(const char *state_name);
 
+/* weir's own members: "error" while the query has failed, and "restoring" while it restores. */
+void description_put_recovery(json_object *query, const QueryStatus *status);
+
 const char *description_group_id(Execution *execution, const Entry *entry);
 
 /* These append a RunningQuery. */

@@ -115,6 +115,7 @@ static void describe_persistent(Execution *execution, json_object *description, 
     QueryStatus status = description_query_status(execution, entry);
     put_state(execution->engine, description, description_state_name(&status));
     put_failure(description, &status);
+    description_put_recovery(description, &status);
     put_tasks(execution, description, &status);
 }
 

@@ -23,6 +23,9 @@ typedef struct KafkaLogOptions {
     /* Passed to librdkafka. "consumer." or "producer." in front confines one to those clients. */
     const LogSetting *client_settings;
     size_t client_setting_count;
+    /* Tells this server from others, and stays the same when it restarts, so that it takes over its
+     * own group memberships and transactions. Exactly-once needs it; else it may be NULL. */
+    const char *instance_id;
 } KafkaLogOptions;
 
 typedef struct EmbeddedLogOptions {

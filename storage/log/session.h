@@ -1,8 +1,8 @@
 /* session.h: one query's connection to the log: its readers, its output and its commits.
  *
  * The session keeps the processing guarantee, so its callers do the same things whichever it is.
- * On Kafka a commit awaits the output, then writes and awaits the changelogs, then stores the
- * offsets: at least once. On the embedded log it is one transaction: exactly once.
+ * Exactly once, a commit is one transaction. At least once, it awaits the output, then writes and
+ * awaits the changelogs, then stores the offsets.
  *
  * Threading: one thread, the owner, calls the log_session_ functions, except where a function
  * says otherwise. A reader may be used on any thread, by one at a time, while the owner goes on.
@@ -23,6 +23,8 @@ typedef struct LogSessionOptions {
     size_t topic_count;
     size_t buffer_bytes; /* Roughly bounds what is prefetched, and again what awaits sending. */
     Waker waker;         /* Woken when log_session_poll has something to do. */
+    bool exactly_once;   /* The embedded log always is. */
+    int64_t commit_interval_ms; /* How long a transaction may rightly stay open. */
 } LogSessionOptions;
 
 /* Options are copied. On Kafka it looks up `topics`, and so can block and fail as log.h's calls do.
@@ -51,9 +53,12 @@ typedef struct LogEvent {
     size_t position_count;
 } LogEvent;
 
-/* Does the session's own work, which may block briefly. Call it until LOG_EVENT_NONE whenever the
- * waker was called, and at least once a second. An assignment that was lost rather than revoked,
- * a refused record and a failed commit are all failures. A broker that is merely away is not. */
+/* Does the session's own work, which may block: briefly, or while a transaction's broker is away.
+ * Call it until LOG_EVENT_NONE whenever the waker was called, and at least once a second.
+ *
+ * A refused record and a failed commit are failures. So, as ERROR_UNAVAILABLE, are an assignment
+ * that was lost rather than revoked and a transaction that was fenced or timed out. A broker that
+ * is merely away is not. */
 Status log_session_poll(LogSession *session, LogEvent *event, Error *err);
 
 typedef struct LogReaderOptions {

@@ -227,6 +227,8 @@ START_TEST(a_query_keeps_its_start_offsets_and_settings)
     Log *log = close_engine_and_open_log();
     ASSERT_OK(log_delete_group(log, "_weir-default_query_CSAS_B_1", &err), &err);
     log_close(log);
+    /* With no offsets and no local files, it is as if the query had never run. */
+    ASSERT_OK(files_remove_tree(data_path("state"), &err), &err);
     restart_engine();
     execute_sql("INSERT INTO a VALUES ('after', 2); FLUSH; EXPLAIN CSAS_B_1;");
     ck_assert_str_eq(answer_at("/1/queryDescription/overriddenProperties"),

@@ -29,14 +29,24 @@ static const char *without_thread(const char *line)
     return line[0] == '[' && end != NULL ? end + strlen("]: ") : line;
 }
 
+/* Readers speak of an offset reset themselves, since for some it is a failure. A session drops
+ * uncommitted records on purpose when it closes, and tells why its transaction failed. */
+static bool is_reported_elsewhere(const char *facility, const char *line)
+{
+    static const char *const facilities[] = {"TERMINATE", "GETPID", "ADDOFFSETS", "TXNERR",
+                                             "FATAL"};
+    for (size_t i = 0; i < COUNT_OF(facilities); i++) {
+        if (strcmp(facility, facilities[i]) == 0)
+            return true;
+    }
+    return strstr(line, "offset reset") != NULL;
+}
+
 static void on_log(const rd_kafka_t *handle, int level, const char *facility, const char *line)
 {
     KafkaClient *client = rd_kafka_opaque(handle);
     line = without_thread(line);
-    /* Readers speak of an offset reset themselves, since for some it is a failure, and a session
-     * drops uncommitted records on purpose when it closes. */
-    if (level > SYSLOG_WARNING || strstr(line, "offset reset") != NULL ||
-        strcmp(facility, "TERMINATE") == 0) {
+    if (level > SYSLOG_WARNING || is_reported_elsewhere(facility, line)) {
         LOG_DEBUG("librdkafka: %s", line);
         return;
     }
@@ -269,6 +279,18 @@ static ErrorKind kind_of(rd_kafka_resp_err_t code)
     case RD_KAFKA_RESP_ERR_MSG_SIZE_TOO_LARGE:
     case RD_KAFKA_RESP_ERR_RECORD_LIST_TOO_LARGE:
         return ERROR_RECORD;
+    /* The group, or the transaction, has gone on without this client. */
+    case RD_KAFKA_RESP_ERR__FATAL:
+    case RD_KAFKA_RESP_ERR__FENCED:
+    case RD_KAFKA_RESP_ERR__STATE:
+    case RD_KAFKA_RESP_ERR__INCONSISTENT:
+    case RD_KAFKA_RESP_ERR_FENCED_INSTANCE_ID:
+    case RD_KAFKA_RESP_ERR_INVALID_PRODUCER_EPOCH:
+    case RD_KAFKA_RESP_ERR_INVALID_PRODUCER_ID_MAPPING:
+    case RD_KAFKA_RESP_ERR_INVALID_TXN_STATE:
+    case RD_KAFKA_RESP_ERR_OUT_OF_ORDER_SEQUENCE_NUMBER:
+    case RD_KAFKA_RESP_ERR_PRODUCER_FENCED:
+    case RD_KAFKA_RESP_ERR_UNKNOWN_PRODUCER_ID:
     case RD_KAFKA_RESP_ERR_ILLEGAL_GENERATION:
     case RD_KAFKA_RESP_ERR_REBALANCE_IN_PROGRESS:
     case RD_KAFKA_RESP_ERR_UNKNOWN_MEMBER_ID:
@@ -319,8 +341,14 @@ Status kafka_check_error_event(KafkaClient *client, rd_kafka_event_t *event, Err
 {
     rd_kafka_resp_err_t code = rd_kafka_event_error(event);
     const char *detail = rd_kafka_event_error_string(event);
-    if (rd_kafka_event_error_is_fatal(event))
-        return error_set(err, ERROR_UNAVAILABLE, "a Kafka client has to start again: %s", detail);
+    if (rd_kafka_event_error_is_fatal(event)) {
+        error_fill(err, ERROR_UNAVAILABLE, (Span){0}, "a Kafka client has to start again: %s",
+                   detail);
+        if (code == RD_KAFKA_RESP_ERR_FENCED_INSTANCE_ID)
+            error_fill_hint(err, "Another server has this one's group.instance.id, or a copy of "
+                                 "its data directory. Give each its own.");
+        return STATUS_ERROR;
+    }
     if (kind_of(code) == ERROR_REQUEST || kind_of(code) == ERROR_NOT_FOUND)
         return kafka_error(client, code, detail, err, "Kafka reports an error");
     LOG_DEBUG("librdkafka: %s", detail);

@@ -48,6 +48,7 @@ static KafkaLogOptions copy_options(Arena *arena, const KafkaLogOptions *options
     return (KafkaLogOptions){
         .bootstrap_servers = arena_copy_text(arena, options->bootstrap_servers),
         .client_id = arena_copy_text(arena, options->client_id),
+        .instance_id = arena_copy_text(arena, options->instance_id),
         .client_settings = settings,
         .client_setting_count = options->client_setting_count,
     };

@@ -52,6 +52,11 @@ static rd_kafka_resp_err_t produce_record(rd_kafka_t *handle, rd_kafka_topic_t *
     return code;
 }
 
+size_t kafka_batch_bytes(const LogBatch *batch)
+{
+    return batch->encoded.length + batch->record_count * MESSAGE_OVERHEAD_BYTES;
+}
+
 Status kafka_produce(KafkaClient *producer, const LogBatch *batch, Receipt *receipt,
                      atomic_size_t *held_bytes, Error *err)
 {
@@ -64,7 +69,7 @@ Status kafka_produce(KafkaClient *producer, const LogBatch *batch, Receipt *rece
 
     /* Reports can come before the loop ends, so count generously first and correct it after. */
     size_t unsent_records = batch->record_count;
-    size_t unsent_bytes = batch->encoded.length + unsent_records * MESSAGE_OVERHEAD_BYTES;
+    size_t unsent_bytes = kafka_batch_bytes(batch);
     receipt->pending_records += unsent_records;
     if (held_bytes != NULL)
         *held_bytes += unsent_bytes;

@@ -15,6 +15,14 @@ typedef struct Receipt {
     rd_kafka_resp_err_t failure; /* The first. */
 } Receipt;
 
+static inline bool receipt_is_delivered(const Receipt *receipt)
+{
+    return receipt->pending_records == 0 && receipt->failure == RD_KAFKA_RESP_ERR_NO_ERROR;
+}
+
+/* About how much memory the producer needs for the batch. */
+size_t kafka_batch_bytes(const LogBatch *batch);
+
 /* Copies the batch and never waits. If it fails, the records before the bad one are on their way.
  * `*held_bytes`, which may be NULL, grows by what kafka_settle later gives back. */
 Status kafka_produce(KafkaClient *producer, const LogBatch *batch, Receipt *receipt,

@@ -4,9 +4,11 @@
  * With no group it starts partitions one by one, which needs no coordinator and no right to any
  * group. */
 #include <inttypes.h>
+#include <xxhash.h>
 
 #include "base/check.h"
-#include "storage/log/kafka/commit.h"
+#include "base/clock.h"
+#include "storage/log/kafka/guarantee.h"
 #include "storage/log/kafka/kafka.h"
 #include "storage/log/kafka/reader.h"
 
@@ -16,6 +18,9 @@ enum {
     MOST_FETCH_BYTES = 1 << 20,
     QUEUED_RECORD_BYTES = 512, /* What a small record costs in a prefetch queue. */
     COMMITTED_TIMEOUT_MS = 1000,
+    TRANSACTION_TIMEOUT_MS = 10000, /* Beyond the time between commits. */
+    LEAVE_PATIENCE_MS = 500,
+    LEAVE_SLICE_MS = 2,
 };
 
 typedef enum Membership {
@@ -29,6 +34,7 @@ typedef struct KafkaSession {
     LogSession base;
     KafkaLog *log;
     char *group;
+    char *member_name; /* NULL for a member that the group forgets when it restarts. */
     size_t buffer_bytes;
     Waker waker;
 
@@ -40,9 +46,8 @@ typedef struct KafkaSession {
     Arena event_arena;
 
     KafkaClient *producer;
-    atomic_size_t held_bytes;
+    Guarantee *guarantee;
     atomic_bool turned_away; /* Someone was told of congestion, and waits to be woken. */
-    KafkaCommit commit;
 } KafkaSession;
 
 static int64_t clamp(int64_t value, int64_t least, int64_t most)
@@ -71,8 +76,10 @@ static Status open_consumer(KafkaSession *session, size_t partition_count, Error
         {"fetch.wait.max.ms", partition_count > 1 ? "10" : "100"},
         {"fetch.error.backoff.ms", "100"},
         {"group.id", session->group},
+        {"group.instance.id", session->member_name},
     };
-    KafkaRole role = {RD_KAFKA_CONSUMER, settings, COUNT_OF(settings) - (session->group == NULL)};
+    size_t unset_count = (session->group == NULL) + (session->member_name == NULL);
+    KafkaRole role = {RD_KAFKA_CONSUMER, settings, COUNT_OF(settings) - unset_count};
     return kafka_client_open(&session->log->options, &role, session->waker, &session->consumer,
                              err);
 }
@@ -91,23 +98,52 @@ static Status subscribe(KafkaSession *session, const LogSessionOptions *options,
     return STATUS_OK;
 }
 
+static Status open_producer(KafkaSession *session, const LogSessionOptions *options, Error *err)
+{
+    const KafkaLogOptions *log_options = &session->log->options;
+    if (!options->exactly_once) {
+        /* Records wait for a broker that is away for as long as the group keeps this member. */
+        KafkaRole role = {RD_KAFKA_PRODUCER, &(LogSetting){"message.timeout.ms", "0"}, 1};
+        return kafka_client_open(log_options, &role, session->waker, &session->producer, err);
+    }
+    CHECK(log_options->instance_id != NULL);
+    Arena *arena = &session->event_arena;
+    LogSetting settings[] = {
+        {"transactional.id",
+         arena_format(arena, "%s-%s", session->group, log_options->instance_id)},
+        {"transaction.timeout.ms",
+         arena_format(arena, "%" PRId64, TRANSACTION_TIMEOUT_MS + options->commit_interval_ms)},
+        /* A transaction that follows another at once is told to try again. */
+        {"retry.backoff.ms", "10"},
+    };
+    KafkaRole role = {RD_KAFKA_PRODUCER, settings, COUNT_OF(settings)};
+    TRY(kafka_client_open(log_options, &role, session->waker, &session->producer, err));
+    /* With no connection yet, it would look for its coordinator only half a second later. */
+    return kafka_client_ping(session->producer, err);
+}
+
 static Status join_group(KafkaSession *session, const LogSessionOptions *options, Error *err)
 {
     KafkaLog *log = session->log;
     size_t partition_count = 0;
+    uint32_t subscription_hash = 0;
     for (size_t i = 0; i < options->topic_count; i++) {
         LogTopic topic;
         TRY(kafka_find_topic(log, log->admin, options->topics[i], &topic, err));
         partition_count += (size_t)topic.partitions;
+        subscription_hash += XXH32(topic.name, strlen(topic.name), (uint32_t)topic.partitions);
     }
+    /* A member that comes back under its name gets its old partitions at once, with no rebalance.
+     * So the name must change with whatever would make those the wrong ones. */
+    if (log->options.instance_id != NULL)
+        session->member_name =
+            memory_format("%s-%08" PRIx32, log->options.instance_id, subscription_hash);
 
-    /* Records wait for a broker that is away for as long as the group keeps this member. */
-    KafkaRole role = {RD_KAFKA_PRODUCER, &(LogSetting){"message.timeout.ms", "0"}, 1};
-    TRY(kafka_client_open(&log->options, &role, session->waker, &session->producer, err));
+    TRY(open_producer(session, options, err));
     TRY(open_consumer(session, partition_count, err));
-    session->commit = (KafkaCommit){.consumer = session->consumer,
-                                    .producer = session->producer,
-                                    .held_bytes = &session->held_bytes};
+    session->guarantee = options->exactly_once
+                             ? exactly_once_new(session->consumer, session->producer)
+                             : at_least_once_new(session->consumer, session->producer);
     return subscribe(session, options, err);
 }
 
@@ -156,34 +192,57 @@ static void forget_offer(KafkaSession *session)
     session->offered = NULL;
 }
 
+static bool is_member(const KafkaSession *session)
+{
+    char *id = rd_kafka_memberid(session->consumer->handle);
+    bool has_id = id != NULL && id[0] != '\0';
+    rd_kafka_mem_free(session->consumer->handle, id);
+    return has_id;
+}
+
+/* A member with a name keeps its place when it closes, unless it has unsubscribed first. Failing
+ * here only makes the group wait out its timeout. */
+static void leave_group(KafkaSession *session)
+{
+    KafkaClient *consumer = session->consumer;
+    if (rd_kafka_unsubscribe(consumer->handle) != RD_KAFKA_RESP_ERR_NO_ERROR)
+        return;
+    int64_t deadline_ms = clock_monotonic_ms() + LEAVE_PATIENCE_MS;
+    bool going_well = true;
+    while (going_well && is_member(session) && clock_monotonic_ms() < deadline_ms) {
+        rd_kafka_event_t *event = rd_kafka_queue_poll(consumer->events, LEAVE_SLICE_MS);
+        if (rd_kafka_event_type(event) == RD_KAFKA_EVENT_REBALANCE)
+            going_well = rd_kafka_assign(consumer->handle, NULL) == RD_KAFKA_RESP_ERR_NO_ERROR;
+        rd_kafka_event_destroy(event);
+    }
+}
+
+/* Nothing should reach a partition once another member may own it. */
+static void drop_output(KafkaSession *session)
+{
+    rd_kafka_purge(session->producer->handle,
+                   RD_KAFKA_PURGE_F_QUEUE | RD_KAFKA_PURGE_F_NON_BLOCKING);
+    if (session->guarantee->ops->abandon != NULL)
+        session->guarantee->ops->abandon(session->guarantee);
+}
+
 void kafka_session_close(LogSession *base)
 {
     KafkaSession *session = (KafkaSession *)base;
     Error ignored; /* Closing the consumer stops whatever this could not. */
     kafka_stop_reading(base, &ignored);
     forget_offer(session);
-    /* Nothing should reach a partition once another member may own it. */
-    if (session->producer != NULL)
-        rd_kafka_purge(session->producer->handle,
-                       RD_KAFKA_PURGE_F_QUEUE | RD_KAFKA_PURGE_F_NON_BLOCKING);
+    if (session->guarantee != NULL) {
+        drop_output(session);
+        leave_group(session);
+    }
     KafkaClient *clients[] = {session->producer, session->consumer};
     kafka_clients_close(clients, COUNT_OF(clients));
-    kafka_commit_free(&session->commit);
+    guarantee_free(session->guarantee);
     arena_free(&session->event_arena);
     free(session->group);
+    free(session->member_name);
     free(session);
-}
-
-static Status take_report(KafkaSession *session, rd_kafka_event_t *report, Error *err)
-{
-    rd_kafka_resp_err_t code = rd_kafka_event_error(report);
-    if (code == RD_KAFKA_RESP_ERR_NO_ERROR) {
-        session->held_bytes -= kafka_settle(report);
-        return STATUS_OK;
-    }
-    /* Its receipts stay pending, so no commit can pass these records. */
-    const rd_kafka_message_t *first = rd_kafka_event_message_next(report);
-    return kafka_refusal(session->producer, code, rd_kafka_topic_name(first->rkt), err);
 }
 
 static Status take_rebalance(KafkaSession *session, rd_kafka_event_t *rebalance, LogEvent *event,
@@ -210,11 +269,10 @@ static Status take_event(KafkaSession *session, KafkaClient *client, rd_kafka_ev
 {
     switch (rd_kafka_event_type(taken)) {
     case RD_KAFKA_EVENT_DR:
-        return take_report(session, taken, err);
+    case RD_KAFKA_EVENT_OFFSET_COMMIT:
+        return session->guarantee->ops->take_answer(session->guarantee, taken, err);
     case RD_KAFKA_EVENT_REBALANCE:
         return take_rebalance(session, taken, event, err);
-    case RD_KAFKA_EVENT_OFFSET_COMMIT:
-        return kafka_commit_take_answer(&session->commit, taken, err);
     case RD_KAFKA_EVENT_ERROR:
         return kafka_check_error_event(client, taken, err);
     case RD_KAFKA_EVENT_FETCH:
@@ -253,6 +311,12 @@ static rd_kafka_resp_err_t fetch_committed(KafkaSession *session)
 /* If the coordinator is away, a later poll tries again. */
 static Status announce_assignment(KafkaSession *session, LogEvent *event, Error *err)
 {
+    Guarantee *guarantee = session->guarantee;
+    bool ready = true;
+    if (guarantee->ops->prepare != NULL)
+        TRY(guarantee->ops->prepare(guarantee, &ready, err));
+    if (!ready)
+        return STATUS_OK;
     rd_kafka_resp_err_t code = fetch_committed(session);
     if (kafka_is_transient(code))
         return STATUS_OK;
@@ -277,19 +341,23 @@ static Status announce_assignment(KafkaSession *session, LogEvent *event, Error 
     return STATUS_OK;
 }
 
+static bool holds_too_much(const KafkaSession *session)
+{
+    return session->guarantee != NULL && session->guarantee->held_bytes > session->buffer_bytes;
+}
+
 Status kafka_poll(LogSession *base, LogEvent *event, Error *err)
 {
     KafkaSession *session = (KafkaSession *)base;
     TRY(serve(session, session->producer, event, err));
-    if (session->held_bytes <= session->buffer_bytes &&
-        atomic_exchange(&session->turned_away, false))
+    if (!holds_too_much(session) && atomic_exchange(&session->turned_away, false))
         waker_wake(session->waker);
     TRY(serve(session, session->consumer, event, err));
-    if (event->kind != LOG_EVENT_NONE)
+    if (event->kind != LOG_EVENT_NONE || session->group == NULL)
         return STATUS_OK;
 
     bool finished;
-    TRY(kafka_commit_advance(&session->commit, &finished, err));
+    TRY(session->guarantee->ops->advance(session->guarantee, &finished, err));
     if (finished)
         event->kind = LOG_EVENT_COMMITTED;
     else if (session->membership == MEMBER_FETCHING_OFFSETS)
@@ -366,18 +434,17 @@ Status kafka_send(LogSession *base, const LogBatch *batch, Error *err)
 {
     KafkaSession *session = (KafkaSession *)base;
     CHECK(session->group != NULL);
-    return kafka_produce(session->producer, batch, kafka_commit_receipt(&session->commit),
-                         &session->held_bytes, err);
+    return session->guarantee->ops->send(session->guarantee, batch, err);
 }
 
 bool kafka_congested(LogSession *base)
 {
     KafkaSession *session = (KafkaSession *)base;
-    if (session->held_bytes <= session->buffer_bytes)
+    if (!holds_too_much(session))
         return false;
     /* Looking again catches a poll that cleared it before the flag was up. */
     session->turned_away = true;
-    return session->held_bytes > session->buffer_bytes;
+    return holds_too_much(session);
 }
 
 Status kafka_begin_commit(LogSession *base, const LogCommit *commit, Error *err)
@@ -385,7 +452,8 @@ Status kafka_begin_commit(LogSession *base, const LogCommit *commit, Error *err)
     (void)err;
     KafkaSession *session = (KafkaSession *)base;
     CHECK(session->group != NULL);
-    kafka_commit_begin(&session->commit, commit);
+    session->guarantee->request = *commit;
+    session->guarantee->ops->begin_commit(session->guarantee);
     waker_wake(session->waker);
     return STATUS_OK;
 }
