@@ -2,6 +2,7 @@
 # make demo      runs the examples on the embedded log
 # make test      runs every test; test-unit, test-sql and test-system run one kind
 # make lint      checks format, warnings, static analysis and the direction of includes
+# make soak      runs the fault test with SOAK_FAULTS faults, from SOAK_SEED
 # make bench     compares weir with Kafka Streams; BENCH_OPTIONS=--help lists the choices
 # make fuzz      runs each fuzz target for FUZZ_SECONDS; FUZZ_TARGETS='sql json' chooses some
 # make install   copies the binary and the examples to DESTDIR and PREFIX
@@ -66,7 +67,7 @@ FUZZ_SOURCES := $(sort $(wildcard tests/fuzz/*.c))
 FUZZ_OBJECTS = $(FUZZ_SOURCES:%.c=$(BUILD)/objects/%.o)
 FUZZ_TARGETS ?= $(patsubst tests/fuzz/%_fuzz.c,%,$(filter %_fuzz.c,$(FUZZ_SOURCES)))
 
-.PHONY: all install clean demo bench fuzz test test-unit test-sql test-system unit-programs \
+.PHONY: all install clean demo soak bench fuzz test test-unit test-sql test-system unit-programs \
         bench-programs python-tools lint lint-c lint-format lint-includes lint-python lint-shell FORCE
 .DELETE_ON_ERROR:
 .SECONDARY:
@@ -176,6 +177,14 @@ test-system:
 	@config/install-packages build kafka test python
 	@$(MAKE) all python-tools
 	@$(WITH_KAFKA) $(RUN_SYSTEM) $(PYTEST_OPTIONS)
+
+SOAK_FAULTS ?= 200
+SOAK_SEED ?= $(shell date +%s)
+soak:
+	@config/install-packages build kafka test python
+	@$(MAKE) all python-tools
+	@WEIR_FAULTS=$(SOAK_FAULTS) WEIR_FAULT_SEED=$(SOAK_SEED) WEIR_BINARY=$(BUILD)/weir \
+	    $(PYTHON_TOOLS)/pytest -s tests/system/test_faults.py -k three_brokers $(PYTEST_OPTIONS)
 
 bench:
 	@config/install-packages build kafka python

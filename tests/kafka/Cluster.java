@@ -40,7 +40,7 @@ public final class Cluster {
             while (admin.describeCluster().nodes().get().size() < brokers) {
                 Thread.sleep(50);
             }
-            admin.createTopics(List.of(new NewTopic(PROBE, 1, (short) 1))).all().get();
+            admin.createTopics(List.of(new NewTopic(PROBE, 1, (short) Math.min(brokers, 3)))).all().get();
             commitTransaction(bootstrap);
             admin.deleteTopics(List.of(PROBE)).all().get();
         }

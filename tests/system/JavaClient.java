@@ -11,12 +11,17 @@ import java.util.Properties;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.stream.Collectors;
 import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.ListTransactionsOptions;
 import org.apache.kafka.clients.admin.NewPartitions;
 import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.admin.TransactionState;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.config.ConfigResource;
+import org.apache.kafka.common.quota.ClientQuotaAlteration;
+import org.apache.kafka.common.quota.ClientQuotaEntity;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.apache.kafka.common.serialization.Serdes;
 import org.apache.kafka.common.serialization.StringSerializer;
@@ -61,6 +66,14 @@ public final class JavaClient {
                 case "topic_settings" -> {
                     return topicSettings(topic);
                 }
+                case "open_transactions" -> {
+                    return openTransactions(request.get("prefix").asText());
+                }
+                case "group_members" -> {
+                    return groupMembers(request.get("group").asText());
+                }
+                case "throttle" -> throttle(request.get("client_id").asText(),
+                        request.get("bytes_per_second"));
                 case "create_topic" -> createTopic(topic, request.get("partitions").asInt());
                 case "delete_topic" -> admin.deleteTopics(List.of(topic)).all().get();
                 case "add_partitions" -> admin.createPartitions(Map.of(topic,
@@ -82,6 +95,29 @@ public final class JavaClient {
         admin.describeConfigs(List.of(resource)).all().get().get(resource).entries()
                 .forEach(entry -> values.put(entry.name(), entry.value()));
         return values;
+    }
+
+    /** The state of each transaction that is under way, by its id. */
+    private Map<String, String> openTransactions(String prefix) throws Exception {
+        var ongoing = new ListTransactionsOptions().filterStates(List.of(TransactionState.ONGOING));
+        return admin.listTransactions(ongoing).all().get().stream()
+                .filter(listing -> listing.transactionalId().startsWith(prefix))
+                .collect(Collectors.toMap(listing -> listing.transactionalId(),
+                        listing -> listing.state().toString(), (first, second) -> first));
+    }
+
+    /** Each member's client id, by its member id. */
+    private Map<String, String> groupMembers(String group) throws Exception {
+        return admin.describeConsumerGroups(List.of(group)).all().get().get(group).members().stream()
+                .collect(Collectors.toMap(member -> member.consumerId(), member -> member.clientId()));
+    }
+
+    /** Limits how fast a client may write, or with null lifts the limit. */
+    private void throttle(String clientId, JsonNode rate) throws Exception {
+        var client = new ClientQuotaEntity(Map.of(ClientQuotaEntity.CLIENT_ID, clientId));
+        var change = new ClientQuotaAlteration.Op("producer_byte_rate",
+                rate.isNull() ? null : rate.asDouble());
+        admin.alterClientQuotas(List.of(new ClientQuotaAlteration(client, List.of(change)))).all().get();
     }
 
     private void createTopic(String topic, int partitions) throws Exception {

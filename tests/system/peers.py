@@ -54,6 +54,12 @@ class Kcat:
         topics = json.loads(self._run("-L", "-J"))["topics"]
         return {topic["topic"]: len(topic["partitions"]) for topic in topics}
 
+    def all_in_sync(self) -> bool:
+        """Whether every partition has all of its replicas in sync."""
+        topics = json.loads(self._run("-L", "-J", "-m", "60"))["topics"]
+        partitions = [partition for topic in topics for partition in topic["partitions"]]
+        return all(len(p["isrs"]) == len(p["replicas"]) and "error" not in p for p in partitions)
+
     def _consume(self, topic: str, *options: str) -> bytes:
         return self._run("-C", "-t", topic, "-e", "-q", "-X", "fetch.wait.max.ms=10", *options)
 
@@ -75,12 +81,15 @@ class JavaClient:
         )
 
     def call(self, command: str, **arguments: Any) -> Any:
+        reply = self.attempt(command, **arguments)
+        assert "error" not in reply, reply["error"]
+        return reply
+
+    def attempt(self, command: str, **arguments: Any) -> Any:
         assert self._process.stdin
         assert self._process.stdout
         print(json.dumps({"command": command, **arguments}), file=self._process.stdin, flush=True)
-        reply = json.loads(self._process.stdout.readline())
-        assert "error" not in reply, reply["error"]
-        return reply
+        return json.loads(self._process.stdout.readline())
 
     def close(self) -> None:
         self._process.communicate(timeout=TIMEOUT_S)
