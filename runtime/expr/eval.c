@@ -74,13 +74,14 @@ Value eval_call_lambda(Value lambda, const Value *parameters, size_t count, Eval
     const Closure *closure = (const Closure *)lambda.data;
     const Expr *expr = closure->lambda->expr;
     memcpy(&context->variables[expr->slot], parameters, count * sizeof *parameters);
-    Value result = step_operand(closure->lambda, 0, closure->row, context);
+    return step_operand(closure->lambda, 0, closure->row, context);
+}
 
-    /* As in ksqlDB, this makes the whole call NULL, rather than one element. */
-    ExprKind body = expr->operands[0]->kind;
-    if (!result.present && body >= EXPR_NEGATE && body <= EXPR_MODULO)
-        return eval_fail(context, "the arithmetic in a lambda met a NULL");
-    return result;
+/* As in ksqlDB, this makes the whole call NULL, rather than one element. */
+static Value run_lambda_arithmetic(const Eval *eval, const Value *row, EvalContext *context)
+{
+    Value result = step_operand(step_of(eval), 0, row, context);
+    return result.present ? result : eval_fail(context, "the arithmetic in a lambda met a NULL");
 }
 
 static StepRun *become_constant(Step *step, Value value)
@@ -160,25 +161,40 @@ static void fold(Step *step, Arena *arena)
         step->eval.run = become_constant(step, value);
 }
 
-static const Step *compile(const Expr *expr, Arena *arena)
+static Step *new_step(const Expr *expr, size_t operand_count, Arena *arena)
 {
-    if (expr->kind == EXPR_CAST && cast_changes_nothing(expr->operands[0]->type, expr->type))
-        return compile(expr->operands[0], arena);
-
-    Step *step = arena_allocate_zeroed(arena, 1, sizeof *step + expr->operand_count * sizeof step);
+    Step *step = arena_allocate_zeroed(arena, 1, sizeof *step + operand_count * sizeof step);
     step->expr = expr;
-    step->operand_count = expr->operand_count;
+    step->operand_count = operand_count;
+    return step;
+}
+
+/* `in_lambda` does not reach into a call's arguments or IS NULL, which have a use for a NULL. */
+static const Step *compile(const Expr *expr, bool in_lambda, Arena *arena)
+{
+    ExprKind kind = expr->kind;
+    if (kind == EXPR_CAST && cast_changes_nothing(expr->operands[0]->type, expr->type))
+        return compile(expr->operands[0], in_lambda, arena);
+
+    Step *step = new_step(expr, expr->operand_count, arena);
+    bool operands_in_lambda =
+        kind == EXPR_LAMBDA || (in_lambda && kind != EXPR_CALL && kind != EXPR_IS_NULL);
     for (size_t i = 0; i < expr->operand_count; i++)
-        step->operands[i] = compile(expr->operands[i], arena);
+        step->operands[i] = compile(expr->operands[i], operands_in_lambda, arena);
     step->eval.run = choose(step, arena);
     if (can_fold(step))
         fold(step, arena);
-    return step;
+    if (!in_lambda || kind < EXPR_NEGATE || kind > EXPR_MODULO)
+        return step;
+    Step *guard = new_step(expr, 1, arena);
+    guard->operands[0] = step;
+    guard->eval.run = run_lambda_arithmetic;
+    return guard;
 }
 
 const Eval *eval_compile(const Expr *expr, Arena *arena)
 {
-    return &compile(expr, arena)->eval;
+    return &compile(expr, false, arena)->eval;
 }
 
 Status eval_constant(const Expr *expr, Arena *arena, Value *value, Error *err)
