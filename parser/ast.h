@@ -295,6 +295,8 @@ typedef enum AstStatementKind {
     AST_DESCRIBE_FUNCTION, /* name */
     AST_EXPLAIN_QUERY,     /* name: the query's id */
     AST_EXPLAIN_STATEMENT, /* explained: a statement that has a `select` */
+    AST_ASSERT_TOPIC,      /* negated, name (in the case written), properties, timeout */
+    AST_ASSERT_SCHEMA, /* negated, name (the subject, in the case written), schema_id, timeout */
 
     AST_ASSERT_VALUES,      /* name, column_names, rows (exactly one) */
     AST_ASSERT_NULL_VALUES, /* name, column_names, rows (exactly one, of the key) */
@@ -319,6 +321,8 @@ struct AstStatement {
     const AstType *type;
     const char *value;
     AstDuration timeout;
+    int32_t schema_id; /* 0 if it was left out. */
+    bool negated;      /* NOT EXISTS */
     bool or_replace;
     bool read_only; /* CREATE SOURCE */
     bool if_not_exists;

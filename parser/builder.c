@@ -119,6 +119,14 @@ int64_t build_count(Builder *builder, Token integer)
     return read_integer(builder, token_text(builder, integer), integer.span, NULL);
 }
 
+int32_t build_schema_id(Builder *builder, Token integer)
+{
+    int64_t id = build_count(builder, integer);
+    if (id < 1 || id > INT32_MAX)
+        fail(builder, integer.span, "a schema's id is from 1 to 2147483647", NULL);
+    return (int32_t)id;
+}
+
 AstExpr *build_number(Builder *builder, const Token *minus, Token number)
 {
     AstExpr *node = build_leaf(builder, AST_DECIMAL, minus != NULL ? minus->span : number.span);

@@ -27,6 +27,7 @@ AstName build_name_as_written(Builder *builder, Token word);
 const char *build_string(Builder *builder, Token token);
 
 int64_t build_count(Builder *builder, Token integer);
+int32_t build_schema_id(Builder *builder, Token integer);
 AstDuration build_duration(Builder *builder, Token integer, Token unit);
 /* Sets a window's RETENTION or GRACE PERIOD, which may be given once. */
 void build_window_option(Builder *builder, AstDuration *option, Token keyword, AstDuration value);

@@ -38,9 +38,10 @@ void grammarFree(void *engine, void (*release)(void *));
 // Keywords that are names wherever they mean nothing else.
 %fallback WORD
     ADVANCE ALL ARRAY ASSERT CHANGES DEFINE DELETE ESCAPE EXISTS EXPLAIN EXTENDED FINAL FLUSH
-    FUNCTION FUNCTIONS GRACE HEADER HEADERS HOPPING IF KEY LIST MAP PAUSE PERIOD PRIMARY PROPERTIES
-    QUERIES QUERY REPLACE RESUME RETENTION SESSION SET SHOW SIZE SOURCE STREAM STREAMS STRUCT TABLE
-    TABLES TERMINATE TIMEOUT TOPIC TOPICS TUMBLING TYPE TYPES UNDEFINE UNSET VARIABLES.
+    FUNCTION FUNCTIONS GRACE HEADER HEADERS HOPPING ID IF KEY LIST MAP PAUSE PERIOD PRIMARY
+    PROPERTIES QUERIES QUERY REPLACE RESUME RETENTION SCHEMA SESSION SET SHOW SIZE SOURCE STREAM
+    STREAMS STRUCT SUBJECT TABLE TABLES TERMINATE TIMEOUT TOPIC TOPICS TUMBLING TYPE TYPES UNDEFINE
+    UNSET VARIABLES.
 
 // Loosest first. The last two lines make ARRAY[, MAP( and STRUCT( constructors, not names.
 %left OR.
@@ -225,6 +226,22 @@ topics ::= ALL TOPICS. { STATEMENT->all = true; }
 
 extended ::= .
 extended ::= EXTENDED. { STATEMENT->extended = true; }
+
+// ASSERT
+
+statement ::= ASSERT negation TOPIC resource with timeout. { STATEMENT->kind = AST_ASSERT_TOPIC; }
+statement ::= ASSERT negation SCHEMA schema timeout.       { STATEMENT->kind = AST_ASSERT_SCHEMA; }
+
+negation ::= .
+negation ::= NOT EXISTS. { STATEMENT->negated = true; }
+
+schema ::= SUBJECT resource.
+schema ::= SUBJECT resource schema_id.
+schema ::= schema_id.
+schema_id ::= ID INTEGER(N). { STATEMENT->schema_id = build_schema_id(b, N); }
+
+resource ::= STRING|QUOTED(T). { STATEMENT->name = build_name(b, T); }
+resource ::= WORD(T).          { STATEMENT->name = build_name_as_written(b, T); }
 
 // Test scripts
 

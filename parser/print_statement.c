@@ -198,6 +198,19 @@ static void print_control(Buffer *out, const char *verb, const AstStatement *sta
     print_if(out, statement->name.text == NULL, " ALL");
 }
 
+static void print_existence(Buffer *out, const AstStatement *statement)
+{
+    bool is_topic = statement->kind == AST_ASSERT_TOPIC;
+    buffer_append_text(out, statement->negated ? "ASSERT NOT EXISTS" : "ASSERT");
+    buffer_append_text(out, is_topic ? " TOPIC" : " SCHEMA");
+    if (statement->name.text != NULL)
+        print_string(out, is_topic ? " " : " SUBJECT ", statement->name.text);
+    if (statement->schema_id != 0)
+        buffer_append_format(out, " ID %" PRId32, statement->schema_id);
+    print_properties(out, statement->properties);
+    print_duration(out, " TIMEOUT ", statement->timeout);
+}
+
 static void print_body(Buffer *out, const AstStatement *statement)
 {
     switch (statement->kind) {
@@ -300,6 +313,10 @@ static void print_body(Buffer *out, const AstStatement *statement)
     case AST_EXPLAIN_STATEMENT:
         buffer_append_text(out, "EXPLAIN ");
         print_body(out, statement->explained);
+        break;
+    case AST_ASSERT_TOPIC:
+    case AST_ASSERT_SCHEMA:
+        print_existence(out, statement);
         break;
     case AST_ASSERT_VALUES:
         print_name(out, "ASSERT VALUES ", statement->name);

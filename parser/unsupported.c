@@ -8,9 +8,6 @@ typedef struct Construct {
 
 static const Construct statements[] = {
     {"ALTER", NULL, NULL},
-    {"ASSERT NOT EXISTS", NULL, NULL},
-    {"ASSERT SCHEMA", NULL, NULL},
-    {"ASSERT TOPIC", NULL, NULL},
     {"CREATE _ CONNECTOR", "connectors", NULL},
     {"CREATE FUNCTION", NULL, NULL},
     {"CREATE GLOBAL TABLE", NULL, NULL},

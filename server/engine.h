@@ -63,6 +63,7 @@ typedef struct StatementFailure {
     /* The statement at fault, as it was written. Borrowed from the text. */
     Bytes statement;
     bool is_query; /* It is a SELECT, which only engine_open_query takes. */
+    bool is_unmet; /* It is an ASSERT that did not come to hold. */
 } StatementFailure;
 
 /* Parses all of `sql`, tries it against a scratch catalog, and then runs it. A failure while it

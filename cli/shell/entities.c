@@ -376,6 +376,12 @@ static void show_termination(Output *output, json_object *entity)
     output_remark(output, "Query %s terminated.", answer_text(entity, "queryId"));
 }
 
+static void show_assertion(Output *output, json_object *entity)
+{
+    (void)entity;
+    output_remark(output, "The assertion holds.");
+}
+
 /* An entity is a listing of the array at `member`, or else has a function to show that member, or
  * each element of it. */
 typedef struct EntityKind {
@@ -386,6 +392,8 @@ typedef struct EntityKind {
 } EntityKind;
 
 static const EntityKind entity_kinds[] = {
+    {"assert_schema", NULL, NULL, show_assertion},
+    {"assert_topic", NULL, NULL, show_assertion},
     {"currentStatus", "commandStatus", NULL, show_message},
     {"describe_function", NULL, NULL, show_function},
     {"function_names", "functions", function_listing, NULL},

@@ -46,6 +46,7 @@ static Status run_step(ScriptTest *test, const Step *step)
     }
     const AstStatement *statement;
     TRY(sandbox_parse(&test->sandbox, step->piece, &statement, &test->failure.error));
+    test->asserted |= statement->kind == AST_ASSERT_TOPIC || statement->kind == AST_ASSERT_SCHEMA;
     if (!statement_is_assertion(statement))
         return sandbox_execute(&test->sandbox, statement, &test->failure.error);
     test->asserted = true;

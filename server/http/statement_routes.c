@@ -16,6 +16,8 @@ void route_ksql(const Call *call)
         json_object_put(entities);
     } else if (failure.is_query) {
         reply_error_as(call->response, CODE_QUERY_ENDPOINT, &failure.error, failure.statement);
+    } else if (failure.is_unmet) {
+        reply_error_as(call->response, CODE_ASSERTION_FAILED, &failure.error, BYTES_ABSENT);
     } else {
         reply_statement_error(call->response, &failure.error, failure.statement);
     }

@@ -33,7 +33,7 @@ static Status refuse_select(Execution *execution, Error *err)
 static Status refuse_assert(Execution *execution, Error *err)
 {
     error_fill(err, ERROR_STATEMENT, execution->statement->span,
-               "a server does not run ASSERT statements");
+               "a server runs no ASSERT statements but ASSERT TOPIC and ASSERT SCHEMA");
     return error_hint(err, "Put it in a test script, and run that with `weir test`.");
 }
 
@@ -70,6 +70,8 @@ static const struct {
     [AST_DESCRIBE_FUNCTION] = {.run = run_describe_function},
     [AST_EXPLAIN_QUERY] = {.run = run_explain_query},
     [AST_EXPLAIN_STATEMENT] = {.run = run_explain_statement},
+    [AST_ASSERT_TOPIC] = {.run = run_assert_topic},
+    [AST_ASSERT_SCHEMA] = {.run = run_assert_schema},
     [AST_ASSERT_VALUES] = {.run = refuse_assert},
     [AST_ASSERT_NULL_VALUES] = {.run = refuse_assert},
     [AST_ASSERT_SOURCE] = {.run = refuse_assert},
@@ -153,6 +155,8 @@ static Status take_statement(Pass *pass, SqlPiece piece, StatementFailure *failu
     if ((pass->rehearsal != NULL ? rehearse : perform)(pass, statement, err) == STATUS_OK)
         return STATUS_OK;
     failure->is_query = statement->kind == AST_SELECT && err->kind == ERROR_STATEMENT;
+    failure->is_unmet = err->kind == ERROR_NOT_FOUND && (statement->kind == AST_ASSERT_TOPIC ||
+                                                         statement->kind == AST_ASSERT_SCHEMA);
     return STATUS_ERROR;
 }
 
@@ -193,6 +197,7 @@ Status engine_execute(Engine *engine, Bytes sql, const Settings *settings, json_
     *entities = NULL;
     failure->statement = sql;
     failure->is_query = false;
+    failure->is_unmet = false;
     /* A lone statement checks everything before it changes anything. */
     if (has_several_statements(sql))
         TRY(rehearse_all(engine, sql, settings, failure));

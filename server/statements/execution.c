@@ -46,6 +46,13 @@ Status execution_describe_topic(Execution *execution, const char *name, TopicSha
             return STATUS_OK;
         }
     }
+    return execution_look_up_topic(execution, name, shape, err);
+}
+
+Status execution_look_up_topic(Execution *execution, const char *name, TopicShape *shape,
+                               Error *err)
+{
+    Rehearsal *rehearsal = execution->rehearsal;
     LogTopic topic;
     *shape = (TopicShape){0};
     if (log_describe_topic(execution->engine->log, name, &topic, err) == STATUS_OK)

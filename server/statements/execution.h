@@ -51,6 +51,10 @@ Status execution_find_source(Execution *execution, Entry **entry, Error *err);
 Status execution_describe_topic(Execution *execution, const char *name, TopicShape *shape,
                                 Error *err);
 
+/* The same, but it asks the log even about a topic that the rehearsal knows. */
+Status execution_look_up_topic(Execution *execution, const char *name, TopicShape *shape,
+                               Error *err);
+
 /* As execution_describe_topic, but the source's topic must exist. */
 Status execution_describe_source_topic(Execution *execution, const Source *source,
                                        TopicShape *shape, Error *err);

@@ -5,6 +5,10 @@
 
 typedef Status StatementHandler(Execution *execution, Error *err);
 
+/* assert.c */
+StatementHandler run_assert_topic;
+StatementHandler run_assert_schema;
+
 /* create.c */
 StatementHandler run_create_source;
 StatementHandler run_create_as_select;

@@ -57,6 +57,7 @@ static const ExprCase bad_arguments_fail_their_row_cases[] = {
     {"ARRAY_JOIN(GENERATE_SERIES(COL(1), 9000), ARRAY_JOIN(GENERATE_SERIES(1, 9000)))",
      "would give more than"},
     {"ARRAY_SORT(COL(ARRAY[1]), 'up')", "not 'up'"},
+    {"FILTER(ARRAY[5, NULL], x => x % COL(5) = 0)", "the arithmetic in a lambda met a NULL"},
 };
 EXPR_TEST(bad_arguments_fail_their_row, assert_fails_on_row)
 
@@ -70,6 +71,9 @@ static const ExprCase lambdas_cases[] = {
     {"TRANSFORM(ARRAY[1, 2], x => x * COL(10))", "[10, 20]"},
     {"TRANSFORM(ARRAY[1, 2], x => REDUCE(ARRAY[10, 20], x, (s, y) => s + x * y))", "[31, 62]"},
     {"FILTER(ARRAY[1, NULL, 3], x => x > COL(1))", "[3]"},
+    {"FILTER(ARRAY[1, NULL, 3], x => x IS NOT NULL AND x % 3 = 0)", "[3]"},
+    {"FILTER(ARRAY[1, NULL, 3], x => x + 1 IS NULL)", "[null]"},
+    {"TRANSFORM(ARRAY[1, NULL], x => COALESCE(x + 1, 0))", "[2, 0]"},
     {"FILTER(MAP('a' := 1, 'b' := 2), (k, v) => v = COL(2))", "{b=2}"},
     {"TRANSFORM(MAP('a' := COL(1)), (k, v) => UCASE(k), (k, v) => v + 1)", "{A=2}"},
     {"REDUCE(FILTER(ARRAY[1], x => x > 1), COL(7), (s, x) => s + x)", "7"},
