@@ -4,7 +4,7 @@
 
 #include "base/check.h"
 #include "base/text_number.h"
-#include "base/utf8.h"
+#include "runtime/formats/field.h"
 #include "runtime/formats/json/scanner.h"
 #include "runtime/formats/json/writer.h"
 
@@ -182,4 +182,49 @@ void json_document_print_unquoted(Buffer *out, json_object *document)
         buffer_append_bytes(out, json_document_string(document));
     else
         json_document_print(out, document);
+}
+
+Bytes json_document_to_text(json_object *document, Arena *arena)
+{
+    Buffer text = {0};
+    json_document_print(&text, document);
+    Bytes copy = arena_copy_bytes(arena, buffer_bytes(&text));
+    buffer_free(&text);
+    return copy;
+}
+
+Utf8Excerpt json_document_excerpt(json_object *document)
+{
+    Buffer text = {0};
+    json_document_print(&text, document);
+    Utf8Excerpt excerpt = utf8_excerpt(buffer_bytes(&text));
+    buffer_free(&text);
+    return excerpt;
+}
+
+Status json_document_to_value(json_object *document, const Type *type, Arena *arena, Value *value,
+                              Error *err)
+{
+    bool is_string = json_object_is_type(document, json_type_string);
+    Bytes text = is_string ? arena_copy_bytes(arena, json_document_string(document))
+                           : json_document_to_text(document, arena);
+    if ((is_string || type->kind != TYPE_BYTES) && field_parse(text, type, arena, value))
+        return STATUS_OK;
+    return field_mismatch(err, json_document_to_text(document, arena), type);
+}
+
+const char *json_document_text(json_object *object, const char *name)
+{
+    json_object *member = json_object_object_get(object, name);
+    return json_object_is_type(member, json_type_string) ? json_object_get_string(member) : NULL;
+}
+
+bool json_document_next_member(struct json_object_iter *member)
+{
+    if (member->entry == NULL)
+        return false;
+    member->key = lh_entry_k(member->entry);
+    member->val = lh_entry_v(member->entry);
+    member->entry = lh_entry_next(member->entry);
+    return true;
 }

@@ -3,6 +3,7 @@
 const SchemaLanguage *const *schema_languages(void)
 {
     static const SchemaLanguage *const languages[] = {
+        &language_avro,
         NULL,
     };
     return languages;

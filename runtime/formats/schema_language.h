@@ -90,5 +90,7 @@ struct SchemaLanguage {
                              Error *err);
 };
 
+extern const SchemaLanguage language_avro;
+
 /* Those that are built in. Ends with NULL. */
 const SchemaLanguage *const *schema_languages(void);

@@ -1,7 +1,6 @@
 #include "runtime/formats/json/decoder.h"
 
 #include <unicode/uchar.h>
-#include <xxhash.h>
 
 #include "base/check.h"
 #include "base/utf8.h"
@@ -10,6 +9,7 @@
 #include "runtime/formats/json/normalize.h"
 #include "runtime/formats/json/quick.h"
 #include "runtime/formats/json/scanner.h"
+#include "runtime/formats/map_entries.h"
 #include "runtime/formats/recognize.h"
 
 enum {
@@ -243,6 +243,10 @@ static bool convert_token(JsonToken token, const Type *type, Arena *scratch, Val
     if (type->kind == TYPE_STRING)
         return convert_to_string(token, scratch, value);
     Bytes text = token.text;
+    if (type->kind == TYPE_NULL) {
+        *value = value_from_bytes(text);
+        return true;
+    }
     switch (token.kind) {
     case JSON_BOOLEAN:
         return type->kind == TYPE_BOOLEAN && field_parse(text, type, scratch, value);
@@ -294,26 +298,6 @@ static Status read_array(Reading *reading, const Node *node, Value *value)
     return check_syntax(reading);
 }
 
-/* Keeps the last value of each key, in the place of the first. Returns the entries left. */
-static size_t drop_repeated_keys(Value *items, size_t entry_count, Arena *scratch)
-{
-    size_t mask = table_size_for(entry_count) - 1;
-    Value **table = ARENA_ARRAY(scratch, Value *, mask + 1);
-    size_t kept = 0;
-    for (size_t i = 0; i < entry_count; i++) {
-        Bytes key = value_bytes(items[2 * i]);
-        /* An address for a seed makes it hard to choose keys that collide. */
-        size_t slot = XXH3_64bits_withSeed(key.data, key.length, (uintptr_t)table) & mask;
-        while (table[slot] != NULL && !bytes_equal(value_bytes(*table[slot]), key))
-            slot = (slot + 1) & mask;
-        if (table[slot] == NULL)
-            table[slot] = &items[2 * kept++];
-        table[slot][0] = items[2 * i];
-        table[slot][1] = items[2 * i + 1];
-    }
-    return kept;
-}
-
 static Status read_map(Reading *reading, const Node *node, Value *value)
 {
     VECTOR(Value) items = {0};
@@ -325,7 +309,7 @@ static Status read_map(Reading *reading, const Node *node, Value *value)
         if (read_value(reading, node->element, &items.items[items.count - 1]) != STATUS_OK)
             return error_wrap(reading->err, "entry %s", utf8_excerpt(name.text).text);
     }
-    size_t entry_count = drop_repeated_keys(items.items, items.count / 2, reading->scratch);
+    size_t entry_count = map_drop_repeated_keys(items.items, items.count / 2, reading->scratch);
     *value = value_from_items(items.items, entry_count);
     return check_syntax(reading);
 }
@@ -539,4 +523,17 @@ Status json_decode(JsonDecoder *decoder, Bytes bytes, Arena *scratch, Value *col
     for (size_t i = 0; i < decoder->unneeded.count; i++)
         columns[decoder->unneeded.items[i]] = VALUE_NULL;
     return STATUS_OK;
+}
+
+JsonDecoder *json_decoder_of_value(const Type *type, Arena *arena)
+{
+    Column column = {.name = "", .type = type};
+    return json_decoder_new((Schema){&column, 1}, true, NULL, arena);
+}
+
+Status json_decode_value(JsonDecoder *decoder, Bytes text, Arena *scratch, Value *value, Error *err)
+{
+    Reading reading = {json_scanner(text), text.data, scratch, err};
+    TRY(read_value(&reading, &decoder->shape->fields->node, value));
+    return json_scan_finish(&reading.scanner) ? STATUS_OK : syntax_error(&reading);
 }

@@ -4,6 +4,7 @@
 #include "runtime/formats/json/scanner.h"
 #include "runtime/formats/json/writer.h"
 #include "runtime/formats/json_document.h"
+#include "runtime/formats/schema_support.h"
 
 enum {
     PREFIX_BLOCK_BYTES = 16
@@ -79,31 +80,10 @@ static Codec *compile(const FormatSpec *spec, Schema columns, const bool *needed
     return &codec->base;
 }
 
-static bool map_keys_are_strings(const Type *type)
-{
-    if (type->kind == TYPE_MAP && type->key->kind != TYPE_STRING)
-        return false;
-    if (type->kind == TYPE_MAP || type->kind == TYPE_ARRAY)
-        return map_keys_are_strings(type->element);
-    for (size_t i = 0; i < type->field_count; i++) {
-        if (!map_keys_are_strings(type->fields[i].type))
-            return false;
-    }
-    return true;
-}
-
 static Status check_columns(const FormatSpec *spec, Schema columns, Error *err)
 {
     (void)spec;
-    for (size_t i = 0; i < columns.count; i++) {
-        if (map_keys_are_strings(columns.columns[i].type))
-            continue;
-        error_fill(err, ERROR_STATEMENT, (Span){0},
-                   "the JSON format supports only maps with STRING keys, but column %s has another",
-                   columns.columns[i].name);
-        return error_hint(err, "Declare or cast the map's keys as STRING.");
-    }
-    return STATUS_OK;
+    return schema_check_map_keys("JSON", columns, err);
 }
 
 static Status read_document(const FormatSpec *spec, Schema columns, json_object *document,

@@ -1,0 +1,38 @@
+#include "runtime/formats/connect.h"
+
+#include "base/decimal.h"
+#include "base/text_number.h"
+
+/* Leaves *number as it is if `given` is missing. */
+static bool read_digit_count(json_object *given, int64_t *number)
+{
+    return given == NULL || text_integer_parse(bytes_of(json_object_get_string(given)), 0,
+                                               DECIMAL_MAX_PRECISION, number);
+}
+
+const Type *connect_decimal_of(json_object *precision, json_object *scale, Arena *arena)
+{
+    int64_t digits = CONNECT_DEFAULT_PRECISION;
+    int64_t fraction_digits = 0;
+    if (!read_digit_count(precision, &digits) || !read_digit_count(scale, &fraction_digits) ||
+        digits == 0 || fraction_digits > digits)
+        return NULL;
+    return type_decimal(arena, (int)digits, (int)fraction_digits);
+}
+
+const Type *connect_decimal_of_parameters(json_object *schema, Arena *arena)
+{
+    json_object *parameters = json_object_object_get(schema, "connect.parameters");
+    json_object *scale = json_object_object_get(parameters, "scale");
+    if (scale == NULL)
+        return NULL;
+    return connect_decimal_of(json_object_object_get(parameters, "connect.decimal.precision"),
+                              scale, arena);
+}
+
+void connect_print_decimal_parameters(Buffer *out, const Type *type)
+{
+    buffer_append_format(
+        out, "\"connect.parameters\":{\"scale\":\"%d\",\"connect.decimal.precision\":\"%d\"}",
+        type->scale, type->precision);
+}

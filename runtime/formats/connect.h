@@ -1,0 +1,26 @@
+/* connect.h: Kafka Connect's marks in Avro and JSON schemas. ksqlDB's types pass through Connect's
+ * on their way to a schema and back, so these decide what a column's type is. */
+#pragma once
+
+#include <json-c/json.h>
+
+#include "base/type.h"
+
+#define CONNECT_DATE "org.apache.kafka.connect.data.Date"
+#define CONNECT_TIME "org.apache.kafka.connect.data.Time"
+#define CONNECT_TIMESTAMP "org.apache.kafka.connect.data.Timestamp"
+#define CONNECT_DECIMAL "org.apache.kafka.connect.data.Decimal"
+
+enum {
+    CONNECT_DEFAULT_PRECISION = 64
+};
+
+/* The DECIMAL with the scale and precision of two numbers, or of two strings that hold numbers.
+ * Either may be missing. NULL if there is no such type. */
+const Type *connect_decimal_of(json_object *precision, json_object *scale, Arena *arena);
+
+/* The DECIMAL that a schema's "connect.parameters" describe, or NULL. */
+const Type *connect_decimal_of_parameters(json_object *schema, Arena *arena);
+
+/* Appends the "connect.parameters" member for a DECIMAL. */
+void connect_print_decimal_parameters(Buffer *out, const Type *type);
