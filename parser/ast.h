@@ -269,6 +269,7 @@ typedef enum AstStatementKind {
     AST_CREATE_AS_SELECT, /* source_kind, or_replace, if_not_exists, name, properties, select */
     AST_CREATE_TYPE,      /* if_not_exists, name, type */
     AST_CREATE_TOPIC,     /* if_not_exists, name (in the case written), properties */
+    AST_ALTER_SOURCE,     /* source_kind, name, columns (those to add) */
     AST_SELECT,           /* select */
     AST_INSERT_VALUES,    /* name, column_names (may be empty), rows */
     AST_INSERT_SELECT,    /* name, properties, select */

@@ -37,11 +37,11 @@ void grammarFree(void *engine, void (*release)(void *));
 
 // Keywords that are names wherever they mean nothing else.
 %fallback WORD
-    ADVANCE ALL ARRAY ASSERT CHANGES DEFINE DELETE ESCAPE EXISTS EXPLAIN EXTENDED FINAL FLUSH
-    FUNCTION FUNCTIONS GRACE HEADER HEADERS HOPPING ID IF KEY LIST MAP PAUSE PERIOD PRIMARY
-    PROPERTIES QUERIES QUERY REPLACE RESUME RETENTION SCHEMA SESSION SET SHOW SIZE SOURCE STREAM
-    STREAMS STRUCT SUBJECT TABLE TABLES TERMINATE TIMEOUT TOPIC TOPICS TUMBLING TYPE TYPES UNDEFINE
-    UNSET VARIABLES.
+    ADD ADVANCE ALL ALTER ARRAY ASSERT CHANGES COLUMN DEFINE DELETE ESCAPE EXISTS EXPLAIN EXTENDED
+    FINAL FLUSH FUNCTION FUNCTIONS GRACE HEADER HEADERS HOPPING ID IF KEY LIST MAP PAUSE PERIOD
+    PRIMARY PROPERTIES QUERIES QUERY REPLACE RESUME RETENTION SCHEMA SESSION SET SHOW SIZE SOURCE
+    STREAM STREAMS STRUCT SUBJECT TABLE TABLES TERMINATE TIMEOUT TOPIC TOPICS TUMBLING TYPE TYPES
+    UNDEFINE UNSET VARIABLES.
 
 // Loosest first. The last two lines make ARRAY[, MAP( and STRUCT( constructors, not names.
 %left OR.
@@ -77,7 +77,7 @@ string_subject ::= STRING(T). { STATEMENT->name = build_name(b, T); }
 %type duration {AstDuration}
 duration(A) ::= INTEGER(N) WORD(U). { A = build_duration(b, N, U); }
 
-// CREATE and DROP
+// CREATE, ALTER and DROP
 
 statement ::= explainable.
 
@@ -108,6 +108,7 @@ statement ::= CREATE or_replace SOURCE source_kind new_subject definition. {
 }
 statement ::= CREATE TYPE new_subject AS type(T).        { build_create_type(b, T); }
 statement ::= CREATE TOPIC new_topic with.               { STATEMENT->kind = AST_CREATE_TOPIC; }
+statement ::= ALTER source_kind subject additions.       { STATEMENT->kind = AST_ALTER_SOURCE; }
 statement ::= DROP source_kind old_subject delete_topic. { STATEMENT->kind = AST_DROP_SOURCE; }
 statement ::= DROP TYPE old_subject.                     { STATEMENT->kind = AST_DROP_TYPE; }
 
@@ -128,6 +129,11 @@ old_subject ::= IF EXISTS subject. { STATEMENT->if_exists = true; }
 
 delete_topic ::= .
 delete_topic ::= DELETE TOPIC. { STATEMENT->delete_topic = true; }
+
+additions ::= addition.
+additions ::= additions COMMA addition.
+addition ::= ADD column.
+addition ::= ADD COLUMN column.
 
 definition ::= with.
 definition ::= OPEN columns CLOSE with.

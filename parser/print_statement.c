@@ -120,7 +120,7 @@ void ast_print_select(Buffer *out, const AstSelect *select)
 
 /* Statements */
 
-static void print_columns(Buffer *out, AstColumnList columns)
+static void print_column(Buffer *out, const char *before, const AstColumn *column)
 {
     static const char *const roles[] = {
         [AST_COLUMN_VALUE] = "",
@@ -129,15 +129,18 @@ static void print_columns(Buffer *out, AstColumnList columns)
         [AST_COLUMN_HEADERS] = " HEADERS",
         [AST_COLUMN_HEADER] = " HEADER",
     };
-    for (size_t i = 0; i < columns.count; i++) {
-        const AstColumn *column = &columns.items[i];
-        print_name(out, i == 0 ? " (" : ", ", column->name);
-        buffer_append_text(out, " ");
-        ast_print_type(out, column->type);
-        buffer_append_text(out, roles[column->role]);
-        print_string(out, "(", column->header_key);
-        print_if(out, column->header_key != NULL, ")");
-    }
+    print_name(out, before, column->name);
+    buffer_append_text(out, " ");
+    ast_print_type(out, column->type);
+    buffer_append_text(out, roles[column->role]);
+    print_string(out, "(", column->header_key);
+    print_if(out, column->header_key != NULL, ")");
+}
+
+static void print_columns(Buffer *out, AstColumnList columns)
+{
+    for (size_t i = 0; i < columns.count; i++)
+        print_column(out, i == 0 ? " (" : ", ", &columns.items[i]);
     print_if(out, columns.count > 0, ")");
 }
 
@@ -191,6 +194,14 @@ static void print_source_statement(Buffer *out, const char *verb, const AstState
     }
 }
 
+static void print_alter(Buffer *out, const AstStatement *statement)
+{
+    buffer_append_format(out, "ALTER %s", source_keyword(statement));
+    print_name(out, " ", statement->name);
+    for (size_t i = 0; i < statement->columns.count; i++)
+        print_column(out, i == 0 ? " ADD COLUMN " : ", ADD COLUMN ", &statement->columns.items[i]);
+}
+
 static void print_control(Buffer *out, const char *verb, const AstStatement *statement)
 {
     buffer_append_text(out, verb);
@@ -217,6 +228,9 @@ static void print_body(Buffer *out, const AstStatement *statement)
     case AST_CREATE_SOURCE:
     case AST_CREATE_AS_SELECT:
         print_source_statement(out, "CREATE", statement);
+        break;
+    case AST_ALTER_SOURCE:
+        print_alter(out, statement);
         break;
     case AST_CREATE_TOPIC:
         print_string(out,

@@ -7,7 +7,7 @@ typedef struct Construct {
 } Construct;
 
 static const Construct statements[] = {
-    {"ALTER", NULL, NULL},
+    {"ALTER SYSTEM", NULL, "Change the server's settings, and restart it."},
     {"CREATE _ CONNECTOR", "connectors", NULL},
     {"CREATE FUNCTION", NULL, NULL},
     {"CREATE GLOBAL TABLE", NULL, NULL},

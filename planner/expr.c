@@ -72,8 +72,6 @@ static bool same_details(const Expr *a, const Expr *b)
     switch (a->kind) {
     case EXPR_CONSTANT:
         return value_equal(a->type, a->constant, b->constant);
-    case EXPR_COLUMN:
-        return a->column == b->column;
     case EXPR_CAST:
         return a->rounding == b->rounding;
     case EXPR_CALL:
@@ -92,16 +90,28 @@ static bool same_details(const Expr *a, const Expr *b)
     }
 }
 
-bool expr_equal(const Expr *a, const Expr *b)
+bool expr_equal_across(const Expr *a, const Expr *b, ExprSameColumn *same_column,
+                       const void *context)
 {
     if (a->kind != b->kind || a->operand_count != b->operand_count ||
         !type_equal(a->type, b->type) || !same_details(a, b))
         return false;
     for (size_t i = 0; i < a->operand_count; i++) {
-        if (!expr_equal(a->operands[i], b->operands[i]))
+        if (!expr_equal_across(a->operands[i], b->operands[i], same_column, context))
             return false;
     }
-    return true;
+    return a->kind != EXPR_COLUMN || same_column(context, a->column, b->column);
+}
+
+static bool same_index(const void *context, size_t a_column, size_t b_column)
+{
+    (void)context;
+    return a_column == b_column;
+}
+
+bool expr_equal(const Expr *a, const Expr *b)
+{
+    return expr_equal_across(a, b, same_index, NULL);
 }
 
 static bool abbreviates(Bytes text, const char *word)

@@ -88,5 +88,10 @@ const Expr *expr_renumber_columns(Arena *arena, const Expr *expr, const size_t *
 bool expr_reads_columns(const Expr *expr);
 bool expr_equal(const Expr *a, const Expr *b);
 
+/* The same for expressions over different rows, where `same_column` tells which columns match. */
+typedef bool ExprSameColumn(const void *context, size_t a_column, size_t b_column);
+bool expr_equal_across(const Expr *a, const Expr *b, ExprSameColumn *same_column,
+                       const void *context);
+
 /* Reads "true", "yes", "false", "no" or the start of one, in any case. */
 bool expr_parse_boolean(Bytes text, bool *truth);

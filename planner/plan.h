@@ -8,9 +8,11 @@
 #include "planner/expr.h"
 #include "planner/source.h"
 
-/* Rises when the same SQL would get a plan whose stores or internal topics mean something else. */
+/* Rises when the same SQL would get a plan whose stores or internal topics mean something else.
+ * A query stays at the version that it was created with. */
 enum {
-    PLAN_VERSION = 1
+    PLAN_VERSION_WHOLE_TABLES = 2, /* Before it, a join stored only the columns that it read. */
+    PLAN_VERSION = 2,
 };
 
 typedef enum PlanKind {
@@ -94,6 +96,12 @@ typedef enum SubscriptionColumn {
     SUBSCRIPTION_COLUMN_COUNT,
 } SubscriptionColumn;
 
+/* How upgrades have widened the rows that a step stores or sends. */
+typedef struct PlanGrowth {
+    size_t added_count;  /* So many of its last columns were not there at first... */
+    bool may_be_missing; /* ...and rows from before may still turn up. They read as NULL there. */
+} PlanGrowth;
+
 typedef struct PlanNode PlanNode;
 
 struct PlanNode {
@@ -105,6 +113,7 @@ struct PlanNode {
     Schema schema;
     bool is_table; /* Its rows are updates by key, rather than events. */
     bool windowed; /* Its keys carry a window. */
+    PlanGrowth growth;
     const PlanNode *inputs[2];
     size_t input_count;
     union {
@@ -114,6 +123,9 @@ struct PlanNode {
         } source;
         struct {
             const Expr *predicate;
+            /* Even that of a row that does not match, since an earlier filter may have passed it.
+             */
+            bool passes_deletions;
         } filter;
         struct {
             const Expr *const *expressions;
@@ -198,6 +210,11 @@ typedef struct Plan {
     PlanView view;      /* `store` is NULL unless the query maintains a table. */
     PlanLookup lookup;  /* Table pulls only. */
 } Plan;
+
+static inline const PlanNode *plan_root(const Plan *plan)
+{
+    return plan->stages[plan->stage_count - 1].root;
+}
 
 /* Whether the node keeps a store, which has a changelog in a persistent query. */
 static inline bool plan_node_has_store(const PlanNode *node)

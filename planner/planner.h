@@ -5,7 +5,7 @@
 #pragma once
 
 #include "parser/ast.h"
-#include "planner/plan.h"
+#include "planner/layout.h"
 
 typedef struct TopicShape {
     int32_t partitions; /* 0 if there is no such topic. */
@@ -22,6 +22,8 @@ typedef struct Planner {
     const char *sink_topic_prefix;
     bool unwrap_single_values;  /* Where WRAP_SINGLE_VALUE is left out, and the format can. */
     bool fail_on_bad_timestamp; /* Rather than set the record aside. */
+    int plan_version;           /* Of a stored query, or 0 for PLAN_VERSION. */
+    const Layout *layout;       /* That the query inherits from one that it replaces, or NULL. */
     /* Tells what the log holds. NULL when planning a resolved statement, which spells that out. */
     Status (*describe_topic)(void *context, const char *topic, TopicShape *shape, Error *err);
     /* Tell what the registry holds, and are NULL when `describe_topic` is. The first gives the type

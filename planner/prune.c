@@ -1,17 +1,24 @@
 #include "planner/prune.h"
 
 #include "base/check.h"
+#include "planner/lineage.h"
 
 /* What became of a column that was removed. */
 #define REMOVED SIZE_MAX
 
 typedef struct Pruned {
     PlanNode *node;
-    size_t *new_index; /* For each column that the node had. */
+    const size_t *new_index; /* For each column that the node had. */
 } Pruned;
 
+/* The columns that a projection keeps, in their new order. */
+typedef struct Selection {
+    size_t *new_index;
+    size_t count;
+} Selection;
+
 /* `wanted` has a flag for each of the node's columns. */
-static Pruned prune(Arena *arena, const PlanNode *original, const bool *wanted);
+static Pruned prune(const Pruning *pruning, const PlanNode *original, const bool *wanted);
 
 /* Flags for the columns of an input, starting with those that it passes to `wanted`. */
 static bool *input_flags(Arena *arena, const PlanNode *input, const bool *wanted)
@@ -59,20 +66,210 @@ static const BoundCall *renumber_calls(Arena *arena, const BoundCall *calls, siz
     return copies;
 }
 
-/* Prunes an input, and returns its new indexes. If the node's row repeats that input's, it loses
- * the same columns, which `kept` records. */
-static const size_t *prune_input(Arena *arena, const PlanNode **input, const bool *flags,
-                                 bool *kept)
+static PlanNode *copy_node(Arena *arena, const PlanNode *original)
 {
-    size_t count = (*input)->schema.count;
-    Pruned pruned = prune(arena, *input, flags);
-    *input = pruned.node;
-    for (size_t i = 0; kept != NULL && i < count; i++)
-        kept[i] = pruned.new_index[i] != REMOVED;
+    PlanNode *node = ARENA_NEW(arena, PlanNode);
+    *node = *original;
+    return node;
+}
+
+/* Moves the node's columns to their new places. */
+static Pruned rearrange(Arena *arena, PlanNode *node, const size_t *new_index)
+{
+    Column *columns = ARENA_ARRAY(arena, Column, node->schema.count);
+    size_t count = 0;
+    for (size_t i = 0; i < node->schema.count; i++) {
+        if (new_index[i] == REMOVED)
+            continue;
+        columns[new_index[i]] = node->schema.columns[i];
+        count++;
+    }
+    node->schema = (Schema){columns, count};
+    return (Pruned){node, new_index};
+}
+
+/* Projections */
+
+static void select_column(Selection *selection, size_t column)
+{
+    if (selection->new_index[column] == REMOVED)
+        selection->new_index[column] = selection->count++;
+}
+
+static Selection select_key(Arena *arena, Schema schema)
+{
+    Selection selection = {.new_index = ARENA_ARRAY(arena, size_t, schema.count)};
+    for (size_t i = 0; i < schema.count; i++)
+        selection.new_index[i] = schema.columns[i].role == COLUMN_KEY ? selection.count++ : REMOVED;
+    return selection;
+}
+
+static void select_wanted(Selection *selection, Schema schema, const bool *wanted)
+{
+    for (size_t i = 0; i < schema.count; i++) {
+        if (wanted[i])
+            select_column(selection, i);
+    }
+}
+
+static void select_inherited(Selection *selection, const PlanNode *project,
+                             const StepLayout *layout, Arena *arena)
+{
+    size_t count = project->schema.count;
+    const char **names = ARENA_ARRAY(arena, const char *, count);
+    for (size_t i = selection->count; i < count; i++) {
+        if (!lineage_of(project, i).is_idle_copy)
+            names[i] = lineage_name(project, i, arena);
+    }
+    /* Each search starts where the last one ended, since the order seldom differs. */
+    size_t at = 0;
+    for (size_t held = 0; held < layout->column_count; held++) {
+        for (size_t tried = 0; tried < count; tried++) {
+            at = (at + 1) % count;
+            if (names[at] != NULL && strcmp(names[at], layout->columns[held]) == 0) {
+                select_column(selection, at);
+                break;
+            }
+        }
+    }
+}
+
+static Pruned prune_project(const Pruning *pruning, const PlanNode *original, Selection selection)
+{
+    Arena *arena = pruning->arena;
+    PlanNode *node = copy_node(arena, original);
+    bool *flags = input_flags(arena, node->inputs[0], NULL);
+    for (size_t i = 0; i < node->schema.count; i++) {
+        if (selection.new_index[i] != REMOVED)
+            expr_mark_columns(node->project.expressions[i], flags);
+    }
+    Pruned input = prune(pruning, node->inputs[0], flags);
+    const Expr **expressions = ARENA_ARRAY(arena, const Expr *, selection.count);
+    bool *survives_deletion = ARENA_ARRAY(arena, bool, selection.count);
+    for (size_t i = 0; i < node->schema.count; i++) {
+        size_t place = selection.new_index[i];
+        if (place == REMOVED)
+            continue;
+        expressions[place] =
+            expr_renumber_columns(arena, node->project.expressions[i], input.new_index);
+        survives_deletion[place] = node->project.survives_deletion[i];
+    }
+    node->inputs[0] = input.node;
+    node->project.expressions = expressions;
+    node->project.survives_deletion = survives_deletion;
+    return rearrange(arena, node, selection.new_index);
+}
+
+/* Inputs */
+
+/* A step that changes nothing, until pruning puts its columns in another order. */
+static const PlanNode *identity_of(Arena *arena, const PlanNode *source)
+{
+    size_t count = source->schema.count;
+    Column *columns = ARENA_ARRAY(arena, Column, count);
+    const Expr **expressions = ARENA_ARRAY(arena, const Expr *, count);
+    bool *survives_deletion = ARENA_ARRAY(arena, bool, count);
+    for (size_t i = 0; i < count; i++) {
+        columns[i] = source->schema.columns[i];
+        if (columns[i].role == COLUMN_PSEUDO)
+            columns[i].role = COLUMN_VALUE;
+        expressions[i] = expr_column(arena, columns[i].type, i);
+        survives_deletion[i] = columns[i].role == COLUMN_KEY;
+    }
+    PlanNode *node = copy_node(arena, source);
+    node->kind = PLAN_PROJECT;
+    node->id = arena_format(arena, "%s-stored", source->id);
+    node->schema = (Schema){columns, count};
+    node->inputs[node->input_count++] = source;
+    node->project.expressions = expressions;
+    node->project.survives_deletion = survives_deletion;
+    node->project.changes_key = false;
+    return node;
+}
+
+static Pruned prune_to_layout(const Pruning *pruning, PlanNode *holder, const PlanNode *input,
+                              const StepLayout *layout, const bool *wanted)
+{
+    Arena *arena = pruning->arena;
+    Selection selection = select_key(arena, input->schema);
+    if (input->kind == PLAN_SOURCE) {
+        if (layout->growth.added_count == 0 &&
+            selection.count + layout->column_count == input->schema.count)
+            return prune(pruning, input, want_all(arena, input));
+        input = identity_of(arena, input);
+    }
+    select_inherited(&selection, input, layout, arena);
+    size_t inherited_count = selection.count;
+    select_wanted(&selection, input->schema, wanted);
+    holder->growth.added_count += layout->growth.added_count + selection.count - inherited_count;
+    holder->growth.may_be_missing |=
+        layout->growth.may_be_missing || selection.count > inherited_count;
+    return prune_project(pruning, input, selection);
+}
+
+static void want_declared_columns(const PlanNode *node, bool *flags)
+{
+    for (size_t i = 0; i < node->schema.count; i++) {
+        Lineage from = lineage_of(node, i);
+        flags[i] |= from.node->kind == PLAN_SOURCE && !from.is_idle_copy &&
+                    from.column < from.node->source.source->schema.count;
+    }
+}
+
+/* A table that is stored just as its source has it keeps every column. */
+static const bool *want_for_table(const Pruning *pruning, const PlanNode *input, bool *flags)
+{
+    if (input->kind == PLAN_SOURCE)
+        return want_all(pruning->arena, input);
+    if (pruning->keeps_joined_tables_whole && pruning->layout == NULL)
+        want_declared_columns(input, flags);
+    return flags;
+}
+
+/* Prunes an input down to `flags` and what the node must hold, and returns its new indexes. */
+static const size_t *prune_input(const Pruning *pruning, PlanNode *node, size_t side, bool *flags)
+{
+    const PlanNode *input = node->inputs[side];
+    const StepLayout *layout =
+        layout_is_chosen_by(node, side) ? layout_find(pruning->layout, node->id, side) : NULL;
+    Pruned pruned;
+    if (layout != NULL)
+        pruned = prune_to_layout(pruning, node, input, layout, flags);
+    else if (node->kind == PLAN_TABLE)
+        pruned = prune(pruning, input, want_for_table(pruning, input, flags));
+    else
+        pruned = prune(pruning, input, flags);
+    node->inputs[side] = pruned.node;
     return pruned.new_index;
 }
 
-static void prune_source(Arena *arena, PlanNode *node, const bool *wanted)
+/* For a step that reads an input's key and passes the rest on. */
+static const size_t *prune_keyed(const Pruning *pruning, PlanNode *node, size_t side,
+                                 const bool *wanted)
+{
+    bool *flags = input_flags(pruning->arena, node->inputs[side], wanted);
+    want_key(node->inputs[side]->schema, flags);
+    return prune_input(pruning, node, side, flags);
+}
+
+/* Steps. Each returns the new index of each of its columns. */
+
+static size_t *same_places(Arena *arena, const PlanNode *node)
+{
+    size_t *new_index = ARENA_ARRAY(arena, size_t, node->schema.count);
+    for (size_t i = 0; i < node->schema.count; i++)
+        new_index[i] = i;
+    return new_index;
+}
+
+/* For the `count` columns of a row that repeat an input's, and now begin at `start`. */
+static void follow_input(size_t *new_index, const size_t *input_index, size_t count, size_t start)
+{
+    for (size_t i = 0; i < count; i++)
+        new_index[i] = input_index[i] == REMOVED ? REMOVED : start + input_index[i];
+}
+
+static const size_t *prune_source(Arena *arena, PlanNode *node, const bool *wanted)
 {
     bool *needed = input_flags(arena, node, wanted);
     if (node->is_table)
@@ -80,156 +277,117 @@ static void prune_source(Arena *arena, PlanNode *node, const bool *wanted)
     if (node->source.source->timestamp_column >= 0)
         needed[node->source.source->timestamp_column] = true;
     node->source.needed = needed;
+    return same_places(arena, node);
 }
 
-static void prune_filter(Arena *arena, PlanNode *node, const bool *wanted, bool *kept)
+static const size_t *prune_filter(const Pruning *pruning, PlanNode *node, const bool *wanted)
 {
+    Arena *arena = pruning->arena;
     bool *flags = input_flags(arena, node->inputs[0], wanted);
     expr_mark_columns(node->filter.predicate, flags);
-    const size_t *new_index = prune_input(arena, &node->inputs[0], flags, kept);
+    const size_t *new_index = prune_input(pruning, node, 0, flags);
     node->filter.predicate = expr_renumber_columns(arena, node->filter.predicate, new_index);
+    return new_index;
 }
 
-static void prune_project(Arena *arena, PlanNode *node, const bool *wanted, bool *kept)
+static const size_t *prune_explode(const Pruning *pruning, PlanNode *node, const bool *wanted)
 {
-    Schema schema = node->schema;
-    bool *flags = input_flags(arena, node->inputs[0], NULL);
-    for (size_t i = 0; i < schema.count; i++) {
-        kept[i] = wanted[i] || schema.columns[i].role == COLUMN_KEY;
-        if (kept[i])
-            expr_mark_columns(node->project.expressions[i], flags);
-    }
-    const size_t *new_index = prune_input(arena, &node->inputs[0], flags, NULL);
-    const Expr **expressions = ARENA_ARRAY(arena, const Expr *, schema.count);
-    bool *survives_deletion = ARENA_ARRAY(arena, bool, schema.count);
-    for (size_t i = 0, count = 0; i < schema.count; i++) {
-        if (!kept[i])
-            continue;
-        expressions[count] = expr_renumber_columns(arena, node->project.expressions[i], new_index);
-        survives_deletion[count++] = node->project.survives_deletion[i];
-    }
-    node->project.expressions = expressions;
-    node->project.survives_deletion = survives_deletion;
-}
-
-static void prune_explode(Arena *arena, PlanNode *node, const bool *wanted, bool *kept)
-{
+    Arena *arena = pruning->arena;
     size_t count = node->explode.call_count;
+    size_t passed_count = node->inputs[0]->schema.count;
     bool *flags = input_flags(arena, node->inputs[0], wanted);
     want_arguments(node->explode.calls, count, flags);
-    const size_t *new_index = prune_input(arena, &node->inputs[0], flags, kept);
-    node->explode.calls = renumber_calls(arena, node->explode.calls, count, new_index);
+    const size_t *input_index = prune_input(pruning, node, 0, flags);
+    node->explode.calls = renumber_calls(arena, node->explode.calls, count, input_index);
+    size_t *new_index = same_places(arena, node);
+    follow_input(new_index, input_index, passed_count, 0);
+    for (size_t i = 0; i < count; i++)
+        new_index[passed_count + i] = node->inputs[0]->schema.count + i;
+    return new_index;
 }
 
-static void prune_aggregate(Arena *arena, PlanNode *node)
+static const size_t *prune_aggregate(const Pruning *pruning, PlanNode *node)
 {
+    Arena *arena = pruning->arena;
     size_t count = node->aggregate.call_count;
     bool *flags = input_flags(arena, node->inputs[0], NULL);
-    want_key(node->inputs[0]->schema, flags);
     want_arguments(node->aggregate.calls, count, flags);
-    const size_t *new_index = prune_input(arena, &node->inputs[0], flags, NULL);
-    node->aggregate.calls = renumber_calls(arena, node->aggregate.calls, count, new_index);
+    const size_t *input_index = prune_keyed(pruning, node, 0, flags);
+    node->aggregate.calls = renumber_calls(arena, node->aggregate.calls, count, input_index);
+    return same_places(arena, node);
 }
 
-/* For a step that reads an input's key and passes the rest on. */
-static void prune_keyed(Arena *arena, const PlanNode **input, const bool *wanted, bool *kept)
+static const size_t *prune_join(const Pruning *pruning, PlanNode *node, const bool *wanted)
 {
-    bool *flags = input_flags(arena, *input, wanted);
-    want_key((*input)->schema, flags);
-    prune_input(arena, input, flags, kept);
-}
-
-/* A table that is stored just as its source has it keeps every column. */
-static void prune_table(Arena *arena, PlanNode *node, const bool *wanted, bool *kept)
-{
-    if (node->inputs[0]->kind == PLAN_SOURCE)
-        wanted = want_all(arena, node);
-    prune_keyed(arena, &node->inputs[0], wanted, kept);
-}
-
-static void prune_join(Arena *arena, PlanNode *node, const bool *wanted, bool *kept)
-{
+    size_t *new_index = same_places(pruning->arena, node);
     size_t start = schema_part(node->schema, COLUMN_KEY).count;
+    size_t new_start = start;
     for (size_t side = 0; side < JOIN_SIDE_COUNT; side++) {
         size_t count = node->inputs[side]->schema.count;
-        prune_keyed(arena, &node->inputs[side], wanted + start, kept + start);
+        const size_t *input_index = prune_keyed(pruning, node, side, wanted + start);
+        follow_input(new_index + start, input_index, count, new_start);
         start += count;
+        new_start += node->inputs[side]->schema.count;
     }
+    return new_index;
 }
 
-static void prune_subscribe(Arena *arena, PlanNode *node, const bool *wanted, bool *kept)
+static const size_t *prune_subscribe(const Pruning *pruning, PlanNode *node, const bool *wanted)
 {
+    Arena *arena = pruning->arena;
+    size_t count = node->inputs[0]->schema.count;
     bool *flags = input_flags(arena, node->inputs[0], wanted + SUBSCRIPTION_COLUMN_COUNT);
-    want_key(node->inputs[0]->schema, flags);
     expr_mark_columns(node->subscribe.foreign_key, flags);
-    const size_t *new_index =
-        prune_input(arena, &node->inputs[0], flags, kept + SUBSCRIPTION_COLUMN_COUNT);
+    const size_t *input_index = prune_keyed(pruning, node, 0, flags);
     node->subscribe.foreign_key =
-        expr_renumber_columns(arena, node->subscribe.foreign_key, new_index);
+        expr_renumber_columns(arena, node->subscribe.foreign_key, input_index);
+    size_t *new_index = same_places(arena, node);
+    follow_input(new_index + SUBSCRIPTION_COLUMN_COUNT, input_index, count,
+                 SUBSCRIPTION_COLUMN_COUNT);
+    return new_index;
 }
 
-static Pruned narrow(Arena *arena, PlanNode *node, const bool *kept)
+static const size_t *prune_step(const Pruning *pruning, PlanNode *node, const bool *wanted)
 {
-    size_t *new_index = ARENA_ARRAY(arena, size_t, node->schema.count);
-    Column *columns = ARENA_ARRAY(arena, Column, node->schema.count);
-    size_t count = 0;
-    for (size_t i = 0; i < node->schema.count; i++) {
-        new_index[i] = kept[i] ? count : REMOVED;
-        if (kept[i])
-            columns[count++] = node->schema.columns[i];
-    }
-    node->schema = (Schema){columns, count};
-    return (Pruned){node, new_index};
-}
-
-static Pruned prune(Arena *arena, const PlanNode *original, const bool *wanted)
-{
-    PlanNode *node = ARENA_NEW(arena, PlanNode);
-    *node = *original;
-    bool *kept = want_all(arena, node);
+    if (node->input_count == JOIN_SIDE_COUNT)
+        return prune_join(pruning, node, wanted);
     switch (node->kind) {
     case PLAN_SOURCE:
-        prune_source(arena, node, wanted);
-        break;
+        return prune_source(pruning->arena, node, wanted);
     case PLAN_FILTER:
-        prune_filter(arena, node, wanted, kept);
-        break;
-    case PLAN_PROJECT:
-        prune_project(arena, node, wanted, kept);
-        break;
+        return prune_filter(pruning, node, wanted);
     case PLAN_EXPLODE:
-        prune_explode(arena, node, wanted, kept);
-        break;
+        return prune_explode(pruning, node, wanted);
     case PLAN_AGGREGATE:
-        prune_aggregate(arena, node);
-        break;
-    case PLAN_REPARTITION:
-    case PLAN_LATEST_ANSWER:
-        prune_keyed(arena, &node->inputs[0], wanted, kept);
-        break;
-    case PLAN_STREAM_TABLE_JOIN:
-    case PLAN_STREAM_JOIN:
-    case PLAN_TABLE_JOIN:
-    case PLAN_FOREIGN_KEY_JOIN:
-        prune_join(arena, node, wanted, kept);
-        break;
+        return prune_aggregate(pruning, node);
     case PLAN_SUBSCRIBE:
-        prune_subscribe(arena, node, wanted, kept);
-        break;
-    case PLAN_TABLE:
-        prune_table(arena, node, wanted, kept);
-        break;
+        return prune_subscribe(pruning, node, wanted);
     case PLAN_SINK:
     case PLAN_OUTPUT:
-        node->inputs[0] = prune_columns(arena, node->inputs[0]);
-        break;
+        node->inputs[0] = prune_columns(pruning, node->inputs[0]);
+        return same_places(pruning->arena, node);
+    default:
+        return prune_keyed(pruning, node, 0, wanted);
     }
-    return narrow(arena, node, kept);
 }
 
-const PlanNode *prune_columns(Arena *arena, const PlanNode *root)
+static Pruned prune(const Pruning *pruning, const PlanNode *original, const bool *wanted)
 {
-    const PlanNode *pruned = prune(arena, root, want_all(arena, root)).node;
+    if (original->kind == PLAN_PROJECT) {
+        Selection selection = select_key(pruning->arena, original->schema);
+        select_wanted(&selection, original->schema, wanted);
+        return prune_project(pruning, original, selection);
+    }
+    PlanNode *node = copy_node(pruning->arena, original);
+    Pruned pruned = rearrange(pruning->arena, node, prune_step(pruning, node, wanted));
+    if (node->kind == PLAN_TABLE || node->kind == PLAN_FILTER)
+        node->schema = node->inputs[0]->schema; /* With the roles that identity_of gives. */
+    return pruned;
+}
+
+const PlanNode *prune_columns(const Pruning *pruning, const PlanNode *root)
+{
+    const PlanNode *pruned = prune(pruning, root, want_all(pruning->arena, root)).node;
     CHECK(pruned->schema.count == root->schema.count);
     return pruned;
 }

@@ -1,9 +1,17 @@
 /* prune.h: removes from a plan the columns that nothing reads, so that they are neither decoded nor
- * sent through a repartition topic. */
+ * sent through a repartition topic, and settles which columns each store and such topic holds. */
 #pragma once
 
-#include "planner/plan.h"
+#include "planner/layout.h"
+
+typedef struct Pruning {
+    Arena *arena;
+    /* What the steps must go on holding, or NULL. Further columns that are read come after. */
+    const Layout *layout;
+    /* A join stores all of a table's declared columns, for an upgrade to find. */
+    bool keeps_joined_tables_whole;
+} Pruning;
 
 /* A copy of the tree whose projections are narrowed and whose sources have `needed` set. The root's
  * row stays as it is. */
-const PlanNode *prune_columns(Arena *arena, const PlanNode *root);
+const PlanNode *prune_columns(const Pruning *pruning, const PlanNode *root);

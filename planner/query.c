@@ -27,7 +27,7 @@ static Status plan_rows(PlanBuilder *builder, const AstSelect *select, Draft *dr
     if (relation->node->is_table && needs_store)
         relation_add_step(relation, PLAN_TABLE);
     if (select->where != NULL)
-        TRY(relation_filter(relation, select->where, "WHERE", err));
+        TRY(relation_filter(relation, select->where, "WHERE", select->group_by.count == 0, err));
     if (builder->purpose == PLAN_TABLE_PULL)
         draft->lookup = lookup_from_condition(relation, select->where);
     return STATUS_OK;
@@ -99,7 +99,15 @@ static PlanView view_from(const PlanNode *top)
 static Plan *finish_plan(const Relation *relation)
 {
     const PlanBuilder *builder = relation->builder;
-    const PlanNode *root = prune_columns(builder->arena, relation->node);
+    const Planner *planner = builder->planner;
+    int version = planner->plan_version != 0 ? planner->plan_version : PLAN_VERSION;
+    Pruning pruning = {
+        .arena = builder->arena,
+        .layout = planner->layout,
+        .keeps_joined_tables_whole =
+            builder->purpose == PLAN_PERSISTENT && version >= PLAN_VERSION_WHOLE_TABLES,
+    };
+    const PlanNode *root = prune_columns(&pruning, relation->node);
     PlanStages stages = {0};
     add_upstream_stages(builder->arena, root, &stages);
     VECTOR_PUSH_IN(builder->arena, &stages, (PlanStage){root});

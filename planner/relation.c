@@ -40,13 +40,19 @@ AstExprList expr_list_of(Arena *arena, const AstExpr *only)
     return list;
 }
 
+const char *relation_next_id(const Relation *relation, PlanKind kind)
+{
+    const PlanBuilder *builder = relation->builder;
+    return arena_format(builder->arena, "%s-%u", id_prefixes[kind], builder->node_counts[kind] + 1);
+}
+
 PlanNode *relation_add_step(Relation *relation, PlanKind kind)
 {
     PlanBuilder *builder = relation->builder;
     PlanNode *node = ARENA_NEW(builder->arena, PlanNode);
     node->kind = kind;
+    node->id = relation_next_id(relation, kind);
     builder->node_counts[kind]++;
-    node->id = arena_format(builder->arena, "%s-%u", id_prefixes[kind], builder->node_counts[kind]);
     const PlanNode *input = relation->node;
     if (input != NULL) {
         node->schema = input->schema;
@@ -125,13 +131,16 @@ Relation relation_of_source(PlanBuilder *builder, const Source *source, const ch
     return relation;
 }
 
-Status relation_filter(Relation *relation, const AstExpr *condition, const char *clause, Error *err)
+Status relation_filter(Relation *relation, const AstExpr *condition, const char *clause,
+                       bool is_last, Error *err)
 {
     Typer typer = scope_typer(&relation->scope, clause);
     const Expr *predicate;
     TRY(typer_check_condition(&typer, condition, &predicate, err));
     PlanNode *node = relation_add_step(relation, PLAN_FILTER);
+    const Layout *layout = relation->builder->planner->layout;
     node->filter.predicate = predicate;
+    node->filter.passes_deletions = is_last && layout != NULL && layout->refiltered;
     node->detail = ast_expr_text(relation->builder->arena, condition);
     return STATUS_OK;
 }

@@ -45,12 +45,17 @@ typedef struct Relation {
 /* Reads the source. `qualifier` is what the query calls it. */
 Relation relation_of_source(PlanBuilder *builder, const Source *source, const char *qualifier);
 
+/* The id that the next step of this kind will get. Each kind is counted apart, so that a filter can
+ * come or go and leave the other steps their ids. */
+const char *relation_next_id(const Relation *relation, PlanKind kind);
+
 /* Adds a step that is like its input until the caller says otherwise. */
 PlanNode *relation_add_step(Relation *relation, PlanKind kind);
 
-/* Adds a PLAN_FILTER. A table should have a store below it, to know the rows that it replaces. */
+/* Adds a PLAN_FILTER. A table should have a store below it, to know the rows that it replaces.
+ * `is_last` if no aggregate follows. */
 Status relation_filter(Relation *relation, const AstExpr *condition, const char *clause,
-                       Error *err);
+                       bool is_last, Error *err);
 
 /* Whether the key is exactly these expressions. */
 bool relation_is_keyed_by(const Relation *relation, AstExprList keys);

@@ -92,3 +92,12 @@ void source_print(Buffer *out, const Source *source)
     properties_print(out, source, 0);
     buffer_append_byte(out, ';');
 }
+
+const char *source_sql(const Source *source, Arena *arena)
+{
+    Buffer sql = {0};
+    source_print(&sql, source);
+    const char *text = arena_copy_text(arena, buffer_text(&sql));
+    buffer_free(&sql);
+    return text;
+}

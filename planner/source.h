@@ -110,3 +110,4 @@ void source_print_columns(Buffer *out, const Source *source, const char *key_mar
 /* The CREATE STREAM or CREATE TABLE statement that declares exactly this source, every default
  * spelled out, so that it means the same whatever the settings. */
 void source_print(Buffer *out, const Source *source);
+const char *source_sql(const Source *source, Arena *arena);

@@ -4,7 +4,8 @@
 #include "runtime/formats/binary.h"
 
 enum {
-    PACK_FORMAT_VERSION = 1,
+    PLAIN_PACK_VERSION = 1,
+    PACK_FORMAT_VERSION = 2, /* It also says how many columns upgrades have added to its rows. */
     MOST_SENDERS = 1000000,
 };
 
@@ -31,14 +32,17 @@ static bool get_difference(Bytes *input, int64_t base, int64_t *number)
     return true;
 }
 
-void pack_begin(PackWriter *writer, PackSender sender)
+void pack_begin(PackWriter *writer, const PackLayout *layout, PackSender sender)
 {
     writer->bytes.length = 0;
     writer->last_timestamp_ms = 0;
     writer->last_offset = 0;
-    buffer_append_byte(&writer->bytes, PACK_FORMAT_VERSION);
+    size_t added_count = layout->growth.added_count;
+    buffer_append_byte(&writer->bytes, added_count > 0 ? PACK_FORMAT_VERSION : PLAIN_PACK_VERSION);
     wire_put_varint(&writer->bytes, (uint64_t)sender.partition);
     wire_put_varint(&writer->bytes, (uint64_t)sender.task_count);
+    if (added_count > 0)
+        wire_put_varint(&writer->bytes, added_count);
 }
 
 void pack_add_row(PackWriter *writer, const PackLayout *layout, const Row *row,
@@ -91,7 +95,14 @@ Status pack_open(PackReader *reader, Bytes bytes, Error *err)
     if (!wire_get_varint(&rest, &partition) || !wire_get_varint(&rest, &task_count) ||
         partition >= task_count || task_count > MOST_SENDERS)
         return damaged(err);
-    *reader = (PackReader){.rest = rest, .sender = {(int32_t)partition, (int32_t)task_count}};
+    uint64_t added_count = 0;
+    if (version > PLAIN_PACK_VERSION && !wire_get_varint(&rest, &added_count))
+        return damaged(err);
+    *reader = (PackReader){
+        .rest = rest,
+        .sender = {(int32_t)partition, (int32_t)task_count},
+        .added_count = added_count,
+    };
     return STATUS_OK;
 }
 
@@ -114,6 +125,31 @@ static bool read_row_position(PackReader *reader, const PackLayout *layout, Pack
                                  get_difference(input, row->timestamp_ms, &row->window.end_ms));
 }
 
+/* Narrows `schema` to the columns that the rows of a pack from another revision of the query have.
+ */
+static Status fit_columns(const PackReader *reader, PlanGrowth growth, Schema *schema, Error *err)
+{
+    if (reader->added_count > growth.added_count)
+        return error_set(err, ERROR_UNAVAILABLE,
+                         "the record comes from an upgrade that this server has yet to apply");
+    if (!growth.may_be_missing) {
+        error_fill(err, ERROR_INTERNAL, (Span){0},
+                   "the record is from before an upgrade, and lacks columns that the query reads");
+        return error_hint(err, "Another server ran the query's old form after the upgrade. Drop "
+                               "the query and create it again.");
+    }
+    schema->count -= growth.added_count - (size_t)reader->added_count;
+    return STATUS_OK;
+}
+
+static bool read_columns(PackReader *reader, Schema written, size_t count, Arena *scratch,
+                         Value *columns)
+{
+    for (size_t i = written.count; i < count; i++)
+        columns[i] = VALUE_NULL;
+    return binary_row_decode(&reader->rest, written, scratch, columns);
+}
+
 Status pack_read(PackReader *reader, const PackLayout *layout, Arena *scratch, PackEntry *entry,
                  Value *columns, Row *row, Error *err)
 {
@@ -127,6 +163,9 @@ Status pack_read(PackReader *reader, const PackLayout *layout, Arena *scratch, P
         return sound ? STATUS_OK : damaged(err);
     }
 
+    Schema written = layout->schema;
+    if (reader->added_count != layout->growth.added_count)
+        TRY(fit_columns(reader, layout->growth, &written, err));
     *row = (Row){
         .columns = columns,
         .no_key = (tag & TAG_NO_KEY) != 0,
@@ -134,12 +173,12 @@ Status pack_read(PackReader *reader, const PackLayout *layout, Arena *scratch, P
     };
     if (tag > (TAG_NO_KEY | TAG_NO_VALUE | TAG_HAS_PREVIOUS) ||
         !read_row_position(reader, layout, entry, row) || row->timestamp_ms < 0 ||
-        !binary_row_decode(&reader->rest, layout->schema, scratch, columns))
+        !read_columns(reader, written, layout->schema.count, scratch, columns))
         return damaged(err);
     if ((tag & TAG_HAS_PREVIOUS) == 0)
         return STATUS_OK;
     Value *previous = arena_allocate(scratch, layout->schema.count * sizeof *previous);
     row->previous = previous;
-    return binary_row_decode(&reader->rest, layout->schema, scratch, previous) ? STATUS_OK
-                                                                               : damaged(err);
+    return read_columns(reader, written, layout->schema.count, scratch, previous) ? STATUS_OK
+                                                                                  : damaged(err);
 }

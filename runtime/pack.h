@@ -2,8 +2,7 @@
  * more than all the SQL that a row goes through. docs/storage.md gives the layout. */
 #pragma once
 
-#include "base/error.h"
-#include "base/schema.h"
+#include "planner/plan.h"
 #include "runtime/row.h"
 #include "runtime/stream_time.h"
 
@@ -23,7 +22,13 @@ typedef struct PackSender {
 typedef struct PackLayout {
     Schema schema;
     bool windowed;
+    PlanGrowth growth;
 } PackLayout;
+
+static inline PackLayout pack_layout_of(const PlanNode *repartition)
+{
+    return (PackLayout){repartition->schema, repartition->windowed, repartition->growth};
+}
 
 /* Zeroed is empty. */
 typedef struct PackWriter {
@@ -33,7 +38,7 @@ typedef struct PackWriter {
 } PackWriter;
 
 /* Starts a pack, in place of the one that the writer holds. */
-void pack_begin(PackWriter *writer, PackSender sender);
+void pack_begin(PackWriter *writer, const PackLayout *layout, PackSender sender);
 void pack_add_row(PackWriter *writer, const PackLayout *layout, const Row *row,
                   const Origin *origin, int64_t stream_time_ms);
 void pack_add_mark(PackWriter *writer, Pace pace, int64_t stream_time_ms);
@@ -41,6 +46,7 @@ void pack_add_mark(PackWriter *writer, Pace pace, int64_t stream_time_ms);
 typedef struct PackReader {
     Bytes rest; /* Empty once every entry is read. */
     PackSender sender;
+    uint64_t added_count; /* Its writer's PlanGrowth. */
     int64_t last_timestamp_ms;
     int64_t last_offset;
 } PackReader;

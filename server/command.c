@@ -4,7 +4,6 @@
 #include <limits.h>
 
 #include "base/check.h"
-#include "planner/plan.h"
 #include "server/document.h"
 
 static const struct {
@@ -26,9 +25,31 @@ static const struct {
     [COMMAND_CHANGE_SCHEMAS] = {.name = "change_schemas"},
 };
 
+static void put_texts(json_object *object, const char *name, const char *const *texts, size_t count)
+{
+    json_object *array = document_put_array(object, name);
+    for (size_t i = 0; i < count; i++)
+        document_append(array, json_object_new_string(texts[i]));
+}
+
+static void encode_layout(json_object *object, const Layout *layout)
+{
+    document_put_flag(object, "refiltered", layout->refiltered);
+    json_object *steps = document_put_array(object, "steps");
+    for (size_t i = 0; i < layout->step_count; i++) {
+        const StepLayout *step = &layout->steps[i];
+        json_object *item = document_append_object(steps);
+        document_put_text(item, "step", step->step);
+        document_put_number(item, "input", (int64_t)step->input);
+        put_texts(item, "columns", step->columns, step->column_count);
+        document_put_number(item, "added", (int64_t)step->growth.added_count);
+        document_put_flag(item, "may_be_missing", step->growth.may_be_missing);
+    }
+}
+
 static void encode_query(json_object *document, const Command *command)
 {
-    document_put_number(document, "plan_version", PLAN_VERSION);
+    document_put_number(document, "plan_version", command->plan_version);
     document_put_number(document, "incarnation", (int64_t)command->incarnation);
     if (command->starts_paused)
         document_put_flag(document, "paused", true);
@@ -45,6 +66,11 @@ static void encode_query(json_object *document, const Command *command)
         document_put_number(start, "partition", command->starts[i].partition);
         document_put_number(start, "offset", command->starts[i].offset);
     }
+    if (command->layout != NULL)
+        encode_layout(document_put_object(document, "layout"), command->layout);
+    if (command->former_source_count > 0)
+        put_texts(document, "former_sources", command->former_sources,
+                  command->former_source_count);
 }
 
 const char *command_encode(const Command *command, Arena *arena)
@@ -59,6 +85,8 @@ const char *command_encode(const Command *command, Arena *arena)
         document_put_text(document, "sql", command->sql);
     if (kinds[command->kind].has_name)
         document_put_text(document, "name", command->name);
+    if (command->replaces)
+        document_put_flag(document, "replaces", true);
     if (command->kind == COMMAND_CREATE_QUERY)
         encode_query(document, command);
     command_schemas_encode(document, &command->schemas);
@@ -89,6 +117,29 @@ static Status get_text(json_object *object, const char *name, Arena *arena, cons
     json_object *member;
     TRY(get_member(object, name, json_type_string, &member, err));
     *text = arena_copy_text(arena, json_object_get_string(member));
+    return STATUS_OK;
+}
+
+/* One that is left out is false. */
+static bool get_flag(json_object *object, const char *name)
+{
+    return json_object_get_boolean(json_object_object_get(object, name));
+}
+
+static Status get_texts(json_object *object, const char *name, Arena *arena,
+                        const char *const **texts, size_t *count, Error *err)
+{
+    json_object *array;
+    TRY(get_member(object, name, json_type_array, &array, err));
+    *count = json_object_array_length(array);
+    const char **copies = ARENA_ARRAY(arena, const char *, *count);
+    *texts = copies;
+    for (size_t i = 0; i < *count; i++) {
+        json_object *item = json_object_array_get_idx(array, i);
+        if (!json_object_is_type(item, json_type_string))
+            return error_set(err, ERROR_RECORD, "\"%s\" holds more than strings", name);
+        copies[i] = arena_copy_text(arena, json_object_get_string(item));
+    }
     return STATUS_OK;
 }
 
@@ -138,13 +189,49 @@ static Status decode_starts(json_object *document, Arena *arena, Command *comman
     return STATUS_OK;
 }
 
+static Status decode_step(json_object *item, Arena *arena, StepLayout *step, Error *err)
+{
+    int64_t input;
+    int64_t added;
+    TRY(get_text(item, "step", arena, &step->step, err));
+    TRY(get_number(item, "input", &input, err));
+    TRY(get_texts(item, "columns", arena, &step->columns, &step->column_count, err));
+    TRY(get_number(item, "added", &added, err));
+    if (input < 0 || added < 0 || (size_t)added > step->column_count)
+        return error_set(err, ERROR_RECORD, "the layout of %s is out of range", step->step);
+    step->input = (size_t)input;
+    step->growth = (PlanGrowth){(size_t)added, get_flag(item, "may_be_missing")};
+    return STATUS_OK;
+}
+
+static Status decode_layout(json_object *object, Arena *arena, Command *command, Error *err)
+{
+    json_object *steps;
+    TRY(get_member(object, "steps", json_type_array, &steps, err));
+    Layout *layout = ARENA_NEW(arena, Layout);
+    layout->refiltered = get_flag(object, "refiltered");
+    layout->step_count = json_object_array_length(steps);
+    layout->steps = ARENA_ARRAY(arena, StepLayout, layout->step_count);
+    command->layout = layout;
+    for (size_t i = 0; i < layout->step_count; i++)
+        TRY(decode_step(json_object_array_get_idx(steps, i), arena, &layout->steps[i], err));
+    return STATUS_OK;
+}
+
 static Status decode_query(json_object *document, Arena *arena, Command *command, Error *err)
 {
     TRY(check_version(document, "plan_version", PLAN_VERSION, err));
+    command->plan_version = json_object_get_int(json_object_object_get(document, "plan_version"));
     int64_t incarnation;
     TRY(get_number(document, "incarnation", &incarnation, err));
     command->incarnation = (uint64_t)incarnation;
-    command->starts_paused = json_object_get_boolean(json_object_object_get(document, "paused"));
+    command->starts_paused = get_flag(document, "paused");
+    json_object *layout;
+    if (json_object_object_get_ex(document, "layout", &layout))
+        TRY(decode_layout(layout, arena, command, err));
+    if (json_object_object_get_ex(document, "former_sources", NULL))
+        TRY(get_texts(document, "former_sources", arena, &command->former_sources,
+                      &command->former_source_count, err));
     TRY(decode_settings(document, arena, command, err));
     return decode_starts(document, arena, command, err);
 }
@@ -175,6 +262,7 @@ static Status decode_document(json_object *document, Arena *arena, Command *comm
         TRY(get_text(document, "sql", arena, &command->sql, err));
     if (kinds[command->kind].has_name)
         TRY(get_text(document, "name", arena, &command->name, err));
+    command->replaces = get_flag(document, "replaces");
     if (command->kind == COMMAND_CREATE_QUERY)
         TRY(decode_query(document, arena, command, err));
     return command_schemas_decode(document, arena, &command->schemas, err);

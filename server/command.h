@@ -4,11 +4,12 @@
  * effect on every server and on every replay. Ownership: it borrows all that it points to. */
 #pragma once
 
+#include "planner/layout.h"
 #include "server/command_schemas.h"
 #include "storage/log/log.h"
 
 enum {
-    COMMAND_VERSION = 3
+    COMMAND_VERSION = 4
 };
 
 typedef enum CommandKind {
@@ -37,17 +38,26 @@ typedef struct Command {
     const char *sql;       /* Resolved. */
     const char *name;
     CommandSchemas schemas;
+    /* The source that it creates takes the place of the one with that name, and its query that of
+     * the one with its incarnation. Not in the catalog file, which has only the latest. */
+    bool replaces;
 
     /* COMMAND_CREATE_QUERY */
+    int plan_version;
     uint64_t incarnation;
     bool starts_paused;         /* Only in the catalog file, which has one command for a query. */
     const LogSetting *settings; /* As query_overrides gives them. */
     size_t setting_count;
     const LogPosition *starts; /* For the sources that are read from `latest`. */
     size_t start_count;
+    const Layout *layout; /* If it has replaced another query, or NULL. */
+    /* Only in the catalog file: the CREATE statements of the sources that have been replaced since
+     * the query was made, as they were then. */
+    const char *const *former_sources;
+    size_t former_source_count;
 } Command;
 
-/* Notes COMMAND_VERSION, and for a query PLAN_VERSION. */
+/* Notes COMMAND_VERSION. */
 const char *command_encode(const Command *command, Arena *arena);
 
 /* ERROR_RECORD means that the text is no command, which every version of weir agrees on. Any other

@@ -87,22 +87,47 @@ static Status plan_statement(const Planner *planner, const AstStatement *stateme
     }
 }
 
+/* Puts the sources that the query was made with ahead of those that have replaced them. */
+static Status recall_former_sources(const Command *command, Planner *planner, Arena *arena,
+                                    Error *err)
+{
+    size_t count = command->former_source_count;
+    if (count == 0)
+        return STATUS_OK;
+    const Source **sources = ARENA_ARRAY(arena, const Source *, count + planner->source_count);
+    for (size_t i = 0; i < count; i++) {
+        const AstStatement *statement;
+        TRY(parse_statement(bytes_of(command->former_sources[i]), arena, &statement, err));
+        TRY(plan_create_source(planner, statement, arena, &sources[i], err));
+    }
+    for (size_t i = 0; i < planner->source_count; i++)
+        sources[count + i] = planner->sources[i];
+    planner->sources = sources;
+    planner->source_count += count;
+    return STATUS_OK;
+}
+
+static Status plan_command(Planner planner, Entry *entry, Arena *tree, Error *err)
+{
+    const Command *command = &entry->command;
+    planner.plan_version = command->plan_version;
+    planner.layout = command->layout;
+    TRY(recall_former_sources(command, &planner, tree, err));
+    TRY(command_schemas_lend_writers(&command->schemas, &entry->arena, &planner, err));
+    const AstStatement *statement;
+    TRY(parse_statement(bytes_of(command->sql), tree, &statement, err));
+    return plan_statement(&planner, statement, entry, err);
+}
+
 /* The command holds all that the plan depends on, so this server's own settings have no say. */
 static Status plan_entry(const Snapshot *snapshot, Entry *entry, Error *err)
 {
     const Command *command = &entry->command;
     Settings *settings = settings_new();
     Arena tree = {0};
-    const AstStatement *statement;
     Status status = query_apply_overrides(settings, command->settings, command->setting_count, err);
     if (status == STATUS_OK)
-        status = parse_statement(bytes_of(command->sql), &tree, &statement, err);
-    if (status == STATUS_OK) {
-        Planner planner = snapshot_planner(snapshot, settings, &tree);
-        status = command_schemas_lend_writers(&command->schemas, &entry->arena, &planner, err);
-        if (status == STATUS_OK)
-            status = plan_statement(&planner, statement, entry, err);
-    }
+        status = plan_command(snapshot_planner(snapshot, settings, &tree), entry, &tree, err);
     arena_free(&tree);
     settings_free(settings);
     if (status != STATUS_OK)
@@ -111,13 +136,29 @@ static Status plan_entry(const Snapshot *snapshot, Entry *entry, Error *err)
     return STATUS_OK;
 }
 
+static Status check_replaceable(const Snapshot *snapshot, const Entry *entry, Error *err)
+{
+    const Entry *old =
+        entry->source != NULL ? snapshot_source_entry(snapshot, entry->source->name) : NULL;
+    if (old == NULL)
+        return error_set(err, ERROR_INTERNAL, "there is nothing for it to replace");
+    if (entry_list_contains(&snapshot->queries, old) &&
+        (entry->plan == NULL || entry->command.incarnation != old->command.incarnation))
+        return error_set(err, ERROR_INTERNAL, "it would abandon the query %s", entry_query_id(old));
+    return STATUS_OK;
+}
+
 static Status check_names_are_free(const Snapshot *snapshot, const Entry *entry, Error *err)
 {
-    if (entry->source != NULL && snapshot_source_entry(snapshot, entry->source->name) != NULL)
+    const Entry *holder =
+        entry->source != NULL ? snapshot_source_entry(snapshot, entry->source->name) : NULL;
+    if (holder != NULL && !entry->command.replaces)
         return error_set(err, ERROR_EXISTS, "%s already exists", entry->source->name);
     if (entry->type.name != NULL && snapshot_find_type(snapshot, entry->type.name) != NULL)
         return error_set(err, ERROR_EXISTS, "the type %s already exists", entry->type.name);
-    if (entry->plan == NULL || snapshot_query_entry(snapshot, entry_query_id(entry)) == NULL)
+    const Entry *namesake =
+        entry->plan != NULL ? snapshot_query_entry(snapshot, entry_query_id(entry)) : NULL;
+    if (namesake == NULL || namesake == holder)
         return STATUS_OK;
     error_fill(err, ERROR_STATEMENT, (Span){0}, "a query with the id %s already exists",
                entry_query_id(entry));
@@ -149,19 +190,9 @@ static Status fill_entry(const Snapshot *snapshot, const Command *command, Entry
     TRY(command_decode(encoded, &entry->arena, &entry->command, err));
     entry->command.schemas.changes.count = 0; /* They outlive the entry, in the book. */
     TRY(plan_entry(snapshot, entry, err));
+    if (command->replaces)
+        TRY(check_replaceable(snapshot, entry, err));
     return check_names_are_free(snapshot, entry, err);
-}
-
-static Status add_created(Snapshot *next, const Command *command, Error *err)
-{
-    Entry *entry = MEMORY_NEW(Entry);
-    atomic_init(&entry->references, 1);
-    entry->command_offset = next->accepted_offset;
-    Status status = fill_entry(next, command, entry, err);
-    if (status == STATUS_OK)
-        add_entry(next, entry, entry->plan != NULL, command->starts_paused);
-    entry_release(entry);
-    return status;
 }
 
 static void list_dependant(Buffer *list, const Entry *query, const char *name)
@@ -220,18 +251,48 @@ static void carry_over(const Snapshot *current, const Command *command, Entry *e
     add_entry(next, entry, !ends, is_paused);
 }
 
+/* A replacement keeps the old entry's place in the order, and stays paused if that was. */
+static void add_created(const Snapshot *current, Entry *created, Snapshot *next)
+{
+    const Command *command = &created->command;
+    const Entry *old =
+        command->replaces ? snapshot_source_entry(current, created->source->name) : NULL;
+    created->command_offset = old != NULL ? old->command_offset : next->accepted_offset;
+    for (size_t i = 0; i < current->entries.count; i++) {
+        if (current->entries.items[i] == old)
+            add_entry(next, created, created->plan != NULL,
+                      entry_list_contains(&current->paused, old));
+        else
+            carry_over(current, command, current->entries.items[i], next);
+    }
+    if (old == NULL)
+        add_entry(next, created, created->plan != NULL, command->starts_paused);
+}
+
+static Status create_entry(const Snapshot *current, const Command *command, Snapshot *next,
+                           Error *err)
+{
+    Entry *entry = MEMORY_NEW(Entry);
+    atomic_init(&entry->references, 1);
+    Status status = fill_entry(current, command, entry, err);
+    if (status == STATUS_OK)
+        add_created(current, entry, next);
+    entry_release(entry);
+    return status;
+}
+
 static Status build_next(const Snapshot *current, const Command *command, Snapshot *next,
                          Error *err)
 {
+    if (command->kind == COMMAND_CREATE_SOURCE || command->kind == COMMAND_CREATE_QUERY ||
+        command->kind == COMMAND_CREATE_TYPE)
+        return create_entry(current, command, next, err);
     if (command->kind == COMMAND_DROP_SOURCE)
         TRY(check_unused(current, command->name, err));
     for (size_t i = 0; i < current->entries.count; i++) {
         if (!drops(command, current->entries.items[i]))
             carry_over(current, command, current->entries.items[i], next);
     }
-    if (command->kind == COMMAND_CREATE_SOURCE || command->kind == COMMAND_CREATE_QUERY ||
-        command->kind == COMMAND_CREATE_TYPE)
-        return add_created(next, command, err);
     return STATUS_OK;
 }
 
@@ -253,20 +314,45 @@ Status snapshot_apply(Snapshot **snapshot, const Command *command, int64_t offse
 /* A source outlives its query, and may outlive what that query read. */
 static Command declaration_of(const Entry *entry, Arena *arena)
 {
-    Buffer sql = {0};
-    source_print(&sql, entry->source);
     Command declaration = entry->command;
     declaration.kind = COMMAND_CREATE_SOURCE;
-    declaration.sql = arena_copy_text(arena, buffer_text(&sql));
-    buffer_free(&sql);
+    declaration.sql = source_sql(entry->source, arena);
     return declaration;
+}
+
+/* Whether the rows before the entry's own declare `source` as its query knows it. */
+static bool is_declared_before(const Snapshot *snapshot, const Entry *entry, const Source *source,
+                               Arena *arena)
+{
+    const Entry *now = snapshot_source_entry(snapshot, source->name);
+    return now != NULL && now->command_offset < entry->command_offset &&
+           strcmp(source_sql(now->source, arena), source_sql(source, arena)) == 0;
+}
+
+static Command query_of(const Snapshot *snapshot, const Entry *entry, Arena *arena)
+{
+    const Plan *plan = entry->plan;
+    VECTOR(const char *) former = {0};
+    for (size_t i = 0; i <= plan->source_count && !entry_keeps_source_table(entry); i++) {
+        const Source *source = i < plan->source_count ? plan->sources[i] : plan->sink;
+        if (source != entry->source && !is_declared_before(snapshot, entry, source, arena))
+            VECTOR_PUSH_IN(arena, &former, source_sql(source, arena));
+    }
+    Command query = entry->command;
+    query.starts_paused = entry_list_contains(&snapshot->paused, entry);
+    query.former_sources = former.items;
+    query.former_source_count = former.count;
+    return query;
 }
 
 static CatalogRow row_of(const Snapshot *snapshot, const Entry *entry, Arena *arena)
 {
-    bool has_ended = entry->plan != NULL && !entry_list_contains(&snapshot->queries, entry);
-    Command command = has_ended ? declaration_of(entry, arena) : entry->command;
-    command.starts_paused = entry_list_contains(&snapshot->paused, entry);
+    Command command = entry->command;
+    if (entry_list_contains(&snapshot->queries, entry))
+        command = query_of(snapshot, entry, arena);
+    else if (entry->plan != NULL)
+        command = declaration_of(entry, arena);
+    command.replaces = false;
     CatalogRow row = {entry->command_offset, entry->type.name, "", command_encode(&command, arena)};
     if (entry->source != NULL) {
         row.name = entry->source->name;

@@ -15,7 +15,7 @@
 typedef struct Entry {
     atomic_size_t references;
     Arena arena;
-    int64_t command_offset;
+    int64_t command_offset; /* Of the first command, if others have replaced it. */
     Command command;
     CustomType type;      /* Zeroed unless it is one. */
     const Source *source; /* NULL for a type, and for INSERT INTO ... SELECT. */

@@ -14,6 +14,7 @@ struct RunningQuery {
     const Plan *plan;
     Query *query;
     atomic_bool retired;  /* It has ended for good. */
+    atomic_bool replaced; /* It is stopping, or has stopped, for an upgrade to take over. */
     atomic_bool can_pull; /* A local table has read its topic to the end at least once. */
 };
 
@@ -26,6 +27,7 @@ struct Queries {
     Monitor monitor;    /* Guards the rest. */
     Snapshot *snapshot; /* The latest that was adopted. */
     RunningList running;
+    bool handing_over; /* Queries that are replaced are stopping, and their heirs start next. */
     bool stopping;
 };
 
@@ -98,11 +100,19 @@ void queries_free(Queries *queries)
 
 /* Starting and retiring. These are called with the lock held. */
 
+/* An upgraded query is still the same one, so any of its entries finds it. */
+static bool is_same_query(const Entry *a, const Entry *b)
+{
+    return a->plan != NULL && b->plan != NULL && a->command.incarnation == b->command.incarnation;
+}
+
 static RunningQuery *find_running(const Queries *queries, const Entry *entry, PlanPurpose purpose)
 {
     for (size_t i = 0; i < queries->running.count; i++) {
         RunningQuery *running = queries->running.items[i];
-        if (running->entry == entry && running->plan->purpose == purpose)
+        if (running->plan->purpose != purpose)
+            continue;
+        if (is_persistent(running) ? is_same_query(running->entry, entry) : running->entry == entry)
             return running;
     }
     return NULL;
@@ -179,7 +189,7 @@ static void retire_where(Queries *queries, bool (*is_over)(const RunningQuery *,
             queries->running.items[kept++] = running;
             continue;
         }
-        atomic_store(&running->retired, true);
+        atomic_store(&running->retired, !atomic_load(&running->replaced));
         query_request_stop(running->query);
         running_query_release(running);
     }
@@ -212,9 +222,39 @@ static void prune_state(const Queries *queries, const Snapshot *snapshot)
     free(incarnations);
 }
 
+/* Each commits, and closes its stores, before the query that takes them over starts. The lock is
+ * let go meanwhile. */
+static void stop_replaced(Queries *queries, const Snapshot *snapshot)
+{
+    RunningList replaced = {0};
+    for (size_t i = 0; i < snapshot->queries.count; i++) {
+        const Entry *entry = snapshot->queries.items[i];
+        RunningQuery *running = find_running(queries, entry, PLAN_PERSISTENT);
+        if (running == NULL || running->entry == entry)
+            continue;
+        atomic_store(&running->replaced, true);
+        query_request_stop(running->query);
+        VECTOR_PUSH(&replaced, retain(running));
+    }
+    if (replaced.count == 0)
+        return;
+    queries->handing_over = true;
+    monitor_unlock(&queries->monitor);
+    for (size_t i = 0; i < replaced.count; i++) {
+        query_stop(replaced.items[i]->query);
+        LOG_INFO("query %s has stopped for its upgrade", replaced.items[i]->id);
+        running_query_release(replaced.items[i]);
+    }
+    VECTOR_FREE(&replaced);
+    monitor_lock(&queries->monitor);
+    queries->handing_over = false;
+    monitor_wake_all(&queries->monitor);
+}
+
 Status queries_adopt(Queries *queries, Snapshot *snapshot, Error *err)
 {
     monitor_lock(&queries->monitor);
+    stop_replaced(queries, snapshot);
     Snapshot *previous = queries->snapshot;
     if (previous == NULL)
         prune_state(queries, snapshot);
@@ -246,6 +286,32 @@ RunningQuery *queries_find(Queries *queries, const Entry *entry)
     return running;
 }
 
+RunningQuery *queries_find_heir(Queries *queries, const RunningQuery *running, int64_t deadline_ms)
+{
+    if (!atomic_load(&running->replaced))
+        return NULL;
+    monitor_lock(&queries->monitor);
+    while (queries->handing_over && monitor_wait(&queries->monitor, deadline_ms))
+        continue;
+    RunningQuery *heir = find_running(queries, running->entry, PLAN_PERSISTENT);
+    heir = heir != NULL && heir != running ? retain(heir) : NULL;
+    monitor_unlock(&queries->monitor);
+    return heir;
+}
+
+Status queries_flush_query(Queries *queries, RunningQuery *running, int64_t deadline_ms, Error *err)
+{
+    if (query_flush(running->query, deadline_ms, err) == STATUS_OK ||
+        atomic_load(&running->retired))
+        return STATUS_OK;
+    RunningQuery *heir = queries_find_heir(queries, running, deadline_ms);
+    if (heir == NULL)
+        return STATUS_ERROR;
+    Status status = queries_flush_query(queries, heir, deadline_ms, err);
+    running_query_release(heir);
+    return status;
+}
+
 static bool has_failed(const RunningQuery *running)
 {
     Arena arena = {0};
@@ -271,7 +337,8 @@ static Status find_or_start_table(Queries *queries, Entry *table, RunningQuery *
     if (queries->stopping)
         return error_set(err, ERROR_UNAVAILABLE, "the server is shutting down");
     if (!entry_list_contains(&queries->snapshot->sources, table))
-        return error_set(err, ERROR_STATEMENT, "%s has just been dropped", table->source->name);
+        return error_set(err, ERROR_STATEMENT, "%s has just been dropped or replaced",
+                         table->source->name);
     TRY(start_local_table(queries, table, err));
     *running = queries->running.items[queries->running.count - 1];
     return STATUS_OK;
@@ -319,8 +386,7 @@ static bool feeds(const Plan *writer, const Plan *reader)
 
 static Status flush_one(const Flush *flush, RunningQuery *running, Error *err)
 {
-    if (query_flush(running->query, flush->deadline_ms, err) == STATUS_OK ||
-        atomic_load(&running->retired))
+    if (queries_flush_query(flush->queries, running, flush->deadline_ms, err) == STATUS_OK)
         return STATUS_OK;
     if (is_persistent(running))
         return error_wrap(err, "cannot flush query %s", running->id);

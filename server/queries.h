@@ -3,7 +3,8 @@
  *
  * Ownership: a RunningQuery is reference-counted, so it outlives every pull and flush that uses it
  * even if it is terminated meanwhile. The reaper frees it.
- * Threading: every call is safe on any thread, and holds the lock only briefly. */
+ * Threading: every call is safe on any thread, and holds the lock only briefly. One thread at a
+ * time adopts. */
 #pragma once
 
 #include "runtime/query.h"
@@ -23,11 +24,20 @@ void queries_begin_shutdown(Queries *queries);
 void queries_free(Queries *queries);
 
 /* Starts and ends queries to match the snapshot. The first call also deletes the local state of
- * queries that ended while this server was away. If one query cannot start, the others still do. */
+ * queries that ended while this server was away. If one query cannot start, the others still do.
+ * It waits for a query that is replaced to stop. */
 Status queries_adopt(Queries *queries, Snapshot *snapshot, Error *err);
 
 /* The entry's persistent query, to be released; NULL if it is not running here. */
 RunningQuery *queries_find(Queries *queries, const Entry *entry);
+
+/* The query that an upgrade has put in the place of this one, to be released; NULL if there is
+ * none. For a caller whose use of `running` has failed. */
+RunningQuery *queries_find_heir(Queries *queries, const RunningQuery *running, int64_t deadline_ms);
+
+/* As query_flush, but it follows upgrades, and a query that has ended has nothing left to do. */
+Status queries_flush_query(Queries *queries, RunningQuery *running, int64_t deadline_ms,
+                           Error *err);
 
 /* The query that holds the table's rows, to be released. If there is none, this starts one, and
  * waits until `deadline_ms` for it to read the table's topic. */

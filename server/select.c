@@ -45,10 +45,13 @@ static Status open_table_pull(Engine *engine, const Snapshot *snapshot, Result *
     int64_t deadline_ms = clock_monotonic_ms() + TABLE_WAIT_MS;
     TablePull *table = ARENA_NEW(&result->arena, TablePull);
     TRY(queries_find_table(engine->queries, entry, deadline_ms, &table->running, err));
-    Query *query = running_query_handle(table->running);
-    if (pull_open(result->plan, query, deadline_ms, &table->pull, err) != STATUS_OK) {
+    while (pull_open(result->plan, running_query_handle(table->running), deadline_ms, &table->pull,
+                     err) != STATUS_OK) {
+        RunningQuery *heir = queries_find_heir(engine->queries, table->running, deadline_ms);
         running_query_release(table->running);
-        return STATUS_ERROR;
+        if (heir == NULL)
+            return STATUS_ERROR;
+        table->running = heir;
     }
     table->receiver = result_receiver(result);
     result->ops = &table_pull_ops;

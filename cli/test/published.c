@@ -84,7 +84,7 @@ static Status run_test(PublishedTest *test)
                                         NULL};
     const Document *document = &test->document;
     Error *err = &test->failure.error;
-    TRY(sandbox_open(&test->sandbox, err));
+    TRY(sandbox_open(&test->sandbox, SANDBOX_FROM_EARLIEST, err));
     TRY(members_check(document->root, known, err));
     bool expects_refusal = json_object_object_get(document->root, "expectedException") != NULL;
     bool refused = false;

@@ -38,13 +38,14 @@ static Status set(Settings *settings, SettingId id, const char *value, Error *er
     return settings_set(settings, SETTING_LEVEL_SERVER, setting_name(id), value, err);
 }
 
-Status sandbox_open(Sandbox *sandbox, Error *err)
+Status sandbox_open(Sandbox *sandbox, SandboxStart start, Error *err)
 {
     *sandbox = (Sandbox){.engine_settings = settings_new()};
     TRY(files_make_temporary_directory(&sandbox->directory, err));
     TRY(set(sandbox->engine_settings, SETTING_DATA_DIRECTORY, sandbox->directory, err));
     TRY(set(sandbox->engine_settings, SETTING_CACHE_BYTES, "0", err));
-    TRY(set(sandbox->engine_settings, SETTING_AUTO_OFFSET_RESET, "earliest", err));
+    if (start == SANDBOX_FROM_EARLIEST)
+        TRY(set(sandbox->engine_settings, SETTING_AUTO_OFFSET_RESET, "earliest", err));
     sandbox->settings = settings_copy(sandbox->engine_settings);
     return start_engine(sandbox, err);
 }

@@ -32,8 +32,14 @@ typedef struct Sandbox {
     int64_t wall_lead_ms;
 } Sandbox;
 
+/* Where a new query starts to read, unless the test sets auto.offset.reset. */
+typedef enum SandboxStart {
+    SANDBOX_FROM_EARLIEST,
+    SANDBOX_AS_A_SERVER, /* Streams at their end, and tables at their start. */
+} SandboxStart;
+
 /* Close it even if this fails. */
-Status sandbox_open(Sandbox *sandbox, Error *err);
+Status sandbox_open(Sandbox *sandbox, SandboxStart start, Error *err);
 void sandbox_close(Sandbox *sandbox);
 
 /* Stops the engine and recovers it from its files. */

@@ -115,7 +115,7 @@ static void run_test(ScriptTest *test, Tally *tally)
         tally_skip(tally, test->path, name, "It has no statements.");
         return;
     }
-    Status status = sandbox_open(&test->sandbox, &test->failure.error);
+    Status status = sandbox_open(&test->sandbox, SANDBOX_AS_A_SERVER, &test->failure.error);
     if (status == STATUS_OK)
         status = check_form(test, &test->failure.error);
     if (status == STATUS_OK)

@@ -176,7 +176,7 @@ static Status read_document(const char *path, Buffer *text, Document *document, 
 static Status play(const Arguments *arguments, SingleRun *run)
 {
     Failure *failure = &run->failure;
-    TRY(sandbox_open(&run->sandbox, &failure->error));
+    TRY(sandbox_open(&run->sandbox, SANDBOX_FROM_EARLIEST, &failure->error));
     TRY(files_read_text(arguments->sql_path, &run->sql, &failure->error));
     TRY(read_document(arguments->input_path, &run->input_text, &run->input, failure));
     TRY(read_document(arguments->expected_path, &run->expected_text, &run->expected, failure));

@@ -1,3 +1,4 @@
+#include "parser/parser.h"
 #include "parser/print.h"
 #include "planner/clauses/clauses.h"
 #include "planner/refusal.h"
@@ -123,6 +124,40 @@ static Schema enter_grouped_scope(Relation *relation, AstExprList keys, AstExprL
     return (Schema){columns.items, columns.count};
 }
 
+/* NULL if the query gives the text no meaning, as when an alias has changed. */
+static const AstExpr *read_inherited_call(const Scope *scope, const char *text)
+{
+    const char *sql = arena_format(scope->arena, "SELECT %s FROM T;", text);
+    const AstStatement *statement;
+    Error unused;
+    if (parse_statement(bytes_of(sql), scope->arena, &statement, &unused) != STATUS_OK ||
+        statement->kind != AST_SELECT)
+        return NULL;
+    AstExprList call = scope_selected_calls(scope, statement->select, FUNCTION_AGGREGATE);
+    const BoundCall *bound;
+    if (call.count != 1 || scope_bind_calls(scope, call, &bound, &unused) != STATUS_OK)
+        return NULL;
+    return call.items[0];
+}
+
+/* The calls whose state the store has come first and in its order, even those that the query no
+ * longer reads. */
+static AstExprList after_inherited_calls(const Relation *relation, AstExprList calls)
+{
+    const Scope *scope = &relation->scope;
+    const StepLayout *layout = layout_find(relation->builder->planner->layout,
+                                           relation_next_id(relation, PLAN_AGGREGATE), 0);
+    if (layout == NULL)
+        return calls;
+    AstExprList all = {0};
+    for (size_t i = 0; i < layout->column_count; i++)
+        scope_collect_calls(scope, read_inherited_call(scope, layout->columns[i]),
+                            FUNCTION_AGGREGATE, &all);
+    for (size_t i = 0; i < calls.count; i++)
+        scope_collect_calls(scope, calls.items[i], FUNCTION_AGGREGATE, &all);
+    return all;
+}
+
 Status clause_group_by(Relation *relation, const AstSelect *select, const PlanWindow *window,
                        Error *err)
 {
@@ -144,6 +179,7 @@ Status clause_group_by(Relation *relation, const AstSelect *select, const PlanWi
     if (of_table)
         remember_rows(relation);
     TRY(gather_groups(relation, keys, err));
+    calls = after_inherited_calls(relation, calls);
     const BoundCall *bound;
     TRY(scope_bind_calls(&relation->scope, calls, &bound, err));
     if (of_table)
@@ -163,5 +199,5 @@ Status clause_group_by(Relation *relation, const AstSelect *select, const PlanWi
     relation->window_size_ms = window->kind == WINDOW_SESSION ? 0 : window->size_ms;
     if (select->having == NULL)
         return STATUS_OK;
-    return relation_filter(relation, select->having, "HAVING", err);
+    return relation_filter(relation, select->having, "HAVING", true, err);
 }

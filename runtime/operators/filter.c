@@ -25,7 +25,8 @@ static Status push_update(Operator *op, const Row *row, Error *err)
 {
     Filter *filter = (Filter *)op;
     Row update = *row;
-    if (row->previous != NULL && !matches(filter, row->previous))
+    bool always_passes = row->no_value && op->node->filter.passes_deletions;
+    if (row->previous != NULL && !always_passes && !matches(filter, row->previous))
         update.previous = NULL;
     if (!row->no_value && matches(filter, row->columns))
         return operator_push(op->next, &update, err);

@@ -35,7 +35,7 @@ static PackWriter *open_pack(Repartition *repartition, int32_t partition)
 {
     PackWriter *pack = &repartition->packs[partition];
     if (pack->bytes.length == 0)
-        pack_begin(pack, repartition->sender);
+        pack_begin(pack, &repartition->layout, repartition->sender);
     return pack;
 }
 
@@ -161,7 +161,7 @@ Operator *repartition_new(const PlanNode *node, PackSender sender, bool sends_ma
     };
     Repartition *repartition = OPERATOR_NEW(Repartition, &ops, node, NULL, context);
     repartition->base.wants_previous = node->is_table;
-    repartition->layout = (PackLayout){node->schema, node->windowed};
+    repartition->layout = pack_layout_of(node);
     repartition->key = schema_part(node->schema, COLUMN_KEY);
     repartition->sender = sender;
     repartition->outbox = outbox;

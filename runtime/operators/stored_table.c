@@ -63,13 +63,31 @@ Status stored_table_find(StoredTable *table, const Value *key, Window window, St
     return store_find(table->store, buffer_bytes(&table->encoded), entry, err);
 }
 
+/* A row from before an upgrade ends short of the columns that were added since. */
+static bool decode_widened(StoredTable *table, Bytes value, Value *payload)
+{
+    Arena *scratch = &table->base.context->scratch;
+    const Column *columns = table->payload.columns;
+    size_t first_count = table->payload.count - table->base.node->growth.added_count;
+    bool sound = binary_row_decode(&value, (Schema){columns, first_count}, scratch, payload);
+    for (size_t i = first_count; sound && i < table->payload.count; i++) {
+        payload[i] = VALUE_NULL;
+        sound = value.length == 0 ||
+                binary_row_decode(&value, (Schema){columns + i, 1}, scratch, payload + i);
+    }
+    return sound;
+}
+
 Status stored_table_decode(StoredTable *table, Bytes value, int64_t *timestamp_ms, Value *payload,
                            Error *err)
 {
-    if (!wire_get_signed(&value, timestamp_ms) ||
-        !binary_row_decode(&value, table->payload, &table->base.context->scratch, payload))
+    if (!wire_get_signed(&value, timestamp_ms))
         return damaged(table, err);
-    return STATUS_OK;
+    bool sound =
+        table->base.node->growth.may_be_missing
+            ? decode_widened(table, value, payload)
+            : binary_row_decode(&value, table->payload, &table->base.context->scratch, payload);
+    return sound ? STATUS_OK : damaged(table, err);
 }
 
 /* Fills the columns after the key, and the row's timestamp. */

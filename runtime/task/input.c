@@ -4,7 +4,7 @@
 
 static PackLayout pack_layout(const Input *input)
 {
-    return (PackLayout){input->layout->node->schema, input->layout->node->windowed};
+    return pack_layout_of(input->layout->node);
 }
 
 void input_init(Input *input, const InputSpan *span, bool is_joined, const char *directory,

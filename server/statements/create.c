@@ -9,6 +9,7 @@
 #include "server/names.h"
 #include "server/query_options.h"
 #include "server/statements/handlers.h"
+#include "server/statements/replace.h"
 
 #define KAFKA_DEFAULT_RETENTION_MS (7 * DAY_MS)
 
@@ -24,16 +25,11 @@ static const char *statement_noun(const AstStatement *statement)
 static Status answer_name_taken(Execution *execution, const Source *holder, Error *err)
 {
     const AstStatement *statement = execution->statement;
-    if (statement->or_replace && !statement->if_not_exists) {
-        error_fill(err, ERROR_STATEMENT, statement->name.span,
-                   "weir does not support changing the %s %s with CREATE OR REPLACE",
-                   source_kind_name(holder->kind), holder->name);
-        return error_hint(err, "Drop it, then create it again.");
-    }
     if (!statement->if_not_exists) {
         error_fill(err, ERROR_STATEMENT, statement->name.span, "a %s named %s already exists",
                    source_kind_name(holder->kind), holder->name);
-        return error_hint(err, "DROP it first, choose another name, or add IF NOT EXISTS.");
+        return error_hint(
+            err, "DROP it first, choose another name, or add OR REPLACE or IF NOT EXISTS.");
     }
     /* ksqlDB's Java client looks for the first two words. */
     execution_answer_warning(
@@ -42,6 +38,11 @@ static Status answer_name_taken(Execution *execution, const Source *holder, Erro
                      "Cannot add %s `%s`: A %s with the same name already exists.",
                      statement_noun(statement), holder->name, source_kind_name(holder->kind)));
     return STATUS_OK;
+}
+
+static bool may_replace(const AstStatement *statement)
+{
+    return statement->or_replace && !statement->if_not_exists;
 }
 
 static Status check_or_replace(const Execution *execution, Error *err)
@@ -65,7 +66,7 @@ static int64_t window_retention_ms(const Plan *plan)
 }
 
 /* The retention.ms for a source's new topic, or 0 for the broker's default. */
-static Status choose_retention(const Execution *execution, const Source *source, const Plan *plan,
+static Status choose_retention(Execution *execution, const Source *source, const Plan *plan,
                                bool topic_exists, int64_t *retention_ms, Error *err)
 {
     Properties properties;
@@ -80,6 +81,14 @@ static Status choose_retention(const Execution *execution, const Source *source,
     if (source->kind == SOURCE_TABLE && !windowed)
         return refuse(err, stated->span, "Its topic is compacted, and keeps each key's last row.",
                       "RETENTION_MS does not apply to a table without windows");
+    if (topic_exists && snapshot_find_source(execution->snapshot, source->name) != NULL) {
+        execution_warn(execution,
+                       arena_format(&execution->arena,
+                                    "RETENTION_MS applies only to a new topic, so '%s' keeps the "
+                                    "retention that it has.",
+                                    source->topic));
+        return STATUS_OK;
+    }
     if (topic_exists)
         return refuse(err, stated->span, "Leave the property out to use the topic as it is.",
                       "RETENTION_MS applies only to a new topic, and '%s' exists", source->topic);
@@ -135,27 +144,6 @@ static Status describe_test_topic(void *execution, const char *topic, TopicShape
     return STATUS_OK;
 }
 
-static const char *declaration_sql(const Source *source, Arena *arena)
-{
-    Buffer sql = {0};
-    source_print(&sql, source);
-    const char *text = arena_copy_text(arena, buffer_text(&sql));
-    buffer_free(&sql);
-    return text;
-}
-
-/* Whether replacing `holder` with `source` would change nothing. The topic's shape is the log's. */
-static bool declares_same(Execution *execution, const Source *holder, const Source *source)
-{
-    const Entry *entry = snapshot_source_entry(execution->snapshot, holder->name);
-    Source shaped = *source;
-    shaped.partitions = holder->partitions;
-    shaped.replicas = holder->replicas;
-    return !entry_list_contains(&execution->snapshot->queries, entry) &&
-           strcmp(declaration_sql(holder, &execution->arena),
-                  declaration_sql(&shaped, &execution->arena)) == 0;
-}
-
 /* Completes a command that has its SQL, and the query's id if the statement chose one. `created` is
  * the source that comes with the query, if there is one. */
 static Status prepare_query(Execution *execution, const Plan *plan, const Source *created,
@@ -167,6 +155,7 @@ static Status prepare_query(Execution *execution, const Plan *plan, const Source
     if (command->name == NULL)
         command->name =
             names_persistent_query(arena, created, execution->snapshot->accepted_offset + 1);
+    command->plan_version = PLAN_VERSION;
     command->incarnation = names_random_id();
     command->settings =
         query_overrides(execution->settings, engine->settings, arena, &command->setting_count);
@@ -181,7 +170,12 @@ static Status submit_declaration(Execution *execution, const Planner *planner, c
                                  const char *sql, CommandStatus *status, Error *err)
 {
     TRY(ensure_topic(execution, source, NULL, err));
-    Command command = {.kind = COMMAND_CREATE_SOURCE, .statement = sql, .sql = sql};
+    Command command = {
+        .kind = COMMAND_CREATE_SOURCE,
+        .statement = sql,
+        .sql = sql,
+        .replaces = snapshot_find_source(execution->snapshot, source->name) != NULL,
+    };
     if (source->read_only && source->kind == SOURCE_TABLE) {
         const Plan *plan = plan_source_table(planner, source, &execution->arena);
         TRY(prepare_query(execution, plan, source, &command, err));
@@ -190,33 +184,40 @@ static Status submit_declaration(Execution *execution, const Planner *planner, c
     return execution_submit(execution, &command, &status->sequence_number, err);
 }
 
-Status run_create_source(Execution *execution, Error *err)
+Status create_or_replace_source(Execution *execution, Error *err)
 {
     const AstStatement *statement = execution->statement;
     Arena *arena = &execution->arena;
-    TRY(check_or_replace(execution, err));
-    const Source *holder = snapshot_find_source(execution->snapshot, statement->name.text);
-    if (holder != NULL && (!statement->or_replace || statement->if_not_exists))
-        return answer_name_taken(execution, holder, err);
-
     Planner planner = execution_planner(execution);
     if (execution->engine->single_threaded && !gives_partitions(statement))
         planner.describe_topic = describe_test_topic;
     const Source *source;
     TRY(plan_create_source(&planner, statement, arena, &source, err));
-    const char *sql = declaration_sql(source, arena);
+    const Entry *holder = snapshot_source_entry(execution->snapshot, source->name);
+    if (holder != NULL)
+        TRY(replace_check_declaration(execution, holder, source, err));
+
+    const char *sql = source_sql(source, arena);
     CommandStatus status = {
         .command_id = command_id(execution, source),
         .message = source->kind == SOURCE_TABLE ? "Table created" : "Stream created",
         .sequence_number = execution->snapshot->accepted_offset,
     };
-    if (holder == NULL)
+    if (holder == NULL || strcmp(sql, source_sql(holder->source, arena)) != 0)
         TRY(submit_declaration(execution, &planner, source, sql, &status, err));
-    else if (!declares_same(execution, holder, source))
-        return answer_name_taken(execution, holder, err);
     execution_answer_status(execution, &status);
     document_put_text(execution->entity, "statementText", sql);
     return STATUS_OK;
+}
+
+Status run_create_source(Execution *execution, Error *err)
+{
+    const AstStatement *statement = execution->statement;
+    TRY(check_or_replace(execution, err));
+    const Source *holder = snapshot_find_source(execution->snapshot, statement->name.text);
+    if (holder != NULL && !may_replace(statement))
+        return answer_name_taken(execution, holder, err);
+    return create_or_replace_source(execution, err);
 }
 
 static Status check_topics(Execution *execution, const Plan *plan, Error *err)
@@ -228,11 +229,9 @@ static Status check_topics(Execution *execution, const Plan *plan, Error *err)
     return names_refuse_internal_topic(plan->sink->topic, "write to", err);
 }
 
-static Status submit_query(Execution *execution, const Plan *plan, const Source *created,
-                           Command *command, Error *err)
+static Status submit_query(Execution *execution, const Plan *plan, Command *command, Error *err)
 {
     command->statement = execution->statement->text;
-    TRY(prepare_query(execution, plan, created, command, err));
     CommandStatus status = {
         .command_id = command_id(execution, plan->sink),
         .message = arena_format(&execution->arena, "Created query with ID %s", command->name),
@@ -241,21 +240,38 @@ static Status submit_query(Execution *execution, const Plan *plan, const Source 
     return execution_submit_and_answer(execution, command, status, err);
 }
 
+static Status upgrade_query(Execution *execution, const Entry *holder, Error *err)
+{
+    Command command;
+    const Plan *plan;
+    Upgrade upgrade;
+    TRY(replace_plan_query(execution, holder, &command, &plan, &upgrade, err));
+    TRY(check_topics(execution, plan, err));
+    TRY(ensure_topic(execution, plan->sink, plan, err));
+    TRY(replace_await_columns(execution, holder, &upgrade, err));
+    return submit_query(execution, plan, &command, err);
+}
+
 Status run_create_as_select(Execution *execution, Error *err)
 {
     const AstStatement *statement = execution->statement;
     TRY(check_or_replace(execution, err));
-    const Source *holder = snapshot_find_source(execution->snapshot, statement->name.text);
-    if (holder != NULL)
-        return answer_name_taken(execution, holder, err);
+    const Entry *holder = snapshot_source_entry(execution->snapshot, statement->name.text);
+    if (holder != NULL && !may_replace(statement))
+        return answer_name_taken(execution, holder->source, err);
+    if (holder != NULL && entry_list_contains(&execution->snapshot->queries, holder))
+        return upgrade_query(execution, holder, err);
 
     Planner planner = execution_planner(execution);
-    Command command = {0};
+    Command command = {.replaces = holder != NULL};
     const Plan *plan;
     TRY(plan_create_as_select(&planner, statement, &execution->arena, &plan, &command.sql, err));
+    if (holder != NULL)
+        TRY(replace_check_sink(execution, holder, plan->sink, err));
     TRY(check_topics(execution, plan, err));
     TRY(ensure_topic(execution, plan->sink, plan, err));
-    return submit_query(execution, plan, plan->sink, &command, err);
+    TRY(prepare_query(execution, plan, plan->sink, &command, err));
+    return submit_query(execution, plan, &command, err);
 }
 
 Status run_insert_select(Execution *execution, Error *err)
@@ -268,5 +284,6 @@ Status run_insert_select(Execution *execution, Error *err)
     TRY(check_topics(execution, plan, err));
     TopicShape shape;
     TRY(execution_describe_source_topic(execution, plan->sink, &shape, err));
-    return submit_query(execution, plan, NULL, &command, err);
+    TRY(prepare_query(execution, plan, NULL, &command, err));
+    return submit_query(execution, plan, &command, err);
 }

@@ -45,6 +45,7 @@ static const struct {
     [AST_CREATE_AS_SELECT] = {.run = run_create_as_select},
     [AST_CREATE_TOPIC] = {.run = run_create_topic},
     [AST_CREATE_TYPE] = {.run = run_create_type},
+    [AST_ALTER_SOURCE] = {.run = run_alter_source},
     [AST_SELECT] = {.run = refuse_select},
     [AST_INSERT_VALUES] = {.run = run_insert_values},
     [AST_INSERT_SELECT] = {.run = run_insert_select},

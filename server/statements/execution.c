@@ -132,6 +132,8 @@ json_object *execution_answer(Execution *execution, const char *type)
     document_put_text(execution->entity, "@type", type);
     document_put_text(execution->entity, "statementText", execution->statement->text);
     document_put_array(execution->entity, "warnings");
+    for (size_t i = 0; i < execution->early_warnings.count; i++)
+        execution_warn(execution, execution->early_warnings.items[i]);
     return execution->entity;
 }
 
@@ -161,6 +163,11 @@ void execution_answer_warning(Execution *execution, const char *message)
 
 void execution_warn(Execution *execution, const char *message)
 {
+    if (execution->entity == NULL) {
+        Arena *arena = &execution->arena;
+        VECTOR_PUSH_IN(arena, &execution->early_warnings, arena_copy_text(arena, message));
+        return;
+    }
     json_object *warnings = json_object_object_get(execution->entity, "warnings");
     document_put_text(document_append_object(warnings), "message", message);
 }

@@ -36,8 +36,9 @@ typedef struct Execution {
     Snapshot *snapshot;   /* What it is validated against. */
     int64_t deadline_ms;  /* For its command to be accepted. */
     Arena arena;
-    BuiltInRegistry built_in; /* With the changes that its command is to carry. */
-    json_object *entity;      /* The answer, if the handler gives one. */
+    BuiltInRegistry built_in;            /* With the changes that its command is to carry. */
+    json_object *entity;                 /* The answer, if the handler gives one. */
+    VECTOR(const char *) early_warnings; /* From before there was an answer. */
     bool outdated; /* It failed only because something else changed first: run it again. */
 } Execution;
 
@@ -90,5 +91,5 @@ Status execution_submit_and_answer(Execution *execution, Command *command, Comma
 /* Answers that the statement was left undone, as IF NOT EXISTS allows. */
 void execution_answer_warning(Execution *execution, const char *message);
 
-/* Adds to the warnings of the answer. */
+/* Adds to the warnings of the answer, even one that is yet to be started. */
 void execution_warn(Execution *execution, const char *message);

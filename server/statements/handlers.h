@@ -5,12 +5,17 @@
 
 typedef Status StatementHandler(Execution *execution, Error *err);
 
+/* alter.c */
+StatementHandler run_alter_source;
+
 /* assert.c */
 StatementHandler run_assert_topic;
 StatementHandler run_assert_schema;
 
 /* create.c */
 StatementHandler run_create_source;
+/* As run_create_source, whether or not the name is taken. */
+StatementHandler create_or_replace_source;
 StatementHandler run_create_as_select;
 StatementHandler run_insert_select;
 

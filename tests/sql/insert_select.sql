@@ -26,6 +26,7 @@ TERMINATE copy;
 INSERT INTO south VALUES ('b', 2);
 --@restart
 ASSERT QUERY (SELECT * FROM north) VALUES ('a', 1);
+SET 'auto.offset.reset' = 'earliest';
 INSERT INTO north WITH (query_id='COPY') SELECT bike, -km AS km FROM south;
 ASSERT QUERY (SELECT * FROM north) VALUES ('a', 1), ('a', -1), ('b', -2);
 

@@ -122,13 +122,6 @@ CREATE OR REPLACE STREAM rides (km INTEGER)
 INSERT INTO rides VALUES (1);
 ASSERT VALUES copy VALUES (1);
 
---@test: OR REPLACE changes no definition
---@expected.message: does not support changing the stream RIDES
-CREATE STREAM rides (bike STRING KEY, km INT)
-  WITH (kafka_topic='rides', value_format='JSON');
-CREATE OR REPLACE STREAM rides (km INT)
-  WITH (kafka_topic='rides', value_format='JSON');
-
 --@test: the words of these statements are still names
 CREATE STREAM source (type STRING, pause INT)
   WITH (kafka_topic='source', value_format='JSON');

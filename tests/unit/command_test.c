@@ -46,9 +46,27 @@ START_TEST(the_stored_form_is_read_and_written)
     ck_assert_uint_eq(command.start_count, 1);
     ck_assert_int_eq(command.starts[0].partition, 3);
     ck_assert_int_eq(command.starts[0].offset, 5000000000);
-    ck_assert_str_eq(command_encode(&command, &arena), stored_query);
+    ck_assert_int_eq(command.plan_version, 1);
+    ck_assert_str_eq(strchr(command_encode(&command, &arena), ','), strchr(stored_query, ','));
     ASSERT_OK(decode(stored_query_with("\"version\":3", "\"version\":2")), &err);
     ASSERT_OK(decode(stored_query_with("\"version\":3", "\"version\":1")), &err);
+}
+END_TEST
+
+START_TEST(an_upgrade_keeps_its_layout_and_former_sources)
+{
+    const char *text = stored_query_with(
+        "5000000000}]",
+        "5000000000}],\"layout\":{\"refiltered\":true,\"steps\":[{\"step\":\"table-1\",\"input\":0,"
+        "\"columns\":[\"A.X\",\"A.Y\"],\"added\":1,\"may_be_missing\":true}]},"
+        "\"former_sources\":[\"declaration\"]");
+    ASSERT_OK(decode(text), &err);
+    const StepLayout *step = layout_find(command.layout, "table-1", 0);
+    ck_assert(command.layout->refiltered && step->growth.may_be_missing);
+    ck_assert_uint_eq(step->growth.added_count, 1);
+    ck_assert_str_eq(step->columns[1], "A.Y");
+    ck_assert_str_eq(command.former_sources[0], "declaration");
+    ck_assert_str_eq(strchr(command_encode(&command, &arena), ','), strchr(text, ','));
 }
 END_TEST
 
@@ -104,6 +122,7 @@ Suite *test_suite(void)
     TCase *tests = tcase_create("command");
     tcase_add_checked_fixture(tests, NULL, free_arena);
     tcase_add_test(tests, the_stored_form_is_read_and_written);
+    tcase_add_test(tests, an_upgrade_keeps_its_layout_and_former_sources);
     tcase_add_test(tests, every_kind_survives_a_round_trip);
     tcase_add_test(tests, newer_versions_are_told_from_junk);
     tcase_add_test(tests, junk_is_no_command);

@@ -38,7 +38,7 @@ static void add_row(PackWriter *writer, int64_t number, int64_t timestamp_ms, in
 START_TEST(a_pack_gives_back_rows_and_marks)
 {
     PackWriter writer = {0};
-    pack_begin(&writer, (PackSender){2, 5});
+    pack_begin(&writer, &layout, (PackSender){2, 5});
     add_row(&writer, 77, INT64_MAX, STREAM_TIME_NONE);
     pack_add_mark(&writer, PACE_IDLE, 9000);
 
@@ -66,10 +66,44 @@ START_TEST(a_pack_gives_back_rows_and_marks)
 }
 END_TEST
 
+static Status read_first_row(const PackWriter *writer, const PackLayout *wanted, Value *columns)
+{
+    PackReader reader;
+    PackEntry entry;
+    Row row;
+    Arena unused = {0};
+    TRY(pack_open(&reader, buffer_bytes(&writer->bytes), &err));
+    return pack_read(&reader, wanted, &unused, &entry, columns, &row, &err);
+}
+
+START_TEST(a_pack_of_another_width_is_never_misread)
+{
+    const Column columns[] = {number_column, {"ADDED", number_column.type, COLUMN_VALUE}};
+    PackLayout wide = {{columns, 2}, .growth = {.added_count = 1, .may_be_missing = true}};
+    Value row[] = {value_integer(5), value_integer(6)};
+    PackWriter before = {0};
+    pack_begin(&before, &layout, (PackSender){0, 1});
+    add_row(&before, 4, 0, 0);
+    PackWriter after = {0};
+    pack_begin(&after, &wide, (PackSender){0, 1});
+    pack_add_row(&after, &wide, &(Row){.columns = row}, &(Origin){0}, 0);
+
+    ASSERT_OK(read_first_row(&before, &wide, row), &err);
+    ck_assert(row[0].integer == 4 && !row[1].present);
+    wide.growth.may_be_missing = false;
+    ASSERT_FAILS(read_first_row(&before, &wide, row), &err, "lacks columns");
+    ASSERT_OK(read_first_row(&after, &wide, row), &err);
+    ck_assert(row[0].integer == 5 && row[1].integer == 6);
+    ASSERT_FAILS(read_first_row(&after, &layout, row), &err, "has yet to apply");
+    buffer_free(&before.bytes);
+    buffer_free(&after.bytes);
+}
+END_TEST
+
 START_TEST(a_cut_or_newer_pack_is_refused)
 {
     PackWriter writer = {0};
-    pack_begin(&writer, (PackSender){0, 1});
+    pack_begin(&writer, &layout, (PackSender){0, 1});
     size_t header_length = writer.bytes.length;
     add_row(&writer, 123456789, 5000, 5000);
 
@@ -83,8 +117,8 @@ START_TEST(a_cut_or_newer_pack_is_refused)
         ASSERT_FAILS(pack_read(&reader, &layout, &scratch, &entry, &column, &row, &err), &err,
                      "damaged");
     }
-    writer.bytes.data[0] = 2;
-    ASSERT_FAILS(pack_open(&reader, buffer_bytes(&writer.bytes), &err), &err, "format version 2");
+    writer.bytes.data[0] = 3;
+    ASSERT_FAILS(pack_open(&reader, buffer_bytes(&writer.bytes), &err), &err, "format version 3");
     arena_free(&scratch);
     buffer_free(&writer.bytes);
 }
@@ -132,7 +166,7 @@ static Partition write_backlog(uint64_t *seed, Arena *arena)
         int32_t sender = (int32_t)(unit_random(seed) % SENDERS);
         if (written[sender] == ROWS_PER_SENDER)
             continue;
-        pack_begin(&writer, (PackSender){sender, SENDERS});
+        pack_begin(&writer, &layout, (PackSender){sender, SENDERS});
         int64_t number = 0;
         for (uint64_t left = 1 + unit_random(seed) % 60;
              left > 0 && written[sender] < ROWS_PER_SENDER; left--) {
@@ -245,6 +279,7 @@ Suite *test_suite(void)
     TCase *tests = tcase_create("pack");
     tcase_add_checked_fixture(tests, set_up, tear_down);
     tcase_add_test(tests, a_pack_gives_back_rows_and_marks);
+    tcase_add_test(tests, a_pack_of_another_width_is_never_misread);
     tcase_add_test(tests, a_cut_or_newer_pack_is_refused);
     tcase_add_loop_test(tests, a_spool_keeps_its_order_across_memory_and_file, 0, 3);
     tcase_add_loop_test(tests, lanes_give_each_row_once_in_time_order_across_restarts, 0, 30);

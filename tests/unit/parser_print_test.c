@@ -49,6 +49,7 @@ static const char *const statements[] = {
     "CREATE TOPIC IF NOT EXISTS 't' WITH (PARTITIONS=6, 'retention.ms'='1');",
     "SELECT F(`A`, (`X`) => `X` OR `B`, (`K`, `V`) => G((`Y`) => `K`)) FROM `S`;",
     "INSERT INTO `S` WITH (QUERY_ID='q') SELECT * FROM `T` EMIT CHANGES;",
+    "ALTER TABLE `T` ADD COLUMN `A` INTEGER, ADD COLUMN `H` BYTES HEADER('h');",
     "CREATE OR REPLACE SOURCE TABLE IF NOT EXISTS `T` (`K` INTEGER PRIMARY KEY);",
     "CREATE TYPE IF NOT EXISTS `T` AS ARRAY<STRING>;",
     "DROP TYPE IF EXISTS `T`;",

@@ -52,11 +52,6 @@ static const char *keep_text(Buffer *text)
     return copy;
 }
 
-const PlanNode *plan_root(const Plan *plan)
-{
-    return plan->stages[plan->stage_count - 1].root;
-}
-
 const char *plan_steps_text(const Plan *plan)
 {
     Buffer text = {0};

@@ -33,8 +33,6 @@ void planning_teardown(void);
 Status planning_try(const char *sql);
 const Plan *planning_plan(const char *sql);
 
-const PlanNode *plan_root(const Plan *plan);
-
 /* These texts last until teardown. */
 const char *plan_steps_text(const Plan *plan);
 const char *schema_text(Schema schema);
