@@ -73,7 +73,7 @@ public final class JavaClient {
                     return groupMembers(request.get("group").asText());
                 }
                 case "throttle" -> throttle(request.get("client_id").asText(),
-                        request.get("bytes_per_second"));
+                        request.get("quota").asText(), request.get("bytes_per_second"));
                 case "create_topic" -> createTopic(topic, request.get("partitions").asInt());
                 case "delete_topic" -> admin.deleteTopics(List.of(topic)).all().get();
                 case "add_partitions" -> admin.createPartitions(Map.of(topic,
@@ -112,11 +112,10 @@ public final class JavaClient {
                 .collect(Collectors.toMap(member -> member.consumerId(), member -> member.clientId()));
     }
 
-    /** Limits how fast a client may write, or with null lifts the limit. */
-    private void throttle(String clientId, JsonNode rate) throws Exception {
+    /** Limits how fast a client may read or write, or with null lifts the limit. */
+    private void throttle(String clientId, String quota, JsonNode rate) throws Exception {
         var client = new ClientQuotaEntity(Map.of(ClientQuotaEntity.CLIENT_ID, clientId));
-        var change = new ClientQuotaAlteration.Op("producer_byte_rate",
-                rate.isNull() ? null : rate.asDouble());
+        var change = new ClientQuotaAlteration.Op(quota, rate.isNull() ? null : rate.asDouble());
         admin.alterClientQuotas(List.of(new ClientQuotaAlteration(client, List.of(change)))).all().get();
     }
 

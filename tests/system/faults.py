@@ -40,8 +40,8 @@ Writer = Callable[[str, list[tuple[str, Row]]], None]
 
 def create_workload(server: Server) -> None:
     for definition in (
-        "events (account STRING KEY, id BIGINT, owner STRING, region STRING, amount INT, at BIGINT)",
-        "replies (account STRING KEY, id BIGINT, at BIGINT)",
+        "events (account STRING KEY, id INT, owner STRING, region STRING, amount INT, at BIGINT)",
+        "replies (account STRING KEY, id INT, at BIGINT)",
     ):
         server.execute(
             f"CREATE STREAM {definition} WITH (KAFKA_TOPIC='{server.topic(definition.split()[0])}',"

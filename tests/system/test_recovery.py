@@ -1,14 +1,18 @@
-"""Results survive a restart, the loss of the data directory, and a crash."""
+"""Results survive a restart, a crash, a full disk, and local files that are lost or damaged."""
 
 import http.client
 import itertools
 import json
 import random
+import re
+import resource
 import shutil
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
-from weir import wait_for
+import pytest
+
+from weir import run, wait_for
 
 VOCABULARY = [f"Word{n}" for n in range(200)] + ["weir", "WEIR", "Río", "堰"]
 WORD_COUNT = """
@@ -137,9 +141,6 @@ def kill_mid_stream(server, topic, ids, acknowledged):
 
 def test_a_kill_mid_stream_loses_nothing(unstarted_server):
     server = unstarted_server
-    # Spares the test most of the wait for Kafka to give up on the killed group member.
-    server.settings["consumer.session.timeout.ms"] = "3000"
-    server.settings["consumer.heartbeat.interval.ms"] = "300"
     server.start()
     topic = server.declare("STREAM events (id BIGINT, bucket INT)")
     server.execute("""
@@ -165,3 +166,176 @@ def test_a_kill_mid_stream_loses_nothing(unstarted_server):
     if not server.bootstrap:  # The embedded log also counts nothing twice.
         assert not copied - written
         assert not totals - expected_totals
+
+
+def start_hits(server):
+    server.declare("STREAM visits (page STRING)", partitions=3)
+    return server.start_query(
+        "CREATE TABLE hits AS SELECT page, COUNT(*) AS n FROM visits GROUP BY page;"
+    )
+
+
+def visit(server, pages):
+    server.append(server.topic("visits"), ({"value": {"page": page}} for page in pages))
+
+
+def restored_offsets(server):
+    """How much of the changelog the latest start replayed."""
+    return int(re.findall(r"after restoring (\d+) changelog offsets", server.log())[-1])
+
+
+def test_a_restart_replays_only_the_tail_of_the_changelog(server):
+    start_hits(server)
+    pages = [f"page{n}" for n in range(3000)]
+    visit(server, pages)
+    server.flush()
+    server.stop()
+    server.start()
+    server.flush()
+    assert restored_offsets(server) == 0
+
+    visit(server, pages[:60])
+    server.flush()
+    server.kill()
+    server.start()
+    assert server.pull_pairs("SELECT page, n FROM hits;") == Counter(pages + pages[:60])
+    assert restored_offsets(server) <= 60
+
+
+def test_missing_truncated_and_corrupt_stores_are_rebuilt(server):
+    query_id = start_hits(server)
+    pages = [f"page{n:05}" for n in range(3000)]
+    visit(server, pages)
+    server.flush()
+    server.stop()
+
+    missing, truncated, corrupt = server.data_directory.glob("state/*/*/data.mdb")
+    missing.unlink()
+    truncated.write_bytes(truncated.read_bytes()[:-5000])
+    corrupt.write_bytes(corrupt.read_bytes().replace(b"page01", b"pagE01"))
+    server.start()
+    visit(server, pages)
+    server.flush()
+    assert server.pull_pairs("SELECT page, n FROM hits;") == dict.fromkeys(pages, 2)
+    assert restored_offsets(server) == len(pages)
+    assert f"query {query_id} is restoring its state: " in server.log()
+    for path in (truncated, corrupt):
+        assert re.search(f"{path.parent}: .*rebuilding", server.log())
+
+
+def test_a_restore_shows_its_progress(kafka_server, java):
+    server = kafka_server
+    query_id = start_hits(server)
+    pages = [f"{n:05}" + "x" * 200 for n in range(20_000)]
+    visit(server, pages)
+    server.flush()
+    server.stop()
+    shutil.rmtree(server.data_directory / "state")
+    server.settings["weir.memory.limit"] = "16m"  # Small fetches, which the quota then spaces out.
+    quota = {"client_id": f"weir-{server.service_id}", "quota": "consumer_byte_rate"}
+    java.call("throttle", **quota, bytes_per_second=100_000)
+    server.start()
+
+    def progress():
+        restoring = server.queries()[query_id].get("restoring")
+        return restoring if restoring and restoring["replayed"] else None
+
+    assert wait_for(progress, "the restore to be under way")["total"] == len(pages)
+    assert "RUNNING (restoring, " in run("shell", server.url, "-e", "SHOW QUERIES;").stdout
+    java.call("throttle", **quota, bytes_per_second=None)
+    server.flush()
+    assert "restoring" not in server.queries()[query_id]
+
+
+def limit_file_size(server, size):
+    """As a full disk does, this makes writes fail. Unlike one, it needs no privilege."""
+    resource.prlimit(server.pid, resource.RLIMIT_FSIZE, (size, resource.RLIM_INFINITY))
+
+
+def test_a_disk_with_no_room_for_state_fails_the_query_until_it_has_some(kafka_server):
+    server = kafka_server
+    server.stop()
+    server.settings |= {"processing.guarantee": "exactly_once", "weir.memory.limit": "16m"}
+    server.start()
+    query_id = start_hits(server)
+    limit_file_size(server, 500_000)
+    pages = [f"{n:05}" + "x" * 400 for n in range(20_000)]
+    visit(server, pages)
+    failure = server.await_failure(query_id)
+    assert f"cannot write to {server.data_directory}" in failure
+    assert "the disk has room" in failure
+
+    visit(server, pages)
+    limit_file_size(server, resource.RLIM_INFINITY)
+    wait_for(lambda: server.post_sql("FLUSH;").status == 200, "the query to start again")
+    assert server.pull_pairs("SELECT page, n FROM hits;") == dict.fromkeys(pages, 2)
+
+
+def test_a_full_embedded_log_refuses_records_and_keeps_all_that_it_took(embedded_server):
+    server = embedded_server
+    start_hits(server)
+    limit_file_size(server, 2_000_000)
+    taken = []
+    for batch in itertools.count():
+        pages = [f"{batch}-{n}" + "x" * 400 for n in range(200)]
+        lines = "".join(json.dumps({"value": {"page": page}}) + "\n" for page in pages)
+        reply = server.request("POST", f"/topics/{server.topic('visits')}/records", lines)
+        if reply.status != 200:
+            break
+        taken += pages
+    assert reply.status == 503
+    assert "the disk has room" in reply.text
+
+    limit_file_size(server, resource.RLIM_INFINITY)
+    wait_for(lambda: server.post_sql("FLUSH;").status == 200, "the query to start again")
+    assert server.pull_pairs("SELECT page, n FROM hits;") == dict.fromkeys(taken, 1)
+
+
+@pytest.mark.parametrize("guarantee", ["at_least_once", "exactly_once_v2"])
+def test_a_killed_server_waits_for_no_timeout_and_a_stopped_one_leaves_its_group(
+    new_server, bootstrap, java, guarantee
+):
+    server = new_server(bootstrap)
+    server.settings |= {  # A test that waited for any of these would fail.
+        "consumer.session.timeout.ms": "280000",
+        "producer.transaction.timeout.ms": "280000",
+        "commit.interval.ms": "200000",
+    }
+    server.start()
+    server.declare("STREAM visits (page STRING)")
+    query_id = server.start_query(
+        f"SET 'processing.guarantee'='{guarantee}'; CREATE STREAM copies AS SELECT * FROM visits;"
+    )
+    group = server.application_id(query_id)
+    server.flush()
+    visit(server, ["home"])
+    if guarantee == "exactly_once_v2":
+        wait_for(lambda: java.call("open_transactions", prefix=group), "a transaction to begin")
+    server.kill()
+
+    server.start()
+    server.flush()
+    copies = len(server.read(server.topic("copies")))
+    assert copies == 1 if guarantee == "exactly_once_v2" else copies in (1, 2)
+    assert len(java.call("group_members", group=group)) == 1
+    visit(server, ["about"])
+    if guarantee == "exactly_once_v2":
+        wait_for(lambda: java.call("open_transactions", prefix=group), "a transaction to begin")
+    server.stop()
+    assert not java.call("open_transactions", prefix=group)
+    assert not java.call("group_members", group=group)
+
+
+def test_empty_keys_and_keys_of_many_kilobytes_survive_a_rebuild(server):
+    start_hits(server)
+    pages = ["", "x" * 511, "x" * 512, "x" * 50_000, "x" * 50_000 + "y", "y" * 300_000]
+    for count in (1, 2, 3):
+        visit(server, pages)
+        server.flush()
+        server.stop()
+        if count == 2:
+            shutil.rmtree(server.data_directory / "state")
+        server.start()
+        assert server.pull_pairs("SELECT page, n FROM hits;") == dict.fromkeys(pages, count)
+    for page in pages:
+        assert server.pull(f"SELECT n FROM hits WHERE page = '{page}';") == [[3]]

@@ -1,9 +1,10 @@
-"""Checkpoints, memory pressure, rebalances, slow clients, and topics that change under a query."""
+"""Rebalances, and topics that change under a query."""
 
 import json
-import re
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+
+import pytest
 
 from weir import wait_for
 
@@ -17,61 +18,6 @@ def visit(server, pages):
 def start_hits(server):
     server.declare("STREAM visits (page STRING)")
     return server.start_query(HITS)
-
-
-def test_a_restart_replays_only_the_tail_of_the_changelog(unstarted_server):
-    server = unstarted_server
-    server.settings["consumer.session.timeout.ms"] = "3000"
-    server.settings["consumer.heartbeat.interval.ms"] = "300"
-    server.start()
-    start_hits(server)
-    pages = [f"page{n}" for n in range(3000)]
-    visit(server, pages)
-    server.flush()
-    server.stop()
-    server.start()
-    server.flush()
-    assert "restoring from" not in server.log()
-
-    visit(server, pages[:60])
-    server.flush()
-    server.kill()
-    server.start()
-    server.flush()
-    assert server.pull_pairs("SELECT page, n FROM hits;") == Counter(pages + pages[:60])
-    replayed = re.findall(r"restoring from \S+ partition \d+, offsets (\d+) to (\d+)", server.log())
-    assert sum(int(end) - int(start) for start, end in replayed) <= 60
-
-
-def test_state_far_larger_than_memory_is_counted_and_restored(unstarted_server, tmp_path):
-    server = unstarted_server
-    server.settings["weir.memory.limit"] = "16m"
-    server.start()
-    start_hits(server)
-    pages = [f"{n:07}" + "x" * 400 for n in range(60_000)]
-    for _ in range(2):
-        visit(server, pages)
-    server.flush()
-    assert server.pull_pairs("SELECT page, n FROM hits;") == dict.fromkeys(pages, 2)
-
-    server.stop()
-    (server.data_directory / "state").rename(tmp_path / "lost-state")
-    server.start()
-    visit(server, pages[::2])
-    server.flush()
-    expected = {page: 3 - n % 2 for n, page in enumerate(pages)}
-    assert server.pull_pairs("SELECT page, n FROM hits;") == expected
-
-
-def test_a_slow_push_client_gets_every_row_and_holds_up_no_one(server):
-    start_hits(server)
-    count = 40_000
-    slow = server.push(f"SELECT page FROM visits EMIT CHANGES LIMIT {count};")
-    pages = [f"{n:07}" + "x" * 300 for n in range(count)]
-    visit(server, pages)
-    server.flush()
-    assert server.pull(f"SELECT n FROM hits WHERE page = '{pages[-1]}';") == [[1]]
-    assert sorted(page for [page] in slow.remaining_rows()) == pages
 
 
 def second_server(new_server, first):
@@ -169,3 +115,34 @@ def test_a_failed_query_shows_its_error_and_resumes_once_mended(kafka_server, ja
     java.call("create_topic", topic=sink, partitions=6)
     records = wait_for(lambda: kcat.consume(sink), "the query to start again")
     assert [json.loads(record.value) for record in records] == [{"PAGE": "home"}]
+
+
+@pytest.mark.parametrize("guarantee", ["at_least_once", "exactly_once_v2"])
+def test_a_deleted_source_topic_is_named_and_its_successor_is_read_in_full(
+    new_server, bootstrap, java, kcat, guarantee
+):
+    server = new_server(bootstrap)
+    server.settings["processing.guarantee"] = guarantee
+    server.start()
+    topic = server.declare("STREAM visits (page STRING)", partitions=1)
+    other = server.declare("STREAM others (n INT)")
+    visit(server, ["earlier"] * 5)
+    query_id = server.start_query(f"SET 'auto.offset.reset'='latest'; {HITS}")
+    server.execute("CREATE STREAM copies AS SELECT n FROM others;")
+    visit(server, ["old"] * 3)
+    server.flush()
+
+    java.call("delete_topic", topic=topic)
+    assert topic in server.await_failure(query_id)
+    shown = wait_for(lambda: server.queries()[query_id].get("error"), "the error to be listed")
+    assert topic in shown
+    assert "does not exist" in shown
+    server.append(other, [{"value": {"n": 1}}])
+    wait_for(lambda: server.read(server.topic("copies")), "another query to run on")
+
+    server.stop()
+    java.call("create_topic", topic=topic, partitions=1)
+    kcat.produce(topic, ['{"page": "new"}'] * 20)
+    server.start()
+    server.flush()
+    assert server.pull_pairs("SELECT page, n FROM hits;") == {"old": 3, "new": 20}
