@@ -36,3 +36,14 @@ void connect_print_decimal_parameters(Buffer *out, const Type *type)
         out, "\"connect.parameters\":{\"scale\":\"%d\",\"connect.decimal.precision\":\"%d\"}",
         type->scale, type->precision);
 }
+
+bool connect_load_decimal(Bytes bytes, Value *unscaled)
+{
+    while (bytes.length > 1 && (int8_t)bytes.data[0] == (int8_t)bytes.data[1] >> 7)
+        bytes = bytes_after(bytes, 1);
+    if (bytes.length == 0 || bytes.length > DECIMAL_MAX_PRECISION / 2)
+        return false;
+    *unscaled = bytes.length <= sizeof(int64_t) ? value_integer(connect_load_small_decimal(bytes))
+                                                : value_from_bytes(bytes);
+    return true;
+}

@@ -4,7 +4,7 @@
 
 #include <json-c/json.h>
 
-#include "base/type.h"
+#include "base/value.h"
 
 #define CONNECT_DATE "org.apache.kafka.connect.data.Date"
 #define CONNECT_TIME "org.apache.kafka.connect.data.Time"
@@ -24,3 +24,15 @@ const Type *connect_decimal_of_parameters(json_object *schema, Arena *arena);
 
 /* Appends the "connect.parameters" member for a DECIMAL. */
 void connect_print_decimal_parameters(Buffer *out, const Type *type);
+
+/* A decimal's digits are written as big-endian two's complement. This takes one to eight bytes. */
+static inline int64_t connect_load_small_decimal(Bytes bytes)
+{
+    uint64_t number = (uint8_t)bytes.data[0] >> 7 != 0 ? UINT64_MAX : 0;
+    for (size_t i = 0; i < bytes.length; i++)
+        number = number << 8 | (uint8_t)bytes.data[i];
+    return (int64_t)number;
+}
+
+/* The value borrows the bytes. False if there are none, or far more than any DECIMAL has. */
+bool connect_load_decimal(Bytes bytes, Value *unscaled);

@@ -4,6 +4,7 @@ const SchemaLanguage *const *schema_languages(void)
 {
     static const SchemaLanguage *const languages[] = {
         &language_avro,
+        &language_json_schema,
         NULL,
     };
     return languages;

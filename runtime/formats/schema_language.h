@@ -91,6 +91,7 @@ struct SchemaLanguage {
 };
 
 extern const SchemaLanguage language_avro;
+extern const SchemaLanguage language_json_schema;
 
 /* Those that are built in. Ends with NULL. */
 const SchemaLanguage *const *schema_languages(void);

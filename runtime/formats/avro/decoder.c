@@ -7,6 +7,7 @@
 #include "runtime/formats/avro/avro.h"
 #include "runtime/formats/avro/reader.h"
 #include "runtime/formats/avro/scalar.h"
+#include "runtime/formats/connect.h"
 #include "runtime/formats/field.h"
 #include "runtime/formats/map_entries.h"
 
@@ -311,7 +312,7 @@ INLINE const char *take_short_cut(const Step *step, const char *at, const char *
         at = take_sized(at, end, &bytes);
         if (at == NULL || bytes.length == 0 || bytes.length > sizeof number)
             return NULL;
-        *value = value_integer(avro_load_unscaled(bytes));
+        *value = value_integer(connect_load_small_decimal(bytes));
         return is_in(step->range, value->integer) ? at : NULL;
     default:
         return NULL;

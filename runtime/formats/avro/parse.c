@@ -8,8 +8,7 @@
 #include "runtime/formats/json_document.h"
 
 typedef struct Parser {
-    VECTOR(const AvroNode *) named;
-    json_object *index_by_name; /* Into `named`. */
+    struct lh_table *named; /* Nodes by their full names. */
     VECTOR(const char *) imported_texts;
     Arena *arena;
     Error *err;
@@ -90,8 +89,8 @@ static Status parse_aliases(Parser *parser, json_object *json, const char *names
 
 static const AvroNode *find_named(const Parser *parser, const char *full_name)
 {
-    json_object *index = json_object_object_get(parser->index_by_name, full_name);
-    return index != NULL ? parser->named.items[json_object_get_int64(index)] : NULL;
+    void *node;
+    return lh_table_lookup_ex(parser->named, full_name, &node) ? node : NULL;
 }
 
 static bool find_kind(const char *name, AvroKind last, AvroKind *kind)
@@ -118,10 +117,7 @@ static Status define(Parser *parser, json_object *json, const char **namespace, 
         find_kind(node->full_name, AVRO_STRING, &primitive))
         return refuse(parser, "the type %s is already defined",
                       schema_excerpt(node->full_name).text);
-    json_object *index = json_object_new_int64((int64_t)parser->named.count);
-    CHECK(index != NULL);
-    CHECK(json_object_object_add(parser->index_by_name, node->full_name, index) == 0);
-    VECTOR_PUSH_IN(parser->arena, &parser->named, node);
+    CHECK(lh_table_insert(parser->named, node->full_name, node) == 0);
     *namespace = avro_namespace_of(node->full_name, parser->arena);
     return parse_aliases(parser, json, *namespace, &node->aliases);
 }
@@ -333,9 +329,13 @@ static Status parse_text(Parser *parser, const SchemaText *text, AvroSchema *sch
 
 Status avro_parse(const SchemaText *text, Arena *arena, AvroSchema *schema, Error *err)
 {
-    Parser parser = {.index_by_name = json_object_new_object(), .arena = arena, .err = err};
-    CHECK(parser.index_by_name != NULL);
+    Parser parser = {
+        .named = lh_kchar_table_new(JSON_OBJECT_DEF_HASH_ENTRIES, NULL),
+        .arena = arena,
+        .err = err,
+    };
+    CHECK(parser.named != NULL);
     Status status = parse_text(&parser, text, schema);
-    json_object_put(parser.index_by_name);
+    lh_table_free(parser.named);
     return status;
 }

@@ -5,15 +5,14 @@
 #include <math.h>
 #include <stdio.h>
 
-#include "base/decimal.h"
 #include "base/text_number.h"
 #include "base/utf8.h"
+#include "runtime/formats/connect.h"
 
 enum {
     /* Values that take no bytes would let a short payload ask for any amount of work. */
     EMPTY_VALUES_FREE = 65536,
     EMPTY_VALUES_PER_BYTE = 16,
-    DECIMAL_MAX_BYTES = DECIMAL_MAX_PRECISION / 2,
 };
 
 #define malformed(reader, format, ...)                                          \
@@ -61,22 +60,13 @@ static Status read_bytes(AvroReader *reader, const AvroNode *node, Bytes *bytes)
     return take_bytes(reader, (size_t)length, bytes);
 }
 
-static Status load_decimal(const AvroReader *reader, Bytes bytes, Value *value)
-{
-    while (bytes.length > 1 && (int8_t)bytes.data[0] == (int8_t)bytes.data[1] >> 7)
-        bytes = bytes_after(bytes, 1);
-    if (bytes.length == 0 || bytes.length > DECIMAL_MAX_BYTES)
-        return error_set(reader->err, ERROR_RECORD, "a decimal cannot have %zu bytes",
-                         bytes.length);
-    *value = bytes.length <= sizeof(int64_t) ? value_integer(avro_load_unscaled(bytes))
-                                             : value_from_bytes(bytes);
-    return STATUS_OK;
-}
-
 static Status load_bytes(const AvroReader *reader, const AvroNode *node, Bytes bytes, Value *value)
 {
+    if (node->decimal != NULL && connect_load_decimal(bytes, value))
+        return STATUS_OK;
     if (node->decimal != NULL)
-        return load_decimal(reader, bytes, value);
+        return error_set(reader->err, ERROR_RECORD, "a decimal cannot have %zu bytes",
+                         bytes.length);
     if (node->kind == AVRO_STRING && !utf8_is_valid(bytes))
         return error_set(reader->err, ERROR_RECORD, "the string %s is not valid UTF-8",
                          utf8_excerpt(bytes).text);

@@ -66,15 +66,6 @@ static inline float avro_load_float(const char *at)
     return number;
 }
 
-/* One to eight bytes of big-endian two's complement. */
-static inline int64_t avro_load_unscaled(Bytes bytes)
-{
-    uint64_t number = (uint8_t)bytes.data[0] >> 7 != 0 ? UINT64_MAX : 0;
-    for (size_t i = 0; i < bytes.length; i++)
-        number = number << 8 | (uint8_t)bytes.data[i];
-    return (int64_t)number;
-}
-
 /* Reads a value of avro_scalar_type(node). A decimal is not checked against its precision. */
 Status avro_read_scalar(AvroReader *reader, const AvroNode *node, Value *value);
 

@@ -216,8 +216,8 @@ static bool write_uuid(const AvroNode *node, Bytes text, Buffer *out)
     for (size_t i = 0, digit = 0; i < UUID_TEXT_BYTES; i++) {
         if (uuid_layout[i] == '-' && text.data[i] == '-')
             continue;
-        const char *found = memchr(hex_digits, tolower((uint8_t)text.data[i]), 16);
-        if (uuid_layout[i] == '-' || found == NULL)
+        const char *found = strchrnul(hex_digits, tolower((uint8_t)text.data[i]));
+        if (uuid_layout[i] == '-' || *found == '\0')
             return false;
         bytes[digit / 2] = (uint8_t)(bytes[digit / 2] << 4 | (found - hex_digits));
         digit++;
