@@ -10,7 +10,7 @@ enum {
 };
 
 static const FormatDef *const unframed[] = {&format_delimited, &format_json, &format_kafka,
-                                            &format_none};
+                                            &format_none, &format_protobuf_nosr};
 static FormatDef framed[MOST_LANGUAGES];
 static const FormatDef *formats[COUNT_OF(unframed) + MOST_LANGUAGES + 1];
 

@@ -41,6 +41,7 @@ extern const FormatDef format_delimited;
 extern const FormatDef format_json;
 extern const FormatDef format_kafka;
 extern const FormatDef format_none;
+extern const FormatDef format_protobuf_nosr;
 
 /* Ends with NULL. */
 const FormatDef *const *formats_built_in(void);

@@ -92,6 +92,7 @@ struct SchemaLanguage {
 
 extern const SchemaLanguage language_avro;
 extern const SchemaLanguage language_json_schema;
+extern const SchemaLanguage language_protobuf;
 
 /* Those that are built in. Ends with NULL. */
 const SchemaLanguage *const *schema_languages(void);

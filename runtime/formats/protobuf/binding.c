@@ -1,0 +1,140 @@
+#include "runtime/formats/protobuf/binding.h"
+
+#include <strings.h>
+
+#include "runtime/formats/protobuf/infer.h"
+
+/* What a value may be paired with: a field, or a whole oneof. */
+typedef struct Candidate {
+    const char *name;
+    const ProtoField *field;
+    const ProtoOneof *oneof;
+    bool is_taken;
+} Candidate;
+
+typedef VECTOR(Candidate) Candidates;
+
+/* Each search starts where the last one ended, since both sides mostly have the same order. */
+static void match_with(int (*compare)(const char *, const char *), const Type *type,
+                       Candidates *candidates, const Candidate **matches)
+{
+    size_t at = 0;
+    for (size_t slot = 0; slot < type->field_count; slot++) {
+        for (size_t tried = 0; tried < candidates->count && matches[slot] == NULL; tried++) {
+            Candidate *candidate = &candidates->items[at];
+            at = (at + 1) % candidates->count;
+            if (!candidate->is_taken && compare(candidate->name, type->fields[slot].name) == 0) {
+                candidate->is_taken = true;
+                matches[slot] = candidate;
+            }
+        }
+    }
+}
+
+/* The candidate for each of the STRUCT's fields, or NULL. */
+static const Candidate **match(const Type *type, Candidates *candidates, Arena *arena)
+{
+    const Candidate **matches = ARENA_ARRAY(arena, const Candidate *, type->field_count);
+    match_with(strcmp, type, candidates, matches);
+    match_with(strcasecmp, type, candidates, matches);
+    return matches;
+}
+
+static ProtoBindings bindings_new(const ProtoMessage *message, size_t slot_count, Arena *arena)
+{
+    ProtoBindings bindings = {ARENA_ARRAY(arena, ProtoBinding, message->fields.count), slot_count};
+    for (size_t i = 0; i < message->fields.count; i++) {
+        const ProtoField *field = &message->fields.items[i];
+        bindings.by_field[i] = (ProtoBinding){.field = field, .name = field->name};
+    }
+    return bindings;
+}
+
+static Status bind(const ProtoMessage *message, ProtoBinding binding, ProtoBindings *bindings,
+                   Error *err)
+{
+    ProtoBinding *place = &bindings->by_field[binding.field - message->fields.items];
+    if (place->type != NULL)
+        return error_set(err, ERROR_STATEMENT,
+                         "field %s is declared both by itself and in the STRUCT of its oneof",
+                         binding.field->name);
+    *place = binding;
+    return STATUS_OK;
+}
+
+static Status bind_oneof(const ProtoMessage *message, const ProtoOneof *oneof, TypeField whole,
+                         size_t slot, Arena *arena, ProtoBindings *bindings, Error *err)
+{
+    if (whole.type->kind != TYPE_STRUCT)
+        return error_set(err, ERROR_STATEMENT, "%s must be a STRUCT, since it is the oneof %s",
+                         whole.name, oneof->name);
+    Candidates candidates = {0};
+    for (size_t i = 0; i < message->fields.count; i++) {
+        const ProtoField *field = &message->fields.items[i];
+        if (field->oneof == oneof)
+            VECTOR_PUSH_IN(arena, &candidates, (Candidate){.name = field->name, .field = field});
+    }
+    const Candidate **matches = match(whole.type, &candidates, arena);
+    for (size_t i = 0; i < whole.type->field_count; i++) {
+        TypeField choice = whole.type->fields[i];
+        if (matches[i] == NULL) {
+            bindings->unbound_name = choice.name;
+            continue;
+        }
+        ProtoBinding binding = {matches[i]->field, choice.type, choice.name, slot, whole.type, i};
+        TRY(bind(message, binding, bindings, err));
+    }
+    return STATUS_OK;
+}
+
+Status proto_bind_struct(const ProtoMessage *message, const Type *type, Arena *arena,
+                         ProtoBindings *bindings, Error *err)
+{
+    Candidates candidates = {0};
+    for (size_t i = 0; i < message->oneofs.count; i++) {
+        const ProtoOneof *oneof = message->oneofs.items[i];
+        VECTOR_PUSH_IN(arena, &candidates,
+                       (Candidate){.name = proto_oneof_column_name(oneof, arena), .oneof = oneof});
+    }
+    for (size_t i = 0; i < message->fields.count; i++) {
+        const ProtoField *field = &message->fields.items[i];
+        VECTOR_PUSH_IN(arena, &candidates, (Candidate){.name = field->name, .field = field});
+    }
+    *bindings = bindings_new(message, type->field_count, arena);
+    const Candidate **matches = match(type, &candidates, arena);
+    for (size_t slot = 0; slot < type->field_count; slot++) {
+        TypeField value = type->fields[slot];
+        if (matches[slot] == NULL)
+            bindings->unbound_name = value.name;
+        else if (matches[slot]->oneof != NULL)
+            TRY(bind_oneof(message, matches[slot]->oneof, value, slot, arena, bindings, err));
+        else
+            TRY(bind(message, (ProtoBinding){matches[slot]->field, value.type, value.name, slot},
+                     bindings, err));
+    }
+    return STATUS_OK;
+}
+
+ProtoBindings proto_bind_parts(const ProtoMessage *message, const Type *type, Arena *arena)
+{
+    ProtoBindings bindings = bindings_new(message, message->fields.count, arena);
+    for (size_t i = 0; i < message->fields.count; i++) {
+        ProtoBinding *binding = &bindings.by_field[i];
+        binding->slot = i;
+        if (message->meaning == PROTO_PLAIN)
+            binding->type = i == 0 ? type->key : type->element;
+        else if (message->meaning == PROTO_WRAPPER)
+            binding->type = type;
+        else
+            binding->type =
+                type_simple(binding->field->type == PROTO_BYTES ? TYPE_BYTES : TYPE_BIGINT);
+    }
+    return bindings;
+}
+
+void proto_fill_misfit(Error *err, const ProtoField *field, const Type *type)
+{
+    error_fill(err, ERROR_STATEMENT, (Span){0}, "type %s does not go with the field `%s%s %s`",
+               type_kind_name(type->kind), field->label == PROTO_REPEATED ? "repeated " : "",
+               proto_field_type_name(field), field->name);
+}
