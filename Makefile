@@ -1,6 +1,7 @@
 # make           builds build/weir
 # make demo      runs the examples on the embedded log
 # make test      runs every test; test-unit, test-sql and test-system run one kind
+# make test-threads  runs the concurrency tests under ThreadSanitizer
 # make lint      checks format, warnings, static analysis and the direction of includes
 # make soak      runs the fault test with SOAK_FAULTS faults, from SOAK_SEED
 # make bench     compares weir with Kafka Streams; BENCH_OPTIONS=--help lists the choices
@@ -53,6 +54,7 @@ SOURCES := $(sort $(shell find $(wildcard $(FOLDERS)) -name '*.c'))
 GRAMMAR = $(patsubst %.y,$(BUILD)/generated/%.c,$(wildcard parser/*.y))
 OBJECTS = $(SOURCES:%.c=$(BUILD)/objects/%.o) $(GRAMMAR:.c=.o)
 MAIN = $(BUILD)/objects/cli/main.o
+THREAD_SHIM = $(if $(filter thread,$(SANITIZE)),$(BUILD)/objects/tests/threads/c11_threads.o)
 
 UNIT_SOURCES := $(sort $(wildcard tests/unit/*.c))
 UNIT_OBJECTS = $(UNIT_SOURCES:%.c=$(BUILD)/objects/%.o)
@@ -67,8 +69,9 @@ FUZZ_SOURCES := $(sort $(wildcard tests/fuzz/*.c))
 FUZZ_OBJECTS = $(FUZZ_SOURCES:%.c=$(BUILD)/objects/%.o)
 FUZZ_TARGETS ?= $(patsubst tests/fuzz/%_fuzz.c,%,$(filter %_fuzz.c,$(FUZZ_SOURCES)))
 
-.PHONY: all install clean demo soak bench fuzz test test-unit test-sql test-system unit-programs \
-        bench-programs python-tools lint lint-c lint-format lint-includes lint-python lint-shell FORCE
+.PHONY: all install clean demo soak bench fuzz test test-unit test-sql test-system test-threads \
+        unit-programs bench-programs python-tools lint lint-c lint-format lint-includes \
+        lint-python lint-shell FORCE
 .DELETE_ON_ERROR:
 .SECONDARY:
 
@@ -87,7 +90,7 @@ $(BUILD)/flags: FORCE
 $(BUILD)/sources: FORCE
 	@$(call remember,$(SOURCES) $(UNIT_SUPPORT))
 
-$(BUILD)/weir: $(MAIN) $(BUILD)/libweir.a
+$(BUILD)/weir: $(MAIN) $(THREAD_SHIM) $(BUILD)/libweir.a
 	@echo "LINK $@"
 	@$(LINK)
 
@@ -177,6 +180,14 @@ test-system:
 	@config/install-packages build kafka test python
 	@$(MAKE) all python-tools
 	@$(WITH_KAFKA) $(RUN_SYSTEM) $(PYTEST_OPTIONS)
+
+test-threads:
+	@config/install-packages build kafka test python
+	@$(MAKE) python-tools
+	@$(MAKE) all BUILD=$(BUILD)/threads SANITIZE=thread CFLAGS='-O1 -g'
+	@$(WITH_KAFKA) env WEIR_BINARY=$(BUILD)/threads/weir \
+	    TSAN_OPTIONS='halt_on_error=1 suppressions=$(CURDIR)/tests/threads/suppressions.txt' \
+	    $(PYTHON_TOOLS)/pytest tests/system/test_concurrency.py $(PYTEST_OPTIONS)
 
 SOAK_FAULTS ?= 200
 SOAK_SEED ?= $(shell date +%s)
