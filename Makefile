@@ -1,12 +1,13 @@
-# make           builds build/weir
-# make demo      runs the examples on the embedded log
-# make test      runs every test; test-unit, test-sql and test-system run one kind
-# make test-threads  runs the concurrency tests under ThreadSanitizer
-# make lint      checks format, warnings, static analysis and the direction of includes
-# make soak      runs the fault test with SOAK_FAULTS faults, from SOAK_SEED
-# make bench     compares weir with Kafka Streams; BENCH_OPTIONS=--help lists the choices
-# make fuzz      runs each fuzz target for FUZZ_SECONDS; FUZZ_TARGETS='sql json' chooses some
-# make install   copies the binary and the examples to DESTDIR and PREFIX
+# make                 builds build/weir
+# make demo            runs the examples on the embedded log
+# make test            runs every test; test-unit, test-sql and test-system run one kind
+# make test-threads    runs the concurrency tests under ThreadSanitizer
+# make lint            checks format, warnings, static analysis and the direction of includes
+# make soak            runs the fault test with SOAK_FAULTS faults, from SOAK_SEED
+# make bench           compares weir with Kafka Streams; BENCH_OPTIONS=--help lists the choices
+# make bench-recovery  times the restart of a killed server that holds ten million keys
+# make fuzz            runs each fuzz target for FUZZ_SECONDS; FUZZ_TARGETS='sql json' chooses some
+# make install         copies the binary and the examples to DESTDIR and PREFIX
 #
 # demo, test, lint, bench and fuzz first install what they need from config/packages.txt.
 
@@ -69,9 +70,9 @@ FUZZ_SOURCES := $(sort $(wildcard tests/fuzz/*.c))
 FUZZ_OBJECTS = $(FUZZ_SOURCES:%.c=$(BUILD)/objects/%.o)
 FUZZ_TARGETS ?= $(patsubst tests/fuzz/%_fuzz.c,%,$(filter %_fuzz.c,$(FUZZ_SOURCES)))
 
-.PHONY: all install clean demo soak bench fuzz test test-unit test-sql test-system test-threads \
-        unit-programs bench-programs python-tools lint lint-c lint-format lint-includes \
-        lint-python lint-shell FORCE
+.PHONY: all install clean demo soak bench bench-recovery fuzz test test-unit test-sql test-system \
+        test-threads unit-programs bench-programs python-tools lint lint-c lint-format \
+        lint-includes lint-python lint-shell FORCE
 .DELETE_ON_ERROR:
 .SECONDARY:
 
@@ -201,6 +202,11 @@ bench:
 	@config/install-packages build kafka python
 	@$(MAKE) all bench-programs
 	@python3 -B tests/bench/bench.py --build $(BUILD) $(BENCH_OPTIONS)
+
+bench-recovery:
+	@config/install-packages build kafka python
+	@$(MAKE) all
+	@python3 -B tests/bench/recovery.py --build $(BUILD) $(BENCH_OPTIONS)
 
 FUZZ_PROGRAMS = $(FUZZ_TARGETS:%=$(BUILD)/fuzz/%_fuzz)
 

@@ -56,15 +56,18 @@ class Run:
         return Meter(process, self.cluster.broker_pid, self.profile)
 
 
-def execute(url: str, sql: str) -> None:
-    body = {"ksql": sql, "streamsProperties": {"auto.offset.reset": "earliest"}}
+def post(url: str, body: str) -> str:
     no_proxy = urllib.request.build_opener(urllib.request.ProxyHandler({}))
     try:
-        with no_proxy.open(f"{url}/ksql", json.dumps(body).encode()) as reply:
-            entities = json.load(reply)
+        with no_proxy.open(url, body.encode()) as reply:
+            return str(reply.read().decode())
     except urllib.error.HTTPError as refusal:
         raise BenchError(f"weir answered {refusal.code}: {refusal.read().decode()}") from None
-    for entity in entities:
+
+
+def execute(url: str, sql: str) -> None:
+    body = {"ksql": sql, "streamsProperties": {"auto.offset.reset": "earliest"}}
+    for entity in json.loads(post(f"{url}/ksql", json.dumps(body))):
         if entity.get("commandStatus", {}).get("status") == "ERROR":
             raise BenchError(f"weir failed a statement: {entity}")
 
