@@ -8,30 +8,45 @@
 #include "base/error.h"
 
 typedef enum SettingId {
-    SETTING_LISTENERS,               /* listeners */
-    SETTING_DATA_DIRECTORY,          /* ksql.streams.state.dir */
-    SETTING_BOOTSTRAP_SERVERS,       /* bootstrap.servers; empty for the embedded log */
-    SETTING_SERVICE_ID,              /* ksql.service.id */
-    SETTING_INSTANCE_ID,             /* group.instance.id; may be empty */
-    SETTING_VERIFY_STORES,           /* weir.state.verify */
-    SETTING_WORKERS,                 /* num.stream.threads; one for each core by default */
-    SETTING_MEMORY_LIMIT,            /* weir.memory.limit, in bytes */
-    SETTING_LOG_LEVEL,               /* weir.log.level */
-    SETTING_INTERNAL_TOPIC_REPLICAS, /* ksql.internal.topic.replicas; 0 for the cluster's */
-    SETTING_MAX_PUSH_QUERIES,        /* ksql.max.push.queries */
-    SETTING_PROCESSING_GUARANTEE,    /* processing.guarantee */
-    SETTING_COMMIT_INTERVAL_MS,      /* commit.interval.ms */
-    SETTING_CACHE_BYTES,             /* cache.max.bytes.buffering; 0 emits every update */
-    SETTING_AUTO_OFFSET_RESET,       /* auto.offset.reset: "earliest", "latest", or empty */
-    SETTING_DEFAULT_KEY_FORMAT,      /* ksql.persistence.default.format.key */
-    SETTING_DEFAULT_VALUE_FORMAT,    /* ksql.persistence.default.format.value; may be empty */
-    SETTING_SINK_TOPIC_PREFIX,       /* ksql.output.topic.name.prefix */
-    SETTING_WRAP_SINGLE_VALUES,      /* ksql.persistence.wrap.single.values; may be empty */
-    SETTING_CREATE_OR_REPLACE,       /* ksql.create.or.replace.enabled */
-    SETTING_FAIL_ON_BAD_TIMESTAMP,   /* ksql.timestamp.throw.on.invalid */
-    SETTING_COLLECT_LIST_LIMIT,      /* ksql.functions.collect_list.limit */
-    SETTING_COLLECT_SET_LIMIT,       /* ksql.functions.collect_set.limit */
-    SETTING_SCHEMA_COMPATIBILITY,    /* weir.schema.compatibility: "backward" or "none" */
+    SETTING_LISTENERS,                /* listeners */
+    SETTING_DATA_DIRECTORY,           /* ksql.streams.state.dir */
+    SETTING_BOOTSTRAP_SERVERS,        /* bootstrap.servers; empty for the embedded log */
+    SETTING_SERVICE_ID,               /* ksql.service.id */
+    SETTING_INSTANCE_ID,              /* group.instance.id; may be empty */
+    SETTING_VERIFY_STORES,            /* weir.state.verify */
+    SETTING_WORKERS,                  /* num.stream.threads; one for each core by default */
+    SETTING_MEMORY_LIMIT,             /* weir.memory.limit, in bytes */
+    SETTING_LOG_LEVEL,                /* weir.log.level */
+    SETTING_INTERNAL_TOPIC_REPLICAS,  /* ksql.internal.topic.replicas; 0 for the cluster's */
+    SETTING_MAX_PUSH_QUERIES,         /* ksql.max.push.queries */
+    SETTING_PROCESSING_GUARANTEE,     /* processing.guarantee */
+    SETTING_COMMIT_INTERVAL_MS,       /* commit.interval.ms */
+    SETTING_CACHE_BYTES,              /* cache.max.bytes.buffering; 0 emits every update */
+    SETTING_AUTO_OFFSET_RESET,        /* auto.offset.reset: "earliest", "latest", or empty */
+    SETTING_DEFAULT_KEY_FORMAT,       /* ksql.persistence.default.format.key */
+    SETTING_DEFAULT_VALUE_FORMAT,     /* ksql.persistence.default.format.value; may be empty */
+    SETTING_SINK_TOPIC_PREFIX,        /* ksql.output.topic.name.prefix */
+    SETTING_WRAP_SINGLE_VALUES,       /* ksql.persistence.wrap.single.values; may be empty */
+    SETTING_CREATE_OR_REPLACE,        /* ksql.create.or.replace.enabled */
+    SETTING_FAIL_ON_BAD_TIMESTAMP,    /* ksql.timestamp.throw.on.invalid */
+    SETTING_COLLECT_LIST_LIMIT,       /* ksql.functions.collect_list.limit */
+    SETTING_COLLECT_SET_LIMIT,        /* ksql.functions.collect_set.limit */
+    SETTING_SCHEMA_COMPATIBILITY,     /* weir.schema.compatibility: "backward" or "none" */
+    SETTING_ON_ERROR,                 /* weir.on.error; may be empty, as may the next four */
+    SETTING_ON_DESERIALIZATION_ERROR, /* weir.on.deserialization.error */
+    SETTING_ON_PROCESSING_ERROR,      /* weir.on.processing.error */
+    SETTING_ON_PRODUCTION_ERROR,      /* weir.on.production.error */
+    SETTING_DEAD_LETTER_TOPIC,        /* errors.dead.letter.queue.topic.name */
+    SETTING_RETRY_ATTEMPTS,           /* weir.retry.attempts */
+    SETTING_RETRY_BACKOFF_MS,         /* weir.retry.backoff.ms */
+    /* These have "ksql.logging.processing." in front. */
+    SETTING_PROCESSING_LOG_CREATES_TOPIC,  /* topic.auto.create */
+    SETTING_PROCESSING_LOG_TOPIC,          /* topic.name; may be empty */
+    SETTING_PROCESSING_LOG_PARTITIONS,     /* topic.partitions */
+    SETTING_PROCESSING_LOG_REPLICAS,       /* topic.replication.factor */
+    SETTING_PROCESSING_LOG_CREATES_STREAM, /* stream.auto.create */
+    SETTING_PROCESSING_LOG_STREAM,         /* stream.name */
+    SETTING_PROCESSING_LOG_INCLUDES_ROWS,  /* rows.include */
     /* These have "ksql.schema.registry." in front. */
     SETTING_REGISTRY_URL,                /* url */
     SETTING_REGISTRY_CREDENTIALS_SOURCE, /* basic.auth.credentials.source */

@@ -291,12 +291,14 @@ typedef enum AstStatementKind {
     AST_SHOW_PROPERTIES,
     AST_SHOW_TYPES,
     AST_SHOW_VARIABLES,
-    AST_DESCRIBE_SOURCE,   /* name, extended */
-    AST_DESCRIBE_SOURCES,  /* source_kind, extended */
-    AST_DESCRIBE_FUNCTION, /* name */
-    AST_EXPLAIN_QUERY,     /* name: the query's id */
-    AST_EXPLAIN_STATEMENT, /* explained: a statement that has a `select` */
-    AST_ASSERT_TOPIC,      /* negated, name (in the case written), properties, timeout */
+    AST_SHOW_DEAD_LETTERS,   /* name, limit */
+    AST_REPLAY_DEAD_LETTERS, /* name; value is the topic after FROM, or NULL */
+    AST_DESCRIBE_SOURCE,     /* name, extended */
+    AST_DESCRIBE_SOURCES,    /* source_kind, extended */
+    AST_DESCRIBE_FUNCTION,   /* name */
+    AST_EXPLAIN_QUERY,       /* name: the query's id */
+    AST_EXPLAIN_STATEMENT,   /* explained: a statement that has a `select` */
+    AST_ASSERT_TOPIC,        /* negated, name (in the case written), properties, timeout */
     AST_ASSERT_SCHEMA, /* negated, name (the subject, in the case written), schema_id, timeout */
 
     AST_ASSERT_VALUES,      /* name, column_names, rows (exactly one) */
@@ -321,6 +323,7 @@ struct AstStatement {
     const AstStatement *explained;
     const AstType *type;
     const char *value;
+    AstLimit limit;
     AstDuration timeout;
     int32_t schema_id; /* 0 if it was left out. */
     bool negated;      /* NOT EXISTS */

@@ -6,7 +6,7 @@
 #include "parser/unsupported.h"
 
 enum {
-    MOST_ALTERNATIVES = 9, /* A longer list helps nobody. */
+    MOST_ALTERNATIVES = 10, /* A longer list helps nobody. */
     CONVINCING_RUN = 2, /* A repair is believed if the grammar then takes this many more tokens. */
 };
 

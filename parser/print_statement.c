@@ -98,6 +98,12 @@ static void print_window(Buffer *out, const AstWindow *window)
     buffer_append_text(out, ")");
 }
 
+static void print_limit(Buffer *out, AstLimit limit)
+{
+    if (limit.present)
+        buffer_append_format(out, " LIMIT %" PRId64, limit.rows);
+}
+
 void ast_print_select(Buffer *out, const AstSelect *select)
 {
     for (size_t i = 0; i < select->items.count; i++) {
@@ -114,8 +120,7 @@ void ast_print_select(Buffer *out, const AstSelect *select)
     print_expr(out, " HAVING ", select->having);
     print_if(out, select->emit == AST_EMIT_CHANGES, " EMIT CHANGES");
     print_if(out, select->emit == AST_EMIT_FINAL, " EMIT FINAL");
-    if (select->limit.present)
-        buffer_append_format(out, " LIMIT %" PRId64, select->limit.rows);
+    print_limit(out, select->limit);
 }
 
 /* Statements */
@@ -222,6 +227,14 @@ static void print_existence(Buffer *out, const AstStatement *statement)
     print_duration(out, " TIMEOUT ", statement->timeout);
 }
 
+static void print_dead_letters(Buffer *out, const AstStatement *statement)
+{
+    buffer_append_text(out, statement->kind == AST_SHOW_DEAD_LETTERS ? "SHOW" : "REPLAY");
+    print_name(out, " DEAD LETTERS FOR ", statement->name);
+    print_string(out, " FROM ", statement->value);
+    print_limit(out, statement->limit);
+}
+
 static void print_body(Buffer *out, const AstStatement *statement)
 {
     switch (statement->kind) {
@@ -308,6 +321,10 @@ static void print_body(Buffer *out, const AstStatement *statement)
         break;
     case AST_SHOW_TYPES:
         buffer_append_text(out, "SHOW TYPES");
+        break;
+    case AST_SHOW_DEAD_LETTERS:
+    case AST_REPLAY_DEAD_LETTERS:
+        print_dead_letters(out, statement);
         break;
     case AST_SHOW_VARIABLES:
         buffer_append_text(out, "SHOW VARIABLES");

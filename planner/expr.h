@@ -60,6 +60,7 @@ struct Expr {
     const Type *type;
     const Expr *const *operands;
     size_t operand_count;
+    const char *sql; /* Of a whole select item, to say which one failed; else NULL. */
     union {
         Value constant;
         size_t column;

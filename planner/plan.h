@@ -216,6 +216,21 @@ static inline const PlanNode *plan_root(const Plan *plan)
     return plan->stages[plan->stage_count - 1].root;
 }
 
+static inline bool plan_reads_topic(const Plan *plan, const char *topic)
+{
+    for (size_t i = 0; i < plan->source_count; i++) {
+        if (strcmp(plan->sources[i]->topic, topic) == 0)
+            return true;
+    }
+    return false;
+}
+
+static inline bool plan_uses_topic(const Plan *plan, const char *topic)
+{
+    return plan_reads_topic(plan, topic) ||
+           (plan->sink != NULL && strcmp(plan->sink->topic, topic) == 0);
+}
+
 /* Whether the node keeps a store, which has a changelog in a persistent query. */
 static inline bool plan_node_has_store(const PlanNode *node)
 {

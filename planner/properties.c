@@ -85,6 +85,28 @@ static bool read_count(const AstExpr *value, Property *property)
     return read_integer(value, property) && property->number > 0 && property->number <= INT32_MAX;
 }
 
+static bool read_amount(const AstExpr *value, Property *property)
+{
+    return read_integer(value, property) && property->number >= 0 && property->number <= INT32_MAX;
+}
+
+static bool read_policy(const AstExpr *value, Property *property)
+{
+    static const char *const names[] = {"dead_letter", "skip", "fail"};
+    for (size_t i = 0; i < COUNT_OF(names) && value->kind == AST_STRING; i++) {
+        if (strcasecmp(value->text, names[i]) == 0)
+            property->text = names[i];
+    }
+    return property->text != NULL;
+}
+
+static bool read_processing_policy(const AstExpr *value, Property *property)
+{
+    if (value->kind == AST_STRING && strcasecmp(value->text, "null") == 0)
+        property->text = "null";
+    return read_policy(value, property);
+}
+
 static bool read_retention(const AstExpr *value, Property *property)
 {
     return read_integer(value, property) && (property->number > 0 || property->number == -1);
@@ -167,6 +189,10 @@ static const ValueKind text_value = {read_text, "a string in single quotes"};
 static const ValueKind name_value = {read_name, "a name in single quotes, such as 'shop.Order'"};
 static const ValueKind nullable_value = {read_nullable, "'OPTIONAL' or 'WRAPPER'"};
 static const ValueKind count_value = {read_count, "a positive integer"};
+static const ValueKind amount_value = {read_amount, "an integer from 0 to 2147483647"};
+static const ValueKind policy_value = {read_policy, "'dead_letter', 'skip' or 'fail'"};
+static const ValueKind processing_policy_value = {read_processing_policy,
+                                                  "'null', 'dead_letter', 'skip' or 'fail'"};
 static const ValueKind retention_value = {read_retention, "a positive integer, or -1 for no limit"};
 static const ValueKind flag_value = {read_flag, "true or false"};
 static const ValueKind delimiter_value = {
@@ -178,6 +204,7 @@ typedef enum PropertyUse {
     FOR_ANY_CREATE,
     FOR_DECLARATION, /* In CREATE ... AS SELECT, it follows from the query. */
     FOR_INSERT,
+    FOR_QUERY,
 } PropertyUse;
 
 static const struct {
@@ -212,6 +239,13 @@ static const struct {
     [PROPERTY_WINDOW_TYPE] = {"WINDOW_TYPE", &window_kind_value, FOR_DECLARATION},
     [PROPERTY_WINDOW_SIZE] = {"WINDOW_SIZE", &duration_value, FOR_DECLARATION},
     [PROPERTY_QUERY_ID] = {"QUERY_ID", &text_value, FOR_INSERT},
+    [PROPERTY_ON_ERROR] = {"ON_ERROR", &policy_value, FOR_QUERY},
+    [PROPERTY_ON_DESERIALIZATION_ERROR] = {"ON_DESERIALIZATION_ERROR", &policy_value, FOR_QUERY},
+    [PROPERTY_ON_PROCESSING_ERROR] = {"ON_PROCESSING_ERROR", &processing_policy_value, FOR_QUERY},
+    [PROPERTY_ON_PRODUCTION_ERROR] = {"ON_PRODUCTION_ERROR", &policy_value, FOR_QUERY},
+    [PROPERTY_DEAD_LETTER_TOPIC] = {"DEAD_LETTER_TOPIC", &text_value, FOR_QUERY},
+    [PROPERTY_RETRY_ATTEMPTS] = {"RETRY_ATTEMPTS", &amount_value, FOR_QUERY},
+    [PROPERTY_RETRY_BACKOFF_MS] = {"RETRY_BACKOFF_MS", &amount_value, FOR_QUERY},
 };
 
 /* ksqlDB has these, so they are not misspellings. */
@@ -242,12 +276,16 @@ static Status check_use(const AstStatement *statement, PropertyId id, Span span,
 {
     const char *name = definitions[id].name;
     PropertyUse use = definitions[id].use;
+    if (use == FOR_QUERY && statement->kind == AST_CREATE_SOURCE) {
+        error_fill(err, ERROR_STATEMENT, span, "%s belongs to a query, not to what it reads", name);
+        return error_hint(err, "Give it to CREATE ... AS SELECT or INSERT INTO ... SELECT.");
+    }
     if (use == FOR_DECLARATION && statement->kind == AST_CREATE_AS_SELECT)
         return error_at(err, span, "%s cannot be set here, because it follows from the query",
                         name);
     if (use == FOR_INSERT && statement->kind != AST_INSERT_SELECT)
         return error_at(err, span, "%s applies only to INSERT INTO ... SELECT", name);
-    if (use != FOR_INSERT && statement->kind == AST_INSERT_SELECT)
+    if (use != FOR_INSERT && use != FOR_QUERY && statement->kind == AST_INSERT_SELECT)
         return error_at(err, span, "%s cannot be set here, because the stream has settled it",
                         name);
     return STATUS_OK;

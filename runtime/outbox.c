@@ -1,5 +1,10 @@
 #include "runtime/outbox.h"
 
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+#include "base/check.h"
+
 enum {
     KEYLESS_RUN_BYTES = 16 * 1024
 };
@@ -9,7 +14,7 @@ void outbox_init(Outbox *outbox, const char *topic, int32_t partition_count, int
     *outbox = (Outbox){
         .batches = MEMORY_ARRAY(LogBatch, (size_t)partition_count),
         .partition_count = partition_count,
-        .keyless_partition = task_partition % partition_count,
+        .tally = {.keyless_partition = task_partition % partition_count},
     };
     for (int32_t partition = 0; partition < partition_count; partition++)
         outbox->batches[partition] = (LogBatch){.topic = topic, .partition = partition};
@@ -27,8 +32,12 @@ static void append(Outbox *outbox, int32_t partition, const LogRecord *record,
 {
     LogBatch *batch = &outbox->batches[partition];
     size_t length_before = batch->encoded.length;
+    if (__builtin_expect(outbox->undo != NULL, 0)) {
+        undo_note(outbox->undo, &batch->record_count, sizeof batch->record_count);
+        undo_note(outbox->undo, &batch->encoded.length, sizeof batch->encoded.length);
+    }
     log_batch_append(batch, record, headers, header_count);
-    outbox->waiting_bytes += batch->encoded.length - length_before;
+    outbox->tally.waiting_bytes += batch->encoded.length - length_before;
 }
 
 void outbox_add(Outbox *outbox, int32_t partition, const LogRecord *record)
@@ -38,8 +47,9 @@ void outbox_add(Outbox *outbox, int32_t partition, const LogRecord *record)
 
 static void end_keyless_run(Outbox *outbox)
 {
-    outbox->keyless_partition = (outbox->keyless_partition + 1) % outbox->partition_count;
-    outbox->keyless_bytes = 0;
+    outbox->tally.keyless_partition =
+        (outbox->tally.keyless_partition + 1) % outbox->partition_count;
+    outbox->tally.keyless_bytes = 0;
 }
 
 void outbox_add_by_key(Outbox *outbox, Bytes placement_key, const LogRecord *record,
@@ -50,15 +60,82 @@ void outbox_add_by_key(Outbox *outbox, Bytes placement_key, const LogRecord *rec
                headers, header_count);
         return;
     }
-    append(outbox, outbox->keyless_partition, record, headers, header_count);
-    outbox->keyless_bytes += record->value.length + 1;
-    if (outbox->keyless_bytes >= KEYLESS_RUN_BYTES)
+    append(outbox, outbox->tally.keyless_partition, record, headers, header_count);
+    outbox->tally.keyless_bytes += record->value.length + 1;
+    if (outbox->tally.keyless_bytes >= KEYLESS_RUN_BYTES)
         end_keyless_run(outbox);
+}
+
+typedef struct Update {
+    Bytes key;
+    Bytes encoded;
+    bool replaced;
+} Update;
+
+/* Marks all but the last update of each key. */
+static void mark_replaced(Update *updates, size_t count)
+{
+    size_t slot_count = 2 * count;
+    Update **latest = MEMORY_ARRAY(Update *, slot_count);
+    for (size_t i = 0; i < count; i++) {
+        Bytes key = updates[i].key;
+        if (key.data == NULL)
+            continue;
+        /* Addresses are randomised, so keys cannot be chosen to collide. */
+        size_t slot = XXH3_64bits_withSeed(key.data, key.length, (uintptr_t)latest) % slot_count;
+        while (latest[slot] != NULL && !bytes_equal(latest[slot]->key, key))
+            slot = (slot + 1) % slot_count;
+        if (latest[slot] != NULL)
+            latest[slot]->replaced = true;
+        latest[slot] = &updates[i];
+    }
+    free((void *)latest);
+}
+
+static void thin_batch(LogBatch *batch)
+{
+    size_t count = batch->record_count;
+    Update *updates = MEMORY_ARRAY(Update, count);
+    Bytes rest = buffer_bytes(&batch->encoded);
+    for (size_t i = 0; i < count; i++) {
+        const char *start = rest.data;
+        LogRecord record;
+        Bytes headers;
+        CHECK(log_batch_next(&rest, &record, &headers));
+        updates[i] = (Update){record.key, {start, (size_t)(rest.data - start)}, false};
+    }
+    mark_replaced(updates, count);
+
+    log_batch_clear(batch);
+    for (size_t i = 0; i < count; i++) {
+        if (updates[i].replaced)
+            continue;
+        Bytes kept = updates[i].encoded;
+        memmove(batch->encoded.data + batch->encoded.length, kept.data, kept.length);
+        batch->encoded.length += kept.length;
+        batch->record_count++;
+    }
+    free(updates);
+}
+
+size_t outbox_thin(Outbox *outbox)
+{
+    size_t dropped = 0;
+    outbox->tally.waiting_bytes = 0;
+    for (int32_t partition = 0; partition < outbox->partition_count; partition++) {
+        LogBatch *batch = &outbox->batches[partition];
+        size_t count_before = batch->record_count;
+        if (count_before > 1)
+            thin_batch(batch);
+        dropped += count_before - batch->record_count;
+        outbox->tally.waiting_bytes += batch->encoded.length;
+    }
+    return dropped;
 }
 
 Status outbox_send(Outbox *outbox, LogSession *session, Error *err)
 {
-    if (outbox->waiting_bytes == 0)
+    if (outbox->tally.waiting_bytes == 0)
         return STATUS_OK;
     for (int32_t partition = 0; partition < outbox->partition_count; partition++) {
         LogBatch *batch = &outbox->batches[partition];
@@ -67,8 +144,8 @@ Status outbox_send(Outbox *outbox, LogSession *session, Error *err)
             log_batch_clear(batch);
         }
     }
-    outbox->waiting_bytes = 0;
-    if (outbox->keyless_bytes > 0)
+    outbox->tally.waiting_bytes = 0;
+    if (outbox->tally.keyless_bytes > 0)
         end_keyless_run(outbox);
     return STATUS_OK;
 }

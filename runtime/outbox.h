@@ -4,14 +4,23 @@
  * Ownership: the topic's name is borrowed. Threading: the task's worker. */
 #pragma once
 
+#include "runtime/undo.h"
 #include "storage/log/session.h"
+
+typedef struct OutboxTally {
+    size_t waiting_bytes;
+    int32_t keyless_partition;
+    size_t keyless_bytes;
+} OutboxTally;
 
 typedef struct Outbox {
     LogBatch *batches; /* One for each partition. */
     int32_t partition_count;
-    size_t waiting_bytes;
-    int32_t keyless_partition;
-    size_t keyless_bytes;
+    OutboxTally tally;
+    /* The task sets these. */
+    LogSizeLimit limit; /* For whoever adds a record to heed. */
+    bool thins;         /* It holds a table's updates, for outbox_thin. */
+    Undo *undo;         /* If not NULL, what is added to the batches is noted here. */
 } Outbox;
 
 /* Tasks start their keyless records on different partitions, by `task_partition`. */
@@ -25,5 +34,8 @@ void outbox_add(Outbox *outbox, int32_t partition, const LogRecord *record);
  * partition for a while and then on the next. */
 void outbox_add_by_key(Outbox *outbox, Bytes placement_key, const LogRecord *record,
                        const LogHeader *headers, size_t header_count);
+
+/* Drops each record that a later one with its key replaces, and returns how many those were. */
+size_t outbox_thin(Outbox *outbox);
 
 Status outbox_send(Outbox *outbox, LogSession *session, Error *err);

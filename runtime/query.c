@@ -47,8 +47,23 @@ static void roll_back(Query *query, const Error *cause)
     close_attempt(query);
 }
 
+static void retrace(Query *query, const Error *cause)
+{
+    LOG_INFO("query %s goes back to its last commit, to find the record behind this: %s",
+             query->shared.options.id, cause->message);
+    bulletin_post_state(&query->shared.bulletin, QUERY_STARTING);
+    close_attempt(query);
+    atomic_store(&query->shared.retrace, RETRACE_BEGUN);
+}
+
 static void fail(Query *query, const Error *cause)
 {
+    ProcessingMessage message = {.type = PROCESSING_QUERY_ERROR,
+                                 .query_id = query->shared.options.id,
+                                 .text = cause->message,
+                                 .cause = cause};
+    if (query->shared.processing_log != NULL)
+        processing_log_report(query->shared.processing_log, &message);
     LOG_ERROR("query %s failed: %s", query->shared.options.id, error_text(cause).text);
     bulletin_post_failure(&query->shared.bulletin, cause);
     close_attempt(query);
@@ -79,6 +94,11 @@ static Status step(Query *query, int64_t *next_ms, Error *err)
         return STATUS_OK;
     if (query->coordinator != NULL && coordinator_was_interrupted(query->coordinator)) {
         roll_back(query, err);
+        *next_ms = 0;
+        return STATUS_OK;
+    }
+    if (is_persistent(query) && atomic_load(&query->shared.retrace) == RETRACE_WANTED) {
+        retrace(query, err);
         *next_ms = 0;
         return STATUS_OK;
     }
@@ -158,10 +178,18 @@ static QueryOptions copy_options(Arena *arena, const QueryOptions *options)
     QueryOptions copy = *options;
     copy.id = arena_copy_text(arena, options->id);
     copy.application_id = arena_copy_text(arena, options->application_id);
+    copy.errors.dead_letter_topic = arena_copy_text(arena, options->errors.dead_letter_topic);
     copy.start_positions =
         copy_positions(arena, options->start_positions, options->start_position_count);
     copy.end_positions = copy_positions(arena, options->end_positions, options->end_position_count);
     return copy;
+}
+
+/* A query that reads the processing log would feed on its own messages. */
+static ProcessingLog *choose_processing_log(const Runtime *runtime, const Plan *plan)
+{
+    ProcessingLog *log = runtime->processing_log;
+    return log != NULL && !plan_reads_topic(plan, processing_log_topic(log)) ? log : NULL;
 }
 
 Status query_start(Runtime *runtime, const QueryOptions *options, Query **started, Error *err)
@@ -171,7 +199,10 @@ Status query_start(Runtime *runtime, const QueryOptions *options, Query **starte
     shared->runtime = runtime;
     shared->options = copy_options(&query->arena, options);
     topology_init(&shared->topology, options->plan, options->application_id, options->incarnation,
-                  &query->arena);
+                  shared->options.errors.dead_letter_topic, &query->arena);
+    size_limits_init(&shared->limits, &shared->topology, &query->arena);
+    shared->processing_log = choose_processing_log(runtime, options->plan);
+    letter_desk_init(&shared->desk);
     shared->directory = is_persistent(query)
                             ? runtime_query_directory(runtime, options->incarnation, &query->arena)
                             : runtime_transient_directory(runtime, &query->arena);
@@ -235,6 +266,7 @@ void query_free(Query *query)
     purger_destroy(&query->shared.purger);
     runtime_return_buffer(query->shared.runtime, query->shared.buffer_bytes);
     doorbell_destroy(&query->shared.doorbell);
+    letter_desk_destroy(&query->shared.desk);
     bulletin_destroy(&query->shared.bulletin);
     arena_free(&query->arena);
     free(query);

@@ -7,6 +7,7 @@
 #pragma once
 
 #include "planner/plan.h"
+#include "runtime/error_policy.h"
 #include "runtime/row.h"
 #include "runtime/runtime.h"
 
@@ -40,6 +41,7 @@ typedef struct QueryOptions {
     bool exactly_once;
     int64_t commit_interval_ms;
     bool thin_table_updates; /* Emit one update for each key and commit, rather than every one. */
+    ErrorPolicies errors;
     bool paused;
     RowReceiver receiver;
 } QueryOptions;
@@ -84,7 +86,7 @@ typedef enum QueryState {
 typedef struct QueryCounters {
     uint64_t records_in;
     uint64_t records_out;
-    uint64_t bad_records;       /* Could not be decoded. */
+    uint64_t bad_records;       /* Were skipped, or became dead letters. */
     uint64_t expression_errors; /* Became NULL. */
     uint64_t late_rows;         /* Arrived after their window closed. */
 } QueryCounters;

@@ -8,6 +8,7 @@
 
 struct Runtime {
     Log *log;
+    ProcessingLog *processing_log;
     SchemaCache *schemas;
     char *state_directory;
     Pool *pool;

@@ -26,6 +26,7 @@ Status runtime_start(const RuntimeOptions *options, Runtime **started, Error *er
 
     Runtime *runtime = MEMORY_NEW(Runtime);
     runtime->log = options->log;
+    runtime->processing_log = options->processing_log;
     runtime->schemas = options->schemas;
     runtime->state_directory = memory_copy_text(options->state_directory);
     runtime->pool = pool;

@@ -2,14 +2,16 @@
 #pragma once
 
 #include "runtime/formats/format.h"
+#include "runtime/processing_log.h"
 #include "storage/log/log.h"
 
 typedef struct Runtime Runtime;
 
 typedef struct RuntimeOptions {
-    Log *log;                    /* Borrowed. */
-    SchemaCache *schemas;        /* Borrowed. */
-    const char *state_directory; /* The runtime owns all that is in it. */
+    Log *log;                      /* Borrowed. */
+    SchemaCache *schemas;          /* Borrowed. */
+    ProcessingLog *processing_log; /* Borrowed; NULL if there is none. */
+    const char *state_directory;   /* The runtime owns all that is in it. */
     size_t worker_count;
     size_t memory_limit_bytes;
     bool verifies_stores;            /* Checks each store's files for damage as its query starts. */

@@ -68,7 +68,7 @@ static void add_node(const Layout *layout, Stage *stage, const PlanNode *node, b
 }
 
 void topology_init(Topology *topology, const Plan *plan, const char *application_id,
-                   uint64_t incarnation, Arena *arena)
+                   uint64_t incarnation, const char *dead_letter_topic, Arena *arena)
 {
     *topology = (Topology){
         .plan = plan,
@@ -76,7 +76,10 @@ void topology_init(Topology *topology, const Plan *plan, const char *application
         .stage_count = plan->stage_count,
     };
     if (plan->purpose == PLAN_PERSISTENT)
-        topology->dead_letter_topic = arena_format(arena, "%s-dlt", application_id);
+        topology->dead_letter_topic =
+            dead_letter_topic != NULL && !plan_uses_topic(plan, dead_letter_topic)
+                ? dead_letter_topic
+                : arena_format(arena, "%s-dlt", application_id);
     for (size_t i = 0; i < plan->stage_count; i++)
         topology->stages[i].root = plan->stages[i].root;
 
@@ -200,7 +203,15 @@ Status topology_prepare_changelogs(Topology *topology, Runtime *runtime, bool ha
 Status topology_create_dead_letter_topic(const Topology *topology, Runtime *runtime, Error *err)
 {
     /* A letter keeps its record's timestamp, however old, so it must not expire by it. */
-    static const LogSetting settings[] = {{"cleanup.policy", "delete"}, {"retention.ms", "-1"}};
+    static const LogSetting settings[] = {
+        {"cleanup.policy", "delete"},
+        {"retention.ms", "-1"},
+        {"max.message.bytes", TEXT_OF(DEAD_LETTER_MAX_MESSAGE_BYTES)},
+    };
+    /* The server may have the right to write a user's topic, and not to create one. */
+    LogTopic existing;
+    if (log_describe_topic(runtime->log, topology->dead_letter_topic, &existing, err) == STATUS_OK)
+        return STATUS_OK;
     return create_unless_present(runtime, topology->dead_letter_topic, 1, settings,
                                  COUNT_OF(settings), err);
 }

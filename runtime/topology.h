@@ -38,9 +38,11 @@ typedef struct Topology {
     const char *dead_letter_topic; /* Persistent queries only. */
 } Topology;
 
-/* `application_id` and `incarnation` name a persistent query's internal topics. */
+/* `application_id` and `incarnation` name a persistent query's internal topics. It has a
+ * dead-letter topic of its own if `dead_letter_topic` is NULL, or is one that it reads or writes.
+ */
 void topology_init(Topology *topology, const Plan *plan, const char *application_id,
-                   uint64_t incarnation, Arena *arena);
+                   uint64_t incarnation, const char *dead_letter_topic, Arena *arena);
 
 Status topology_create_repartition_topics(Topology *topology, Runtime *runtime, Error *err);
 
@@ -53,6 +55,9 @@ Status topology_prepare_changelogs(Topology *topology, Runtime *runtime, bool ha
                                    Error *err);
 
 Status topology_create_dead_letter_topic(const Topology *topology, Runtime *runtime, Error *err);
+
+/* Of a new dead-letter topic: room for a large record with its notes, or a row as JSON. */
+#define DEAD_LETTER_MAX_MESSAGE_BYTES 8388608
 
 /* How long a changelog keeps its tombstones, and so how stale a store may be and still catch up. */
 #define CHANGELOG_DELETE_RETENTION_MS 86400000

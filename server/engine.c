@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "server/engine_parts.h"
 #include "server/names.h"
+#include "server/processing_log_setup.h"
 
 enum {
     START_UP_WAIT_MS = 10000
@@ -63,7 +64,9 @@ static Status open_log(Engine *engine, Error *err)
 
 static Status start_runtime(Engine *engine, Error *err)
 {
+    engine->processing_log = processing_log_for_engine(engine);
     RuntimeOptions options = {
+        .processing_log = engine->processing_log,
         .log = engine->log,
         .schemas = schemas_cache(engine->schemas),
         .state_directory = engine->directory.state_path,
@@ -122,7 +125,8 @@ static Status open_parts(Engine *engine, Error *err)
     TRY(schemas_open(engine->settings, engine->log, engine->single_threaded, &engine->schemas,
                      err));
     TRY(start_runtime(engine, err));
-    return open_commands(engine, err);
+    TRY(open_commands(engine, err));
+    return processing_log_begin(engine, err);
 }
 
 Status engine_open(const EngineOptions *options, Engine **engine, Error *err)
@@ -154,6 +158,8 @@ void engine_begin_shutdown(Engine *engine)
 void engine_close(Engine *engine)
 {
     engine_begin_shutdown(engine);
+    if (engine->processing_log != NULL)
+        processing_log_stop(engine->processing_log);
     if (engine->schemas != NULL)
         schemas_stop(engine->schemas);
     if (engine->commands != NULL)
@@ -165,6 +171,8 @@ void engine_close(Engine *engine)
     }
     if (engine->runtime != NULL)
         runtime_stop(engine->runtime);
+    if (engine->processing_log != NULL)
+        processing_log_free(engine->processing_log);
     if (engine->schemas != NULL)
         schemas_close(engine->schemas);
     if (engine->log != NULL)

@@ -16,6 +16,7 @@ struct Engine {
     DataDirectory directory;
     Log *log;
     Schemas *schemas;
+    ProcessingLog *processing_log; /* NULL if it is off. */
     Runtime *runtime;
     Reaper *reaper;
     Queries *queries;

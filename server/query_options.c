@@ -1,5 +1,7 @@
 #include "server/query_options.h"
 
+#include "server/error_settings.h"
+
 QueryOptions query_options_from(const Settings *settings, const char *id, const Plan *plan)
 {
     return (QueryOptions){
@@ -9,6 +11,7 @@ QueryOptions query_options_from(const Settings *settings, const char *id, const 
             strcmp(settings_text(settings, SETTING_PROCESSING_GUARANTEE), "at_least_once") != 0,
         .commit_interval_ms = settings_number(settings, SETTING_COMMIT_INTERVAL_MS),
         .thin_table_updates = settings_number(settings, SETTING_CACHE_BYTES) > 0,
+        .errors = error_settings_read(settings),
     };
 }
 

@@ -244,6 +244,18 @@ static const Field variable_listing[] = {
     {0},
 };
 
+static const Field letter_listing[] = {
+    {"Topic", "topic", NULL},
+    {"Partition", "partition", NULL},
+    {"Offset", "offset", NULL},
+    {"Attempts", "attempts", NULL},
+    {"Key", "key", NULL},
+    {"Value", "value", NULL},
+    {"Step", "stacktrace", NULL},
+    {"Error", "message", NULL},
+    {0},
+};
+
 static const Field column_listing[] = {
     {"Column", "name", NULL},
     {"Type", "schema", print_type},
@@ -395,6 +407,7 @@ static const EntityKind entity_kinds[] = {
     {"assert_schema", NULL, NULL, show_assertion},
     {"assert_topic", NULL, NULL, show_assertion},
     {"currentStatus", "commandStatus", NULL, show_message},
+    {"dead_letters", "deadLetters", letter_listing, NULL},
     {"describe_function", NULL, NULL, show_function},
     {"function_names", "functions", function_listing, NULL},
     {"kafka_topics", "topics", topic_listing, NULL},

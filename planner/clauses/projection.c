@@ -51,6 +51,14 @@ static Schema projection_finish(const Projection *projection)
     return node->schema;
 }
 
+static const Expr *with_sql(Arena *arena, const Expr *expr, const AstExpr *written)
+{
+    Expr *copy = ARENA_NEW(arena, Expr);
+    *copy = *expr;
+    copy->sql = ast_expr_text(arena, written);
+    return copy;
+}
+
 static Status check_items(const Relation *relation, AstSelectItemList items, const Expr ***checked,
                           Error *err)
 {
@@ -61,6 +69,9 @@ static Status check_items(const Relation *relation, AstSelectItemList items, con
         if (expressions[i]->type->kind == TYPE_NULL)
             return refuse(err, items.items[i].span, "Give it one, as in CAST(NULL AS STRING).",
                           "the column %s has no type", items.items[i].alias.text);
+        if (expressions[i]->operand_count > 0)
+            expressions[i] =
+                with_sql(relation->builder->arena, expressions[i], items.items[i].expr);
     }
     *checked = expressions;
     return STATUS_OK;

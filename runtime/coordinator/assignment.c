@@ -169,6 +169,7 @@ static Status open_assigned(Assignment *assignment, const TaskEnvironment *envir
     TRY(any_committed(environment->options, assigned, count, arena, &has_committed, err));
     TRY(topology_count_partitions(topology, environment->runtime, err));
     TRY(topology_prepare_changelogs(topology, environment->runtime, has_committed, err));
+    TRY(size_limits_learn_new(environment->limits, environment->runtime->log, err));
     for (size_t i = 0; i < topology->stage_count; i++)
         TRY(add_stage_tasks(assignment, environment, &topology->stages[i], assigned, count, arena,
                             err));
@@ -256,6 +257,15 @@ Status assignment_check(const Assignment *assignment, Error *err)
         }
     }
     return STATUS_OK;
+}
+
+const Error *assignment_find_obstacle(const Assignment *assignment)
+{
+    for (size_t i = 0; i < assignment->tasks.count; i++) {
+        if (atomic_load(&assignment->tasks.items[i]->stuck))
+            return &assignment->tasks.items[i]->judge.obstacle;
+    }
+    return NULL;
 }
 
 Status assignment_checkpoint(Assignment *assignment, bool even_unchanged, Error *err)

@@ -33,6 +33,9 @@ RestoreProgress assignment_restore_progress(const Assignment *assignment);
 /* The first failure of any task. */
 Status assignment_check(const Assignment *assignment, Error *err);
 
+/* Why a task stands before a record that fails the query, or NULL if none does. */
+const Error *assignment_find_obstacle(const Assignment *assignment);
+
 /* Checkpoints the tasks that have something to write or, with `even_unchanged`, all of them. It may
  * run on another thread, beside any call but those that open and close. */
 Status assignment_checkpoint(Assignment *assignment, bool even_unchanged, Error *err);

@@ -3,7 +3,7 @@
 static Status send_dead_letters(Commit *commit, Task *task, const TaskEnvironment *environment,
                                 Error *err)
 {
-    LogBatch *letters = &task->dead_letters.batch;
+    LogBatch *letters = &task->judge.letters.batch;
     if (letters->record_count == 0)
         return STATUS_OK;
     if (!commit->has_dead_letter_topic)

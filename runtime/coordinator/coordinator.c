@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "base/clock.h"
+#include "runtime/coordinator/courier.h"
 #include "runtime/coordinator/starts.h"
 
 enum {
@@ -105,6 +106,7 @@ static Status open_tasks(Coordinator *coordinator, const LogEvent *assigned, Err
                                  &query->topology, assigned->positions, assigned->position_count,
                                  err));
     query->stores_verified = true;
+    courier_announce(&query->desk, &coordinator->assignment, &query->topology);
     return STATUS_OK;
 }
 
@@ -199,6 +201,7 @@ static void halt_tasks(Coordinator *coordinator)
 {
     bulletin_post_view(&coordinator->query->bulletin, NULL, 0, 0);
     assignment_halt(&coordinator->assignment);
+    courier_interrupt(&coordinator->query->desk);
 }
 
 /* Keeps what the halted tasks committed. Their readers must be closed. */
@@ -366,6 +369,14 @@ static Status tend(Coordinator *coordinator, const Survey *survey, int64_t *next
     return STATUS_OK;
 }
 
+/* Commits what came before the record, so that no later attempt writes that again. */
+static Status fail_at_obstacle(Coordinator *coordinator, const Error *obstacle, Error *err)
+{
+    TRY(coordinator_wind_up(coordinator, err));
+    *err = *obstacle;
+    return STATUS_ERROR;
+}
+
 Status coordinator_step(Coordinator *coordinator, CoordinatorStep *step, Error *err)
 {
     Assignment *assignment = &coordinator->assignment;
@@ -373,6 +384,9 @@ Status coordinator_step(Coordinator *coordinator, CoordinatorStep *step, Error *
     *step = (CoordinatorStep){.next_ms = now_ms + POLL_INTERVAL_MS};
     TRY(poll_session(coordinator, err));
     TRY(assignment_check(assignment, err));
+    const Error *obstacle = assignment_find_obstacle(assignment);
+    if (obstacle != NULL)
+        return fail_at_obstacle(coordinator, obstacle, err);
     if (coordinator->revoked) {
         step->next_ms = now_ms;
         return hand_back_assignment(coordinator, err);
@@ -385,6 +399,8 @@ Status coordinator_step(Coordinator *coordinator, CoordinatorStep *step, Error *
         TRY(finish_checkpoint(coordinator, err));
     if (atomic_exchange(&coordinator->query->resumed, false))
         assignment_wake_tasks(assignment);
+    if (atomic_load(&coordinator->query->limits.doubted))
+        size_limits_refresh(&coordinator->query->limits, coordinator->query->runtime->log);
     assignment_wake_held_tasks(assignment, now_ms, &step->next_ms);
 
     Survey survey = survey_tasks(assignment);
@@ -393,6 +409,8 @@ Status coordinator_step(Coordinator *coordinator, CoordinatorStep *step, Error *
         release_congested_tasks(coordinator);
     if (coordinator->commit.in_progress)
         return STATUS_OK;
+    if (coordinator->membership == MEMBERSHIP_RUNNING)
+        courier_step(&coordinator->query->desk, assignment, &coordinator->environment);
     return tend(coordinator, &survey, &step->next_ms, err);
 }
 
@@ -416,6 +434,8 @@ static Status join(Coordinator *coordinator, Error *err)
     TRY(topology_create_repartition_topics(&query->topology, runtime, err));
     /* A group would wait in silence for a topic that is missing. */
     TRY(topology_count_partitions(&query->topology, runtime, err));
+    TRY(size_limits_learn(&query->limits, runtime->log, err));
+    options.most_batch_bytes = size_limits_smallest(&query->limits);
     options.group = query->options.application_id;
     options.topics = query->topology.input_topics.items;
     options.topic_count = query->topology.input_topics.count;
@@ -435,6 +455,9 @@ Status coordinator_open(QueryShared *query, Coordinator **opened, Error *err)
         .coordinator = &query->doorbell,
         .waiting_flushes = &query->waiting_flushes,
         .paused = &query->paused,
+        .limits = &query->limits,
+        .processing_log = query->processing_log,
+        .retrace = &query->retrace,
     };
     int64_t now_ms = clock_monotonic_ms();
     coordinator->last_commit_ms = now_ms - query->options.commit_interval_ms;

@@ -19,6 +19,10 @@ typedef struct QueryShared {
     QueryOptions options;
     Topology topology;
     const char *directory;
+    SizeLimits limits;
+    ProcessingLog *processing_log; /* NULL if the query does not write to one. */
+    _Atomic Retrace retrace;
+    LetterDesk desk;
     Bulletin bulletin;
     Doorbell doorbell;
     Purger purger;

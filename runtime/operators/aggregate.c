@@ -12,8 +12,8 @@ static void complete_row(StoredTable *table, const Value *payload, const Row *ro
         const BoundCall *call = &aggregate->calls[i];
         *column = VALUE_NULL;
         if (payload != NULL) {
-            *column =
-                operator_checked(op, call->aggregate->result(call, payload, &op->context->eval));
+            *column = operator_checked(op, NULL,
+                                       call->aggregate->result(call, payload, &op->context->eval));
             payload += call->state_count;
         }
         column++;
@@ -46,7 +46,7 @@ static void take_step(Aggregate *aggregate, AggregateStep *step, const BoundCall
     Operator *op = &aggregate->table.base;
     step(call, state, values, &op->context->eval);
     if (op->context->eval.failed)
-        operator_report_failure(op);
+        operator_report_failure(op, NULL, NULL);
 }
 
 static void apply_arguments(Aggregate *aggregate, bool retracts)

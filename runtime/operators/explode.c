@@ -17,7 +17,8 @@ static size_t call_functions(Explode *explode, const Row *row)
         const BoundCall *call = &op->node->explode.calls[i];
         operator_evaluate_list(op, &explode->arguments[i], row->columns);
         Value rows = operator_checked(
-            op, call->evaluate(call, explode->arguments[i].values, &op->context->eval));
+            op, row->columns,
+            call->evaluate(call, explode->arguments[i].values, &op->context->eval));
         explode->results[i] = rows.present ? rows : value_from_items(NULL, 0);
         if (explode->results[i].length > longest)
             longest = explode->results[i].length;

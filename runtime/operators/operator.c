@@ -84,32 +84,58 @@ Operator *operator_allocate(size_t size, const OperatorOps *ops, const PlanNode 
     return op;
 }
 
-void operator_warn(Operator *op, const char *what, const char *why)
+static Error describe_warning(const OperatorContext *context, const char *what, const Error *cause)
 {
-    OperatorContext *context = op->context;
-    if (!logging_throttle_admit(&context->throttle))
-        return;
     const Origin *origin = context->origin;
-    if (origin == NULL || origin->source >= context->plan->source_count) {
-        LOG_WARNING("query %s, step %s: %s: %s", context->query_id, op->node->id, what, why);
-        return;
-    }
-    LOG_WARNING("query %s, step %s: %s for topic %s, partition %d, offset %" PRId64 ": %s",
-                context->query_id, op->node->id, what,
-                context->plan->sources[origin->source]->topic, origin->partition, origin->offset,
-                why);
+    Error described = *cause;
+    if (origin == NULL || origin->source >= context->plan->source_count)
+        error_fill_context(&described, "%s", what);
+    else
+        error_fill_context(&described, "%s for topic %s, partition %d, offset %" PRId64, what,
+                           context->plan->sources[origin->source]->topic, origin->partition,
+                           origin->offset);
+    return described;
 }
 
-void operator_report_failure(Operator *op)
+void operator_warn(Operator *op, const char *what, const Error *cause, const Value *columns)
 {
-    op->context->eval.failed = false;
-    op->context->counters.expression_errors++;
-    operator_warn(op, "an expression failed and became NULL", op->context->eval.error.message);
+    OperatorContext *context = op->context;
+    if (logging_throttle_admit(&context->throttle))
+        LOG_WARNING("query %s, step %s: %s", context->query_id, op->node->id,
+                    describe_warning(context, what, cause).message);
+    if (!processing_log_admit(context->processing_log, &context->processing_rate))
+        return;
+    Error described = describe_warning(context, what, cause);
+    ProcessingMessage message = {
+        .type = PROCESSING_RECORD_ERROR,
+        .query_id = context->query_id,
+        .step = op->node->id,
+        .text = described.message,
+        .cause = cause,
+        .schema = op->node->inputs[0]->schema,
+        .columns = columns,
+    };
+    processing_log_report(context->processing_log, &message);
+}
+
+void operator_report_failure(Operator *op, const Expr *expr, const Value *columns)
+{
+    OperatorContext *context = op->context;
+    context->eval.failed = false;
+    if (!context->strict) {
+        context->counters.expression_errors++;
+        operator_warn(op, "an expression failed and became NULL", &context->eval.error, columns);
+    } else if (!context->faulted) {
+        fault_raise(context, FAULT_PROCESSING, op->node, &context->eval.error);
+        context->fault.expression =
+            expr != NULL && expr->sql != NULL ? expr->sql : op->node->detail;
+    }
 }
 
 EvalList eval_list_compile(const Expr *const *expressions, size_t count, Arena *arena)
 {
     EvalList list = {
+        .expressions = expressions,
         .evals = ARENA_ARRAY(arena, const Eval *, count),
         .values = ARENA_ARRAY(arena, Value, count),
         .count = count,

@@ -10,8 +10,11 @@
 #include "base/vector.h"
 #include "planner/plan.h"
 #include "runtime/expr/eval.h"
+#include "runtime/operators/fault.h"
 #include "runtime/pack.h"
+#include "runtime/processing_log.h"
 #include "runtime/query.h"
+#include "runtime/undo.h"
 #include "storage/log/record.h"
 
 typedef struct Operator Operator;
@@ -27,7 +30,7 @@ typedef struct Seal {
     int64_t next_ms; /* Lower it to ask for another commit by then, even without input. */
 } Seal;
 
-/* All but `push` are optional. A failure is the query's: a bad row is reported and passed over. */
+/* All but `push` are optional. A failure is the query's, unless it comes with a fault. */
 typedef struct OperatorOps {
     /* Comes before the rest. After ERROR_UNAVAILABLE it is called again later. */
     Status (*prepare)(Operator *op, Error *err);
@@ -41,8 +44,19 @@ typedef struct OperatorOps {
     void (*close)(Operator *op);
 } OperatorOps;
 
+/* Stands between an operator and the rows that it emits from its store as time passes. */
+typedef struct Supervisor Supervisor;
+struct Supervisor {
+    Status (*emit_stored_row)(Supervisor *supervisor, Operator *op, const Row *row, Error *err);
+};
+
+typedef struct Undoable {
+    void *start;
+    size_t size;
+} Undoable;
+
 /* What the operators of one task, or of one pull query, share. */
-typedef struct OperatorContext {
+struct OperatorContext {
     const char *query_id;
     const Plan *plan;
     bool thin_table_updates;
@@ -55,8 +69,22 @@ typedef struct OperatorContext {
     size_t header_count;
     QueryCounters counters;
     LoggingThrottle throttle;
+    ProcessingLog *processing_log; /* NULL if there is none. */
+    ProcessingRate processing_rate;
     VECTOR(Operator *) operators; /* Downstream first. */
-} OperatorContext;
+
+    bool strict; /* An expression that fails raises a fault. */
+    bool faulted;
+    Supervisor *supervisor; /* NULL while rows cannot be undone, as is `undo` between rows. */
+    Undo *undo;
+    VECTOR(Undoable) undoable;
+    Fault fault;
+};
+
+/* Declares memory outside the stores that a row may change, and that must be restored if the row
+ * is undone. */
+#define OPERATOR_UNDOABLE(context, field) \
+    VECTOR_PUSH_IN(&(context)->arena, &(context)->undoable, (Undoable){&(field), sizeof(field)})
 
 /* Every operator starts with this. */
 struct Operator {
@@ -90,29 +118,46 @@ static inline Status operator_push(Operator *op, const Row *row, Error *err)
     return op->ops->push(op, row, err);
 }
 
-/* Logs what happened to the row in hand, with the record that it came from, within a rate limit. */
-void operator_warn(Operator *op, const char *what, const char *why);
-
-/* Counts and logs the failure in the context's `eval`, and clears it. */
-void operator_report_failure(Operator *op);
-
-/* As in ksqlDB, an expression that fails on a row is NULL, and the failure is logged. */
-static inline Value operator_checked(Operator *op, Value result)
+/* For a row that comes out of the operator's store because its window has closed, whatever record
+ * is in hand. Call fault_check before building it. */
+static inline Status operator_emit_stored(Operator *op, const Row *row, Error *err)
 {
-    if (__builtin_expect(op->context->eval.failed, 0)) {
-        operator_report_failure(op);
-        return op->context->eval.contained ? result : VALUE_NULL;
-    }
+    Supervisor *supervisor = op->context->supervisor;
+    return supervisor != NULL ? supervisor->emit_stored_row(supervisor, op, row, err)
+                              : operator_push(op->next, row, err);
+}
+
+/* Logs what happened to the row in hand, with the record that it came from, within a rate limit.
+ * `columns` is the operator's input, or NULL. */
+void operator_warn(Operator *op, const char *what, const Error *cause, const Value *columns);
+
+/* Takes the failure out of the context's `eval`, and raises a fault or else counts and logs it.
+ * `expr` and `columns` may be NULL. */
+void operator_report_failure(Operator *op, const Expr *expr, const Value *columns);
+
+/* As in ksqlDB, an expression that fails on a row is NULL. */
+static inline Value operator_recover(Operator *op, const Expr *expr, const Value *columns,
+                                     Value result)
+{
+    operator_report_failure(op, expr, columns);
+    return op->context->eval.contained ? result : VALUE_NULL;
+}
+
+static inline Value operator_checked(Operator *op, const Value *columns, Value result)
+{
+    if (__builtin_expect(op->context->eval.failed, 0))
+        return operator_recover(op, NULL, columns, result);
     return result;
 }
 
 static inline Value operator_evaluate(Operator *op, const Eval *eval, const Value *columns)
 {
-    return operator_checked(op, eval_run(eval, columns, &op->context->eval));
+    return operator_checked(op, columns, eval_run(eval, columns, &op->context->eval));
 }
 
 /* Expressions that are evaluated together, with room for their values. */
 typedef struct EvalList {
+    const Expr *const *expressions;
     const Eval **evals;
     Value *values;
     size_t count;
@@ -122,8 +167,12 @@ EvalList eval_list_compile(const Expr *const *expressions, size_t count, Arena *
 
 static inline void operator_evaluate_list(Operator *op, const EvalList *list, const Value *columns)
 {
-    for (size_t i = 0; i < list->count; i++)
-        list->values[i] = operator_evaluate(op, list->evals[i], columns);
+    for (size_t i = 0; i < list->count; i++) {
+        Value result = eval_run(list->evals[i], columns, &op->context->eval);
+        if (__builtin_expect(op->context->eval.failed, 0))
+            result = operator_recover(op, list->expressions[i], columns, result);
+        list->values[i] = result;
+    }
 }
 
 /* Whether the row has a key, and no NULL among its first `key_count` columns. */

@@ -7,6 +7,8 @@
 
 enum {
     FULL_PACK_BYTES = 64 * 1024,
+    /* What a pack's record takes beside its rows: the log's framing, and a mark. */
+    SPARE_BYTES = LOG_RECORD_FRAMING_BYTES + 16,
     /* Long enough that a task with steady traffic is never taken for idle between two rows. */
     IDLE_AFTER_MS = 1000,
 };
@@ -46,6 +48,8 @@ static void send_pack(Repartition *repartition, int32_t partition)
         return;
     LogRecord record = {.value = buffer_bytes(bytes), .timestamp_ms = clock_wall_ms()};
     outbox_add(repartition->outbox, partition, &record);
+    if (repartition->base.context->undo != NULL)
+        undo_note_buffer(repartition->base.context->undo, bytes);
     bytes->length = 0;
 }
 
@@ -55,7 +59,9 @@ static Status place(Repartition *repartition, const Row *row, int32_t *partition
     if (repartition->placement != NULL) {
         Row key_only = {.columns = row->columns, .no_value = true};
         LogRecord record;
-        TRY(record_encode(repartition->placement, &key_only, &record, &key, err));
+        Operator *op = &repartition->base;
+        if (record_encode(repartition->placement, &key_only, &record, &key, err) != STATUS_OK)
+            return fault_raise(op->context, FAULT_PRODUCTION, op->node, err);
     } else {
         repartition->key_bytes.length = 0;
         binary_key_encode(&repartition->key_bytes, repartition->key, row->columns);
@@ -74,6 +80,35 @@ static Status repartition_prepare(Operator *op, Error *err)
                          &op->context->scratch, err);
 }
 
+static Status add_row(Repartition *repartition, int32_t partition, const Row *row, Error *err)
+{
+    OperatorContext *context = repartition->base.context;
+    PackWriter *pack = &repartition->packs[partition];
+    if (context->undo != NULL) {
+        undo_note(context->undo, &pack->bytes.length, sizeof pack->bytes.length);
+        undo_note(context->undo, &pack->last_timestamp_ms, sizeof pack->last_timestamp_ms);
+        undo_note(context->undo, &pack->last_offset, sizeof pack->last_offset);
+    }
+    size_t length_before = pack->bytes.length;
+    Origin in_store = {.source = context->plan->source_count};
+    pack_add_row(open_pack(repartition, partition), &repartition->layout, row,
+                 context->origin != NULL ? context->origin : &in_store, context->time.now_ms);
+
+    const Outbox *outbox = repartition->outbox;
+    size_t size = pack->bytes.length + SPARE_BYTES;
+    if (size <= outbox->limit.bytes) {
+        if (pack->bytes.length >= FULL_PACK_BYTES)
+            send_pack(repartition, partition);
+        return STATUS_OK;
+    }
+    pack->bytes.length = length_before;
+    if (length_before == 0)
+        return fault_too_large(context, repartition->base.node, outbox->batches[partition].topic,
+                               outbox->limit, size, err);
+    send_pack(repartition, partition); /* The row may fit in a pack of its own. */
+    return add_row(repartition, partition, row, err);
+}
+
 static Status repartition_push(Operator *op, const Row *row, Error *err)
 {
     Repartition *repartition = (Repartition *)op;
@@ -85,16 +120,9 @@ static Status repartition_push(Operator *op, const Row *row, Error *err)
     if (has_key || (!row->no_key && repartition->key.count > 1))
         TRY(place(repartition, row, &partition, err));
 
-    OperatorContext *context = op->context;
-    stream_time_observe(&context->time, row->timestamp_ms);
-    PackWriter *pack = open_pack(repartition, partition);
-    Origin in_store = {.source = context->plan->source_count};
-    pack_add_row(pack, &repartition->layout, row,
-                 context->origin != NULL ? context->origin : &in_store, context->time.now_ms);
-    if (pack->bytes.length >= FULL_PACK_BYTES)
-        send_pack(repartition, partition);
+    stream_time_observe(&op->context->time, row->timestamp_ms);
     repartition->pushed_since_seal = true;
-    return STATUS_OK;
+    return add_row(repartition, partition, row, err);
 }
 
 static void repartition_end_turn(Operator *op)

@@ -21,17 +21,24 @@ static Status sink_push(Operator *op, const Row *row, Error *err)
     Sink *sink = (Sink *)op;
     int64_t timestamp_ms;
     if (record_timestamp(sink->codec, row, &timestamp_ms, err) != STATUS_OK) {
+        if (op->context->strict)
+            return fault_raise(op->context, FAULT_PROCESSING, op->node, err);
         op->context->counters.bad_records++;
-        operator_warn(op, "a row with no valid timestamp is skipped", err->message);
+        operator_warn(op, "a row with no valid timestamp is skipped", err, row->columns);
         return STATUS_OK;
     }
     LogRecord record;
     Bytes placement_key;
     if (record_encode(sink->codec, row, &record, &placement_key, err) != STATUS_OK)
-        return error_wrap(err, "cannot write a row to topic %s", op->node->sink.source->topic);
+        return fault_raise(op->context, FAULT_PRODUCTION, op->node, err);
     record.timestamp_ms = timestamp_ms;
-    outbox_add_by_key(sink->outbox, placement_key, &record, op->context->headers,
-                      op->context->header_count);
+    /* A thinned update stands for many records, so it has no one's headers. */
+    size_t header_count = sink->outbox->thins ? 0 : op->context->header_count;
+    size_t size = log_record_size(&record, op->context->headers, header_count);
+    if (size > sink->outbox->limit.bytes)
+        return fault_too_large(op->context, op->node, op->node->sink.source->topic,
+                               sink->outbox->limit, size, err);
+    outbox_add_by_key(sink->outbox, placement_key, &record, op->context->headers, header_count);
     op->context->counters.records_out++;
     return STATUS_OK;
 }

@@ -100,31 +100,42 @@ static Status complete_from_value(StoredTable *table, Bytes value, Row *row, Val
 }
 
 /* `deleted_at_ms` is the timestamp if `value` is absent. */
-static Status emit_change(StoredTable *table, Bytes key, Bytes value, Bytes previous,
-                          int64_t deleted_at_ms, Error *err)
+static inline Status build_row(StoredTable *table, Bytes key, Bytes value, Bytes previous,
+                               int64_t deleted_at_ms, Row *row, Error *err)
 {
-    Row row = {.columns = table->columns, .no_value = value.data == NULL};
-    if ((table->base.node->windowed && !stored_window_decode(&key, &row.window)) ||
+    *row = (Row){.columns = table->columns, .no_value = value.data == NULL};
+    if ((table->base.node->windowed && !stored_window_decode(&key, &row->window)) ||
         !binary_key_decode(&key, table->key, &table->base.context->scratch, table->columns))
         return damaged(table, err);
 
     if (previous.data != NULL) {
         memcpy(table->previous_columns, table->columns, table->key.count * sizeof(Value));
-        TRY(complete_from_value(table, previous, &row, table->previous_columns, err));
-        row.previous = table->previous_columns;
+        TRY(complete_from_value(table, previous, row, table->previous_columns, err));
+        row->previous = table->previous_columns;
     }
-    if (row.no_value) {
-        row.timestamp_ms = deleted_at_ms;
-        table->complete_row(table, NULL, &row, table->columns);
+    if (row->no_value) {
+        row->timestamp_ms = deleted_at_ms;
+        table->complete_row(table, NULL, row, table->columns);
     } else {
-        TRY(complete_from_value(table, value, &row, table->columns, err));
+        TRY(complete_from_value(table, value, row, table->columns, err));
     }
+    return STATUS_OK;
+}
+
+static Status emit_change(StoredTable *table, Bytes key, Bytes value, Bytes previous,
+                          int64_t deleted_at_ms, Error *err)
+{
+    Row row;
+    TRY(build_row(table, key, value, previous, deleted_at_ms, &row, err));
     return operator_push(table->base.next, &row, err);
 }
 
 Status stored_table_emit(StoredTable *table, Bytes key, Bytes value, Error *err)
 {
-    return emit_change(table, key, value, BYTES_ABSENT, 0, err);
+    Row row;
+    TRY(fault_check(table->base.context, err));
+    TRY(build_row(table, key, value, BYTES_ABSENT, 0, &row, err));
+    return operator_emit_stored(&table->base, &row, err);
 }
 
 static Bytes copy_if_wanted(StoredTable *table, const StoreEntry *entry, Arena *arena)

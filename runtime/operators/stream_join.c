@@ -154,13 +154,19 @@ static Status keep_row(StreamJoin *join, JoinSide side, const Row *row, bool wai
 
 /* Results */
 
-static Status emit(StreamJoin *join, Row row, Error *err)
+static Row joined_row(const StreamJoin *join, Row row)
 {
     int64_t size_ms = join->base.node->join.key_window_size_ms;
     if (size_ms > 0 && __builtin_add_overflow(row.window.start_ms, size_ms, &row.window.end_ms))
         row.window.end_ms = INT64_MAX;
     row.columns = join->row.columns;
-    return operator_push(join->base.next, &row, err);
+    return row;
+}
+
+static Status emit(StreamJoin *join, Row row, Error *err)
+{
+    Row joined = joined_row(join, row);
+    return operator_push(join->base.next, &joined, err);
 }
 
 static Status emit_unmatched(StreamJoin *join, JoinSide side, Row row, Error *err)
@@ -172,6 +178,7 @@ static Status emit_unmatched(StreamJoin *join, JoinSide side, Row row, Error *er
 static Status emit_stored_unmatched(StreamJoin *join, Bytes key, Bytes value, Error *err)
 {
     const size_t side_at = 1 + sizeof(uint64_t);
+    TRY(fault_check(join->base.context, err));
     Arrival arrival;
     if (!decode_arrival(key, &arrival))
         return join_store_damaged(&join->base, err);
@@ -182,7 +189,9 @@ static Status emit_stored_unmatched(StreamJoin *join, Bytes key, Bytes value, Er
         !binary_key_decode(&identity, join->key, &join->base.context->scratch, join->row.columns) ||
         !decode_side(join, side, value))
         return join_store_damaged(&join->base, err);
-    return emit_unmatched(join, side, row, err);
+    join_row_clear_side(&join->row, join_other_side(side));
+    Row joined = joined_row(join, row);
+    return operator_emit_stored(&join->base, &joined, err);
 }
 
 static Status close_window(Operator *op, Bytes key, Bytes row_key, Error *err)
@@ -361,6 +370,8 @@ JoinPorts stream_join_new(const PlanNode *node, Store *store, InputProgress prog
     join->key = schema_part(node->schema, COLUMN_KEY);
     join->clock = join_clock_new(&join->base, store, progress);
     join->row = join_row_new(node, &context->arena);
+    OPERATOR_UNDOABLE(context, join->clock);
+    OPERATOR_UNDOABLE(context, join->closed_before_ms);
     set_durations(join, &node->join.within);
     for (size_t side = 0; side < JOIN_SIDE_COUNT; side++) {
         Schema input = node->inputs[side]->schema;

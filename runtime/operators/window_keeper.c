@@ -40,6 +40,7 @@ void window_keeper_init(WindowKeeper *keeper, StoredTable *table, const PlanWind
         .expiry = {.done_end_ms = -1},
     };
     keeper->closing.done_end_ms = closed_end_ms(keeper);
+    OPERATOR_UNDOABLE(table->base.context, keeper->closing);
 }
 
 void window_keeper_free(WindowKeeper *keeper)

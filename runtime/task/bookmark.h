@@ -4,6 +4,7 @@
 #include "base/arena.h"
 #include "base/buffer.h"
 #include "base/error.h"
+#include "runtime/letters/marks.h"
 
 /* Keeps a bookmark within the 4096 bytes that a broker takes by default. */
 enum {
@@ -20,6 +21,8 @@ typedef struct Bookmark {
     uint64_t incarnation;
     int64_t stream_time_ms;
     int64_t highest_timestamp_ms;
+    const ReplayMark *marks; /* The task's. */
+    size_t mark_count;
     /* None for a source. For a repartition topic one, or with lanes.h one for each lane. */
     const PackPlace *places;
     size_t place_count;

@@ -1,78 +1,87 @@
 #include "runtime/task/dead_letters.h"
 
-#include <inttypes.h>
-
-/* The headers that Kafka Streams puts on a dead letter. */
-#define HEADER_PREFIX "__streams.errors."
+#include "runtime/letters/row_letter.h"
 
 enum {
-    /* With the added headers, this stays under the 1 MB that a broker takes by default. */
-    LARGEST_COPIED_RECORD_BYTES = 990 * 1000,
-    HEADER_FRAMING_BYTES = 10,
-    FULL_BATCH_BYTES = 1024 * 1024,
+    FULL_BATCH_BYTES = 1024 * 1024
 };
 
-static size_t record_bytes(const BadRecord *bad)
+const Origin *suspect_origin(const Suspect *suspect, const Plan *plan)
 {
-    size_t bytes = bad->record->key.length + bad->record->value.length;
-    for (size_t i = 0; i < bad->header_count; i++)
-        bytes += bad->headers[i].key.length + bad->headers[i].value.length + HEADER_FRAMING_BYTES;
-    return bytes;
+    const Origin *origin = suspect->origin;
+    return origin != NULL && origin->source < plan->source_count ? origin : NULL;
 }
 
-static void append_letter(DeadLetters *letters, const BadRecord *bad, Arena *scratch)
+static void add_notes(DeadLetters *letters, const Suspect *suspect, const Fault *fault,
+                      Letter *letter)
 {
-    const char *const added[][2] = {
-        {HEADER_PREFIX "exception", "DeserializationError"},
-        {HEADER_PREFIX "message", bad->cause->message},
-        {HEADER_PREFIX "stacktrace", bad->step},
-        {HEADER_PREFIX "topic", bad->topic},
-        {HEADER_PREFIX "partition", arena_format(scratch, "%d", bad->partition)},
-        {HEADER_PREFIX "offset", arena_format(scratch, "%" PRId64, bad->record->offset)},
+    static const char *const exceptions[FAULT_KIND_COUNT] = {
+        [FAULT_DESERIALIZATION] = "DeserializationError",
+        [FAULT_PROCESSING] = "ProcessingError",
+        [FAULT_PRODUCTION] = "ProductionError",
     };
-    size_t count = bad->header_count + COUNT_OF(added);
-    LogHeader *headers = ARENA_ARRAY(scratch, LogHeader, count);
-    for (size_t i = 0; i < bad->header_count; i++)
-        headers[i] = bad->headers[i];
-    for (size_t i = 0; i < COUNT_OF(added); i++)
-        headers[bad->header_count + i] = (LogHeader){bytes_of(added[i][0]), bytes_of(added[i][1])};
+    Arena *arena = &letters->scratch;
+    const QueryOptions *options = letters->options;
+    letter->notes[NOTE_EXCEPTION] = exceptions[fault->kind];
+    letter->notes[NOTE_MESSAGE] = fault->cause.message;
+    letter->notes[NOTE_STACKTRACE] = arena_copy_text(arena, fault_place(fault).text);
+    letter->notes[NOTE_TOPIC] = suspect->topic;
+    letter_set_number(letter, NOTE_PARTITION, suspect->partition, arena);
+    letter_set_number(letter, NOTE_OFFSET, suspect->offset, arena);
+    letter->notes[NOTE_QUERY] = options->id;
+    letter_set_number(letter, NOTE_INCARNATION, (int64_t)options->incarnation, arena);
+    letter_set_number(letter, NOTE_ATTEMPTS, suspect->earlier_attempts + 1, arena);
+    letter_set_number(letter, NOTE_KEY_HASH, letter_hash(letter->record.key), arena);
 
-    LogRecord letter = *bad->record;
-    if (letter.timestamp_ms < 0) /* Kafka would refuse it. */
-        letter.timestamp_ms = 0;
-    log_batch_append(&letters->batch, &letter, headers, count);
+    const Origin *origin = suspect_origin(suspect, options->plan);
+    if (origin == NULL)
+        return;
+    letter->notes[NOTE_SOURCE_TOPIC] = options->plan->sources[origin->source]->topic;
+    letter_set_number(letter, NOTE_SOURCE_PARTITION, origin->partition, arena);
+    letter_set_number(letter, NOTE_SOURCE_OFFSET, origin->offset, arena);
 }
 
-/* A letter that the broker refused would fail the query at this record for ever. */
-static void append_letter_without_contents(DeadLetters *letters, const BadRecord *bad,
-                                           Arena *scratch)
+/* A letter that its topic refused would fail the query at this record for ever. */
+static void omit_contents(Letter *letter, Arena *arena)
 {
-    const char *size = arena_format(scratch, "%zu", record_bytes(bad));
-    BadRecord pointer = *bad;
-    pointer.record =
-        &(LogRecord){.timestamp_ms = bad->record->timestamp_ms, .offset = bad->record->offset};
-    pointer.headers = &(LogHeader){bytes_of("__weir.errors.omitted.bytes"), bytes_of(size)};
-    pointer.header_count = 1;
-    append_letter(letters, &pointer, scratch);
+    size_t size = log_record_size(&letter->record, letter->headers, letter->header_count);
+    letter_set_number(letter, NOTE_OMITTED_BYTES, (int64_t)(size - LOG_RECORD_FRAMING_BYTES),
+                      arena);
+    letter->record = (LogRecord){.timestamp_ms = letter->record.timestamp_ms};
+    letter->header_count = 0;
 }
 
-void dead_letters_add(DeadLetters *letters, const BadRecord *bad)
+static Status append_letter(DeadLetters *letters, Letter *letter, Error *err)
 {
-    OperatorContext *context = letters->context;
-    const char *destination = letters->batch.topic;
-    context->counters.bad_records++;
-    if (logging_throttle_admit(&context->throttle))
-        LOG_WARNING("query %s cannot decode the record at topic %s, partition %d, offset %" PRId64
-                    ": %s; %s%s",
-                    context->query_id, bad->topic, bad->partition, bad->record->offset,
-                    error_text(bad->cause).text,
-                    destination != NULL ? "it goes to topic " : "it is skipped",
-                    destination != NULL ? destination : "");
-    if (destination != NULL && record_bytes(bad) > LARGEST_COPIED_RECORD_BYTES)
-        append_letter_without_contents(letters, bad, &context->scratch);
-    else if (destination != NULL)
-        append_letter(letters, bad, &context->scratch);
-    arena_reset(&context->scratch);
+    size_t count;
+    const LogHeader *headers = letter_headers(letter, &letters->scratch, &count);
+    size_t size = log_record_size(&letter->record, headers, count);
+    LogSizeLimit limit = atomic_load(&letters->limit->limit);
+    if (size > limit.bytes)
+        return size_limit_refuse(letters->batch.topic, limit, size, err);
+    if (letter->record.timestamp_ms < 0) /* Kafka would refuse it. */
+        letter->record.timestamp_ms = 0;
+    log_batch_append(&letters->batch, &letter->record, headers, count);
+    return STATUS_OK;
+}
+
+Status dead_letters_add(DeadLetters *letters, const Suspect *suspect, const Fault *fault,
+                        Error *err)
+{
+    Arena *scratch = &letters->scratch;
+    arena_reset(scratch);
+    Letter letter = {.headers = suspect->headers, .header_count = suspect->header_count};
+    if (suspect->record != NULL)
+        letter.record = *suspect->record;
+    else
+        row_letter_write(&letter, suspect->node, suspect->row, scratch);
+    add_notes(letters, suspect, fault, &letter);
+    Status status = append_letter(letters, &letter, err);
+    bool can_be_found_again = suspect->node->kind == PLAN_SOURCE && suspect->offset >= 0;
+    if (status == STATUS_OK || !can_be_found_again)
+        return status;
+    omit_contents(&letter, scratch);
+    return append_letter(letters, &letter, err);
 }
 
 bool dead_letters_full(const DeadLetters *letters)
@@ -80,11 +89,8 @@ bool dead_letters_full(const DeadLetters *letters)
     return letters->batch.encoded.length >= FULL_BATCH_BYTES;
 }
 
-void dead_letters_skip_keyless(DeadLetters *letters, const char *topic, int32_t partition,
-                               int64_t offset)
+void dead_letters_free(DeadLetters *letters)
 {
-    if (logging_throttle_admit(&letters->context->throttle))
-        LOG_WARNING("query %s skips the record at topic %s, partition %d, offset %" PRId64
-                    ": a table's record needs a key, and its key is null",
-                    letters->context->query_id, topic, partition, offset);
+    log_batch_free(&letters->batch);
+    arena_free(&letters->scratch);
 }

@@ -18,6 +18,11 @@ void hold_for(Hold *hold, int64_t duration_ms)
     doorbell_ring(hold->coordinator);
 }
 
+void hold_for_good(Hold *hold)
+{
+    hold->until_ms = CLOCK_NEVER;
+}
+
 void hold_while_unavailable(Hold *hold, const Error *cause)
 {
     hold->backoff_ms = hold->backoff_ms == 0 ? FIRST_BACKOFF_MS : 2 * hold->backoff_ms;

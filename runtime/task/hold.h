@@ -20,6 +20,7 @@ typedef struct Hold {
 } Hold;
 
 void hold_for(Hold *hold, int64_t duration_ms);
+void hold_for_good(Hold *hold);
 
 /* For a failure of kind ERROR_UNAVAILABLE. Each wait is longer, until hold_note_progress. */
 void hold_while_unavailable(Hold *hold, const Error *cause);

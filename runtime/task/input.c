@@ -69,37 +69,48 @@ static Status fetch_more(Input *input, Error *err)
     return STATUS_OK;
 }
 
-static void fill_pseudocolumns(Input *input, const LogRecord *record)
+static inline Status decode(const Input *input, const LogRecord *record, const LogHeader *headers,
+                            size_t header_count, Arena *scratch, Value *columns, Row *row,
+                            Error *err)
 {
+    TRY(record_decode(input->codec, record, scratch, columns, row, err));
+    if (input->has_header_columns && !row->no_value)
+        record_decode_headers(input->codec, headers, header_count, scratch, columns);
     const PlanNode *node = input->layout->node;
-    Value *pseudo = input->columns + node->source.source->schema.count;
-    pseudo[PSEUDO_ROWTIME] = value_integer(input->head.timestamp_ms);
+    Value *pseudo = columns + node->source.source->schema.count;
+    pseudo[PSEUDO_ROWTIME] = value_integer(row->timestamp_ms);
     pseudo[PSEUDO_ROWPARTITION] = value_integer(input->partition);
     pseudo[PSEUDO_ROWOFFSET] = value_integer(record->offset);
     if (node->windowed) {
-        pseudo[PSEUDO_WINDOWSTART] = value_integer(input->head.window.start_ms);
-        pseudo[PSEUDO_WINDOWEND] = value_integer(input->head.window.end_ms);
+        pseudo[PSEUDO_WINDOWSTART] = value_integer(row->window.start_ms);
+        pseudo[PSEUDO_WINDOWEND] = value_integer(row->window.end_ms);
     }
+    return STATUS_OK;
 }
 
-/* `err` holds why the record in hand is bad. */
-static Status divert_record(Input *input, DeadLetters *dead_letters, Error *err)
+Status input_decode(const Input *input, const LogRecord *record, const LogHeader *headers,
+                    size_t header_count, Arena *scratch, Value *columns, Row *row, Error *err)
 {
-    Error cause = *err;
-    BadRecord bad = {
-        .step = input->layout->node->id,
+    return decode(input, record, headers, header_count, scratch, columns, row, err);
+}
+
+Suspect input_suspect(const Input *input)
+{
+    Suspect suspect = {
+        .node = input->layout->node,
         .topic = input->layout->topic,
         .partition = input->partition,
-        .record = &input->fetch.records[input->fetch_index],
-        .cause = &cause,
+        .offset = input->lanes != NULL ? lanes_head_offset(input->lanes) : input->offset,
+        .row = input->has_head ? &input->head : NULL,
     };
-    if (log_reader_headers(input->reader, input->fetch_index, &input->scratch, &bad.headers,
-                           &bad.header_count, err) != STATUS_OK &&
-        err->kind != ERROR_RECORD) /* Headers that cannot be read are left off the letter. */
-        return STATUS_ERROR;
-    dead_letters_add(dead_letters, &bad);
-    finish_record(input);
-    return STATUS_OK;
+    if (input->codec == NULL) {
+        suspect.origin = &input->head_entry.origin;
+    } else {
+        suspect.record = &input->fetch.records[input->fetch_index];
+        suspect.headers = input->headers;
+        suspect.header_count = input->header_count;
+    }
+    return suspect;
 }
 
 static Status blame_record(const Input *input, const LogRecord *record, Error *err)
@@ -108,37 +119,35 @@ static Status blame_record(const Input *input, const LogRecord *record, Error *e
                       input->partition, record->offset);
 }
 
-static Status decode_head(Input *input, const LogRecord *record, Error *err)
+/* `err` holds why the record in hand did not decode. */
+static Status reject_record(Input *input, const LogRecord *record, Judge *judge, Error *err)
 {
-    TRY(record_decode(input->codec, record, &input->scratch, input->columns, &input->head, err));
-    TRY(log_reader_headers(input->reader, input->fetch_index, &input->scratch, &input->headers,
-                           &input->header_count, err));
-    if (input->has_header_columns && !input->head.no_value)
-        record_decode_headers(input->codec, input->headers, input->header_count, &input->scratch,
-                              input->columns);
+    if (err->kind != ERROR_RECORD && err->kind != ERROR_UNAVAILABLE)
+        return blame_record(input, record, err);
+    fault_raise(judge->context, FAULT_DESERIALIZATION, input->layout->node, err);
+    if (judge_input(judge, input_suspect(input), &input->retries) == VERDICT_GO_ON)
+        finish_record(input);
+    else
+        input->starved = true;
     return STATUS_OK;
 }
 
-static Status load_from_source(Input *input, const LogRecord *record, DeadLetters *dead_letters,
-                               Error *err)
+static Status load_from_source(Input *input, const LogRecord *record, Judge *judge, Error *err)
 {
-    if (decode_head(input, record, err) != STATUS_OK) {
-        if (err->kind == ERROR_RECORD)
-            return divert_record(input, dead_letters, err);
-        blame_record(input, record, err);
-        if (err->kind != ERROR_UNAVAILABLE)
-            return STATUS_ERROR;
-        hold_while_unavailable(dead_letters->hold, err);
-        input->starved = true;
-        return STATUS_OK;
+    if (log_reader_headers(input->reader, input->fetch_index, &input->scratch, &input->headers,
+                           &input->header_count, err) != STATUS_OK) {
+        input->header_count = 0; /* Headers that cannot be read are left off the letter. */
+        return reject_record(input, record, judge, err);
     }
+    if (decode(input, record, input->headers, input->header_count, &input->scratch, input->columns,
+               &input->head, err) != STATUS_OK)
+        return reject_record(input, record, judge, err);
     if (input->head.no_key && input->layout->node->is_table) {
-        dead_letters_skip_keyless(dead_letters, input->layout->topic, input->partition,
-                                  record->offset);
+        Suspect keyless = input_suspect(input);
+        judge_note_keyless(judge, &keyless);
         finish_record(input);
         return STATUS_OK;
     }
-    fill_pseudocolumns(input, record);
     input->head_order_ms = input->head.timestamp_ms;
     input->head_entry.origin.offset = record->offset;
     input->has_head = true;
@@ -209,7 +218,7 @@ static Status queue_in_lane(Input *input, const LogRecord *record, Error *err)
     return STATUS_OK;
 }
 
-Status input_load(Input *input, DeadLetters *dead_letters, Error *err)
+Status input_load(Input *input, Judge *judge, Error *err)
 {
     if (input->lanes != NULL)
         TRY(load_from_lanes(input, err));
@@ -225,7 +234,7 @@ Status input_load(Input *input, DeadLetters *dead_letters, Error *err)
     arena_reset(&input->scratch);
     const LogRecord *record = &input->fetch.records[input->fetch_index];
     if (input->codec != NULL)
-        return load_from_source(input, record, dead_letters, err);
+        return load_from_source(input, record, judge, err);
     Status status = input->lanes != NULL ? queue_in_lane(input, record, err)
                                          : load_from_pack(input, record, err);
     return status == STATUS_OK ? STATUS_OK : blame_record(input, record, err);

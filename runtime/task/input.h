@@ -5,9 +5,10 @@
 #pragma once
 
 #include "runtime/formats/record_codec.h"
-#include "runtime/task/dead_letters.h"
 #include "runtime/task/lanes.h"
+#include "runtime/task/verdict.h"
 #include "runtime/topology.h"
+#include "storage/log/session.h"
 
 #define INPUT_NO_END INT64_MAX
 
@@ -24,7 +25,8 @@ typedef struct Input {
 
     LogFetch fetch;
     size_t fetch_index; /* Of the record in hand. */
-    bool starved;       /* A fetch came back empty in this turn. */
+    bool starved;       /* A fetch came back empty in this turn, or the task went on hold. */
+    int64_t retries;    /* That the record or row in hand has had. */
 
     bool has_head;
     Row head;
@@ -60,7 +62,14 @@ void input_free(Input *input);
 
 /* Tries to get a head. It may return without one having made progress, since it stops at a mark and
  * at a bad record; `starved` tells when there is no point in calling again. */
-Status input_load(Input *input, DeadLetters *dead_letters, Error *err);
+Status input_load(Input *input, Judge *judge, Error *err);
+
+/* Makes a row of one of the source's records, wherever that came from. */
+Status input_decode(const Input *input, const LogRecord *record, const LogHeader *headers,
+                    size_t header_count, Arena *scratch, Value *columns, Row *row, Error *err);
+
+/* The head, or the record in hand if that did not decode. */
+Suspect input_suspect(const Input *input);
 
 /* Call just before the head goes to the operators, and just after. */
 void input_take_head(Input *input);

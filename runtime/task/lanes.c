@@ -158,6 +158,11 @@ void lanes_finish_head(Lanes *lanes)
     lanes->places[lanes->chosen - lanes->all].entries++;
 }
 
+int64_t lanes_head_offset(const Lanes *lanes)
+{
+    return lanes->places[lanes->chosen - lanes->all].offset;
+}
+
 int64_t lanes_oldest_offset(const Lanes *lanes)
 {
     int64_t oldest = INT64_MAX;

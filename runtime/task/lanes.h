@@ -35,6 +35,9 @@ typedef struct LaneHead {
 Status lanes_find_head(Lanes *lanes, const LaneHead **head, Error *err);
 void lanes_finish_head(Lanes *lanes);
 
+/* The offset of the head's pack. */
+int64_t lanes_head_offset(const Lanes *lanes);
+
 /* The offset of the oldest pack that is not finished; INT64_MAX if there is none. */
 int64_t lanes_oldest_offset(const Lanes *lanes);
 

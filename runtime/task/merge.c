@@ -27,7 +27,7 @@ static Status follow_marks(Merge *merge, Error *err)
 static Status load(Merge *merge, Input *input, size_t most_steps, size_t *steps, Error *err)
 {
     while (!input->has_head && !input->starved && *steps < most_steps) {
-        TRY(input_load(input, merge->dead_letters, err));
+        TRY(input_load(input, merge->guard->judge, err));
         *steps += !input->has_head && !input->starved;
         if (input->layout->has_marks)
             TRY(follow_marks(merge, err));
@@ -63,23 +63,42 @@ static Input *choose(const Merge *merge)
     return earliest != NULL && earliest->head_order_ms <= awaited_ms ? earliest : NULL;
 }
 
+static Status push_guarded(Merge *merge, Input *input, Verdict *verdict, Error *err)
+{
+    Judge *judge = merge->guard->judge;
+    bool will_retry = input->retries < judge->options->errors.retry_attempts;
+    if (guard_push(merge->guard, input->first_operator, &input->head, will_retry, err) ==
+        STATUS_OK) {
+        input->retries = 0;
+        return STATUS_OK;
+    }
+    if (!merge->context->faulted)
+        return STATUS_ERROR;
+    *verdict = judge_input(judge, input_suspect(input), &input->retries);
+    return STATUS_OK;
+}
+
+/* The input still has its head afterwards if the task has gone on hold. */
 static Status push_head(Merge *merge, Input *input, Error *err)
 {
     OperatorContext *context = merge->context;
     input_take_head(input);
     if (input->layout->has_marks)
         TRY(follow_marks(merge, err));
-    context->counters.records_in += input->codec != NULL;
     context->origin = &input->head_entry.origin;
     context->headers = input->headers;
     context->header_count = input->header_count;
-    Status status = operator_push(input->first_operator, &input->head, err);
+    Verdict verdict = VERDICT_GO_ON;
+    Status status = merge->guard->is_up ? push_guarded(merge, input, &verdict, err)
+                                        : operator_push(input->first_operator, &input->head, err);
     context->origin = NULL;
     context->header_count = 0;
     arena_reset(&context->scratch);
-    if (status == STATUS_OK)
-        input_finish_head(input);
-    return status;
+    if (status != STATUS_OK || verdict == VERDICT_HELD)
+        return status;
+    context->counters.records_in += input->codec != NULL;
+    input_finish_head(input);
+    return STATUS_OK;
 }
 
 Status merge_run(Merge *merge, size_t most_steps, size_t *steps, Error *err)
@@ -95,6 +114,8 @@ Status merge_run(Merge *merge, size_t most_steps, size_t *steps, Error *err)
         if (input == NULL)
             break;
         TRY(push_head(merge, input, err));
+        if (input->has_head)
+            break;
     }
     return STATUS_OK;
 }

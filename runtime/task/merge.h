@@ -4,17 +4,18 @@
  * backlog is merged the same way whichever fetch returns first, and a quiet input costs nothing. */
 #pragma once
 
+#include "runtime/task/guard.h"
 #include "runtime/task/input.h"
 
 typedef struct Merge {
     Input *inputs;
     size_t input_count;
     OperatorContext *context;
-    DeadLetters *dead_letters;
+    Guard *guard;
 } Merge;
 
 /* Takes about `most_steps` rows, marks and bad records. *steps says how many; fewer than asked
- * means that it must wait for an input. */
+ * means that it must wait for an input, or is on hold. */
 Status merge_run(Merge *merge, size_t most_steps, size_t *steps, Error *err);
 
 /* Whether every input is drained. */

@@ -18,10 +18,17 @@ static void raise_flag(Task *task, atomic_bool *flag)
         doorbell_ring(task->environment->coordinator);
 }
 
-static Status send_output(Task *task, Error *err)
+/* Updates that the outbox thins stay there until the seal, while there is room for more. */
+static Status send_output(Task *task, bool is_sealing, Error *err)
 {
+    Outbox *outbox = &task->outbox;
+    TRY(guard_check_stores(&task->guard, err));
     operators_end_turn(&task->context);
-    return outbox_send(&task->outbox, task->environment->session, err);
+    if (outbox->thins && (is_sealing || outbox->tally.waiting_bytes >= TURN_OUTPUT_BYTES))
+        task->context.counters.records_out -= outbox_thin(outbox);
+    if (outbox->thins && !is_sealing && outbox->tally.waiting_bytes < TURN_OUTPUT_BYTES * 3 / 4)
+        return STATUS_OK;
+    return outbox_send(outbox, task->environment->session, err);
 }
 
 static bool output_is_congested(Task *task)
@@ -29,7 +36,7 @@ static bool output_is_congested(Task *task)
     const RowReceiver *receiver = &task->environment->options->receiver;
     if (task->stage->root->kind == PLAN_OUTPUT)
         return receiver->congested(receiver->context);
-    if (dead_letters_full(&task->dead_letters))
+    if (dead_letters_full(&task->judge.letters))
         return true;
     if (task->stage->output_topic == NULL || !log_session_congested(task->environment->session))
         return false;
@@ -62,7 +69,31 @@ static bool may_proceed(Task *task)
         else
             hold_while_unavailable(&task->hold, &cause);
     }
-    return task->prepared && !atomic_load(task->environment->paused) && !output_is_congested(task);
+    return task->prepared && !output_is_congested(task);
+}
+
+/* A replay needs the guard, which goes up at a seal, and an offset to commit its marks with. */
+static bool can_replay(const Task *task)
+{
+    bool has_offset = false;
+    for (size_t i = 0; i < task->merge.input_count; i++)
+        has_offset |= input_resume_offset(&task->merge.inputs[i]) != LOG_NO_OFFSET;
+    return has_offset && task->guard.is_up;
+}
+
+static Status take_steps(Task *task, size_t *steps, Error *err)
+{
+    if (replayer_has_letters(&task->replayer) && can_replay(task))
+        return replayer_run(&task->replayer, STEPS_PER_RUN, steps, err);
+    if (atomic_load(task->environment->paused))
+        return STATUS_OK;
+    return merge_run(&task->merge, STEPS_PER_RUN, steps, err);
+}
+
+static bool needs_commit(const Task *task)
+{
+    return dead_letters_full(&task->judge.letters) || task->replayer.is_through ||
+           (replayer_has_letters(&task->replayer) && !task->guard.is_up);
 }
 
 static Status process(Task *task, bool *more, Error *err)
@@ -70,22 +101,26 @@ static Status process(Task *task, bool *more, Error *err)
     size_t total_steps = 0;
     *more = true;
     for (int run = 0; run < RUNS_PER_TURN && *more; run++) {
-        if (task->outbox.waiting_bytes >= TURN_OUTPUT_BYTES)
+        if (task->outbox.tally.waiting_bytes >= TURN_OUTPUT_BYTES)
             break;
         size_t steps = 0;
         if (may_proceed(task))
-            TRY(merge_run(&task->merge, STEPS_PER_RUN, &steps, err));
+            TRY(take_steps(task, &steps, err));
         *more = steps >= STEPS_PER_RUN;
         total_steps += steps;
     }
-    TRY(send_output(task, err));
+    TRY(send_output(task, false, err));
+    *more = *more || (replayer_has_letters(&task->replayer) && can_replay(task) &&
+                      !hold_is_on(&task->hold) && !output_is_congested(task));
 
     if (total_steps > 0)
         hold_note_progress(&task->hold);
-    if (total_steps > 0 || inputs_moved_since_seal(task))
+    if (total_steps > 0 || inputs_moved_since_seal(task) || needs_commit(task))
         raise_flag(task, &task->dirty);
-    if (dead_letters_full(&task->dead_letters))
+    if (needs_commit(task))
         raise_flag(task, &task->needs_commit);
+    if (task->judge.is_stuck)
+        raise_flag(task, &task->stuck);
     if (merge_finished(&task->merge))
         raise_flag(task, &task->finished);
     bool drained = merge_drained(&task->merge);
@@ -114,6 +149,8 @@ static void seal_inputs(Task *task)
             .incarnation = task->environment->options->incarnation,
             .stream_time_ms = task->context.time.now_ms,
             .highest_timestamp_ms = task->context.time.highest_ms,
+            .marks = task->replayer.marks.items,
+            .mark_count = task->replayer.marks.count,
         };
         SealedInput *sealed = &task->sealed_inputs[i];
         sealed->offset = input_resume_offset(input);
@@ -121,6 +158,12 @@ static void seal_inputs(Task *task)
         sealed->bookmark.length = 0;
         input_print_bookmark(input, bookmark, &sealed->bookmark);
     }
+}
+
+static void adjust_guard(Task *task)
+{
+    guard_set_up(&task->guard, guard_is_needed(&task->environment->options->errors) ||
+                                   task->is_retracing || replayer_has_letters(&task->replayer));
 }
 
 static Status seal(Task *task, Error *err)
@@ -135,11 +178,14 @@ static Status seal(Task *task, Error *err)
     /* Half-restored stores are not for operators to act on. They are prepared after that. */
     if (task->prepared) {
         TRY(operators_seal(&task->context, &seal, err));
-        TRY(send_output(task, err));
+        TRY(send_output(task, true, err));
     }
     if (task->state != NULL)
         state_seal(task->state);
     seal_inputs(task);
+    replayer_seal(&task->replayer);
+    task->is_retracing = task->is_retracing && !merge_drained(&task->merge);
+    adjust_guard(task);
     task->sealed_time_ms = task->context.time.now_ms;
     task->sealed_counters = task->context.counters;
     task->context.counters = (QueryCounters){0};
@@ -157,6 +203,8 @@ static bool take_turn(void *context)
     if (atomic_load(&task->failed) || (phase != TASK_SEALING && !may_run))
         return false;
 
+    if (task->output_limit != NULL)
+        task->outbox.limit = atomic_load(&task->output_limit->limit);
     bool more = false;
     Status status;
     if (phase == TASK_SEALING)
@@ -169,6 +217,9 @@ static bool take_turn(void *context)
     if (task->state != NULL && state_end_turn(task->state))
         raise_flag(task, &task->short_of_memory);
     if (status != STATUS_OK) {
+        Retrace none = RETRACE_NONE;
+        if (task->context.faulted && !task->guard.is_up)
+            atomic_compare_exchange_strong(task->environment->retrace, &none, RETRACE_WANTED);
         raise_flag(task, &task->failed);
         return false;
     }
@@ -204,18 +255,41 @@ static void open_inputs(Task *task, const InputSpan *spans, size_t count)
 {
     Arena *arena = &task->context.arena;
     StreamTime *time = &task->context.time;
-    task->merge =
-        (Merge){ARENA_ARRAY(arena, Input, count), count, &task->context, &task->dead_letters};
+    task->merge = (Merge){ARENA_ARRAY(arena, Input, count), count, &task->context, &task->guard};
     task->sealed_inputs = ARENA_ARRAY(arena, SealedInput, count);
     for (size_t i = 0; i < count; i++) {
         input_init(&task->merge.inputs[i], &spans[i], count > 1, task->environment->directory,
                    task->environment->runtime->schemas);
         task->sealed_inputs[i].offset = LOG_NO_OFFSET;
+        replay_marks_merge(&task->replayer.marks, spans[i].bookmark.marks,
+                           spans[i].bookmark.mark_count);
         if (spans[i].bookmark.stream_time_ms > time->now_ms)
             time->now_ms = spans[i].bookmark.stream_time_ms;
         if (spans[i].bookmark.highest_timestamp_ms > time->highest_ms)
             time->highest_ms = spans[i].bookmark.highest_timestamp_ms;
     }
+}
+
+static void open_judge(Task *task)
+{
+    const TaskEnvironment *environment = task->environment;
+    const char *topic = environment->topology->dead_letter_topic;
+    task->context.processing_log = environment->processing_log;
+    task->output_limit = size_limits_find(environment->limits, task->stage->output_topic);
+    task->hold =
+        (Hold){.query_id = environment->options->id, .coordinator = environment->coordinator};
+    task->judge = (Judge){
+        .options = environment->options,
+        .context = &task->context,
+        .hold = &task->hold,
+        .limits = environment->limits,
+        .can_wait = !environment->runtime->single_threaded,
+        .letters = {.options = environment->options,
+                    .batch = {.topic = topic},
+                    .limit = size_limits_find(environment->limits, topic)},
+    };
+    task->is_retracing = atomic_load(environment->retrace) != RETRACE_NONE;
+    task->replayer.merge = &task->merge;
 }
 
 Status task_open(const TaskEnvironment *environment, const Stage *stage, int32_t partition,
@@ -231,19 +305,15 @@ Status task_open(const TaskEnvironment *environment, const Stage *stage, int32_t
     task->job = (Job){.pool = environment->runtime->pool, .take_turn = take_turn, .context = task};
     task->next_seal_ms = CLOCK_NEVER;
     operator_context_init(&task->context, options->id, options->plan);
-    task->context.thin_table_updates = options->thin_table_updates;
-    task->hold = (Hold){.query_id = options->id, .coordinator = environment->coordinator};
-    task->dead_letters = (DeadLetters){
-        .context = &task->context,
-        .hold = &task->hold,
-        .batch = {.topic = environment->topology->dead_letter_topic},
-    };
+    open_judge(task);
     if (stage->output_topic != NULL)
         outbox_init(&task->outbox, stage->output_topic, stage->output_partitions, partition);
     open_inputs(task, spans, span_count);
     task->sealed_time_ms = task->context.time.now_ms;
     if (stage->stores.count > 0)
         TRY(open_state(task, edges, err));
+    guard_init(&task->guard, &task->judge, &task->outbox, stage, partition, task->state);
+    adjust_guard(task);
     task_wire_operators(task);
     return STATUS_OK;
 }
@@ -256,7 +326,9 @@ void task_free(Task *task)
     }
     operator_context_free(&task->context);
     outbox_free(&task->outbox);
-    log_batch_free(&task->dead_letters.batch);
+    dead_letters_free(&task->judge.letters);
+    guard_free(&task->guard);
+    replayer_free(&task->replayer);
     restore_free(&task->restore);
     state_close(task->state);
     free(task);

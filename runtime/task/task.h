@@ -8,9 +8,18 @@
  * begins the commit from those copies, and lets the tasks run on while it completes. */
 #pragma once
 
-#include "runtime/outbox.h"
-#include "runtime/task/merge.h"
+#include "runtime/task/replayer.h"
 #include "runtime/task/restore.h"
+
+/* A task whose guard is down cannot undo a row, nor tell which record a thinned update came from.
+ * After a fault there, the query starts again at once with its guards up. It then commits all that
+ * comes before the record, and fails with that in hand. Only the first such fault skips the
+ * pause between attempts, so that one which cannot be retraced is still reported. */
+typedef enum Retrace {
+    RETRACE_NONE,
+    RETRACE_WANTED,
+    RETRACE_BEGUN, /* From now on a task starts with its guard up, until it has caught up. */
+} Retrace;
 
 /* What the tasks of a query share. It outlives them. */
 typedef struct TaskEnvironment {
@@ -24,6 +33,9 @@ typedef struct TaskEnvironment {
     Doorbell *coordinator;
     const atomic_int *waiting_flushes;
     const atomic_bool *paused;
+    SizeLimits *limits;
+    ProcessingLog *processing_log; /* NULL if the query does not write to one. */
+    _Atomic Retrace *retrace;
 } TaskEnvironment;
 
 typedef enum TaskPhase {
@@ -54,7 +66,8 @@ typedef struct Task {
     atomic_bool finished;        /* Every input has reached its end offset. */
     atomic_bool congested;       /* It waits for the session. The coordinator clears this. */
     atomic_bool short_of_memory; /* It waits for a checkpoint. The coordinator clears this. */
-    atomic_bool needs_commit;    /* It waits for a commit to take its dead letters. */
+    atomic_bool needs_commit;    /* It waits for a commit: of its dead letters, or for a replay. */
+    atomic_bool stuck;           /* At a record that fails the query; the judge says why. */
     atomic_bool failed;          /* For good; `failure` says why. */
     Error failure;
 
@@ -72,7 +85,11 @@ typedef struct Task {
     Merge merge;
     OperatorContext context;
     Outbox outbox;
-    DeadLetters dead_letters;
+    const TopicLimit *output_limit; /* NULL if it writes no topic. */
+    Judge judge;
+    Guard guard;
+    bool is_retracing;
+    Replayer replayer;
 } Task;
 
 /* Opens the task's state. `edges` is NULL if its stores have no changelogs. The caller frees

@@ -6,6 +6,7 @@
 #include "planner/properties.h"
 #include "planner/refusal.h"
 #include "server/document.h"
+#include "server/error_settings.h"
 #include "server/names.h"
 #include "server/query_options.h"
 #include "server/statements/handlers.h"
@@ -159,6 +160,7 @@ static Status prepare_query(Execution *execution, const Plan *plan, const Source
     command->incarnation = names_random_id();
     command->settings =
         query_overrides(execution->settings, engine->settings, arena, &command->setting_count);
+    TRY(error_settings_add_properties(execution->statement, plan, arena, command, err));
     /* A SOURCE table holds all of its topic, whatever auto.offset.reset says. */
     if (execution->rehearsal != NULL || plan->sink == NULL)
         return STATUS_OK;
@@ -269,8 +271,8 @@ Status run_create_as_select(Execution *execution, Error *err)
     if (holder != NULL)
         TRY(replace_check_sink(execution, holder, plan->sink, err));
     TRY(check_topics(execution, plan, err));
-    TRY(ensure_topic(execution, plan->sink, plan, err));
     TRY(prepare_query(execution, plan, plan->sink, &command, err));
+    TRY(ensure_topic(execution, plan->sink, plan, err));
     return submit_query(execution, plan, &command, err);
 }
 

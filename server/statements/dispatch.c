@@ -66,6 +66,8 @@ static const struct {
     [AST_SHOW_PROPERTIES] = {.run = run_show_properties, .needs_no_rehearsal = true},
     [AST_SHOW_TYPES] = {.run = run_show_types, .needs_no_rehearsal = true},
     [AST_SHOW_VARIABLES] = {.run = run_show_variables, .needs_no_rehearsal = true},
+    [AST_SHOW_DEAD_LETTERS] = {.run = run_show_dead_letters},
+    [AST_REPLAY_DEAD_LETTERS] = {.run = run_replay_dead_letters},
     [AST_DESCRIBE_SOURCE] = {.run = run_describe_source},
     [AST_DESCRIBE_SOURCES] = {.run = run_describe_sources, .needs_no_rehearsal = true},
     [AST_DESCRIBE_FUNCTION] = {.run = run_describe_function},

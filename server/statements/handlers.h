@@ -22,6 +22,10 @@ StatementHandler run_insert_select;
 /* create_topic.c */
 StatementHandler run_create_topic;
 
+/* dead_letters.c */
+StatementHandler run_show_dead_letters;
+StatementHandler run_replay_dead_letters;
+
 /* drop.c */
 StatementHandler run_drop_source;
 StatementHandler run_terminate;

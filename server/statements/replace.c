@@ -1,5 +1,6 @@
 #include "server/statements/replace.h"
 
+#include "server/error_settings.h"
 #include "server/query_options.h"
 
 /* `err` holds the reason. */
@@ -116,6 +117,7 @@ Status replace_plan_query(Execution *execution, const Entry *holder, Command *co
         execution_warn(execution, upgrade->warnings.items[i]);
     command->settings = query_overrides(execution->settings, execution->engine->settings, arena,
                                         &command->setting_count);
+    TRY(error_settings_add_properties(execution->statement, *plan, arena, command, err));
     warn_of_dropped_settings(execution, &holder->command, command);
     return STATUS_OK;
 }

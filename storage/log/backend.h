@@ -12,6 +12,7 @@ typedef struct LogOps {
     Status (*create_topic)(Log *log, const LogTopic *topic, const LogSetting *settings,
                            size_t setting_count, Error *err);
     Status (*describe_topic)(Log *log, const char *name, LogTopic *topic, Error *err);
+    Status (*size_limit)(Log *log, const char *name, LogSizeLimit *limit, Error *err);
     Status (*delete_topic)(Log *log, const char *name, Error *err);
     /* In any order. */
     Status (*list_topics)(Log *log, Arena *arena, LogTopic **topics, size_t *count, Error *err);
@@ -53,9 +54,6 @@ enum {
     LOG_FETCH_RECORDS = 1000,
     LOG_TOPIC_NAME_MAX_BYTES = 249,
 };
-
-/* Whether Kafka allows a topic this name. */
-bool log_topic_name_is_valid(const char *name);
 
 /* Failures that both logs word alike. Like error_set, each is worth STATUS_ERROR. */
 #define log_error_no_topic(err, topic) \

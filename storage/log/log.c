@@ -62,6 +62,13 @@ Status log_describe_topic(Log *log, const char *name, LogTopic *topic, Error *er
     return log->ops->describe_topic(log, name, topic, err);
 }
 
+Status log_topic_size_limit(Log *log, const char *name, LogSizeLimit *limit, Error *err)
+{
+    *limit = (LogSizeLimit){.bytes = INT32_MAX};
+    TRY(check_may_exist(name, err));
+    return log->ops->size_limit(log, name, limit, err);
+}
+
 Status log_delete_topic(Log *log, const char *name, Error *err)
 {
     TRY(check_may_exist(name, err));

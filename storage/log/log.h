@@ -57,6 +57,18 @@ Status log_create_topic(Log *log, const LogTopic *topic, const LogSetting *setti
 Status log_describe_topic(Log *log, const char *name, LogTopic *topic, Error *err);
 Status log_delete_topic(Log *log, const char *name, Error *err);
 
+/* Whether Kafka allows a topic this name. */
+bool log_topic_name_is_valid(const char *name);
+
+/* The largest record that can be written, as log_record_size measures it. */
+typedef struct LogSizeLimit {
+    uint32_t bytes;
+    bool is_producers; /* The producer's message.max.bytes, since the topic would take more. */
+} LogSizeLimit;
+
+/* *limit is the producer's if the topic's settings may not be read, and also after a failure. */
+Status log_topic_size_limit(Log *log, const char *name, LogSizeLimit *limit, Error *err);
+
 /* Sorted by name. */
 Status log_list_topics(Log *log, Arena *arena, const LogTopic **topics, size_t *count, Error *err);
 

@@ -19,6 +19,22 @@ typedef struct LogRecord {
     int64_t offset; /* Set on records that were read. */
 } LogRecord;
 
+/* The most that Kafka adds to a record in a batch of its own, and to each header. */
+enum {
+    LOG_RECORD_FRAMING_BYTES = 80,
+    LOG_HEADER_FRAMING_BYTES = 10,
+};
+
+/* What counts against a topic's max.message.bytes, before any compression. */
+static inline size_t log_record_size(const LogRecord *record, const LogHeader *headers,
+                                     size_t header_count)
+{
+    size_t size = LOG_RECORD_FRAMING_BYTES + record->key.length + record->value.length;
+    for (size_t i = 0; i < header_count; i++)
+        size += LOG_HEADER_FRAMING_BYTES + headers[i].key.length + headers[i].value.length;
+    return size;
+}
+
 /* Owns copies of its records. Start with {.topic, .partition}; the topic is borrowed. */
 typedef struct LogBatch {
     const char *topic;

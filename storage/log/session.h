@@ -25,6 +25,7 @@ typedef struct LogSessionOptions {
     Waker waker;         /* Woken when log_session_poll has something to do. */
     bool exactly_once;   /* The embedded log always is. */
     int64_t commit_interval_ms; /* How long a transaction may rightly stay open. */
+    size_t most_batch_bytes; /* The least size limit of the topics that it writes; 0 if unknown. */
 } LogSessionOptions;
 
 /* Options are copied. On Kafka it looks up `topics`, and so can block and fail as log.h's calls do.

@@ -7,6 +7,7 @@
 
 #include "base/buffer.h"
 #include "base/error.h"
+#include "base/vector.h"
 
 typedef struct Store Store;
 
@@ -28,6 +29,29 @@ bool store_entry_changed(const StoreEntry *entry);
 
 /* An absent value deletes. `value` must not point into the entry. */
 void store_write(Store *store, StoreEntry *entry, Bytes value);
+
+/* The longest changelog record, as its key's and value's bytes, that the writes since the last call
+ * would make. */
+size_t store_take_longest_write(Store *store);
+
+typedef struct StoreUndo StoreUndo;
+
+/* What it takes to undo writes, to any number of stores. A zeroed one is empty. Empty it before
+ * their State seals or ends its turn. */
+typedef struct StoreJournal {
+    VECTOR(StoreUndo) writes;
+    Buffer old_values;
+} StoreJournal;
+
+/* Writes are noted in `journal` until it is set to NULL again. */
+void store_set_journal(Store *store, StoreJournal *journal);
+
+/* Undoes the writes that were noted since `writes.count` was `count`. */
+void store_journal_roll_back(StoreJournal *journal, size_t count);
+
+/* Empties it, and lets its writes stand. */
+void store_journal_clear(StoreJournal *journal);
+void store_journal_free(StoreJournal *journal);
 
 /* From `from` up to but not including `to`; an absent bound is open. */
 typedef struct StoreRange {

@@ -21,6 +21,8 @@ typedef struct Working {
     size_t last_value_length; /* A guess at the room that a new key needs. */
     TreeCursor cursor;        /* In the turn's snapshot, once a scan has opened it. */
     DeletedRuns runs;
+    size_t longest_write;
+    StoreJournal *journal;
 
     size_t absent_after_purge;
     /* What an eviction that ran out of candidates left, and how far LMDB had got by then. */

@@ -64,9 +64,66 @@ bool store_entry_changed(const StoreEntry *entry)
     return entry->changed;
 }
 
+struct StoreUndo {
+    Working *working;
+    StoreEntry *entry;
+    size_t value_start; /* In the journal's old values, which it ends. */
+    bool had_value;
+    bool was_changed;
+};
+
+__attribute__((noinline)) static void note_write(Working *working, StoreEntry *entry)
+{
+    StoreJournal *journal = working->journal;
+    VECTOR_PUSH(&journal->writes, (StoreUndo){working, entry, journal->old_values.length,
+                                              entry_has_value(entry), entry->changed});
+    buffer_append_bytes(&journal->old_values, entry_value(entry));
+}
+
+void store_set_journal(Store *store, StoreJournal *journal)
+{
+    store->working.journal = journal;
+}
+
+void store_journal_roll_back(StoreJournal *journal, size_t count)
+{
+    while (journal->writes.count > count) {
+        const StoreUndo *undo = &journal->writes.items[--journal->writes.count];
+        Bytes value = bytes_after(buffer_bytes(&journal->old_values), undo->value_start);
+        table_write(&undo->working->table, undo->entry, undo->had_value ? value : BYTES_ABSENT);
+        journal->old_values.length = undo->value_start;
+        undo->entry->changed = undo->was_changed;
+        undo->working->changed.count -= !undo->was_changed;
+    }
+}
+
+void store_journal_clear(StoreJournal *journal)
+{
+    journal->writes.count = 0;
+    journal->old_values.length = 0;
+}
+
+void store_journal_free(StoreJournal *journal)
+{
+    VECTOR_FREE(&journal->writes);
+    buffer_free(&journal->old_values);
+}
+
+size_t store_take_longest_write(Store *store)
+{
+    size_t length = store->working.longest_write;
+    store->working.longest_write = 0;
+    return length;
+}
+
 void store_write(Store *store, StoreEntry *entry, Bytes value)
 {
     Working *working = &store->working;
+    if (__builtin_expect(working->journal != NULL, 0))
+        note_write(working, entry);
+    size_t length = sizeof(uint8_t) + entry->key_length + value.length; /* With the version. */
+    if (length > working->longest_write)
+        working->longest_write = length;
     if (!entry->changed) {
         entry->changed = true;
         entry->had_value = entry_has_value(entry);

@@ -99,12 +99,16 @@ def test_a_dead_letter_keeps_the_bytes_and_headers_that_kcat_wrote(kafka_server,
 def test_a_bad_record_too_large_to_copy_does_not_stop_the_query(kafka_server, kcat):
     server = kafka_server
     topic = server.declare("STREAM numbers (n INT)", partitions=1)
-    query_id = server.start_query("CREATE STREAM copies AS SELECT * FROM numbers;")
+    letters = server.topic("letters")
+    server.execute(f"""
+        CREATE TOPIC '{letters}' WITH (PARTITIONS=1);
+        CREATE STREAM copies WITH (DEAD_LETTER_TOPIC='{letters}') AS SELECT * FROM numbers;
+    """)
     kcat.produce(topic, ["x" * NEARLY_TOO_LARGE, '{"n": 2}'], *LARGE_RECORDS)
     server.flush()
 
     assert [r["value"]["N"] for r in server.read(server.topic("copies"))] == [2]
-    [headers] = kcat.headers(server.application_id(query_id) + "-dlt")
+    [headers] = kcat.headers(letters)
     assert headers["__streams.errors.offset"] == "0"
     assert headers["__weir.errors.omitted.bytes"] == str(NEARLY_TOO_LARGE)
 
@@ -135,7 +139,7 @@ def test_only_a_result_that_the_broker_would_refuse_is_too_large(kafka_server, k
     query_id = server.start_query("CREATE STREAM doubled AS SELECT t + t AS t FROM texts;")
     failure = server.await_failure(query_id)
     assert server.topic("doubled") in failure
-    assert "producer.message.max.bytes" in failure
+    assert "the topic's max.message.bytes" in failure
 
 
 def test_the_server_waits_for_an_unreachable_broker(new_server, tmp_path):

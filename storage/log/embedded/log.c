@@ -73,6 +73,14 @@ static Status describe_topic(Log *log, const char *name, LogTopic *topic, Error 
     return STATUS_OK;
 }
 
+static Status size_limit(Log *log, const char *name, LogSizeLimit *limit, Error *err)
+{
+    TopicWork work = {.tables = tables_of(log), .name = name};
+    TRY(tables_read(work.tables, get_topic, &work, err));
+    limit->bytes = (uint32_t)work.topic.settings[TOPIC_MAX_MESSAGE_BYTES];
+    return STATUS_OK;
+}
+
 static int remove_topic(void *context, MDB_txn *txn, Error *err)
 {
     TopicWork *work = context;
@@ -257,6 +265,7 @@ static const LogOps embedded_ops = {
     .cluster_id = cluster_id,
     .create_topic = create_topic,
     .describe_topic = describe_topic,
+    .size_limit = size_limit,
     .delete_topic = delete_topic,
     .list_topics = list_topics,
     .topic_edges = topic_edges,

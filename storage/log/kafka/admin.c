@@ -1,6 +1,7 @@
-/* Changes to the cluster: creating and deleting topics, records and groups. */
+/* Admin requests: creating and deleting topics, records and groups, and reading settings. */
 #include "base/check.h"
 #include "base/clock.h"
+#include "base/text_number.h"
 #include "storage/log/kafka/kafka.h"
 
 enum {
@@ -115,6 +116,56 @@ Status kafka_create_topic(Log *base, const LogTopic *topic, const LogSetting *se
     if (status != STATUS_OK)
         return log_error_topic_exists(err, topic->name);
     return await_leaders(base, topic->name, err);
+}
+
+static LogSizeLimit producer_limit(KafkaLog *log)
+{
+    char text[32];
+    size_t size = sizeof text;
+    CHECK(pthread_rwlock_rdlock(&log->appender_lock) == 0);
+    CHECK(rd_kafka_conf_get(rd_kafka_conf(log->appender->handle), "message.max.bytes", text,
+                            &size) == RD_KAFKA_CONF_OK);
+    CHECK(pthread_rwlock_unlock(&log->appender_lock) == 0);
+    int64_t bytes;
+    CHECK(text_integer_parse(bytes_of(text), 0, INT32_MAX, &bytes));
+    return (LogSizeLimit){(uint32_t)bytes, true};
+}
+
+static void take_topic_limit(AdminCall *call, LogSizeLimit *limit)
+{
+    size_t count;
+    const rd_kafka_ConfigResource_t **topics = rd_kafka_DescribeConfigs_result_resources(
+        rd_kafka_event_DescribeConfigs_result(call->result), &count);
+    call->code = count == 1 ? rd_kafka_ConfigResource_error(topics[0]) : RD_KAFKA_RESP_ERR__BAD_MSG;
+    if (call->code != RD_KAFKA_RESP_ERR_NO_ERROR)
+        return;
+    const rd_kafka_ConfigEntry_t **entries = rd_kafka_ConfigResource_configs(topics[0], &count);
+    for (size_t i = 0; i < count; i++) {
+        const char *value = rd_kafka_ConfigEntry_value(entries[i]);
+        int64_t bytes;
+        if (strcmp(rd_kafka_ConfigEntry_name(entries[i]), "max.message.bytes") == 0 &&
+            value != NULL && text_integer_parse(bytes_of(value), 0, limit->bytes, &bytes))
+            *limit = (LogSizeLimit){(uint32_t)bytes, false};
+    }
+}
+
+Status kafka_size_limit(Log *base, const char *name, LogSizeLimit *limit, Error *err)
+{
+    KafkaLog *log = (KafkaLog *)base;
+    *limit = producer_limit(log);
+    AdminCall call;
+    TRY(call_begin(&call, log, err));
+    rd_kafka_ConfigResource_t *request = rd_kafka_ConfigResource_new(RD_KAFKA_RESOURCE_TOPIC, name);
+    CHECK(request != NULL);
+    rd_kafka_DescribeConfigs(call.client->handle, &request, 1, call.options, call.queue);
+    rd_kafka_ConfigResource_destroy(request);
+    if (call_await(&call))
+        take_topic_limit(&call, limit);
+    if (call.code == RD_KAFKA_RESP_ERR_TOPIC_AUTHORIZATION_FAILED)
+        call.code = RD_KAFKA_RESP_ERR_NO_ERROR;
+    if (call_end(&call, "read the settings of topic", name, err) != STATUS_OK)
+        return err->kind == ERROR_NOT_FOUND ? log_error_no_topic(err, name) : STATUS_ERROR;
+    return STATUS_OK;
 }
 
 Status kafka_delete_topic(Log *base, const char *name, Error *err)

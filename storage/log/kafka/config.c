@@ -31,7 +31,9 @@ static const LogSetting consumer_settings[] = {
 static const LogSetting producer_settings[] = {
     {"enable.idempotence", "true"},
     {"acks", "all"},
-    {"message.max.bytes", "1048588"}, /* A broker's default; librdkafka's own is a little less. */
+    /* About the largest request that a broker takes, so that it is each topic's limit that counts.
+     */
+    {"message.max.bytes", "100000000"},
     {"queue.buffering.max.messages", "2147483647"},
     {"queue.buffering.max.kbytes", "2147483647"},
 };

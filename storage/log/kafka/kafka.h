@@ -50,6 +50,7 @@ Status kafka_topic_edges(Log *base, const char *name, LogEdge edge, Arena *arena
 
 Status kafka_create_topic(Log *base, const LogTopic *topic, const LogSetting *settings,
                           size_t setting_count, Error *err);
+Status kafka_size_limit(Log *base, const char *name, LogSizeLimit *limit, Error *err);
 Status kafka_delete_topic(Log *base, const char *name, Error *err);
 Status kafka_purge(Log *base, const LogPosition *positions, size_t count, Error *err);
 Status kafka_delete_group(Log *base, const char *group, Error *err);

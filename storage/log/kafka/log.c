@@ -20,6 +20,7 @@ static const LogOps kafka_ops = {
     .cluster_id = kafka_cluster_id,
     .create_topic = kafka_create_topic,
     .describe_topic = kafka_describe_topic,
+    .size_limit = kafka_size_limit,
     .delete_topic = kafka_delete_topic,
     .list_topics = kafka_list_topics,
     .topic_edges = kafka_topic_edges,

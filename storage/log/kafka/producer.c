@@ -14,9 +14,9 @@ Status kafka_refusal(KafkaClient *producer, rd_kafka_resp_err_t code, const char
     kafka_fill_error(producer, code, too_large ? "a record or a batch is too large" : NULL, err,
                      "cannot write to topic '%s'", topic);
     if (too_large)
-        error_fill_hint(err, "Raise both the topic's max.message.bytes and the server's "
-                             "producer.message.max.bytes. If no single record is large, lower "
-                             "producer.batch.size instead.");
+        error_fill_hint(err, "Raise the topic's max.message.bytes, and the server's "
+                             "producer.message.max.bytes if that is set. If no single record is "
+                             "large, lower producer.batch.size instead.");
     return STATUS_ERROR;
 }
 

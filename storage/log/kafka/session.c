@@ -16,6 +16,7 @@ enum {
     LEAST_PARTITION_BYTES = 512 << 10,
     MOST_PARTITION_BYTES = 16 << 20,
     MOST_FETCH_BYTES = 1 << 20,
+    MOST_BATCH_BYTES = 1000000,
     QUEUED_RECORD_BYTES = 512, /* What a small record costs in a prefetch queue. */
     COMMITTED_TIMEOUT_MS = 1000,
     TRANSACTION_TIMEOUT_MS = 10000, /* Beyond the time between commits. */
@@ -101,14 +102,21 @@ static Status subscribe(KafkaSession *session, const LogSessionOptions *options,
 static Status open_producer(KafkaSession *session, const LogSessionOptions *options, Error *err)
 {
     const KafkaLogOptions *log_options = &session->log->options;
+    Arena *arena = &session->event_arena;
+    /* A topic's limit applies to a whole batch, and librdkafka does not split a refused one. */
+    size_t batch_bytes = options->most_batch_bytes;
+    if (batch_bytes == 0 || batch_bytes > MOST_BATCH_BYTES)
+        batch_bytes = MOST_BATCH_BYTES;
+    LogSetting batch_size = {"batch.size", arena_format(arena, "%zu", batch_bytes)};
     if (!options->exactly_once) {
         /* Records wait for a broker that is away for as long as the group keeps this member. */
-        KafkaRole role = {RD_KAFKA_PRODUCER, &(LogSetting){"message.timeout.ms", "0"}, 1};
+        LogSetting settings[] = {batch_size, {"message.timeout.ms", "0"}};
+        KafkaRole role = {RD_KAFKA_PRODUCER, settings, COUNT_OF(settings)};
         return kafka_client_open(log_options, &role, session->waker, &session->producer, err);
     }
     CHECK(log_options->instance_id != NULL);
-    Arena *arena = &session->event_arena;
     LogSetting settings[] = {
+        batch_size,
         {"transactional.id",
          arena_format(arena, "%s-%s", session->group, log_options->instance_id)},
         {"transaction.timeout.ms",

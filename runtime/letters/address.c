@@ -1,0 +1,77 @@
+#include "runtime/letters/address.h"
+
+#include "runtime/formats/window_key.h"
+
+/* Whether the step emits rows from its store as time passes, with no record to blame for them. */
+static bool emits_stored_rows(const PlanNode *node)
+{
+    return node->kind == PLAN_STREAM_JOIN ||
+           (node->kind == PLAN_AGGREGATE && node->aggregate.window.emit_final);
+}
+
+static bool find_in_stage(const Stage *stage, const char *topic, LetterAddress *address)
+{
+    for (size_t i = 0; i < stage->inputs.count; i++) {
+        const StageInput *input = &stage->inputs.items[i];
+        if (strcmp(input->topic, topic) == 0) {
+            *address = (LetterAddress){stage, input->node, input->topic, 0};
+            return true;
+        }
+    }
+    for (size_t i = 0; i < stage->stores.count; i++) {
+        const char *changelog = stage->stores.items[i].changelog_topic;
+        if (emits_stored_rows(stage->store_nodes.items[i]) && strcmp(changelog, topic) == 0) {
+            *address = (LetterAddress){stage, stage->store_nodes.items[i], changelog, 0};
+            return true;
+        }
+    }
+    return false;
+}
+
+static Status find_step(const Letter *letter, const Topology *topology, LetterAddress *address,
+                        Error *err)
+{
+    const Plan *plan = topology->plan;
+    const char *topic = letter->notes[NOTE_TOPIC];
+    if (topic == NULL && plan->source_count > 1)
+        return error_set(err, ERROR_RECORD,
+                         "it has no __streams.errors.topic header, and the query reads several");
+    if (topic == NULL)
+        topic = plan->sources[0]->topic;
+    for (size_t i = 0; i < topology->stage_count; i++) {
+        if (find_in_stage(&topology->stages[i], topic, address))
+            return STATUS_OK;
+    }
+    return error_set(err, ERROR_RECORD, "it came from topic %s, which the query does not read",
+                     topic);
+}
+
+static int32_t partition_for_key(const Source *source, Bytes key, int32_t task_count)
+{
+    Window window;
+    if (key.data == NULL ||
+        (source->window_kind != WINDOW_NONE && !window_key_split(source, &key, &window)))
+        return 0;
+    return log_partition_for_key(key, task_count);
+}
+
+Status letter_address(const Letter *letter, const Topology *topology, const int32_t *task_counts,
+                      LetterAddress *address, Error *err)
+{
+    TRY(find_step(letter, topology, address, err));
+    int32_t task_count = task_counts[address->stage - topology->stages];
+    int64_t key_hash = letter_hash(letter->record.key);
+    bool has_new_key = letter->notes[NOTE_OMITTED_BYTES] == NULL &&
+                       letter_number(letter, NOTE_KEY_HASH, key_hash) != key_hash;
+    int64_t partition = letter_number(letter, NOTE_PARTITION, -1);
+    if (partition >= 0 && partition < task_count && !has_new_key)
+        address->partition = (int32_t)partition;
+    else if (address->node->kind == PLAN_SOURCE)
+        address->partition =
+            partition_for_key(address->node->source.source, letter->record.key, task_count);
+    else if (task_count > 1)
+        return error_set(err, ERROR_RECORD,
+                         "an intermediate row must keep its key and its "
+                         "__streams.errors.partition header");
+    return STATUS_OK;
+}

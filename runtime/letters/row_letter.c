@@ -1,0 +1,113 @@
+#include "runtime/letters/row_letter.h"
+
+#include <strings.h>
+
+#include "runtime/formats/json/decoder.h"
+#include "runtime/formats/json/writer.h"
+
+static bool is_taken(const Column *columns, size_t count, const char *name)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (strcasecmp(columns[i].name, name) == 0)
+            return true;
+    }
+    return false;
+}
+
+/* The columns from `first` up to `end`. Both sides of a join may have a column of one name, so a
+ * name that is taken gets a number. */
+static Schema name_members(Schema row, size_t first, size_t end, Arena *arena)
+{
+    Column *columns = ARENA_ARRAY(arena, Column, end - first);
+    for (size_t i = 0; i < end - first; i++) {
+        columns[i] = row.columns[first + i];
+        for (size_t number = 2; is_taken(columns, i, columns[i].name); number++)
+            columns[i].name = arena_format(arena, "%s_%zu", row.columns[first + i].name, number);
+    }
+    return (Schema){columns, end - first};
+}
+
+static Bytes write_object(Schema row, size_t first, size_t end, const Value *columns, Arena *arena)
+{
+    Schema members = name_members(row, first, end, arena);
+    Buffer out = {0};
+    buffer_append_byte(&out, '{');
+    for (size_t i = 0; i < members.count; i++) {
+        buffer_append_text(&out, i > 0 ? "," : "");
+        json_write_string(&out, bytes_of(members.columns[i].name), JSON_STYLE_RECORD);
+        buffer_append_byte(&out, ':');
+        json_write_value(&out, members.columns[i].type, columns[first + i], JSON_STYLE_RECORD);
+    }
+    buffer_append_byte(&out, '}');
+    Bytes text = arena_copy_bytes(arena, buffer_bytes(&out));
+    buffer_free(&out);
+    return text;
+}
+
+void row_letter_write(Letter *letter, const PlanNode *node, const Row *row, Arena *arena)
+{
+    Schema schema = node->schema;
+    size_t key_count = schema_part(schema, COLUMN_KEY).count;
+    letter->record = (LogRecord){.timestamp_ms = row->timestamp_ms};
+    if (!row->no_key)
+        letter->record.key = write_object(schema, 0, key_count, row->columns, arena);
+    if (!row->no_value)
+        letter->record.value = write_object(schema, key_count, schema.count, row->columns, arena);
+    if (row->previous != NULL)
+        letter->notes[NOTE_PREVIOUS] =
+            write_object(schema, 0, schema.count, row->previous, arena).data;
+    if (node->windowed) {
+        letter_set_number(letter, NOTE_WINDOW_START, row->window.start_ms, arena);
+        letter_set_number(letter, NOTE_WINDOW_END, row->window.end_ms, arena);
+    }
+}
+
+static Status read_object(Bytes text, Schema row, size_t first, size_t end, Arena *arena,
+                          Value *columns, bool *is_null, Error *err)
+{
+    *is_null = true;
+    if (text.data == NULL)
+        return STATUS_OK;
+    JsonDecoder *decoder =
+        json_decoder_new(name_members(row, first, end, arena), false, NULL, arena);
+    return json_decode(decoder, text, arena, columns + first, is_null, err);
+}
+
+static Status read_previous(const char *text, Schema schema, Arena *arena, Row *row, Error *err)
+{
+    Value *columns = ARENA_ARRAY(arena, Value, schema.count);
+    bool is_null;
+    if (read_object(bytes_of(text), schema, 0, schema.count, arena, columns, &is_null, err) !=
+        STATUS_OK)
+        return error_wrap(err, "the previous row");
+    row->previous = is_null ? NULL : columns;
+    return STATUS_OK;
+}
+
+Status row_letter_read(const Letter *letter, const PlanNode *node, Arena *arena, Row *row,
+                       Error *err)
+{
+    Schema schema = node->schema;
+    size_t key_count = schema_part(schema, COLUMN_KEY).count;
+    Value *columns = ARENA_ARRAY(arena, Value, schema.count);
+    const LogRecord *record = &letter->record;
+    *row = (Row){
+        .columns = columns,
+        .timestamp_ms = record->timestamp_ms,
+        .window = {letter_number(letter, NOTE_WINDOW_START, 0),
+                   letter_number(letter, NOTE_WINDOW_END, 0)},
+    };
+    if (row->timestamp_ms < 0)
+        return error_set(err, ERROR_RECORD, "the letter has no timestamp");
+    if (node->windowed && letter->notes[NOTE_WINDOW_START] == NULL)
+        return error_set(err, ERROR_RECORD, "the letter has lost the headers that hold its window");
+    if (read_object(record->key, schema, 0, key_count, arena, columns, &row->no_key, err) !=
+        STATUS_OK)
+        return error_wrap(err, "key");
+    if (read_object(record->value, schema, key_count, schema.count, arena, columns, &row->no_value,
+                    err) != STATUS_OK)
+        return error_wrap(err, "value");
+    if (letter->notes[NOTE_PREVIOUS] == NULL)
+        return STATUS_OK;
+    return read_previous(letter->notes[NOTE_PREVIOUS], schema, arena, row, err);
+}
