@@ -166,6 +166,9 @@ START_TEST(columns_are_found_by_name_and_may_be_wider)
     ck_assert_str_eq(read_as(schema, columns, payload), "2.0,\"1\",\"true\",1.5,null");
     ASSERT_HAS(read_as(schema, SCHEMA({"B", SIMPLE(INT)}), payload),
                "column B: type INTEGER does not go with the field `bool b`");
+    ASSERT_HAS(read_as(PROTO3 "message M { int32 id = 1; int32 Id = 2; }",
+                       SCHEMA({"ID", SIMPLE(INT)}), "00"),
+               "ID could be the field `id` or `Id`");
 }
 END_TEST
 

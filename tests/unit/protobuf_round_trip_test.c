@@ -1,4 +1,7 @@
-/* Random columns and rows, through both Protobuf formats in each way of representing NULL. */
+/* Random columns and rows, through both Protobuf formats in each way of representing NULL, and
+ * random values through the field types that only a user's schema has. */
+#include <inttypes.h>
+
 #include "base/clock.h"
 #include "runtime/formats/json_document.h"
 #include "tests/unit/protobuf_fixture.h"
@@ -157,12 +160,91 @@ START_TEST(every_type_round_trips_with_wrappers)
 }
 END_TEST
 
+typedef struct FieldKind {
+    const char *type;
+    int bits; /* For an integer. */
+    bool is_signed;
+} FieldKind;
+
+/* As a document has it. Every length of varint comes up. */
+static const char *random_literal(uint64_t *seed, FieldKind kind)
+{
+    static const char *const constants[] = {"ZERO", "LOW", "HIGH", "UNKNOWN_ENUM_VALUE_E_-7"};
+    Arena *arena = &format_arena;
+    if (strcmp(kind.type, "E") == 0)
+        return arena_format(arena, "\"%s\"", constants[random_below(seed, COUNT_OF(constants))]);
+    if (strcmp(kind.type, "float") == 0)
+        return arena_format(arena, "%zu.25", random_below(seed, 1 << 20));
+    int width = kind.bits - kind.is_signed;
+    uint64_t bits = unit_random(seed) >> (64 - width);
+    bits >>= random_below(seed, (size_t)width);
+    if (kind.is_signed && random_below(seed, 2) == 0)
+        return arena_format(arena, "%" PRId64, -1 - (int64_t)bits);
+    return arena_format(arena, "%" PRIu64, bits);
+}
+
+static void check_field_kind(uint64_t seed, FieldKind kind)
+{
+    const char *type = kind.type;
+    const ParsedSchema *schema = proto_parsed(arena_format(
+        &format_arena,
+        PROTO3 "message M { oneof o { %s choice = 1; } %s lone = 16; repeated %s packed = 2048;"
+               "  repeated %s loose = 536870911 [packed = false]; map<%s, %s> pairs = 2; }"
+               "enum E { ZERO = 0; LOW = -2147483648; HIGH = 2147483647; }",
+        type, type, type, type, kind.bits > 0 ? type : "int32", type));
+    const char *a = random_literal(&seed, kind);
+    const char *b = random_literal(&seed, kind);
+    const char *text = arena_format(&format_arena,
+                                    "{\"o_0\":{\"choice\":%s},\"lone\":%s,\"packed\":[%s,%s],"
+                                    "\"loose\":[%s,%s],\"pairs\":{\"%s\":%s}}",
+                                    a, b, a, b, b, a, kind.bits > 0 ? a : "1", b);
+    json_object *document;
+    Buffer payload = {0};
+    Buffer again = {0};
+    Error err;
+    ASSERT_OK(json_document_parse(bytes_of(text), &document, &err), &err);
+    ASSERT_OK(
+        language_protobuf.read_document(schema, NULL, document, &format_arena, &payload, &err),
+        &err);
+    ASSERT_OK(language_protobuf.print_document(schema, buffer_bytes(&payload), &format_arena,
+                                               &again, &err),
+              &err);
+    ck_assert_str_eq(take_text(&again), text);
+    json_object_put(document);
+    buffer_free(&payload);
+}
+
+START_TEST(every_kind_of_number_round_trips_in_every_kind_of_field)
+{
+    static const FieldKind kinds[] = {
+        {"int32", 32, true},
+        {"sint32", 32, true},
+        {"sfixed32", 32, true},
+        {"uint32", 32},
+        {"int64", 64, true},
+        {"sint64", 64, true},
+        {"sfixed64", 64, true},
+        {"uint64", 64},
+        {"fixed32", 32},
+        {"fixed64", 64},
+        {"float"},
+        {"E"},
+    };
+    for (uint64_t seed = 1; seed <= SCHEMAS; seed++) {
+        for (size_t i = 0; i < COUNT_OF(kinds); i++)
+            check_field_kind(seed, kinds[i]);
+        format_fixture_free();
+    }
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     const TTest *tests[] = {
         every_type_round_trips_with_defaults_for_null,
         every_type_round_trips_with_optional_fields,
         every_type_round_trips_with_wrappers,
+        every_kind_of_number_round_trips_in_every_kind_of_field,
     };
     return format_suite("protobuf_round_trip", tests, COUNT_OF(tests));
 }

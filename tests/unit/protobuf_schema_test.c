@@ -127,6 +127,31 @@ START_TEST(names_resolve_from_the_innermost_scope_and_through_imports)
 }
 END_TEST
 
+START_TEST(an_import_need_be_complete_only_where_it_is_used)
+{
+    SchemaText rules = {PROTO2 "package rules; import 'google/protobuf/descriptor.proto';"
+                               "import 'google/protobuf/go_features.proto';"
+                               "message Rule { optional google.protobuf.FieldOptions on = 1; }"};
+    SchemaText text = {PROTO3 "import 'rules.proto'; import 'confluent/types/decimal.proto';"
+                              "message M { confluent.type.Decimal n = 1 [(rules.rule).min = 1]; }",
+                       (SchemaImport[]){{"rules.proto", &rules}}, 1};
+    ck_assert_str_eq(inferred_from(&text, NULL), "STRUCT<`n` DECIMAL(64, 0)>");
+    text.text = PROTO3 "import 'rules.proto'; message M { rules.Rule rule = 1; }";
+    ASSERT_HAS(inferred_from(&text, NULL), "in the import rules.proto: line 1");
+    ASSERT_HAS(inferred_from(&text, NULL), "unknown type google.protobuf.FieldOptions");
+}
+END_TEST
+
+START_TEST(schemas_whose_message_indexes_differ_are_not_the_same)
+{
+    ck_assert_str_ne(canonical(PROTO3 "message M { map<string, bool> m = 1; message N {} }"),
+                     canonical(PROTO3 "message M { repeated MEntry m = 1;"
+                                      "  message MEntry { option map_entry = true;"
+                                      "    string key = 1; bool value = 2; }"
+                                      "  message N {} }"));
+}
+END_TEST
+
 START_TEST(a_bad_schema_is_refused_with_its_place)
 {
     static const char *const cases[][2] = {
@@ -271,6 +296,8 @@ Suite *test_suite(void)
         what_does_not_bear_on_records_is_passed_over,
         types_are_inferred_as_ksqldb_does,
         names_resolve_from_the_innermost_scope_and_through_imports,
+        an_import_need_be_complete_only_where_it_is_used,
+        schemas_whose_message_indexes_differ_are_not_the_same,
         a_bad_schema_is_refused_with_its_place,
         depth_and_size_are_bounded,
         schemas_are_generated_with_ksqldbs_names,

@@ -15,15 +15,14 @@ typedef struct Candidate {
 typedef VECTOR(Candidate) Candidates;
 
 /* Each search starts where the last one ended, since both sides mostly have the same order. */
-static void match_with(int (*compare)(const char *, const char *), const Type *type,
-                       Candidates *candidates, const Candidate **matches)
+static void match_exactly(const Type *type, Candidates *candidates, Candidate **matches)
 {
     size_t at = 0;
     for (size_t slot = 0; slot < type->field_count; slot++) {
         for (size_t tried = 0; tried < candidates->count && matches[slot] == NULL; tried++) {
             Candidate *candidate = &candidates->items[at];
             at = (at + 1) % candidates->count;
-            if (!candidate->is_taken && compare(candidate->name, type->fields[slot].name) == 0) {
+            if (!candidate->is_taken && strcmp(candidate->name, type->fields[slot].name) == 0) {
                 candidate->is_taken = true;
                 matches[slot] = candidate;
             }
@@ -31,13 +30,32 @@ static void match_with(int (*compare)(const char *, const char *), const Type *t
     }
 }
 
-/* The candidate for each of the STRUCT's fields, or NULL. */
-static const Candidate **match(const Type *type, Candidates *candidates, Arena *arena)
+static Status match_in_any_case(const char *name, Candidates *candidates, Candidate **found,
+                                Error *err)
 {
-    const Candidate **matches = ARENA_ARRAY(arena, const Candidate *, type->field_count);
-    match_with(strcmp, type, candidates, matches);
-    match_with(strcasecmp, type, candidates, matches);
-    return matches;
+    for (size_t i = 0; i < candidates->count; i++) {
+        Candidate *candidate = &candidates->items[i];
+        if (candidate->is_taken || strcasecmp(candidate->name, name) != 0)
+            continue;
+        if (*found != NULL)
+            return error_set(err, ERROR_STATEMENT,
+                             "%s could be the field `%s` or `%s`; declare it as one of them", name,
+                             (*found)->name, candidate->name);
+        candidate->is_taken = true;
+        *found = candidate;
+    }
+    return STATUS_OK;
+}
+
+/* Finds the candidate for each of the STRUCT's fields, or leaves NULL. */
+static Status match(const Type *type, Candidates *candidates, Candidate **matches, Error *err)
+{
+    match_exactly(type, candidates, matches);
+    for (size_t slot = 0; slot < type->field_count; slot++) {
+        if (matches[slot] == NULL)
+            TRY(match_in_any_case(type->fields[slot].name, candidates, &matches[slot], err));
+    }
+    return STATUS_OK;
 }
 
 static ProtoBindings bindings_new(const ProtoMessage *message, size_t slot_count, Arena *arena)
@@ -74,7 +92,8 @@ static Status bind_oneof(const ProtoMessage *message, const ProtoOneof *oneof, T
         if (field->oneof == oneof)
             VECTOR_PUSH_IN(arena, &candidates, (Candidate){.name = field->name, .field = field});
     }
-    const Candidate **matches = match(whole.type, &candidates, arena);
+    Candidate **matches = ARENA_ARRAY(arena, Candidate *, whole.type->field_count);
+    TRY(match(whole.type, &candidates, matches, err));
     for (size_t i = 0; i < whole.type->field_count; i++) {
         TypeField choice = whole.type->fields[i];
         if (matches[i] == NULL) {
@@ -101,7 +120,8 @@ Status proto_bind_struct(const ProtoMessage *message, const Type *type, Arena *a
         VECTOR_PUSH_IN(arena, &candidates, (Candidate){.name = field->name, .field = field});
     }
     *bindings = bindings_new(message, type->field_count, arena);
-    const Candidate **matches = match(type, &candidates, arena);
+    Candidate **matches = ARENA_ARRAY(arena, Candidate *, type->field_count);
+    TRY(match(type, &candidates, matches, err));
     for (size_t slot = 0; slot < type->field_count; slot++) {
         TypeField value = type->fields[slot];
         if (matches[slot] == NULL)

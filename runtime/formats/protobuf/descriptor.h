@@ -1,5 +1,5 @@
 /* descriptor.h: a Protobuf schema in memory. A parser fills in what a file says, and link.h fills
- * in the rest, after which nothing changes.
+ * in the rest for the messages that a record can hold, after which nothing changes.
  *
  * Ownership: all of it lives in one arena. Threading: once linked, any thread may read it. */
 #pragma once

@@ -18,7 +18,6 @@ typedef struct LoadedFile {
     const char *path; /* NULL for the schema's own. */
     const SchemaText *text;
     ProtoFile file;
-    size_t first_message_id;
     size_t end_message_id;
 } LoadedFile;
 
@@ -31,7 +30,9 @@ typedef struct Symbol {
 typedef struct Linker {
     ProtoSchema *schema;
     VECTOR(LoadedFile *) files;
-    VECTOR(Symbol) symbols; /* Sorted by name, once all are declared. */
+    VECTOR(Symbol) symbols;  /* Sorted by name, once all are declared. */
+    VECTOR(size_t) used_ids; /* Of the schema's own messages, and of those that they lead to. */
+    bool *is_used;           /* By message id. */
     Arena *arena;
     Error *err;
 } Linker;
@@ -141,7 +142,6 @@ static Status declare_scope(Linker *linker, const ProtoScope *scope, const char 
 static Status load_file(Linker *linker, LoadedFile *loaded)
 {
     TRY(parse_file(linker, loaded));
-    loaded->first_message_id = linker->schema->messages.count;
     TRY(declare_scope(linker, &loaded->file.scope, loaded->file.package, NULL));
     loaded->end_message_id = linker->schema->messages.count;
     for (size_t i = 0; i < loaded->file.imports.count; i++)
@@ -263,6 +263,13 @@ static Status link_default(Linker *linker, ProtoField *field)
     return STATUS_OK;
 }
 
+static void use_message(Linker *linker, size_t id)
+{
+    if (!linker->is_used[id])
+        VECTOR_PUSH_IN(linker->arena, &linker->used_ids, id);
+    linker->is_used[id] = true;
+}
+
 static Status link_field(Linker *linker, const ProtoMessage *owner, ProtoField *field)
 {
     if (field->type_name != NULL) {
@@ -272,6 +279,8 @@ static Status link_field(Linker *linker, const ProtoMessage *owner, ProtoField *
                                field->name, field->type_name);
         field->message = symbol->message;
         field->enumeration = symbol->enumeration;
+        if (field->message != NULL)
+            use_message(linker, field->message->id);
         if (field->type == PROTO_NAMED)
             field->type = symbol->message != NULL ? PROTO_MESSAGE : PROTO_ENUM;
     }
@@ -329,31 +338,39 @@ static void drop_empty_oneofs(ProtoMessage *message)
     message->oneofs.count = kept;
 }
 
-static Status link_file(Linker *linker, LoadedFile *loaded)
+static Status link_message(Linker *linker, ProtoMessage *message)
 {
-    for (size_t id = loaded->first_message_id; id < loaded->end_message_id; id++) {
-        ProtoMessage *message = linker->schema->messages.items[id];
-        for (size_t i = 0; i < message->fields.count; i++)
-            TRY(link_field(linker, message, &message->fields.items[i]));
-        TRY(check_distinct(linker, message, "name", compare_field_names));
-        TRY(check_distinct(linker, message, "number", compare_field_numbers));
-        drop_empty_oneofs(message);
-        message->meaning = proto_meaning_of(message);
-    }
+    for (size_t i = 0; i < message->fields.count; i++)
+        TRY(link_field(linker, message, &message->fields.items[i]));
+    TRY(check_distinct(linker, message, "name", compare_field_names));
+    TRY(check_distinct(linker, message, "number", compare_field_numbers));
+    drop_empty_oneofs(message);
+    message->meaning = proto_meaning_of(message);
     return STATUS_OK;
 }
 
-/* Also visits the files that `step` adds. */
-static Status for_each_file(Linker *linker, Status (*step)(Linker *, LoadedFile *))
+static Status blame_file(const Linker *linker, const LoadedFile *loaded)
 {
-    for (size_t i = 0; i < linker->files.count; i++) {
-        LoadedFile *loaded = linker->files.items[i];
-        if (step(linker, loaded) == STATUS_OK)
+    if (loaded->path == NULL)
+        return STATUS_ERROR;
+    return error_wrap(linker->err, "in the import %s", utf8_excerpt(bytes_of(loaded->path)).text);
+}
+
+/* A file that is imported for its options may use types from Google's that are not built in. No
+ * record holds those, so an import's messages are linked only if a field leads to them. */
+static Status link_used_messages(Linker *linker)
+{
+    linker->is_used = ARENA_ARRAY(linker->arena, bool, linker->schema->messages.count);
+    for (size_t id = 0; id < linker->schema->own_message_count; id++)
+        use_message(linker, id);
+    for (size_t i = 0; i < linker->used_ids.count; i++) {
+        size_t id = linker->used_ids.items[i];
+        if (link_message(linker, linker->schema->messages.items[id]) == STATUS_OK)
             continue;
-        if (loaded->path == NULL)
-            return STATUS_ERROR;
-        return error_wrap(linker->err, "in the import %s",
-                          utf8_excerpt(bytes_of(loaded->path)).text);
+        LoadedFile **owner = linker->files.items;
+        while ((*owner)->end_message_id <= id)
+            owner++;
+        return blame_file(linker, *owner);
     }
     return STATUS_OK;
 }
@@ -363,11 +380,15 @@ Status proto_schema_load(const SchemaText *text, Arena *arena, const ProtoSchema
 {
     Linker linker = {.schema = ARENA_NEW(arena, ProtoSchema), .arena = arena, .err = err};
     add_file(&linker, NULL, text);
-    TRY(for_each_file(&linker, load_file));
-    TRY(sort_symbols(&linker));
-    TRY(for_each_file(&linker, link_file));
+    /* Loading a file adds its imports. */
+    for (size_t i = 0; i < linker.files.count; i++) {
+        if (load_file(&linker, linker.files.items[i]) != STATUS_OK)
+            return blame_file(&linker, linker.files.items[i]);
+    }
     linker.schema->file = &linker.files.items[0]->file;
     linker.schema->own_message_count = linker.files.items[0]->end_message_id;
+    TRY(sort_symbols(&linker));
+    TRY(link_used_messages(&linker));
     *schema = linker.schema;
     return STATUS_OK;
 }

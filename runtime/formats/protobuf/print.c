@@ -160,11 +160,19 @@ static void print_message(Printer *printer, const ProtoMessage *message)
 
 static void print_scope(Printer *printer, const ProtoScope *scope)
 {
+    bool are_indexes_shifted = false;
     for (size_t i = 0; i < scope->messages.count; i++) {
-        if (scope->messages.items[i]->is_map_entry)
+        const ProtoMessage *message = scope->messages.items[i];
+        are_indexes_shifted |= message->is_map_entry && !message->is_implied;
+        if (message->is_map_entry)
             continue;
         buffer_append_byte(printer->out, '\n');
-        print_message(printer, scope->messages.items[i]);
+        /* A declared entry takes an index, so records differ from those under `map<,>`. */
+        if (are_indexes_shifted) {
+            start_line(printer);
+            buffer_append_format(printer->out, "// Index %zu\n", message->index);
+        }
+        print_message(printer, message);
     }
     for (size_t i = 0; i < scope->enums.count; i++) {
         buffer_append_byte(printer->out, '\n');

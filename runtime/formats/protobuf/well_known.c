@@ -7,10 +7,8 @@ static const struct {
     const char *path;
     const char *text;
 } files[] = {
-    /* Schemas import these two to declare or use options, which need no definition here. */
-    {"google/protobuf/descriptor.proto", GOOGLE_PROTOBUF},
-    {"confluent/meta.proto", "syntax = 'proto3'; package confluent;"},
-
+    /* The path that Confluent's Python client has also used. */
+    {"confluent/types/decimal.proto", "syntax = 'proto3'; import 'confluent/type/decimal.proto';"},
     {"confluent/type/decimal.proto",
      "syntax = 'proto3'; package confluent.type;"
      "message Decimal { bytes value = 1; uint32 precision = 2; int32 scale = 3; }"},
@@ -73,6 +71,8 @@ static const struct {
                  "  google.protobuf.Timestamp end_time = 2; }"},
     {"google/type/latlng.proto",
      GOOGLE_TYPE "message LatLng { double latitude = 1; double longitude = 2; }"},
+    {"google/type/localized_text.proto",
+     GOOGLE_TYPE "message LocalizedText { string text = 1; string language_code = 2; }"},
     {"google/type/money.proto",
      GOOGLE_TYPE "message Money { string currency_code = 1; int64 units = 2; int32 nanos = 3; }"},
     {"google/type/month.proto",
@@ -102,6 +102,12 @@ const char *proto_well_known_file(const char *path)
     for (size_t i = 0; i < COUNT_OF(files); i++) {
         if (strcmp(files[i].path, path) == 0)
             return files[i].text;
+    }
+    /* Clients register no file from these folders. The rest there serve options and reflection. */
+    static const char *const folders[] = {"confluent/", "google/protobuf/"};
+    for (size_t i = 0; i < COUNT_OF(folders); i++) {
+        if (strncmp(path, folders[i], strlen(folders[i])) == 0)
+            return "syntax = 'proto3';";
     }
     return NULL;
 }

@@ -4,7 +4,7 @@
 
 #include "runtime/formats/protobuf/descriptor.h"
 
-/* A .proto text, or NULL. */
+/* A .proto text, which declares nothing for a file of options, or NULL. */
 const char *proto_well_known_file(const char *path);
 
 /* By the message's full name, if it has the fields that go with the name. */
