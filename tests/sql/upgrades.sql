@@ -192,3 +192,19 @@ ASSERT QUERY (SELECT * FROM o) VALUES (1, ARRAY[1, 3]);
 CREATE STREAM alter (add INT, column INT) WITH (kafka_topic='s', format='JSON');
 ALTER STREAM alter ADD COLUMN alter INT;
 ASSERT STREAM alter (add INT, column INT, alter INT);
+
+--@test: with schemas, a source and a sink gain a version, and readers of the old one go on
+CREATE STREAM s (k INT KEY, a INT) WITH (kafka_topic='s', format='AVRO');
+CREATE TABLE o AS SELECT k, SUM(a) AS total FROM s GROUP BY k;
+CREATE TABLE downstream AS SELECT * FROM o;
+INSERT INTO s VALUES (1, 5);
+ALTER STREAM s ADD COLUMN b STRING;
+CREATE OR REPLACE TABLE o AS SELECT k, SUM(a) AS total, -SUM(a) AS debt FROM s WHERE b = 'x' GROUP BY k;
+INSERT INTO s VALUES (1, 1, 'x'), (1, 100, 'y');
+--@restart
+INSERT INTO s VALUES (1, 2, 'x');
+ASSERT VALUES o VALUES (1, 5, NULL);
+ASSERT VALUES o VALUES (1, 6, -6);
+ASSERT VALUES o VALUES (1, 8, -8);
+ASSERT QUERY (SELECT * FROM downstream) VALUES (1, 8);
+ASSERT QUERY (SELECT * FROM s) VALUES (1, 5, NULL), (1, 1, 'x'), (1, 100, 'y'), (1, 2, 'x');

@@ -24,6 +24,10 @@ def test_the_sql_reference(tmp_path):
     assert_passes(tmp_path, "--@test: reference\n" + sql_examples("docs/sql.md"))
 
 
+def test_the_page_on_upgrades(tmp_path):
+    assert_passes(tmp_path, "--@test: upgrades\n" + sql_examples("docs/upgrades.md"))
+
+
 def test_the_page_on_testing(tmp_path):
     assert_passes(tmp_path, sql_examples("docs/testing-sql.md"))
 

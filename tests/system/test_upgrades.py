@@ -1,6 +1,5 @@
 """CREATE OR REPLACE takes a query over while records flow, with nothing lost or repeated."""
 
-import shutil
 import threading
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
@@ -88,17 +87,6 @@ class Shop:
         assert len(copies) == self.sent
 
 
-def lose_local_data(server):
-    """Everything but the log itself."""
-    server.stop()
-    if server.bootstrap:
-        shutil.rmtree(server.data_directory)
-    else:
-        shutil.rmtree(server.data_directory / "state")
-        (server.data_directory / "catalog.db").unlink()
-    server.start()
-
-
 def test_a_join_and_a_windowed_count_are_upgraded_while_records_flow(server):
     shop = Shop(server)
     query_ids = shop.define()
@@ -113,7 +101,9 @@ def test_a_join_and_a_windowed_count_are_upgraded_while_records_flow(server):
     server.append(shop.topic, [order(-1, price=-5)])
     shop.check(["ID NAME", "ID NAME PRICE TIER"])
 
-    lose_local_data(server)
+    server.stop()
+    server.lose_local_data()
+    server.start()
     with shop.flowing():
         server.execute("ALTER STREAM orders ADD COLUMN unused STRING;")
         assert shop.define(", price, tier, note", ", COUNT(*) * 2 AS twice") == query_ids
@@ -180,3 +170,48 @@ def test_an_upgrade_says_what_becomes_of_a_table_s_rows(embedded_server):
     missing, rewritten = (warning["message"] for warning in server.execute(define)["warnings"])
     assert "PEOPLE.CITY was declared after this query began" in missing
     assert "Its topic is not rewritten" in rewritten
+
+
+def test_a_refused_upgrade_changes_nothing(server):
+    shop = Shop(server)
+    query_ids = shop.define()
+    with shop.flowing():
+        message = server.refusal(
+            ENRICHED.format(columns=", tier", where="")
+            + TOTALS.format(columns=", SUM(price) AS total", where="")
+        )
+    assert "cannot change TOTALS: its store has no state for SUM(PRICE)" in message
+    assert "auto.offset.reset='earliest'" in message
+    server.flush()
+    assert shop.counted() == shop.sent
+    values = [record["value"] for record in server.read(server.topic("enriched"))]
+    assert Counter(" ".join(value) for value in values) == {"ID NAME": shop.sent}
+    assert set(server.queries()) == set(query_ids)
+
+
+def test_two_servers_take_an_upgrade_that_also_changes_the_guarantee(kafka_server, new_server):
+    first = kafka_server
+    second = new_server(first.bootstrap)
+    second.settings = first.settings
+    second.start()
+    shop = Shop(first)
+    first.start_query(ENRICHED.format(columns=", price, note", where=""))
+    wait_for(lambda: "is running 6 tasks" in second.log(), "the servers to share the tasks")
+
+    def send_and_read(numbers):
+        first.append(shop.topic, map(order, numbers))
+
+        def results():
+            values = [record["value"] for record in first.read(first.topic("enriched"))]
+            return len(values) >= numbers.stop and sorted(values, key=lambda value: value["ID"])
+
+        return wait_for(results, "the orders to be joined")
+
+    before = send_and_read(range(100))
+    assert [(value["ID"], "TIER" in value) for value in before] == [(n, False) for n in range(100)]
+    second.execute(
+        "SET 'processing.guarantee' = 'exactly_once_v2';"
+        + ENRICHED.format(columns=", price, note, tier", where="")
+    )
+    wait_for(lambda: "stopped for its upgrade" in first.log(), "the other server to follow")
+    assert send_and_read(range(100, 200)) == before + [enriched(n) for n in range(100, 200)]

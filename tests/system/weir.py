@@ -4,6 +4,7 @@ import http.client
 import json
 import os
 import re
+import shutil
 import subprocess
 import time
 import uuid
@@ -132,6 +133,11 @@ class Server:
             self._process.kill()
             self._process.wait()
             self._process = None
+
+    def lose_local_data(self) -> None:
+        """Deletes the stores and the catalog, which a stopped server gets back from its log."""
+        shutil.rmtree(self.data_directory / "state")
+        (self.data_directory / "catalog.db").unlink()
 
     @property
     def pid(self) -> int:
