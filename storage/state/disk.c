@@ -14,7 +14,7 @@
 #include "storage/state/tree.h"
 
 enum {
-    FORMAT_VERSION = 1,
+    FORMAT_VERSION = 2, /* Version 1 has no digests, so nothing can vouch for its records. */
     HIGHEST_CREDIBLE_FORMAT = 255, /* Any higher is damage, not the future. */
 };
 
@@ -223,6 +223,10 @@ static Finding open_files(Disk *disk, Error *err)
         error_fill_hint(err, "Run the newer weir that wrote it.");
         return FINDING_REFUSED;
     }
+    if (found.format != 0 && found.format < FORMAT_VERSION)
+        LOG_INFO("the state in %s has the older format version %" PRIu64
+                 ", and is rebuilt from its changelog",
+                 disk->options.directory, found.format);
     if (found.format != FORMAT_VERSION || found.incarnation != disk->incarnation)
         return FINDING_OBSOLETE;
     if (write_transaction(disk, resume, disk, err) != STATUS_OK)

@@ -152,7 +152,7 @@ static int write_newer_format(void *context, MDB_txn *txn, Error *error)
     (void)error;
     MDB_dbi meta;
     MDB_val key = lmdb_value(bytes_of("format"));
-    MDB_val value = lmdb_value((Bytes){"\0\0\0\0\0\0\0\2", 8});
+    MDB_val value = lmdb_value((Bytes){"\0\0\0\0\0\0\0\3", 8});
     int code = mdb_dbi_open(txn, "meta", 0, &meta);
     return code == MDB_SUCCESS ? mdb_put(txn, meta, &key, &value, 0) : code;
 }
@@ -169,7 +169,7 @@ START_TEST(files_of_a_newer_format_are_refused_untouched)
     Buffer after = {0};
     ASSERT_OK(files_read_text(data_path(), &before, &err), &err);
     fixture.options.incarnation++;
-    ASSERT_FAILS(state_open(&fixture.options, &fixture.state, &err), &err, "format version 2");
+    ASSERT_FAILS(state_open(&fixture.options, &fixture.state, &err), &err, "format version 3");
     ASSERT_OK(files_read_text(data_path(), &after, &err), &err);
     ck_assert(bytes_equal(buffer_bytes(&before), buffer_bytes(&after)));
     buffer_free(&before);
