@@ -382,6 +382,8 @@ static Status shape_topic(const Declaration *declaration, Error *err)
     if (planner->describe_topic != NULL)
         TRY(planner->describe_topic(planner->context, source->topic, &shape, err));
     TRY(choose_count(declaration, PROPERTY_PARTITIONS, shape.partitions, &source->partitions, err));
+    if (planner->takes_any_replicas && given(declaration, PROPERTY_REPLICAS) != NULL)
+        shape.replicas = 0;
     TRY(choose_count(declaration, PROPERTY_REPLICAS, shape.replicas, &source->replicas, err));
     if (source->partitions == 0)
         return refuse(err, topic_span(declaration),

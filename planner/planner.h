@@ -26,6 +26,7 @@ typedef struct Planner {
     const Layout *layout;       /* That the query inherits from one that it replaces, or NULL. */
     /* Tells what the log holds. NULL when planning a resolved statement, which spells that out. */
     Status (*describe_topic)(void *context, const char *topic, TopicShape *shape, Error *err);
+    bool takes_any_replicas; /* For SQL tests, whose topics are on no broker. */
     /* Tell what the registry holds, and are NULL when `describe_topic` is. The first gives the type
      * of a source's whole key or value. The second checks that a sink's can be written. */
     Status (*infer_type)(void *context, const Source *source, ColumnRole role, const Type **type,

@@ -20,8 +20,8 @@ typedef struct Engine Engine;
 typedef struct EngineOptions {
     const Settings *settings; /* Copied. */
     /* For SQL tests, on the embedded log and one calling thread: the engine starts no thread,
-     * queries move only when flushed or read, nothing is synced to disk, and a
-     * CREATE on a missing topic creates it with four partitions. */
+     * queries move only when flushed or read, nothing is synced to disk, any number of replicas
+     * stands for one, and a CREATE on a missing topic creates it with four partitions. */
     bool single_threaded;
 } EngineOptions;
 

@@ -49,11 +49,12 @@ static Status create_topic(Sandbox *sandbox, json_object *entry, Error *err)
                                         "valueSchemaId",
                                         "valueSchemaReferences",
                                         NULL};
-    LogTopic topic;
+    LogTopic topic = {0};
+    int32_t replicas; /* There are no brokers to keep them. */
     TRY(members_check(entry, known, err));
     TRY(member_text(entry, "name", &topic.name, err));
     TRY(read_count(entry, "partitions", &topic.partitions, err));
-    TRY(read_count(entry, "replicas", &topic.replicas, err));
+    TRY(read_count(entry, "replicas", &replicas, err));
     if (topic.partitions == 0)
         return STATUS_OK;
     return log_create_topic(engine_log(sandbox->engine), &topic, NULL, 0, err);

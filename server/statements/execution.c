@@ -14,6 +14,7 @@ Planner execution_planner(Execution *execution)
 {
     Planner planner = snapshot_planner(execution->snapshot, execution->settings, &execution->arena);
     planner.describe_topic = describe_for_planner;
+    planner.takes_any_replicas = execution->engine->single_threaded;
     planner.infer_type = registration_infer_type;
     planner.check_sink_schema = registration_check_sink;
     planner.context = execution;
@@ -85,7 +86,11 @@ Status execution_create_topic(Execution *execution, const LogTopic *topic,
                        (TopicShape){topic->partitions, topic->replicas});
         return STATUS_OK;
     }
-    if (log_create_topic(execution->engine->log, topic, settings, setting_count, err) == STATUS_OK)
+    LogTopic created = *topic;
+    if (execution->engine->single_threaded)
+        created.replicas = 0;
+    if (log_create_topic(execution->engine->log, &created, settings, setting_count, err) ==
+        STATUS_OK)
         return STATUS_OK;
     execution->outdated = err->kind == ERROR_EXISTS;
     return STATUS_ERROR;
