@@ -2,12 +2,13 @@
 
 import os
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from pathlib import Path
 
 import pytest
 
 from peers import JavaClient, Kcat
+from registry import Registry
 from weir import Server
 
 ServerFactory = Callable[[str | None], Server]
@@ -30,6 +31,13 @@ def java(bootstrap: str) -> Iterator[JavaClient]:
     client = JavaClient(bootstrap)
     yield client
     client.close()
+
+
+@pytest.fixture
+def registry() -> Iterator[Registry]:
+    with closing(Registry()) as registry:
+        registry.start()
+        yield registry
 
 
 @pytest.fixture
