@@ -2,7 +2,9 @@
 
 #include <strings.h>
 
+#include "base/vector.h"
 #include "runtime/formats/json/decoder.h"
+#include "runtime/formats/json/scanner.h"
 #include "runtime/formats/json/writer.h"
 
 static bool is_taken(const Column *columns, size_t count, const char *name)
@@ -62,14 +64,57 @@ void row_letter_write(Letter *letter, const PlanNode *node, const Row *row, Aren
     }
 }
 
+/* Each member's name, as that of a column. False unless the text is a sound object. */
+static bool list_members(Bytes text, Arena *arena, Schema *members)
+{
+    JsonScanner scanner = json_scanner(text);
+    if (!json_scan_open(&scanner, '{'))
+        return false;
+    VECTOR(Column) found = {0};
+    JsonToken token;
+    while (json_scan_member(&scanner, found.count == 0, &token)) {
+        Bytes name;
+        if (!json_token_string(token, arena, &name) || !json_scan_value(&scanner, &token))
+            return false;
+        VECTOR_PUSH_IN(arena, &found, (Column){.name = arena_copy_bytes(arena, name).data});
+    }
+    *members = (Schema){found.items, found.count};
+    return scanner.problem == NULL;
+}
+
+/* The letter may be from before an upgrade. That keeps each part of a key in its place, however it
+ * is now spelt, but may read a column that the letter lacks, for which NULL would be wrong. */
+static Status fit_members(Bytes text, Schema *wanted, Arena *arena, Error *err)
+{
+    Schema found;
+    if (!list_members(text, arena, &found))
+        return STATUS_OK; /* The decoder says what is wrong. */
+    Column *columns = ARENA_ARRAY(arena, Column, wanted->count);
+    for (size_t i = 0; i < wanted->count; i++) {
+        columns[i] = wanted->columns[i];
+        if (is_taken(found.columns, found.count, columns[i].name))
+            continue;
+        if (columns[i].role != COLUMN_KEY || i >= found.count ||
+            is_taken(wanted->columns, wanted->count, found.columns[i].name))
+            return error_set(err, ERROR_RECORD,
+                             "it lacks %s, as a row from before an upgrade may; add that member to "
+                             "a copy of the letter, and replay the copy",
+                             columns[i].name);
+        columns[i].name = found.columns[i].name;
+    }
+    wanted->columns = columns;
+    return STATUS_OK;
+}
+
 static Status read_object(Bytes text, Schema row, size_t first, size_t end, Arena *arena,
                           Value *columns, bool *is_null, Error *err)
 {
     *is_null = true;
     if (text.data == NULL)
         return STATUS_OK;
-    JsonDecoder *decoder =
-        json_decoder_new(name_members(row, first, end, arena), false, NULL, arena);
+    Schema members = name_members(row, first, end, arena);
+    TRY(fit_members(text, &members, arena, err));
+    JsonDecoder *decoder = json_decoder_new(members, false, NULL, arena);
     return json_decode(decoder, text, arena, columns + first, is_null, err);
 }
 

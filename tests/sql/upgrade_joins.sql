@@ -85,3 +85,32 @@ ASSERT QUERY (SELECT * FROM o) VALUES (1, 'Ann', 'cat', 'Oslo', 7);
 INSERT INTO people VALUES (7, 'Rome', 'Ann');
 ASSERT VALUES o VALUES (1, 'Ann', NULL, NULL, NULL);
 ASSERT VALUES o VALUES (1, 'Ann', 'cat', 'Rome', 7);
+
+--@test: a dead letter from before an upgrade is replayed, however its key is now spelt
+CREATE STREAM s (g STRING, d INT) WITH (kafka_topic='s', format='JSON');
+CREATE TABLE u (id STRING PRIMARY KEY, w INT) WITH (kafka_topic='u', format='JSON');
+CREATE STREAM o WITH (on_error='dead_letter') AS SELECT id, w / d AS q FROM s x JOIN u ON UCASE(x.g) = id;
+INSERT INTO u VALUES ('X', 60);
+INSERT INTO s VALUES ('x', 0);
+CREATE OR REPLACE STREAM o WITH (on_error='dead_letter') AS SELECT id, w / (d + 1) AS q
+  FROM s JOIN u ON UCASE(g) = id;
+REPLAY DEAD LETTERS FOR CSAS_O_2;
+ASSERT QUERY (SELECT * FROM o) VALUES ('X', 60);
+
+--@test: a dead letter that lacks a column of the new form comes back, and can be mended
+CREATE STREAM s (g STRING, d INT, note STRING) WITH (kafka_topic='s', format='JSON');
+CREATE TABLE u (id STRING PRIMARY KEY, w INT) WITH (kafka_topic='u', format='JSON');
+CREATE STREAM o WITH (on_error='dead_letter', dead_letter_topic='letters')
+  AS SELECT id, w / d AS q FROM s JOIN u ON g = id;
+CREATE STREAM letters (k STRING KEY, v STRING, why BYTES HEADER('__streams.errors.message'))
+  WITH (kafka_topic='letters', format='KAFKA');
+CREATE STREAM mended AS SELECT k, REPLACE(v, '}', ',"NOTE":"found"}') AS v FROM letters
+  WHERE FROM_BYTES(why, 'utf8') LIKE '%it lacks NOTE%';
+INSERT INTO u VALUES ('x', 60);
+INSERT INTO s VALUES ('x', 0, 'lost');
+CREATE OR REPLACE STREAM o WITH (on_error='dead_letter', dead_letter_topic='letters')
+  AS SELECT id, w / (d + 1) AS q, note FROM s JOIN u ON g = id;
+REPLAY DEAD LETTERS FOR CSAS_O_2;
+ASSERT QUERY (SELECT * FROM o);
+REPLAY DEAD LETTERS FOR CSAS_O_2 FROM 'MENDED';
+ASSERT QUERY (SELECT * FROM o) VALUES ('x', 60, 'found');

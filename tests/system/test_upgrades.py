@@ -215,3 +215,18 @@ def test_two_servers_take_an_upgrade_that_also_changes_the_guarantee(kafka_serve
     )
     wait_for(lambda: "stopped for its upgrade" in first.log(), "the other server to follow")
     assert send_and_read(range(100, 200)) == before + [enriched(n) for n in range(100, 200)]
+
+
+def test_an_upgrade_mends_a_query_that_fails_on_a_record(server):
+    topic = server.declare("STREAM loads (lorry STRING KEY, crates INT)", partitions=1)
+    define = """CREATE OR REPLACE TABLE shares WITH (ON_PROCESSING_ERROR='fail') AS
+                SELECT lorry, SUM(60 / crates) AS total FROM loads {} GROUP BY lorry;"""
+    query_id = server.start_query(define.format(""))
+    server.append(topic, [{"key": "a", "value": {"CRATES": 2}}])
+    server.flush()
+    server.append(topic, [{"key": "a", "value": {"CRATES": crates}} for crates in (3, 0, 4)])
+    assert "division by zero" in server.await_failure(query_id)
+
+    server.execute(define.format("WHERE crates > 0"))
+    server.flush()
+    assert server.pull("SELECT * FROM shares;") == [["a", 30 + 20 + 15]]
