@@ -168,7 +168,7 @@ START_TEST(columns_are_found_by_name_and_may_be_wider)
                "column B: type INTEGER does not go with the field `bool b`");
     ASSERT_HAS(read_as(PROTO3 "message M { int32 id = 1; int32 Id = 2; }",
                        SCHEMA({"ID", SIMPLE(INT)}), "00"),
-               "ID could be the field `id` or `Id`");
+               "ID could be either of the fields `Id` and `id`");
 }
 END_TEST
 

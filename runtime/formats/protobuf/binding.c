@@ -14,33 +14,40 @@ typedef struct Candidate {
 
 typedef VECTOR(Candidate) Candidates;
 
-/* Each search starts where the last one ended, since both sides mostly have the same order. */
-static void match_exactly(const Type *type, Candidates *candidates, Candidate **matches)
+static int compare_candidates(const void *a, const void *b)
 {
-    size_t at = 0;
-    for (size_t slot = 0; slot < type->field_count; slot++) {
-        for (size_t tried = 0; tried < candidates->count && matches[slot] == NULL; tried++) {
-            Candidate *candidate = &candidates->items[at];
-            at = (at + 1) % candidates->count;
-            if (!candidate->is_taken && strcmp(candidate->name, type->fields[slot].name) == 0) {
-                candidate->is_taken = true;
-                matches[slot] = candidate;
-            }
-        }
-    }
+    const char *left = ((const Candidate *)a)->name;
+    const char *right = ((const Candidate *)b)->name;
+    int order = strcasecmp(left, right);
+    return order != 0 ? order : strcmp(left, right);
 }
 
-static Status match_in_any_case(const char *name, Candidates *candidates, Candidate **found,
-                                Error *err)
+/* Where those that have this name in any case start, among sorted candidates. */
+static size_t find_first(const Candidates *candidates, const char *name)
 {
-    for (size_t i = 0; i < candidates->count; i++) {
+    size_t low = 0;
+    size_t high = candidates->count;
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        if (strcasecmp(candidates->items[middle].name, name) < 0)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+static Status take(Candidates *candidates, const char *name, bool is_exact, Candidate **found,
+                   Error *err)
+{
+    for (size_t i = find_first(candidates, name);
+         i < candidates->count && strcasecmp(candidates->items[i].name, name) == 0; i++) {
         Candidate *candidate = &candidates->items[i];
-        if (candidate->is_taken || strcasecmp(candidate->name, name) != 0)
+        if (candidate->is_taken || (is_exact && strcmp(candidate->name, name) != 0))
             continue;
         if (*found != NULL)
-            return error_set(err, ERROR_STATEMENT,
-                             "%s could be the field `%s` or `%s`; declare it as one of them", name,
-                             (*found)->name, candidate->name);
+            return error_set(err, ERROR_STATEMENT, "%s could be either of the fields `%s` and `%s`",
+                             name, (*found)->name, candidate->name);
         candidate->is_taken = true;
         *found = candidate;
     }
@@ -50,10 +57,13 @@ static Status match_in_any_case(const char *name, Candidates *candidates, Candid
 /* Finds the candidate for each of the STRUCT's fields, or leaves NULL. */
 static Status match(const Type *type, Candidates *candidates, Candidate **matches, Error *err)
 {
-    match_exactly(type, candidates, matches);
+    if (candidates->count > 0)
+        qsort(candidates->items, candidates->count, sizeof(Candidate), compare_candidates);
+    for (size_t slot = 0; slot < type->field_count; slot++)
+        TRY(take(candidates, type->fields[slot].name, true, &matches[slot], err));
     for (size_t slot = 0; slot < type->field_count; slot++) {
         if (matches[slot] == NULL)
-            TRY(match_in_any_case(type->fields[slot].name, candidates, &matches[slot], err));
+            TRY(take(candidates, type->fields[slot].name, false, &matches[slot], err));
     }
     return STATUS_OK;
 }

@@ -2,6 +2,9 @@
 
 static const ProtoField *find_field(const ProtoMessage *message, uint32_t number)
 {
+    /* Fields are mostly numbered in order, and a message may have very many. */
+    if (number <= message->fields.count && message->fields.items[number - 1].number == number)
+        return &message->fields.items[number - 1];
     for (size_t i = 0; i < message->fields.count; i++) {
         if (message->fields.items[i].number == number)
             return &message->fields.items[i];
