@@ -242,6 +242,37 @@ def test_built_in_schemas_last_and_still_read_once_there_is_a_url(server, regist
     assert registry.subjects() == {f"{server.topic('readings')}-value"}
 
 
+def test_keys_with_different_schemas_meet_in_joins_and_lookups(server):
+    """A key is placed by its bytes, and these include its schema's id."""
+    for definition in (
+        "TABLE meters (m INT PRIMARY KEY, site INT)",
+        "STREAM readings (r INT KEY, level INT)",
+    ):
+        topic = server.topic(definition.split()[1])
+        server.execute(
+            f"CREATE {definition} WITH (KAFKA_TOPIC='{topic}', FORMAT='PROTOBUF', PARTITIONS=6);"
+        )
+    keys = range(1, 25)
+    meters = ({"key": {"m": k}, "value": {"site": -k}, "timestamp": 1} for k in keys)
+    server.append(server.topic("meters"), meters)
+    readings = ({"key": {"r": k}, "value": {"level": k}, "timestamp": 2} for k in keys)
+    server.append(server.topic("readings"), readings)
+    server.execute(
+        "CREATE STREAM placed AS SELECT r, site FROM readings JOIN meters ON r = m;"
+        "CREATE TABLE totals AS SELECT r, SUM(level) AS total FROM readings GROUP BY r;"
+        "CREATE TABLE by_key AS SELECT r, site FROM totals JOIN meters ON r = m;"
+        "CREATE TABLE by_value AS SELECT r, site FROM totals JOIN meters ON total = m;"
+    )
+    server.flush()
+    for joined in "placed", "by_key", "by_value":
+        assert server.pull_pairs(f"SELECT r, site FROM {joined};") == {k: -k for k in keys}
+    listed = ", ".join(map(str, keys))
+    totals = server.pull_pairs(f"SELECT * FROM totals WHERE r IN ({listed});")
+    assert totals == {k: k for k in keys}
+    sites = server.pull_pairs(f"SELECT * FROM meters WHERE m IN ({listed});")
+    assert sites == {k: -k for k in keys}
+
+
 # Authentication and TLS
 
 

@@ -144,6 +144,36 @@ START_TEST(inputs_are_run_or_refused_with_their_line)
 }
 END_TEST
 
+#define TOPIC(members) "{\"name\": \"t\", \"valueFormat\": \"PROTOBUF\", " members "}"
+#define MESSAGE(field) "\"syntax = 'proto3'; message M { " field " = 1; }\""
+
+static const Example schemas[] = {
+    {"{\"topics\": [" TOPIC("\"partitions\": 2, \"replicas\": 3, "
+                            "\"valueSchema\": " MESSAGE("int32 n")) "]}",
+     0, "`n` INTEGER"},
+    /* The id 1 is taken by the later entry. */
+    {"{\"topics\": [" TOPIC("\"valueSchema\": " MESSAGE("int32 n")) ", " TOPIC(
+         "\"valueSchemaId\": 1, \"valueSchema\": " MESSAGE("bool b")) "]}",
+     0, "`b` BOOLEAN"},
+    {"{\"topics\": [" TOPIC(
+         "\"valueSchema\": \"syntax = 'proto3'; import 'm'; message Outer { M m = 1; }\", "
+         "\"valueSchemaReferences\": [{\"name\": \"m\", \"format\": \"PROTOBUF\", "
+         "\"schema\": " MESSAGE("bool b") "}]") "]}",
+     0, "`m` STRUCT<`b` BOOLEAN>"},
+    {"{\"topics\": [" TOPIC("\"valueSchema\": " MESSAGE("Missing m")) "]}", 2, "Missing"},
+    {"{\"topics\": [" TOPIC("\"keyFormat\": \"KAFKA\", \"keySchema\": \"int\"") "]}", 2,
+     "KAFKA, which has no registered schemas"},
+};
+
+START_TEST(the_schemas_of_topics_are_registered_first)
+{
+    write_file("s.sql", "CREATE STREAM s WITH (kafka_topic='t', value_format='PROTOBUF', "
+                        "value_schema_id=1);");
+    write_file("i.json", schemas[_i].text);
+    assert_outcome("test -s s.sql -i i.json", &schemas[_i]);
+}
+END_TEST
+
 static const Example expectations[] = {
     {"{\"outputs\": [" HIT(1) ",\n" HIT(2) "]}", 0, "1 passed, 0 failed"},
     {"{\"outputs\": [" HIT(1) ",\n" HIT(3) "]}", 1, "o.json:2: record 2 of topic HITS is not"},
@@ -222,6 +252,7 @@ Suite *test_suite(void)
     tcase_add_checked_fixture(tests, enter_directory, remove_directory);
     tcase_add_loop_test(tests, a_script_passes_only_if_it_holds, 0, COUNT_OF(scripts));
     tcase_add_loop_test(tests, inputs_are_run_or_refused_with_their_line, 0, COUNT_OF(inputs));
+    tcase_add_loop_test(tests, the_schemas_of_topics_are_registered_first, 0, COUNT_OF(schemas));
     tcase_add_loop_test(tests, outputs_are_compared_in_full, 0, COUNT_OF(expectations));
     tcase_add_test(tests, printed_results_serve_as_expectations);
     tcase_add_loop_test(tests, a_published_test_passes_only_if_it_holds, 0, COUNT_OF(published));
