@@ -229,6 +229,8 @@ START_TEST(schemas_are_generated_with_ksqldbs_names)
     const char *named = proto_generated((FormatSpec){.full_name = "com.acme.Order"}, columns);
     ASSERT_HAS(named, "package com.acme;");
     ASSERT_HAS(named, "message Order {\n  repeated ConnectDefault1Entry M = 1;");
+    ASSERT_HAS(proto_generated((FormatSpec){.full_name = "io.confluent.Order"}, columns),
+               " .confluent.type.Decimal N");
     ASSERT_HAS(proto_generated((FormatSpec){.nullable = NULLABLE_OPTIONAL}, columns),
                "optional double X = 1;");
     ASSERT_HAS(proto_generated((FormatSpec){.nullable = NULLABLE_WRAPPER}, columns),

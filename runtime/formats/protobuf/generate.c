@@ -27,6 +27,7 @@ static const Mapping mappings[] = {
 typedef struct Generator {
     ProtoFile file;
     NullableRepresentation nullable;
+    const char *type_prefix; /* For imported types. */
     size_t names_given;
     Arena arena;
 } Generator;
@@ -67,7 +68,8 @@ static void set_simple_type(Generator *generator, const Type *type, ProtoField *
         field->scale = bytes_of(arena_format(&generator->arena, "%d", type->scale));
     }
     add_import(generator, mapping->import);
-    field->type_name = mapping->message;
+    field->type_name =
+        arena_format(&generator->arena, "%s%s", generator->type_prefix, mapping->message);
 }
 
 static void add_field(Generator *generator, ProtoMessage *owner, const char *name, const Type *type)
@@ -97,11 +99,19 @@ static void add_field(Generator *generator, ProtoMessage *owner, const char *nam
     VECTOR_PUSH_IN(&generator->arena, &owner->fields, field);
 }
 
+/* Inside io.confluent, "confluent.type.Decimal" would be looked for in io.confluent.type. */
+static bool hides_imported_types(const char *full_name, Arena *arena)
+{
+    const char *parts = arena_format(arena, ".%s.", full_name);
+    return strstr(parts, ".google.") != NULL || strstr(parts, ".confluent.") != NULL;
+}
+
 Status proto_generate(const FormatSpec *spec, Schema columns, Buffer *out, Error *err)
 {
     TRY(proto_check_columns(spec, columns, err));
     Generator generator = {.file = {.package = "", .is_proto3 = true}, .nullable = spec->nullable};
     const char *name = spec->full_name != NULL ? spec->full_name : next_name(&generator, "");
+    generator.type_prefix = hides_imported_types(name, &generator.arena) ? "." : "";
     const char *last_dot = strrchr(name, '.');
     if (last_dot != NULL) {
         generator.file.package =
