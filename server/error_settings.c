@@ -74,19 +74,31 @@ static void override_with(Overrides *overrides, SettingId id, const Property *pr
     override(overrides, (LogSetting){setting_name(id), value});
 }
 
-static Status check_topic(const Property *given, const Plan *plan, Error *err)
+static Status check_topic(const char *topic, const Plan *plan, Error *err)
 {
-    if (!property_is_set(given))
-        return STATUS_OK;
-    const char *topic = given->text;
     if (!log_topic_name_is_valid(topic))
-        return refuse(err, given->span, "Use up to 249 letters, digits, '.', '_' and '-'.",
+        return refuse(err, (Span){0}, "Use up to 249 letters, digits, '.', '_' and '-'.",
                       "'%s' cannot be the name of a topic", topic);
     if (plan_uses_topic(plan, topic))
-        return refuse(err, given->span, "Give them a topic of their own.",
+        return refuse(err, (Span){0}, "Name another in DEAD_LETTER_TOPIC.",
                       "the query's dead letters cannot go to '%s', which it %s", topic,
                       plan_reads_topic(plan, topic) ? "reads" : "writes");
     return names_refuse_internal_topic(topic, "write dead letters to", err);
+}
+
+/* The server's own default may be a topic that this query reads, to correct the letters of others.
+ * The query then keeps its letters apart, so only what was chosen for it is checked. */
+static Status check_chosen_topic(const Overrides *overrides, Span span, const Plan *plan, Error *err)
+{
+    for (size_t i = 0; i < overrides->settings.count; i++) {
+        LogSetting setting = overrides->settings.items[i];
+        if (strcmp(setting.name, setting_name(SETTING_DEAD_LETTER_TOPIC)) != 0 ||
+            setting.value[0] == '\0' || check_topic(setting.value, plan, err) == STATUS_OK)
+            continue;
+        err->span = span;
+        return STATUS_ERROR;
+    }
+    return STATUS_OK;
 }
 
 Status error_settings_add_properties(const AstStatement *statement, const Plan *plan, Arena *arena,
@@ -95,7 +107,6 @@ Status error_settings_add_properties(const AstStatement *statement, const Plan *
     Properties properties;
     TRY(properties_read(statement, &properties, err));
     const Property *given = properties.of;
-    TRY(check_topic(&given[PROPERTY_DEAD_LETTER_TOPIC], plan, err));
 
     Overrides overrides = {.arena = arena};
     for (size_t i = 0; i < command->setting_count; i++)
@@ -109,5 +120,5 @@ Status error_settings_add_properties(const AstStatement *statement, const Plan *
     override_with(&overrides, SETTING_RETRY_BACKOFF_MS, &given[PROPERTY_RETRY_BACKOFF_MS]);
     command->settings = overrides.settings.items;
     command->setting_count = overrides.settings.count;
-    return STATUS_OK;
+    return check_chosen_topic(&overrides, given[PROPERTY_DEAD_LETTER_TOPIC].span, plan, err);
 }

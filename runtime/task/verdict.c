@@ -159,7 +159,8 @@ Status judge_stored_row(Judge *judge, const Suspect *suspect, Error *err)
     OperatorContext *context = judge->context;
     Fault *fault = &context->fault;
     ErrorPolicy policy = judge->options->errors.on[fault->kind];
-    if (policy == POLICY_FAIL || fault->cause.kind == ERROR_UNAVAILABLE) {
+    /* Under POLICY_NULL it is a fault only because the record in hand has retries left. */
+    if (policy == POLICY_FAIL || policy == POLICY_NULL || fault->cause.kind == ERROR_UNAVAILABLE) {
         error_fill_context(&fault->cause, "in %s", describe_suspect(judge, suspect).text);
         *err = fault->cause;
         return STATUS_ERROR;
