@@ -190,7 +190,7 @@ const char *processing_log_topic(const ProcessingLog *log)
     return log->options.topic;
 }
 
-void processing_log_drain(ProcessingLog *log)
+static void write_queued(ProcessingLog *log)
 {
     monitor_lock(&log->monitor);
     LogBatch batch = log->queued;
@@ -232,7 +232,7 @@ static void *run(void *context)
     }
     for (bool goes_on = true; goes_on;) {
         goes_on = rest(log, true);
-        processing_log_drain(log);
+        write_queued(log);
     }
     return NULL;
 }

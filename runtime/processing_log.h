@@ -17,16 +17,13 @@ typedef struct ProcessingLogOptions {
     bool includes_rows;
 } ProcessingLogOptions;
 
-/* It queues messages from now on, and writes none until it is started or drained. */
+/* It queues messages from now on, and writes none until it is started. */
 ProcessingLog *processing_log_new(const ProcessingLogOptions *options);
 
 /* Starts its thread, which first calls `set_up` until that fails with anything but
  * ERROR_UNAVAILABLE, or succeeds. */
 Status processing_log_start(ProcessingLog *log, Status (*set_up)(void *context, Error *err),
                             void *context, Error *err);
-
-/* For a log that has no thread: writes what is queued. */
-void processing_log_drain(ProcessingLog *log);
 
 /* Writes what is queued, and ends its thread. Messages may still be reported until it is freed. */
 void processing_log_stop(ProcessingLog *log);

@@ -88,7 +88,8 @@ static Status check_topic(const char *topic, const Plan *plan, Error *err)
 
 /* The server's own default may be a topic that this query reads, to correct the letters of others.
  * The query then keeps its letters apart, so only what was chosen for it is checked. */
-static Status check_chosen_topic(const Overrides *overrides, Span span, const Plan *plan, Error *err)
+static Status check_chosen_topic(const Overrides *overrides, Span span, const Plan *plan,
+                                 Error *err)
 {
     for (size_t i = 0; i < overrides->settings.count; i++) {
         LogSetting setting = overrides->settings.items[i];

@@ -13,6 +13,8 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.stream.Collectors;
 import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.AlterConfigOp;
+import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.clients.admin.ListTransactionsOptions;
 import org.apache.kafka.clients.admin.NewPartitions;
 import org.apache.kafka.clients.admin.NewTopic;
@@ -75,6 +77,8 @@ public final class JavaClient {
                 case "throttle" -> throttle(request.get("client_id").asText(),
                         request.get("quota").asText(), request.get("bytes_per_second"));
                 case "create_topic" -> createTopic(topic, request.get("partitions").asInt());
+                case "set_topic" -> setTopic(topic, request.get("name").asText(),
+                        request.get("value").asText());
                 case "delete_topic" -> admin.deleteTopics(List.of(topic)).all().get();
                 case "add_partitions" -> admin.createPartitions(Map.of(topic,
                         NewPartitions.increaseTo(request.get("partitions").asInt()))).all().get();
@@ -95,6 +99,12 @@ public final class JavaClient {
         admin.describeConfigs(List.of(resource)).all().get().get(resource).entries()
                 .forEach(entry -> values.put(entry.name(), entry.value()));
         return values;
+    }
+
+    private void setTopic(String topic, String name, String value) throws Exception {
+        var change = new AlterConfigOp(new ConfigEntry(name, value), AlterConfigOp.OpType.SET);
+        ConfigResource resource = new ConfigResource(ConfigResource.Type.TOPIC, topic);
+        admin.incrementalAlterConfigs(Map.of(resource, List.of(change))).all().get();
     }
 
     /** The state of each transaction that is under way, by its id. */
