@@ -35,6 +35,7 @@ void *arena_allocate_in_new_block(Arena *arena, size_t size)
     block->older = arena->blocks;
     block->size = block_size;
     arena->blocks = block;
+    arena->held_bytes += block_size;
     arena->next = block->space + rounded;
     arena->available = block_size - rounded;
     return block->space;
@@ -97,6 +98,7 @@ void arena_reset(Arena *arena)
     newest->older = NULL;
     arena->next = newest->space;
     arena->available = newest->size;
+    arena->held_bytes = newest->size;
 }
 
 void arena_free(Arena *arena)

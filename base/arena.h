@@ -15,6 +15,7 @@ typedef struct Arena {
     char *next;
     size_t available;
     ArenaBlock *blocks;
+    size_t held_bytes; /* Of all its blocks. */
 } Arena;
 
 /* Zeroed. */

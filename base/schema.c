@@ -20,6 +20,14 @@ int schema_find(Schema schema, const char *name)
     return -1;
 }
 
+NameIndex schema_index(Arena *arena, Schema schema)
+{
+    NameIndex index = {0};
+    for (size_t i = 0; i < schema.count; i++)
+        name_index_add(arena, &index, schema.columns[i].name);
+    return index;
+}
+
 Schema schema_copy(Arena *arena, Schema schema)
 {
     Column *columns = ARENA_ARRAY(arena, Column, schema.count);

@@ -28,6 +28,9 @@ Schema schema_part(Schema schema, ColumnRole role);
 /* The index of the column with exactly this name, or -1. */
 int schema_find(Schema schema, const char *name);
 
+/* For many such searches. */
+NameIndex schema_index(Arena *arena, Schema schema);
+
 Schema schema_copy(Arena *arena, Schema schema);
 
 /* "`ID` STRING KEY, `N` BIGINT". `key_marker` is "KEY", "PRIMARY KEY", or NULL for none. */

@@ -11,7 +11,11 @@
 Status thread_start(pthread_t *thread, const char *name, void *(*run)(void *context), void *context,
                     Error *err)
 {
-    int failure = pthread_create(thread, NULL, run, context);
+    pthread_attr_t attributes;
+    CHECK(pthread_attr_init(&attributes) == 0);
+    CHECK(pthread_attr_setstacksize(&attributes, THREAD_STACK_BYTES) == 0);
+    int failure = pthread_create(thread, &attributes, run, context);
+    CHECK(pthread_attr_destroy(&attributes) == 0);
     if (failure != 0)
         return error_set(err, ERROR_UNAVAILABLE, "cannot start a thread: %s", strerror(failure));
     char short_name[16];

@@ -7,6 +7,11 @@
 
 #include "base/error.h"
 
+enum {
+    /* Enough to walk the deepest expression, whatever the system would give by default. */
+    THREAD_STACK_BYTES = 8 * 1024 * 1024
+};
+
 /* `name` shows in top and perf, cut to 15 characters. */
 Status thread_start(pthread_t *thread, const char *name, void *(*run)(void *context), void *context,
                     Error *err);

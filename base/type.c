@@ -2,6 +2,10 @@
 
 #include "base/check.h"
 
+enum {
+    FEW_FIELDS = 16 /* So many are searched as fast as they are looked up. */
+};
+
 const Type *type_simple(TypeKind kind)
 {
     static const Type simple[] = {
@@ -15,10 +19,34 @@ const Type *type_simple(TypeKind kind)
     return &simple[kind];
 }
 
+static void count_inner(Type *type, const Type *inner)
+{
+    if (inner == NULL)
+        return;
+    uint64_t parts = (uint64_t)type->parts_inside + 1 + inner->parts_inside;
+    type->parts_inside = parts < UINT32_MAX ? (uint32_t)parts : UINT32_MAX;
+    if (inner->levels_inside >= type->levels_inside)
+        type->levels_inside = inner->levels_inside + 1;
+}
+
+static const NameIndex *index_fields(Arena *arena, const Type *type)
+{
+    NameIndex *index = ARENA_NEW(arena, NameIndex);
+    for (size_t i = 0; i < type->field_count; i++)
+        name_index_add(arena, index, type->fields[i].name);
+    return index;
+}
+
 static const Type *type_new(Arena *arena, Type parts)
 {
     Type *type = ARENA_NEW(arena, Type);
     *type = parts;
+    count_inner(type, type->key);
+    count_inner(type, type->element);
+    for (size_t i = 0; i < type->field_count; i++)
+        count_inner(type, type->fields[i].type);
+    if (type->field_count > FEW_FIELDS)
+        type->field_index = index_fields(arena, type);
     return type;
 }
 
@@ -41,6 +69,17 @@ const Type *type_struct(Arena *arena, const TypeField *fields, size_t field_coun
 {
     return type_new(arena,
                     (Type){.kind = TYPE_STRUCT, .fields = fields, .field_count = field_count});
+}
+
+int type_find_field(const Type *type, const char *name)
+{
+    if (type->field_index != NULL)
+        return name_index_find(type->field_index, name);
+    for (size_t i = 0; i < type->field_count; i++) {
+        if (strcmp(type->fields[i].name, name) == 0)
+            return (int)i;
+    }
+    return -1;
 }
 
 const Type *type_copy(Arena *arena, const Type *type)
@@ -79,6 +118,8 @@ static bool same_fields(const Type *a, const Type *b)
 
 bool type_equal(const Type *a, const Type *b)
 {
+    if (a == b)
+        return true;
     if (a->kind != b->kind)
         return false;
     switch (a->kind) {

@@ -3,6 +3,11 @@
 
 #include "base/arena.h"
 #include "base/buffer.h"
+#include "base/hash_index.h"
+
+enum {
+    TYPE_MAX_DEPTH = 500 /* The planner refuses a deeper type, so one may be walked by recursion. */
+};
 
 typedef enum TypeKind {
     TYPE_NULL, /* Of the bare NULL literal; never a column's type. */
@@ -36,16 +41,25 @@ struct Type {
     const Type *element;     /* An ARRAY's element, or a MAP's value. */
     const TypeField *fields; /* STRUCT */
     size_t field_count;
+
+    /* The constructors work these out. One type may hold another many times over, so a walk can be
+     * far longer than the text that made the type. */
+    uint32_t parts_inside; /* The types at all levels below this one, up to UINT32_MAX. */
+    int levels_inside;
+    const NameIndex *field_index; /* NULL if the fields are few. */
 };
 
 /* For the kinds that take no parameters. */
 const Type *type_simple(TypeKind kind);
 
-/* These borrow the types and fields that they are given. */
+/* These borrow the types and fields that they are given, which must be complete. */
 const Type *type_decimal(Arena *arena, int precision, int scale);
 const Type *type_array(Arena *arena, const Type *element);
 const Type *type_map(Arena *arena, const Type *key, const Type *value);
 const Type *type_struct(Arena *arena, const TypeField *fields, size_t field_count);
+
+/* The index of a STRUCT's field with exactly this name, or -1. */
+int type_find_field(const Type *type, const char *name);
 
 const Type *type_copy(Arena *arena, const Type *type);
 bool type_equal(const Type *a, const Type *b);

@@ -44,3 +44,23 @@ bool ast_expr_equal(const AstExpr *a, const AstExpr *b)
     }
     return true;
 }
+
+static uint64_t hash_text(const char *text, uint64_t seed)
+{
+    return text != NULL ? hash_bytes(bytes_of(text), seed) : seed;
+}
+
+static uint64_t hash_tree(const AstExpr *expr, uint64_t seed)
+{
+    const int64_t numbers[] = {expr->kind, expr->integer, (int64_t)expr->operands.count};
+    uint64_t hash = hash_bytes((Bytes){(const char *)numbers, sizeof numbers}, seed);
+    hash = hash_text(expr->name.text, hash_text(expr->text, hash));
+    for (size_t i = 0; i < expr->operands.count; i++)
+        hash = hash_tree(expr->operands.items[i], hash);
+    return hash;
+}
+
+uint64_t ast_expr_hash(const AstExpr *expr)
+{
+    return hash_tree(expr, 0);
+}

@@ -16,7 +16,9 @@
 #include "base/vector.h"
 
 enum {
-    AST_MAX_DEPTH = 500
+    AST_MAX_DEPTH = 2000,
+    /* Once a chain of AND or of OR is this deep, its top node takes each further operand. */
+    AST_MAX_CHAIN_DEPTH = 100,
 };
 
 typedef struct AstName {
@@ -82,7 +84,7 @@ typedef enum AstExprKind {
     AST_LESS_EQUAL,
     AST_GREATER,
     AST_GREATER_EQUAL,
-    AST_AND,
+    AST_AND, /* These two may have more than two operands. */
     AST_OR,
 
     /* These five have `negated`. */
@@ -339,3 +341,6 @@ struct AstStatement {
 /* The same shape, names and literals, wherever and however they were written. A qualified column
  * differs from an unqualified one. */
 bool ast_expr_equal(const AstExpr *a, const AstExpr *b);
+
+/* The same for two expressions that are equal but for their columns' qualifiers. */
+uint64_t ast_expr_hash(const AstExpr *expr);

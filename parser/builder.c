@@ -41,7 +41,7 @@ void build_too_deep(Builder *builder, Span span)
     fail(builder, span,
          arena_format(builder->arena, "the statement is nested more than %d levels deep",
                       AST_MAX_DEPTH),
-         "Each operator in a chain adds a level. Group a long chain with parentheses, or use IN.");
+         "Each operator in a chain such as a + b + c adds a level. Group it with parentheses.");
 }
 
 /* Makes *depth deep enough to hold a child. */
@@ -227,11 +227,21 @@ static void refuse_decimal(Builder *builder, const AstType *type)
 static AstType *write_out(Builder *builder, Token name, const Type *type)
 {
     AstType parts = {.kind = type->kind, .precision = type->precision, .scale = type->scale};
+    builder->written_out_bytes += strlen(type_kind_name(type->kind));
+    if (builder->written_out_bytes > PARSER_MAX_STATEMENT_BYTES) {
+        fail(builder, name.span,
+             arena_format(builder->arena,
+                          "with its custom types written out, the statement is longer than %d MiB",
+                          PARSER_MAX_STATEMENT_BYTES >> 20),
+             NULL);
+        return new_type(builder, name, (AstType){.kind = TYPE_STRING});
+    }
     if (type->key != NULL)
         parts.key = write_out(builder, name, type->key);
     if (type->element != NULL)
         parts.element = write_out(builder, name, type->element);
-    for (size_t i = 0; i < type->field_count; i++) {
+    for (size_t i = 0; i < type->field_count && builder->status == STATUS_OK; i++) {
+        builder->written_out_bytes += strlen(type->fields[i].name);
         AstTypeField field = {{arena_copy_text(builder->arena, type->fields[i].name), name.span},
                               write_out(builder, name, type->fields[i].type)};
         BUILD_PUSH(builder, parts.fields, field);
@@ -342,6 +352,14 @@ AstExpr *build_binary(Builder *builder, AstExprKind kind, const AstExpr *left, c
     AstExpr *node = build_unary(builder, kind, left->span, left);
     build_operand(builder, node, right);
     return node;
+}
+
+AstExpr *build_logic(Builder *builder, AstExprKind kind, AstExpr *left, const AstExpr *right)
+{
+    if (left->kind != kind || left->depth < AST_MAX_CHAIN_DEPTH)
+        return build_binary(builder, kind, left, right);
+    build_operand(builder, left, right);
+    return left;
 }
 
 AstExpr *build_node(Builder *builder, AstExprKind kind, Span first, AstExprList operands)

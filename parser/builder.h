@@ -10,8 +10,9 @@ typedef struct Builder {
     Arena *arena;
     SqlDefinitions definitions;
     AstStatement *statement;
-    Span last_read; /* Whenever a rule is reduced, this is its last token. */
-    bool refused;   /* The tokens break the grammar; diagnose.h says how. */
+    Span last_read;           /* Whenever a rule is reduced, this is its last token. */
+    bool refused;             /* The tokens break the grammar; diagnose.h says how. */
+    size_t written_out_bytes; /* Roughly, of the custom types so far. */
     Status status;
     Error *err;
 } Builder;
@@ -47,6 +48,8 @@ AstExpr *build_leaf(Builder *builder, AstExprKind kind, Span first);
 AstExpr *build_unary(Builder *builder, AstExprKind kind, Span first, const AstExpr *operand);
 AstExpr *build_binary(Builder *builder, AstExprKind kind, const AstExpr *left,
                       const AstExpr *right);
+/* AND or OR. */
+AstExpr *build_logic(Builder *builder, AstExprKind kind, AstExpr *left, const AstExpr *right);
 AstExpr *build_node(Builder *builder, AstExprKind kind, Span first, AstExprList operands);
 /* Gives a node one more operand, and stretches its span. */
 void build_operand(Builder *builder, AstExpr *node, const AstExpr *operand);

@@ -5,7 +5,7 @@
 
 /* A level of a tree takes at most eight entries, so only redundant parentheses fill the stack
  * before AST_MAX_DEPTH is met. It is a macro because lemon's template tests it with #if. */
-#define ENGINE_STACK_SIZE 4096
+#define ENGINE_STACK_SIZE 16384
 _Static_assert(ENGINE_STACK_SIZE > 8 * AST_MAX_DEPTH, "the stack must hold the deepest tree");
 
 /* Builds the statement that the tokens spell. The outcome is in the builder. */

@@ -444,8 +444,8 @@ optional_exprs(A) ::= . { A = (AstExprList){0}; }
 optional_exprs(A) ::= exprs(A).
 
 %type expr {AstExpr *}
-expr(A) ::= expr(X) OR expr(Y).  { A = build_binary(b, AST_OR, X, Y); }
-expr(A) ::= expr(X) AND expr(Y). { A = build_binary(b, AST_AND, X, Y); }
+expr(A) ::= expr(X) OR expr(Y).  { A = build_logic(b, AST_OR, X, Y); }
+expr(A) ::= expr(X) AND expr(Y). { A = build_logic(b, AST_AND, X, Y); }
 expr(A) ::= NOT(T) expr(X).      { A = build_unary(b, AST_NOT, T.span, X); }
 expr(A) ::= value(A).
 

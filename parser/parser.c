@@ -41,8 +41,8 @@ static bool find_statement(Lexer *lexer)
     return lexer->rest.text.length > 0;
 }
 
-Status parse_piece(SqlPiece piece, SqlDefinitions definitions, Arena *arena,
-                   const AstStatement **statement, Error *err)
+static Status parse_any_length(SqlPiece piece, SqlDefinitions definitions, Arena *arena,
+                               const AstStatement **statement, Error *err)
 {
     TRY(lexer_check_text(piece, err));
     if (definitions.variables != NULL)
@@ -59,7 +59,20 @@ Status parse_piece(SqlPiece piece, SqlDefinitions definitions, Arena *arena,
 
 Status parse_statement(Bytes text, Arena *arena, const AstStatement **statement, Error *err)
 {
-    return parse_piece(sql_piece_of(text), (SqlDefinitions){0}, arena, statement, err);
+    return parse_any_length(sql_piece_of(text), (SqlDefinitions){0}, arena, statement, err);
+}
+
+Status parse_piece(SqlPiece piece, SqlDefinitions definitions, Arena *arena,
+                   const AstStatement **statement, Error *err)
+{
+    if (piece.text.length <= PARSER_MAX_STATEMENT_BYTES)
+        return parse_any_length(piece, definitions, arena, statement, err);
+    error_fill(err, ERROR_STATEMENT, (Span){.line = piece.line, .column = piece.column},
+               "the statement has %zu bytes, and the limit is %d MiB", piece.text.length,
+               PARSER_MAX_STATEMENT_BYTES >> 20);
+    return error_hint(
+        err,
+        "Split the rows of an INSERT among several. Put a long list in a table, and join that.");
 }
 
 SqlSplit sql_split(SqlPiece *rest, SqlPiece *statement)

@@ -9,8 +9,13 @@
 #include "base/settings.h"
 #include "parser/ast.h"
 
+enum {
+    PARSER_MAX_STATEMENT_BYTES = 4 * 1024 * 1024
+};
+
 /* The text must hold exactly one statement, with its semicolon. It knows no custom type, and takes
- * ${name} for what it is: text in a string, and a mistake elsewhere. */
+ * ${name} for what it is: text in a string, and a mistake elsewhere. It may be of any length,
+ * since weir also reads its own statements, in which stars are expanded. */
 Status parse_statement(Bytes text, Arena *arena, const AstStatement **statement, Error *err);
 
 /* A stretch of a longer text, and where in that text it starts. */
@@ -38,8 +43,9 @@ typedef struct SqlDefinitions {
     size_t type_count;
 } SqlDefinitions;
 
-/* As parse_statement, with variables replaced and custom types written out. Spans have the longer
- * text's lines and columns, and offsets into the piece, all as they are after the replacing. */
+/* As parse_statement, for a user's text of up to PARSER_MAX_STATEMENT_BYTES, with variables
+ * replaced and custom types written out. Spans have the longer text's lines and columns, and
+ * offsets into the piece, all as they are after the replacing. */
 Status parse_piece(SqlPiece piece, SqlDefinitions definitions, Arena *arena,
                    const AstStatement **statement, Error *err);
 

@@ -156,7 +156,8 @@ static void print_infix(const Printer *printer, const AstExpr *expr)
     Level level = level_of(expr);
     Level tighter = level + 1;
     print_operand(printer, "", expr, 0, level == LEVEL_PREDICATE ? tighter : level);
-    print_operand(printer, infixes[expr->kind], expr, 1, tighter);
+    for (size_t i = 1; i < expr->operands.count; i++)
+        print_operand(printer, infixes[expr->kind], expr, i, tighter);
 }
 
 static void print_predicate(const Printer *printer, const AstExpr *expr)

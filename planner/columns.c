@@ -1,6 +1,7 @@
 #include "planner/columns.h"
 
 #include "planner/declare.h"
+#include "planner/limits.h"
 #include "planner/refusal.h"
 #include "planner/typing.h"
 
@@ -19,32 +20,42 @@ static Place place_of(const AstColumn *column)
     return column->role == AST_COLUMN_VALUE ? IN_VALUE : IN_KEY;
 }
 
-static Status check_headers_differ(const AstColumn *earlier, const AstColumn *column, Error *err)
+/* The columns before the one that is being checked. */
+typedef struct Earlier {
+    Arena *arena;
+    NameIndex names;
+    VECTOR(const AstColumn *) headers;
+    NameIndex header_keys; /* Of `headers`, if they have keys. */
+} Earlier;
+
+static Status note_header(Earlier *earlier, const AstColumn *column, Error *err)
 {
-    if (place_of(earlier) != IN_HEADERS || place_of(column) != IN_HEADERS)
-        return STATUS_OK;
-    if (earlier->role == AST_COLUMN_HEADERS || column->role == AST_COLUMN_HEADERS)
+    const AstColumn *first = earlier->headers.count > 0 ? earlier->headers.items[0] : NULL;
+    if (first != NULL && (first->role == AST_COLUMN_HEADERS || column->role == AST_COLUMN_HEADERS))
         return refuse(err, column->span, "Declare one HEADERS column, or a HEADER for each key.",
                       "%s and %s cannot both be header columns, since HEADERS takes them all",
-                      earlier->name.text, column->name.text);
-    if (strcmp(earlier->header_key, column->header_key) == 0)
-        return error_at(err, column->span, "the header '%s' already has the column %s",
-                        column->header_key, earlier->name.text);
-    return STATUS_OK;
+                      first->name.text, column->name.text);
+    VECTOR_PUSH_IN(earlier->arena, &earlier->headers, column);
+    if (column->role == AST_COLUMN_HEADERS ||
+        name_index_add_new(earlier->arena, &earlier->header_keys, column->header_key))
+        return STATUS_OK;
+    int holder = name_index_find(&earlier->header_keys, column->header_key);
+    return error_at(err, column->span, "the header '%s' already has the column %s",
+                    column->header_key, earlier->headers.items[holder]->name.text);
 }
 
-static Status check_column(const AstStatement *statement, size_t index, Error *err)
+static Status check_column(const AstStatement *statement, size_t index, Earlier *earlier,
+                           Error *err)
 {
     const AstColumn *column = &statement->columns.items[index];
     const char *name = column->name.text;
     PseudoColumn pseudo;
     if (pseudo_column_find(name, &pseudo))
         return error_at(err, column->name.span, "%s is reserved for a pseudocolumn", name);
-    for (size_t i = 0; i < index; i++) {
-        if (strcmp(name, statement->columns.items[i].name.text) == 0)
-            return error_at(err, column->name.span, "the column %s is declared twice", name);
-        TRY(check_headers_differ(&statement->columns.items[i], column, err));
-    }
+    if (!name_index_add_new(earlier->arena, &earlier->names, name))
+        return error_at(err, column->name.span, "the column %s is declared twice", name);
+    if (place_of(column) == IN_HEADERS)
+        TRY(note_header(earlier, column, err));
     if (column->role == AST_COLUMN_PRIMARY_KEY && statement->source_kind == AST_STREAM)
         return refuse(err, column->span, "Write KEY, or create a table.",
                       "a stream cannot have the PRIMARY KEY %s", name);
@@ -82,8 +93,9 @@ Status columns_declare(const AstStatement *statement, Arena *arena, Source *sour
 {
     size_t count = statement->columns.count;
     size_t counts[PLACE_COUNT] = {0};
+    Earlier earlier = {.arena = arena};
     for (size_t i = 0; i < count; i++) {
-        TRY(check_column(statement, i, err));
+        TRY(check_column(statement, i, &earlier, err));
         counts[place_of(&statement->columns.items[i])]++;
     }
 
@@ -140,5 +152,5 @@ Status columns_check_complete(const Source *source, Span span, Error *err)
     if (source->kind == SOURCE_TABLE && schema_part(source->schema, COLUMN_KEY).count == 0)
         return refuse(err, span, "Mark the column that the record's key holds.",
                       "the table %s needs a PRIMARY KEY", source->name);
-    return STATUS_OK;
+    return limits_check_row(source->schema, span, err);
 }

@@ -34,7 +34,7 @@ typedef enum ExprKind {
     /* NULL stands for unknown. */
     EXPR_LIKE,
     EXPR_NOT,
-    EXPR_AND,
+    EXPR_AND, /* These two have two operands or more. */
     EXPR_OR,
 
     EXPR_SEARCHED_CASE, /* when, then, when, then, ..., else */

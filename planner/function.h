@@ -30,6 +30,8 @@ typedef struct EvalContext {
     /* Numbers the values that aggregates keep in order of arrival. It starts from the clock, so
      * that it also rises from one run of a task to the next. */
     int64_t arrivals;
+    size_t scratch_start_bytes; /* What `scratch` held before the work on this row. */
+    size_t lambda_steps;        /* Taken by the outermost call that has a lambda. */
     Value variables[FUNCTION_MAX_LAMBDA_VARIABLES]; /* Of the lambdas that are being called. */
     Error error;
 } EvalContext;

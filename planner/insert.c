@@ -35,9 +35,10 @@ static Status find_target(const Planner *planner, AstName name, Arena *arena, co
 /* For each value of a row, the column that it goes to. One past the last stands for ROWTIME. */
 typedef VECTOR(size_t) Destinations;
 
-static Status find_destination(const Source *target, AstName name, size_t *destination, Error *err)
+static Status find_destination(const Source *target, const NameIndex *columns, AstName name,
+                               size_t *destination, Error *err)
 {
-    int index = schema_find(target->schema, name.text);
+    int index = name_index_find(columns, name.text);
     *destination = index >= 0 ? (size_t)index : target->schema.count;
     if (index >= (int)source_first_header(target))
         return error_at(err, name.span, "the header column %s cannot be given a value", name.text);
@@ -56,32 +57,29 @@ static Status find_destination(const Source *target, AstName name, size_t *desti
     return suggestion_hint(&suggestion, err);
 }
 
-static bool has_destination(Destinations destinations, size_t column)
-{
-    for (size_t i = 0; i < destinations.count; i++) {
-        if (destinations.items[i] == column)
-            return true;
-    }
-    return false;
-}
-
 static Status find_destinations(const Source *target, const AstStatement *statement, Arena *arena,
                                 Destinations *destinations, Error *err)
 {
     AstNameList names = statement->column_names;
-    for (size_t i = 0; names.count == 0 && i < source_first_header(target); i++)
-        VECTOR_PUSH_IN(arena, destinations, i);
+    if (names.count == 0) {
+        for (size_t i = 0; i < source_first_header(target); i++)
+            VECTOR_PUSH_IN(arena, destinations, i);
+        return STATUS_OK;
+    }
+    NameIndex columns = schema_index(arena, target->schema);
+    bool *is_listed = ARENA_ARRAY(arena, bool, target->schema.count + 1);
     for (size_t i = 0; i < names.count; i++) {
         size_t column;
-        TRY(find_destination(target, names.items[i], &column, err));
-        if (has_destination(*destinations, column))
+        TRY(find_destination(target, &columns, names.items[i], &column, err));
+        if (is_listed[column])
             return error_at(err, names.items[i].span, "the column %s is listed twice",
                             names.items[i].text);
+        is_listed[column] = true;
         VECTOR_PUSH_IN(arena, destinations, column);
     }
     Schema key = schema_part(target->schema, COLUMN_KEY);
     for (size_t i = 0; target->kind == SOURCE_TABLE && i < key.count; i++) {
-        if (!has_destination(*destinations, i))
+        if (!is_listed[i])
             return error_at(err, statement->name.span,
                             "a row of the table %s needs a value for its primary key %s",
                             target->name, key.columns[i].name);
@@ -210,9 +208,10 @@ Status insert_widen_decimals(const Relation *relation, const Source *sink, AstSe
 {
     Typer typer = scope_typer(&relation->scope, "SELECT");
     Schema values = source_part(sink, COLUMN_VALUE);
+    NameIndex names = schema_index(typer.arena, values);
     for (size_t i = 0; i < items->count; i++) {
         AstSelectItem *item = &items->items[i];
-        int index = schema_find(values, item->alias.text);
+        int index = name_index_find(&names, item->alias.text);
         if (index < 0 || values.columns[index].type->kind != TYPE_DECIMAL)
             continue;
         const Expr *expr;

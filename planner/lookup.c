@@ -37,6 +37,17 @@ static bool are_whole_keys(const Relation *table, KeyPatterns patterns)
     return true;
 }
 
+static bool fixes_nothing(const Relation *table, KeyPatterns patterns)
+{
+    if (patterns.count == 0)
+        return false;
+    for (size_t column = 0; column < table->key_count; column++) {
+        if (patterns.items[0][column] != NULL)
+            return false;
+    }
+    return true;
+}
+
 /* The key column that `expr` names, if it is one. */
 static const ScopeColumn *key_column(const Relation *table, const AstExpr *expr)
 {
@@ -77,7 +88,7 @@ static KeyPatterns match_values(const Relation *table, const AstExpr *subject,
 /* Where both sides fix a column, the left one's value will do: the filter checks the other. */
 static KeyPatterns match_both(const Relation *table, KeyPatterns left, KeyPatterns right)
 {
-    if (are_whole_keys(table, left))
+    if (fixes_nothing(table, right) || are_whole_keys(table, left))
         return left;
     if (are_whole_keys(table, right))
         return right;
@@ -90,6 +101,25 @@ static KeyPatterns match_both(const Relation *table, KeyPatterns left, KeyPatter
         KeyPattern both = add_pattern(table, &patterns);
         for (size_t column = 0; column < table->key_count; column++)
             both[column] = a[column] != NULL ? a[column] : b[column];
+    }
+    return patterns;
+}
+
+static KeyPatterns match_either(const Relation *table, KeyPatterns left, KeyPatterns right)
+{
+    for (size_t i = 0; i < right.count; i++)
+        VECTOR_PUSH_IN(table->builder->arena, &left, right.items[i]);
+    return left;
+}
+
+static KeyPatterns match(const Relation *table, const AstExpr *condition);
+
+static KeyPatterns match_chain(const Relation *table, const AstExpr *chain)
+{
+    KeyPatterns patterns = match(table, chain->operands.items[0]);
+    for (size_t i = 1; i < chain->operands.count; i++) {
+        KeyPatterns next = match(table, chain->operands.items[i]);
+        patterns = (chain->kind == AST_AND ? match_both : match_either)(table, patterns, next);
     }
     return patterns;
 }
@@ -107,14 +137,8 @@ static KeyPatterns match(const Relation *table, const AstExpr *condition)
             return any_key(table);
         return match_values(table, operands[0], operands + 1, condition->operands.count - 1);
     case AST_AND:
-        return match_both(table, match(table, operands[0]), match(table, operands[1]));
-    case AST_OR: {
-        KeyPatterns patterns = match(table, operands[0]);
-        KeyPatterns more = match(table, operands[1]);
-        for (size_t i = 0; i < more.count; i++)
-            VECTOR_PUSH_IN(table->builder->arena, &patterns, more.items[i]);
-        return patterns;
-    }
+    case AST_OR:
+        return match_chain(table, condition);
     default:
         return any_key(table);
     }

@@ -2,6 +2,7 @@
 
 #include "parser/print.h"
 #include "planner/declare.h"
+#include "planner/limits.h"
 #include "planner/refusal.h"
 
 /* Stores and internal topics are named after these, so they are part of PLAN_VERSION. */
@@ -116,7 +117,7 @@ Relation relation_of_source(PlanBuilder *builder, const Source *source, const ch
     AstExprList keys = {0};
     for (size_t i = 0; i < relation.node->schema.count; i++) {
         ScopeColumn column = {qualifier, relation.node->schema.columns[i], SCOPE_READABLE, i};
-        VECTOR_PUSH_IN(arena, &scope->columns, column);
+        scope_add_column(scope, column);
         if (column.column.role != COLUMN_KEY)
             continue;
         /* Qualified, so that it keeps its meaning when other sources join the scope. */
@@ -167,15 +168,13 @@ void relation_name_keys(Relation *relation, AstExprList keys)
     }
 }
 
-static bool reads_only_key(Arena *arena, const Expr *expr, Schema row)
+static bool reads_only_key(const Expr *expr, Schema row)
 {
-    bool *read = ARENA_ARRAY(arena, bool, row.count);
-    expr_mark_columns(expr, read);
-    for (size_t i = 0; i < row.count; i++) {
-        if (read[i] && row.columns[i].role != COLUMN_KEY)
+    for (size_t i = 0; i < expr->operand_count; i++) {
+        if (!reads_only_key(expr->operands[i], row))
             return false;
     }
-    return true;
+    return expr->kind != EXPR_COLUMN || row.columns[expr->column].role == COLUMN_KEY;
 }
 
 /* Adds a projection that puts a key before all the row's columns, which become values. */
@@ -197,7 +196,7 @@ static PlanNode *prepend_key(Relation *relation, Schema key, const Expr *const *
     for (size_t i = 0; i < key.count; i++) {
         columns[i] = key.columns[i];
         expressions[i] = key_expressions[i];
-        survives_deletion[i] = reads_only_key(arena, expressions[i], input);
+        survives_deletion[i] = reads_only_key(expressions[i], input);
         /* A column that the key repeats is read from the key, so that it travels only once. */
         if (expressions[i]->kind == EXPR_COLUMN)
             new_index[expressions[i]->column] = i;
@@ -217,6 +216,8 @@ static Status rekey(Relation *relation, AstExprList keys, const char *clause, bo
                     Error *err)
 {
     Arena *arena = relation->builder->arena;
+    if (keys.count > 0)
+        TRY(limits_check_key_columns(keys.count, keys.items[0]->span, err));
     Typer typer = scope_typer(&relation->scope, clause);
     Column *columns = ARENA_ARRAY(arena, Column, keys.count);
     const Expr **expressions = ARENA_ARRAY(arena, const Expr *, keys.count);

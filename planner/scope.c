@@ -1,5 +1,6 @@
 #include "planner/scope.h"
 
+#include "base/check.h"
 #include "base/suggest.h"
 #include "planner/refusal.h"
 
@@ -7,6 +8,23 @@ typedef struct Resolver {
     const Scope *scope;
     const char *clause;
 } Resolver;
+
+void scope_add_column(Scope *scope, ScopeColumn column)
+{
+    VECTOR_PUSH_IN(scope->arena, &scope->columns, column);
+    name_index_add(scope->arena, &scope->column_index, column.column.name);
+}
+
+void scope_remove_column(Scope *scope, size_t position)
+{
+    size_t count = scope->columns.count;
+    scope->columns.count = 0;
+    scope->column_index = (NameIndex){0};
+    for (size_t i = 0; i < count; i++) {
+        if (i != position)
+            scope_add_column(scope, scope->columns.items[i]);
+    }
+}
 
 bool scope_has_qualifier(const Scope *scope, const char *qualifier)
 {
@@ -44,10 +62,11 @@ static bool in_source(const ScopeColumn *column, const char *qualifier)
 static const ScopeColumn *next_match(const Scope *scope, const char *qualifier, const char *name,
                                      const ScopeColumn *previous)
 {
-    size_t start = previous != NULL ? (size_t)(previous - scope->columns.items) : 0;
-    for (size_t i = start; i < scope->columns.count; i++) {
-        const ScopeColumn *column = &scope->columns.items[i];
-        if (strcmp(column->column.name, name) == 0 && in_source(column, qualifier) &&
+    CHECK(scope->columns.items != NULL);
+    int position = previous != NULL ? (int)(previous - scope->columns.items) : -1;
+    while ((position = name_index_next(&scope->column_index, name, position)) >= 0) {
+        const ScopeColumn *column = &scope->columns.items[position];
+        if (in_source(column, qualifier) &&
             (previous == NULL || !in_source(column, previous->qualifier)))
             return column;
     }
@@ -124,6 +143,24 @@ bool scope_same_expr(const Scope *scope, const AstExpr *a, const AstExpr *b)
     return same_outline(a, b) && ast_expr_equal(qualified(scope, a), qualified(scope, b));
 }
 
+void scope_add_result(Scope *scope, const AstExpr *written, const Expr *column)
+{
+    VECTOR_PUSH_IN(scope->arena, &scope->results, (ScopeResult){written, column});
+    hash_index_add(scope->arena, &scope->result_index, ast_expr_hash(written));
+}
+
+static const Expr *find_result(const Scope *scope, const AstExpr *expr)
+{
+    if (scope->results.count == 0)
+        return NULL;
+    uint64_t hash = ast_expr_hash(expr);
+    for (int i = -1; (i = hash_index_next(&scope->result_index, hash, i)) >= 0;) {
+        if (scope_same_expr(scope, scope->results.items[i].written, expr))
+            return scope->results.items[i].column;
+    }
+    return NULL;
+}
+
 bool scope_list_contains(const Scope *scope, AstExprList list, const AstExpr *expr)
 {
     for (size_t i = 0; i < list.count; i++) {
@@ -166,13 +203,8 @@ static Status resolve(void *context, const AstExpr *node, const Expr **expr, Err
 {
     const Resolver *resolver = context;
     const Scope *scope = resolver->scope;
-    for (size_t i = 0; i < scope->results.count; i++) {
-        if (scope_same_expr(scope, scope->results.items[i].written, node)) {
-            *expr = scope->results.items[i].column;
-            return STATUS_OK;
-        }
-    }
-    if (node->kind != AST_COLUMN)
+    *expr = find_result(scope, node);
+    if (*expr != NULL || node->kind != AST_COLUMN)
         return STATUS_OK;
 
     const ScopeColumn *column = scope_find(scope, node);
@@ -200,26 +232,54 @@ Typer scope_typer(const Scope *scope, const char *clause)
                    .context = resolver};
 }
 
-void scope_collect_calls(const Scope *scope, const AstExpr *expr, FunctionKind kind,
-                         AstExprList *calls)
+typedef struct CallSearch {
+    const Scope *scope;
+    FunctionKind kind;
+    AstExprList calls;
+    HashIndex index;
+} CallSearch;
+
+static void note_call(CallSearch *search, const AstExpr *call)
+{
+    uint64_t hash = ast_expr_hash(call);
+    for (int i = -1; (i = hash_index_next(&search->index, hash, i)) >= 0;) {
+        CHECK((size_t)i < search->calls.count);
+        if (scope_same_expr(search->scope, search->calls.items[i], call))
+            return;
+    }
+    VECTOR_PUSH_IN(search->scope->arena, &search->calls, call);
+    hash_index_add(search->scope->arena, &search->index, hash);
+}
+
+static void collect_calls(CallSearch *search, const AstExpr *expr)
 {
     if (expr == NULL)
         return;
-    Typer typer = {.arena = scope->arena, .functions = scope->functions};
-    if (!typer_is_call_of_kind(&typer, expr, kind)) {
-        for (size_t i = 0; i < expr->operands.count; i++)
-            scope_collect_calls(scope, expr->operands.items[i], kind, calls);
-    } else if (!scope_list_contains(scope, *calls, expr)) {
-        VECTOR_PUSH_IN(scope->arena, calls, expr);
+    Typer typer = {.arena = search->scope->arena, .functions = search->scope->functions};
+    if (typer_is_call_of_kind(&typer, expr, search->kind)) {
+        note_call(search, expr);
+        return;
     }
+    for (size_t i = 0; i < expr->operands.count; i++)
+        collect_calls(search, expr->operands.items[i]);
+}
+
+AstExprList scope_calls_in(const Scope *scope, AstExprList expressions, FunctionKind kind)
+{
+    CallSearch search = {.scope = scope, .kind = kind};
+    for (size_t i = 0; i < expressions.count; i++)
+        collect_calls(&search, expressions.items[i]);
+    return search.calls;
 }
 
 AstExprList scope_selected_calls(const Scope *scope, const AstSelect *select, FunctionKind kind)
 {
-    AstExprList calls = {0};
+    AstExprList selected = {0};
     for (size_t i = 0; i < select->items.count; i++)
-        scope_collect_calls(scope, select->items.items[i].expr, kind, &calls);
-    return calls;
+        VECTOR_PUSH_IN(scope->arena, &selected, select->items.items[i].expr);
+    if (kind == FUNCTION_AGGREGATE)
+        VECTOR_PUSH_IN(scope->arena, &selected, select->having);
+    return scope_calls_in(scope, selected, kind);
 }
 
 Status scope_bind_calls(const Scope *scope, AstExprList calls, const BoundCall **bound, Error *err)

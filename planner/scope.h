@@ -36,7 +36,14 @@ typedef struct Scope {
     VECTOR(const char *) qualifiers; /* One for each source, leftmost first. */
     VECTOR(ScopeColumn) columns;     /* Source by source. */
     VECTOR(ScopeResult) results;
+    NameIndex column_index;
+    HashIndex result_index;
 } Scope;
+
+/* These keep the indexes true. */
+void scope_add_column(Scope *scope, ScopeColumn column);
+void scope_remove_column(Scope *scope, size_t position);
+void scope_add_result(Scope *scope, const AstExpr *written, const Expr *column);
 
 bool scope_has_qualifier(const Scope *scope, const char *qualifier);
 Status scope_check_qualifier(const Scope *scope, AstName qualifier, Error *err);
@@ -60,12 +67,10 @@ bool scope_list_contains(const Scope *scope, AstExprList list, const AstExpr *ex
 /* Checks expressions against the row. `clause` says where they stand, for messages. */
 Typer scope_typer(const Scope *scope, const char *clause);
 
-/* Adds the outermost calls of functions of this kind in `expr`, which may be NULL, unless `calls`
- * has them already. */
-void scope_collect_calls(const Scope *scope, const AstExpr *expr, FunctionKind kind,
-                         AstExprList *calls);
+/* The outermost calls of functions of this kind, each listed once. An expression may be NULL. */
+AstExprList scope_calls_in(const Scope *scope, AstExprList expressions, FunctionKind kind);
 
-/* The same, for every item of a select list. */
+/* The same, for the select list and then, for aggregates, HAVING. */
 AstExprList scope_selected_calls(const Scope *scope, const AstSelect *select, FunctionKind kind);
 
 /* Chooses each call's overload. */

@@ -11,6 +11,7 @@
 
 enum {
     CHUNK_BYTES = 64 * 1024,
+    MOST_VALUES_PER_RECORD = 1000000,
     READ_WAIT_MS = 200,
     READ_STALL_MS = 30000,
 };
@@ -68,7 +69,7 @@ static Status add_line(Appender *appender, const Source *source, Bytes line, Are
                        Error *err)
 {
     json_object *document;
-    TRY(json_document_parse(line, &document, err));
+    TRY(json_document_parse_bounded(line, MOST_VALUES_PER_RECORD, &document, err));
     Status status = add_document(appender, source, document, scratch, err);
     json_object_put(document);
     arena_reset(scratch);

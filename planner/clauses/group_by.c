@@ -81,14 +81,12 @@ static bool is_literal(const AstExpr *expr)
 /* The bounds of a new window hide those that a windowed source had. */
 static void forget_window_bounds(Scope *scope)
 {
-    size_t kept = 0;
-    for (size_t i = 0; i < scope->columns.count; i++) {
+    for (size_t i = scope->columns.count; i-- > 0;) {
         PseudoColumn pseudo;
-        if (!pseudo_column_find(scope->columns.items[i].column.name, &pseudo) ||
-            pseudo < PSEUDO_WINDOWSTART)
-            scope->columns.items[kept++] = scope->columns.items[i];
+        if (pseudo_column_find(scope->columns.items[i].column.name, &pseudo) &&
+            pseudo >= PSEUDO_WINDOWSTART)
+            scope_remove_column(scope, i);
     }
-    scope->columns.count = kept;
 }
 
 /* From here on the query can read only the groupings, the aggregates and the window's bounds. */
@@ -112,13 +110,11 @@ static Schema enter_grouped_scope(Relation *relation, AstExprList keys, AstExprL
             arena, &columns,
             (Column){ast_expr_text(arena, written), type, is_key ? COLUMN_KEY : COLUMN_VALUE});
         if (!is_literal(written))
-            VECTOR_PUSH_IN(arena, &scope->results,
-                           (ScopeResult){written, expr_column(arena, type, i)});
+            scope_add_result(scope, written, expr_column(arena, type, i));
     }
     for (PseudoColumn id = PSEUDO_WINDOWSTART; windowed && id <= PSEUDO_WINDOWEND; id++) {
-        VECTOR_PUSH_IN(arena, &scope->columns,
-                       (ScopeColumn){scope->qualifiers.items[0], pseudo_column(id), SCOPE_READABLE,
-                                     columns.count});
+        scope_add_column(scope, (ScopeColumn){scope->qualifiers.items[0], pseudo_column(id),
+                                              SCOPE_READABLE, columns.count});
         VECTOR_PUSH_IN(arena, &columns, pseudo_column(id));
     }
     return (Schema){columns.items, columns.count};
@@ -151,11 +147,10 @@ static AstExprList after_inherited_calls(const Relation *relation, AstExprList c
         return calls;
     AstExprList all = {0};
     for (size_t i = 0; i < layout->column_count; i++)
-        scope_collect_calls(scope, read_inherited_call(scope, layout->columns[i]),
-                            FUNCTION_AGGREGATE, &all);
+        VECTOR_PUSH_IN(scope->arena, &all, read_inherited_call(scope, layout->columns[i]));
     for (size_t i = 0; i < calls.count; i++)
-        scope_collect_calls(scope, calls.items[i], FUNCTION_AGGREGATE, &all);
-    return all;
+        VECTOR_PUSH_IN(scope->arena, &all, calls.items[i]);
+    return scope_calls_in(scope, all, FUNCTION_AGGREGATE);
 }
 
 Status clause_group_by(Relation *relation, const AstSelect *select, const PlanWindow *window,
@@ -165,7 +160,6 @@ Status clause_group_by(Relation *relation, const AstSelect *select, const PlanWi
     Arena *arena = relation->builder->arena;
     bool windowed = window->kind != WINDOW_NONE;
     AstExprList calls = scope_selected_calls(&relation->scope, select, FUNCTION_AGGREGATE);
-    scope_collect_calls(&relation->scope, select->having, FUNCTION_AGGREGATE, &calls);
     if (calls.count == 0 && (select->group_by.count > 0 || select->having != NULL || windowed))
         return refuse_missing_aggregate(relation, select, err);
     if (calls.count == 0)

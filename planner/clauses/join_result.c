@@ -33,7 +33,7 @@ Scope join_scope(const Join *join, size_t key_count)
         for (size_t i = 0; i < part->columns.count; i++) {
             ScopeColumn column = part->columns.items[i];
             column.index += start;
-            VECTOR_PUSH_IN(join->arena, &scope.columns, column);
+            scope_add_column(&scope, column);
         }
         start += join->sides[side]->node->schema.count;
     }
@@ -130,9 +130,7 @@ static void retire_synthetic_key(const Join *join)
         scope->columns.items[index].index = 0;
         return;
     }
-    scope->columns.count--;
-    memmove(&scope->columns.items[index], synthetic + 1,
-            (scope->columns.count - index) * sizeof *synthetic);
+    scope_remove_column(scope, index);
     drop_unknown_columns(scope, &relation->keys[0].equal);
     drop_unknown_columns(scope, &relation->keys[0].selectable);
 }
@@ -142,7 +140,7 @@ static void add_synthetic_key(const Join *join)
     Relation *relation = join->sides[JOIN_LEFT];
     Column key = {join->synthetic_key_name, relation->node->schema.columns[0].type, COLUMN_KEY};
     ScopeColumn column = {SCOPE_SYNTHETIC, key, SCOPE_READABLE, 0};
-    VECTOR_PUSH_IN(join->arena, &relation->scope.columns, column);
+    scope_add_column(&relation->scope, column);
     learn_name(relation, scope_reference(&relation->scope, &column, join->written->span));
 }
 

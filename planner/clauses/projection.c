@@ -1,5 +1,6 @@
 #include "parser/print.h"
 #include "planner/clauses/clauses.h"
+#include "planner/limits.h"
 #include "planner/refusal.h"
 
 /* A PLAN_PROJECT in the making. */
@@ -10,6 +11,7 @@ typedef struct Projection {
     const Expr **expressions;
     bool *survives_deletion;
     size_t count;
+    NameIndex names;
 } Projection;
 
 static Projection projection_new(Relation *relation, size_t capacity)
@@ -31,7 +33,7 @@ static Status projection_add(Projection *projection, const AstSelectItem *item, 
     if (!keeps_name && pseudo_column_find(name, &pseudo))
         return refuse(err, item->span, "Choose another alias.", "%s is reserved for a pseudocolumn",
                       name);
-    if (schema_find((Schema){projection->columns, projection->count}, name) >= 0)
+    if (!name_index_add_new(projection->arena, &projection->names, name))
         return refuse(err, item->span, "Rename one of them with AS.",
                       "two columns of the result are named %s", name);
     size_t index = projection->count++;
@@ -64,8 +66,11 @@ static Status check_items(const Relation *relation, AstSelectItemList items, con
 {
     Typer typer = scope_typer(&relation->scope, "SELECT");
     const Expr **expressions = ARENA_ARRAY(relation->builder->arena, const Expr *, items.count);
+    size_t parts = 0;
     for (size_t i = 0; i < items.count; i++) {
         TRY(typer_check(&typer, items.items[i].expr, &expressions[i], err));
+        parts += 1 + (size_t)expressions[i]->type->parts_inside;
+        TRY(limits_check_parts(parts, items.items[i].span, err));
         if (expressions[i]->type->kind == TYPE_NULL)
             return refuse(err, items.items[i].span, "Give it one, as in CAST(NULL AS STRING).",
                           "the column %s has no type", items.items[i].alias.text);
@@ -158,9 +163,10 @@ static bool identifies_row(Column column)
 static Schema mark_keys(Arena *arena, Schema output, Schema table)
 {
     Column *columns = ARENA_ARRAY(arena, Column, output.count);
+    NameIndex names = schema_index(arena, table);
     for (size_t i = 0; i < output.count; i++) {
         columns[i] = output.columns[i];
-        int index = schema_find(table, columns[i].name);
+        int index = name_index_find(&names, columns[i].name);
         if (index >= 0 && identifies_row(table.columns[index]))
             columns[i].role = COLUMN_KEY;
     }

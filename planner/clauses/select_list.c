@@ -2,6 +2,7 @@
  * rely on the names and their order. */
 #include "parser/print.h"
 #include "planner/clauses/clauses.h"
+#include "planner/limits.h"
 #include "planner/refusal.h"
 
 typedef struct Expansion {
@@ -11,7 +12,9 @@ typedef struct Expansion {
     Arena *arena;
     bool joined;
     AstSelectItemList items;
-    VECTOR(const char *) invented_names;
+    NameIndex invented_names;
+    NameIndex field_names;          /* Those that a column was named after. */
+    VECTOR(unsigned) last_suffixes; /* For each of those. */
     unsigned next_anonymous;
 } Expansion;
 
@@ -33,11 +36,16 @@ static const char *prefixed_name(const Expansion *expansion, const ScopeColumn *
 
 static bool is_taken(const Expansion *expansion, const char *name)
 {
-    for (size_t i = 0; i < expansion->invented_names.count; i++) {
-        if (strcmp(expansion->invented_names.items[i], name) == 0)
-            return true;
-    }
-    return scope_count_sources_with(expansion->scope, name) > 0;
+    return name_index_find(&expansion->invented_names, name) >= 0 ||
+           scope_count_sources_with(expansion->scope, name) > 0;
+}
+
+/* Where the search for a free suffix to this name left off. */
+static unsigned *last_suffix(Expansion *expansion, const char *name)
+{
+    if (name_index_add_new(expansion->arena, &expansion->field_names, name))
+        VECTOR_PUSH_IN(expansion->arena, &expansion->last_suffixes, 0);
+    return &expansion->last_suffixes.items[name_index_find(&expansion->field_names, name)];
 }
 
 static const char *invent_name(Expansion *expansion, const AstExpr *expr)
@@ -51,14 +59,14 @@ static const char *invent_name(Expansion *expansion, const AstExpr *expr)
     const char *name;
     if (expr->kind == AST_FIELD) {
         name = expr->name.text;
-        for (unsigned number = 1; is_taken(expansion, name); number++)
-            name = arena_format(arena, "%s_%u", expr->name.text, number);
+        for (unsigned *suffix = last_suffix(expansion, name); is_taken(expansion, name);)
+            name = arena_format(arena, "%s_%u", expr->name.text, ++*suffix);
     } else {
         do {
             name = arena_format(arena, "KSQL_COL_%u", expansion->next_anonymous++);
         } while (is_taken(expansion, name));
     }
-    VECTOR_PUSH_IN(arena, &expansion->invented_names, name);
+    name_index_add(arena, &expansion->invented_names, name);
     return name;
 }
 
@@ -198,6 +206,7 @@ Status clause_select_list(const Relation *relation, const AstSelect *select,
             TRY(expand_fields(&expansion, item, err));
         else
             add_item(&expansion, item->expr, item->alias.text, item->span);
+        TRY(limits_check_parts(expansion.items.count, item->span, err));
     }
     for (size_t i = 0; i < expansion.items.count; i++) {
         AstSelectItem *item = &expansion.items.items[i];

@@ -26,8 +26,7 @@ Status clause_table_functions(Relation *relation, const AstSelect *select, Error
     for (size_t i = 0; i < calls.count; i++, count++) {
         const Type *type = bound[i].result;
         columns[count] = (Column){ast_expr_text(arena, calls.items[i]), type, COLUMN_PSEUDO};
-        VECTOR_PUSH_IN(arena, &scope->results,
-                       (ScopeResult){calls.items[i], expr_column(arena, type, count)});
+        scope_add_result(scope, calls.items[i], expr_column(arena, type, count));
     }
     PlanNode *node = relation_add_step(relation, PLAN_EXPLODE);
     node->schema = (Schema){columns, count};

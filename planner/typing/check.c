@@ -2,6 +2,7 @@
 #include "base/check.h"
 #include "base/utf8.h"
 #include "parser/print.h"
+#include "planner/limits.h"
 #include "planner/typing/internal.h"
 
 const char *typing_describe(const Typer *typer, const AstExpr *node, const Type *type)
@@ -139,10 +140,12 @@ Status typer_check(const Typer *typer, const AstExpr *node, const Expr **expr, E
     case AST_LAMBDA:
         return error_at(err, node->span, "a lambda can only be an argument of a function");
     case AST_CALL:
-        return typing_check_call(typer, node, expr, err);
+        TRY(typing_check_call(typer, node, expr, err));
+        break;
     default:
-        return check_operation(typer, node, expr, err);
+        TRY(check_operation(typer, node, expr, err));
     }
+    return limits_check_type((*expr)->type, node->span, err);
 }
 
 Status typer_check_condition(const Typer *typer, const AstExpr *node, const Expr **expr, Error *err)

@@ -79,11 +79,13 @@ Status typing_check_struct(const Typer *typer, const AstExpr *node, const Expr *
 {
     size_t count = node->operands.count;
     TypeField *fields = ARENA_ARRAY(typer->arena, TypeField, count);
+    NameIndex names = {0};
     for (size_t i = 0; i < count; i++) {
-        TRY(typing_name_field(typer->arena, node->field_names.items[i], fields, i, err));
+        TRY(typing_note_field(typer->arena, &names, node->field_names.items[i], err));
         TRY(typing_require_known_type(node->operands.items[i]->span, operands[i]->type,
                                       "this field", err));
-        fields[i].type = operands[i]->type;
+        fields[i] = (TypeField){arena_copy_text(typer->arena, node->field_names.items[i].text),
+                                operands[i]->type};
     }
     *expr = expr_new(typer->arena, EXPR_STRUCT, type_struct(typer->arena, fields, count), operands,
                      count);
@@ -110,13 +112,13 @@ static Status check_struct_as(const Typer *typer, const AstExpr *node, const Typ
                               const Expr **expr, Error *err)
 {
     size_t count = node->operands.count;
-    TypeField *given = ARENA_ARRAY(typer->arena, TypeField, count);
+    NameIndex given = {0};
     const Expr **operands = ARENA_ARRAY(typer->arena, const Expr *, type->field_count);
     for (size_t i = 0; i < type->field_count; i++)
         operands[i] = expr_constant(typer->arena, type->fields[i].type, VALUE_NULL);
     for (size_t i = 0; i < count; i++) {
         size_t index;
-        TRY(typing_name_field(typer->arena, node->field_names.items[i], given, i, err));
+        TRY(typing_note_field(typer->arena, &given, node->field_names.items[i], err));
         TRY(typing_require_field(type, node->field_names.items[i], &index, err));
         TRY(typer_check_as(typer, node->operands.items[i], type->fields[index].type,
                            &operands[index], err));

@@ -105,7 +105,7 @@ static Status convert_number(const Typer *typer, Span span, const Type *type, co
 
 static const Expr *operand_for_field(Arena *arena, const Expr *constructor, const TypeField *field)
 {
-    int index = typing_find_field(constructor->type, field->name);
+    int index = type_find_field(constructor->type, field->name);
     return index >= 0 ? constructor->operands[index]
                       : expr_constant(arena, field->type, VALUE_NULL);
 }
@@ -202,7 +202,7 @@ static bool converts(const Type *from, const Type *to, bool by_cast)
 
     /* Fields are matched by name, and only a CAST may drop one. */
     for (size_t i = 0; i < from->field_count; i++) {
-        int index = typing_find_field(to, from->fields[i].name);
+        int index = type_find_field(to, from->fields[i].name);
         if (index < 0 ? !by_cast : !converts(from->fields[i].type, to->fields[index].type, by_cast))
             return false;
     }

@@ -50,12 +50,10 @@ Type typing_as_decimal(const Type *type);
 /* INT, BIGINT, DECIMAL and DOUBLE, from 0: a number widens to a higher rank. */
 int typing_number_rank(const Type *type);
 
-/* The index of a STRUCT's field, or -1. */
-int typing_find_field(const Type *type, const char *name);
 Status typing_require_field(const Type *type, AstName name, size_t *index, Error *err);
 
-/* Names fields[index], unless an earlier field has that name. */
-Status typing_name_field(Arena *arena, AstName name, TypeField *fields, size_t index, Error *err);
+/* Adds a name to those of a STRUCT's earlier fields, unless it is one of them. */
+Status typing_note_field(Arena *arena, NameIndex *earlier, AstName name, Error *err);
 
 /* The narrowest type that both widen to, or NULL. Structs pool their fields. */
 const Type *typing_common_type(Arena *arena, const Type *a, const Type *b);

@@ -2,6 +2,7 @@
 #include <sys/param.h>
 
 #include "base/suggest.h"
+#include "planner/limits.h"
 #include "planner/typing/internal.h"
 
 /* Each struct in a list is filled out to the pooled fields, so their number needs a bound. */
@@ -30,18 +31,9 @@ int typing_number_rank(const Type *type)
     }
 }
 
-int typing_find_field(const Type *type, const char *name)
-{
-    for (size_t i = 0; i < type->field_count; i++) {
-        if (strcmp(type->fields[i].name, name) == 0)
-            return (int)i;
-    }
-    return -1;
-}
-
 Status typing_require_field(const Type *type, AstName name, size_t *index, Error *err)
 {
-    int found = typing_find_field(type, name.text);
+    int found = type_find_field(type, name.text);
     *index = (size_t)found;
     if (found >= 0)
         return STATUS_OK;
@@ -100,7 +92,7 @@ static const Type *merge_structs(Arena *arena, const Type *a, const Type *b,
         fields[count] = a->fields[count];
 
     for (size_t i = 0; i < b->field_count; i++) {
-        int shared = typing_find_field(a, b->fields[i].name);
+        int shared = type_find_field(a, b->fields[i].name);
         if (shared < 0) {
             if (count >= MAX_POOLED_FIELDS)
                 return NULL;
@@ -187,25 +179,25 @@ static Status resolve_decimal(Arena *arena, const AstType *node, const Type **ty
 static Status resolve_struct(Arena *arena, const AstType *node, const Type **type, Error *err)
 {
     TypeField *fields = ARENA_ARRAY(arena, TypeField, node->fields.count);
+    NameIndex names = {0};
     for (size_t i = 0; i < node->fields.count; i++) {
         const AstTypeField *field = &node->fields.items[i];
-        TRY(typing_name_field(arena, field->name, fields, i, err));
+        TRY(typing_note_field(arena, &names, field->name, err));
+        fields[i].name = arena_copy_text(arena, field->name.text);
         TRY(typer_resolve_type(arena, field->type, &fields[i].type, err));
     }
     *type = type_struct(arena, fields, node->fields.count);
     return STATUS_OK;
 }
 
-Status typing_name_field(Arena *arena, AstName name, TypeField *fields, size_t index, Error *err)
+Status typing_note_field(Arena *arena, NameIndex *earlier, AstName name, Error *err)
 {
-    const Type earlier = {.kind = TYPE_STRUCT, .fields = fields, .field_count = index};
-    if (typing_find_field(&earlier, name.text) >= 0)
-        return error_at(err, name.span, "the STRUCT has two fields named %s", name.text);
-    fields[index].name = arena_copy_text(arena, name.text);
-    return STATUS_OK;
+    if (name_index_add_new(arena, earlier, name.text))
+        return STATUS_OK;
+    return error_at(err, name.span, "the STRUCT has two fields named %s", name.text);
 }
 
-Status typer_resolve_type(Arena *arena, const AstType *node, const Type **type, Error *err)
+static Status resolve_any(Arena *arena, const AstType *node, const Type **type, Error *err)
 {
     const Type *key;
     const Type *element;
@@ -227,4 +219,10 @@ Status typer_resolve_type(Arena *arena, const AstType *node, const Type **type, 
         *type = type_simple(node->kind);
         return STATUS_OK;
     }
+}
+
+Status typer_resolve_type(Arena *arena, const AstType *node, const Type **type, Error *err)
+{
+    TRY(resolve_any(arena, node, type, err));
+    return limits_check_type(*type, node->span, err);
 }

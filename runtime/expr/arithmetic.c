@@ -2,9 +2,7 @@
 #include <math.h>
 
 #include "runtime/expr/step.h"
-
-/* A Kafka record cannot be longer, and a Value's length has only 32 bits. */
-#define MAX_STRING_BYTES ((size_t)INT32_MAX)
+#include "runtime/expr/text_builder.h"
 
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
 
@@ -153,8 +151,11 @@ static Value run_join(const Eval *eval, const Value *row, EvalContext *context)
         return a;
 
     size_t length = (size_t)a.length + b.length;
-    if (length > MAX_STRING_BYTES)
-        return eval_fail(context, "the joined string would have %zu bytes", length);
+    if (length > TEXT_MOST_BYTES)
+        return eval_fail(context, "the joined string would be longer than %d bytes",
+                         TEXT_MOST_BYTES);
+    if (!step_has_memory(context))
+        return VALUE_NULL;
     char *joined = arena_allocate(context->scratch, length);
     memcpy(joined, a.data, a.length);
     memcpy(joined + a.length, b.data, b.length);

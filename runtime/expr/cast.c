@@ -9,6 +9,7 @@
 #include "base/utf8.h"
 #include "runtime/expr/step.h"
 #include "runtime/expr/value_text.h"
+#include "runtime/functions/value_list.h"
 
 typedef struct Cast Cast;
 
@@ -176,21 +177,27 @@ static Value convert_array(const Cast *cast, Value array, EvalContext *context)
     return value_from_items(items, array.length);
 }
 
-static Value convert_map(const Cast *cast, Value map, EvalContext *context)
+static Value convert_map_values(const Cast *cast, Value map, EvalContext *context)
 {
     Value *items = arena_allocate(context->scratch, 2 * sizeof *items * map.length);
-    /* Converted keys may collide. Kept ones cannot, which spares the search. */
-    bool keeps_keys = cast->parts[0].convert == keep;
-    size_t count = 0;
+    for (size_t i = 0; i < map.length; i++) {
+        items[2 * i] = map.items[2 * i];
+        items[2 * i + 1] = apply(&cast->parts[1], map.items[2 * i + 1], context);
+    }
+    return value_from_items(items, map.length);
+}
+
+/* Converted keys may collide. Kept ones cannot, which spares the search. */
+static Value convert_map(const Cast *cast, Value map, EvalContext *context)
+{
+    if (cast->parts[0].convert == keep)
+        return convert_map_values(cast, map, context);
+    MapBuilder converted = map_builder_new(context->scratch, cast->to, map.length);
     for (size_t i = 0; i < map.length; i++) {
         Value key = apply(&cast->parts[0], map.items[2 * i], context);
-        Value value = apply(&cast->parts[1], map.items[2 * i + 1], context);
-        if (keeps_keys)
-            count += map_put(cast->to, &items[2 * count], 0, key, value);
-        else
-            count = map_put(cast->to, items, count, key, value);
+        map_builder_put(&converted, key, apply(&cast->parts[1], map.items[2 * i + 1], context));
     }
-    return value_from_items(items, count);
+    return map_builder_value(&converted);
 }
 
 static Value convert_struct(const Cast *cast, Value fields, EvalContext *context)
@@ -250,13 +257,11 @@ static const Cast *prepare_fields(const Cast *cast, Arena *arena)
     Cast *parts = ARENA_ARRAY(arena, Cast, cast->to->field_count);
     for (size_t i = 0; i < cast->to->field_count; i++) {
         const TypeField *target = &cast->to->fields[i];
-        for (size_t j = 0; j < cast->from->field_count; j++) {
-            const TypeField *source = &cast->from->fields[j];
-            if (strcmp(source->name, target->name) != 0)
-                continue;
-            parts[i] = prepare(source->type, target->type, cast->rounding, arena);
-            parts[i].source_field = j;
-        }
+        int source = type_find_field(cast->from, target->name);
+        if (source < 0)
+            continue;
+        parts[i] = prepare(cast->from->fields[source].type, target->type, cast->rounding, arena);
+        parts[i].source_field = (size_t)source;
     }
     return parts;
 }

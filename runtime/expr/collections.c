@@ -1,5 +1,6 @@
 /* Building arrays, maps and structs, and reaching into them. */
 #include "runtime/expr/step.h"
+#include "runtime/functions/value_list.h"
 
 /* Indexes count from 1, or back from -1. One out of range gives NULL. */
 static Value run_element(const Eval *eval, const Value *row, EvalContext *context)
@@ -48,25 +49,15 @@ static Value run_items(const Eval *eval, const Value *row, EvalContext *context)
     return value_from_items(items, step->operand_count);
 }
 
-size_t map_put(const Type *type, Value *items, size_t count, Value key, Value value)
-{
-    size_t index = find_entry(type, items, count, key);
-    items[2 * index] = key;
-    items[2 * index + 1] = value;
-    return index == count ? count + 1 : count;
-}
-
 static Value run_map(const Eval *eval, const Value *row, EvalContext *context)
 {
     const Step *step = step_of(eval);
-    Value *items = arena_allocate(context->scratch, step->operand_count * sizeof *items);
-    size_t count = 0;
+    MapBuilder map = map_builder_new(context->scratch, step->expr->type, step->operand_count / 2);
     for (size_t i = 0; i < step->operand_count; i += 2) {
         Value key = step_operand(step, i, row, context);
-        Value value = step_operand(step, i + 1, row, context);
-        count = map_put(step->expr->type, items, count, key, value);
+        map_builder_put(&map, key, step_operand(step, i + 1, row, context));
     }
-    return value_from_items(items, count);
+    return map_builder_value(&map);
 }
 
 StepRun *step_choose_collection(const Step *step)

@@ -1,5 +1,12 @@
 /* Comparisons, logic and CASE. */
+#include <math.h>
+
 #include "runtime/expr/step.h"
+#include "runtime/functions/value_list.h"
+
+enum {
+    SHORT_IN_LIST = 8 /* Up to this many constants are searched faster than they are hashed. */
+};
 
 /* Which ORDER_ holds between two present values. None does for a NaN. */
 typedef unsigned Order(const Type *type, Value a, Value b);
@@ -141,6 +148,44 @@ static Value run_in(const Eval *eval, const Value *row, EvalContext *context)
     return value_boolean(false);
 }
 
+/* Equal doubles must be the same value, which -0.0 and 0.0 are not. */
+static Value without_negative_zero(const Type *type, Value value)
+{
+    return type->kind == TYPE_DOUBLE && value.real == 0 ? value_double(0) : value;
+}
+
+static Value run_in_set(const Eval *eval, const Value *row, EvalContext *context)
+{
+    const DistinctList *set = step_of(eval)->detail;
+    Value subject = step_operand(step_of(eval), 0, row, context);
+    return value_boolean(subject.present &&
+                         distinct_list_has(set, without_negative_zero(set->type, subject)));
+}
+
+static bool is_long_constant_list(const Step *step)
+{
+    for (size_t i = 1; i < step->operand_count; i++) {
+        if (!step->operands[i]->is_constant)
+            return false;
+    }
+    return step->operand_count - 1 > SHORT_IN_LIST;
+}
+
+/* NULL and NaN are left out, since they equal nothing. */
+static StepRun *choose_in_set(Step *step, Arena *arena)
+{
+    const Type *type = step_operand_type(step, 0);
+    DistinctList *set = ARENA_NEW(arena, DistinctList);
+    *set = distinct_list_new(arena, type, step->operand_count - 1);
+    for (size_t i = 1; i < step->operand_count; i++) {
+        Value member = step->operands[i]->constant;
+        if (member.present && (type->kind != TYPE_DOUBLE || !isnan(member.real)))
+            distinct_list_add(set, without_negative_zero(type, member));
+    }
+    step->detail = set;
+    return run_in_set;
+}
+
 static Value run_is_distinct(const Eval *eval, const Value *row, EvalContext *context)
 {
     const Step *step = step_of(eval);
@@ -209,7 +254,23 @@ static Value run_or(const Eval *eval, const Value *row, EvalContext *context)
     return connect(step_of(eval), true, row, context);
 }
 
-StepRun *step_choose_condition(Step *step)
+/* AND or OR of more than two operands. */
+static Value run_chain(const Eval *eval, const Value *row, EvalContext *context)
+{
+    const Step *step = step_of(eval);
+    bool decisive = step->expr->kind == EXPR_OR;
+    Value result = value_boolean(!decisive);
+    for (size_t i = 0; i < step->operand_count; i++) {
+        Value value = step_operand(step, i, row, context);
+        if (has_truth(value, decisive))
+            return value;
+        if (!value.present)
+            result = VALUE_NULL;
+    }
+    return result;
+}
+
+StepRun *step_choose_condition(Step *step, Arena *arena)
 {
     static StepRun *const steps[] = {
         [EXPR_BETWEEN] = run_between,
@@ -225,6 +286,10 @@ StepRun *step_choose_condition(Step *step)
     ExprKind kind = step->expr->kind;
     if (kind == EXPR_COMPARE)
         return choose_comparison(step);
+    if (kind == EXPR_IN && is_long_constant_list(step))
+        return choose_in_set(step, arena);
+    if ((kind == EXPR_AND || kind == EXPR_OR) && step->operand_count > 2)
+        return run_chain;
     step->detail = comparer_for(step_operand_type(step, 0), kind == EXPR_BETWEEN);
     return steps[kind];
 }

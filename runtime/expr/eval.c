@@ -3,7 +3,11 @@
 #include "runtime/expr/step.h"
 
 enum {
-    STACK_ARGUMENTS = 8
+    STACK_ARGUMENTS = 8,
+    /* Nested lambdas multiply their work, and their results may hold one value many times over. A
+     * step is a call, or an item or so many bytes of a result. */
+    MOST_LAMBDA_STEPS = 20000000,
+    BYTES_PER_LAMBDA_STEP = 16,
 };
 
 /* The row for an expression that reads no column. */
@@ -36,7 +40,7 @@ static inline Value evaluate_call(const Eval *eval, const Value *row, EvalContex
         if (!arguments[i].present && !call->function->sees_nulls)
             return VALUE_NULL;
     }
-    return call->evaluate(call, arguments, context);
+    return step_has_memory(context) ? call->evaluate(call, arguments, context) : VALUE_NULL;
 }
 
 static Value run_call(const Eval *eval, const Value *row, EvalContext *context)
@@ -48,6 +52,46 @@ static Value run_call(const Eval *eval, const Value *row, EvalContext *context)
         return result;
     context->contained = true;
     return VALUE_NULL;
+}
+
+static bool take_lambda_steps(EvalContext *context, size_t count)
+{
+    context->lambda_steps += count;
+    if (context->lambda_steps <= MOST_LAMBDA_STEPS)
+        return true;
+    eval_fail(context, "the lambdas take more than %d steps for one row", MOST_LAMBDA_STEPS);
+    return false;
+}
+
+static bool charge_for_value(const Type *type, Value value, EvalContext *context)
+{
+    if (!value.present || (type->levels_inside == 0 && value.length == 0))
+        return true;
+    if (type->levels_inside == 0)
+        return take_lambda_steps(context, value.length / BYTES_PER_LAMBDA_STEP);
+    size_t count = type->kind == TYPE_MAP ? 2 * (size_t)value.length : value.length;
+    bool is_affordable = take_lambda_steps(context, count);
+    for (size_t i = 0; is_affordable && i < count; i++)
+        is_affordable = charge_for_value(value_item_type(type, i), value.items[i], context);
+    return is_affordable;
+}
+
+static Value run_call_with_lambda(const Eval *eval, const Value *row, EvalContext *context)
+{
+    const Expr *call = step_of(eval)->expr;
+    bool is_outermost = call->operands[call->operand_count - 1]->slot == 0;
+    if (is_outermost)
+        context->lambda_steps = 0;
+    Value result = run_call(eval, row, context);
+    if (charge_for_value(call->type, result, context))
+        return result;
+    context->contained = true;
+    return VALUE_NULL;
+}
+
+static bool takes_lambda(const Expr *call)
+{
+    return call->operand_count > 0 && call->operands[call->operand_count - 1]->kind == EXPR_LAMBDA;
 }
 
 static Value run_variable(const Eval *eval, const Value *row, EvalContext *context)
@@ -73,6 +117,8 @@ Value eval_call_lambda(Value lambda, const Value *parameters, size_t count, Eval
 {
     const Closure *closure = (const Closure *)lambda.data;
     const Expr *expr = closure->lambda->expr;
+    if (!take_lambda_steps(context, 1) || !step_has_memory(context))
+        return VALUE_NULL;
     memcpy(&context->variables[expr->slot], parameters, count * sizeof *parameters);
     return step_operand(closure->lambda, 0, closure->row, context);
 }
@@ -103,7 +149,7 @@ static StepRun *choose(Step *step, Arena *arena)
     case EXPR_CAST:
         return step_choose_cast(step, arena);
     case EXPR_CALL:
-        return run_call;
+        return takes_lambda(step->expr) ? run_call_with_lambda : run_call;
     case EXPR_LAMBDA:
         return run_lambda;
     case EXPR_VARIABLE:
@@ -126,7 +172,7 @@ static StepRun *choose(Step *step, Arena *arena)
     case EXPR_OR:
     case EXPR_SEARCHED_CASE:
     case EXPR_SIMPLE_CASE:
-        return step_choose_condition(step);
+        return step_choose_condition(step, arena);
     case EXPR_LIKE:
         return step_choose_like(step);
     case EXPR_ELEMENT:

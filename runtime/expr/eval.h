@@ -16,6 +16,12 @@ struct Eval {
 
 const Eval *eval_compile(const Expr *expr, Arena *arena);
 
+/* Gives the expressions that are evaluated from here on a fresh allowance of scratch memory. */
+static inline void eval_begin_row(EvalContext *context)
+{
+    context->scratch_start_bytes = context->scratch->held_bytes;
+}
+
 /* The result borrows from the row, the expression and context->scratch. If context->failed is set
  * afterwards, disregard the result unless context->contained is too. */
 static inline Value eval_run(const Eval *eval, const Value *row, EvalContext *context)

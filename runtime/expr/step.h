@@ -49,6 +49,21 @@ static inline bool step_fuse(Step *step, size_t column_index, size_t constant_in
     return true;
 }
 
+enum {
+    STEP_MOST_SCRATCH_BYTES = 512 * 1024 * 1024
+};
+
+/* For a step that can make its input larger. False, with a failure, once the row has had its share.
+ */
+static inline bool step_has_memory(EvalContext *context)
+{
+    if (context->scratch->held_bytes <= context->scratch_start_bytes + STEP_MOST_SCRATCH_BYTES)
+        return true;
+    eval_fail(context, "the expressions need more than %d MiB for one row",
+              STEP_MOST_SCRATCH_BYTES >> 20);
+    return false;
+}
+
 /* Java's narrowing to int. */
 static inline int64_t wrap_to_int(int64_t number)
 {
@@ -56,14 +71,10 @@ static inline int64_t wrap_to_int(int64_t number)
 }
 
 StepRun *step_choose_arithmetic(Step *step);
-StepRun *step_choose_condition(Step *step);
+StepRun *step_choose_condition(Step *step, Arena *arena);
 StepRun *step_choose_like(Step *step);
 StepRun *step_choose_collection(const Step *step);
 StepRun *step_choose_cast(Step *step, Arena *arena);
 
 /* Whether every value of `from` is, bit for bit, the same value of `to`. */
 bool cast_changes_nothing(const Type *from, const Type *to);
-
-/* Appends an entry to the `count` at `items`, or replaces the one with its key. Returns the new
- * count. */
-size_t map_put(const Type *type, Value *items, size_t count, Value key, Value value);

@@ -290,6 +290,9 @@ static bool decode_value(Bytes *input, const Type *type, Arena *scratch, Value *
         return tag == TAG_PRESENT && decode_collection(input, type, scratch, value);
     case TYPE_STRUCT:
         return tag == TAG_PRESENT && decode_struct(input, type, scratch, value);
+    case TYPE_DATE:
+    case TYPE_TIME: /* Calendar arithmetic relies on their fitting 32 bits. */
+        return decode_integer(input, tag, value) && value->integer == (int32_t)value->integer;
     default:
         if (type->kind == TYPE_DECIMAL && (tag == TAG_WIDE_NEGATIVE || tag == TAG_WIDE_POSITIVE))
             return decode_wide_decimal(input, tag, value);

@@ -151,6 +151,10 @@ PER_VALUE const char *decode_value(const char *at, const char *end, const Type *
     case TYPE_MAP:
     case TYPE_STRUCT:
         return decode_items(at, end, type, number, scratch, value);
+    case TYPE_DATE:
+    case TYPE_TIME: /* Calendar arithmetic relies on their fitting 32 bits. */
+        *value = integer_of_zigzag(number);
+        return number <= UINT32_MAX ? at : NULL;
     default:
         *value = integer_of_zigzag(number);
         return at;

@@ -13,6 +13,8 @@
 typedef struct Builder {
     JsonScanner scanner;
     Arena scratch;
+    size_t values_left;
+    bool has_too_many;
 } Builder;
 
 /* json-c's constructors fail only when memory runs out. */
@@ -86,6 +88,11 @@ static bool build_object(Builder *builder, json_object **result)
 static bool build_value(Builder *builder, json_object **result)
 {
     *result = NULL;
+    if (builder->values_left == 0) {
+        builder->has_too_many = true;
+        return false;
+    }
+    builder->values_left--;
     if (json_scan_open(&builder->scanner, '['))
         return build_array(builder, result);
     if (json_scan_open(&builder->scanner, '{'))
@@ -116,7 +123,8 @@ static Span span_at(Bytes text, const char *at)
     return span;
 }
 
-Status json_document_parse(Bytes text, json_object **document, Error *err)
+Status json_document_parse_bounded(Bytes text, size_t most_values, json_object **document,
+                                   Error *err)
 {
     *document = NULL;
     if (text.length == 0)
@@ -124,16 +132,24 @@ Status json_document_parse(Bytes text, json_object **document, Error *err)
     if (text.length >= INT_MAX / 2)
         return error_set(err, ERROR_REQUEST, "a JSON document of %zu bytes is too large",
                          text.length);
-    Builder builder = {.scanner = json_scanner(text)};
+    Builder builder = {.scanner = json_scanner(text), .values_left = most_values};
     bool is_valid = build_value(&builder, document) && json_scan_finish(&builder.scanner);
     arena_free(&builder.scratch);
     if (is_valid)
         return STATUS_OK;
     json_object_put(*document);
     *document = NULL;
+    if (builder.has_too_many)
+        return error_set(err, ERROR_REQUEST,
+                         "the JSON text has more than %zu values, which is the limit", most_values);
     error_fill(err, ERROR_REQUEST, span_at(text, builder.scanner.at), "invalid JSON: %s",
                builder.scanner.problem);
     return STATUS_ERROR;
+}
+
+Status json_document_parse(Bytes text, json_object **document, Error *err)
+{
+    return json_document_parse_bounded(text, SIZE_MAX, document, err);
 }
 
 static void print_array(Buffer *out, json_object *array)

@@ -15,6 +15,11 @@
  * an ERROR_REQUEST with the line and column in its span. */
 Status json_document_parse(Bytes text, json_object **document, Error *err);
 
+/* The same for a client's text, since a value can take hundreds of times more memory than text.
+ * Values count at every level. */
+Status json_document_parse_bounded(Bytes text, size_t most_values, json_object **document,
+                                   Error *err);
+
 /* The bytes of a json_type_string, borrowed from it. */
 static inline Bytes json_document_string(json_object *string)
 {

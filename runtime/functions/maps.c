@@ -3,39 +3,21 @@
 #include "runtime/functions/families.h"
 #include "runtime/functions/value_list.h"
 
-typedef struct MapBuilder {
-    DistinctList keys;
-    Value *entries;
-} MapBuilder;
-
-static MapBuilder start_map(const Type *type, size_t capacity, Arena *arena)
-{
-    return (MapBuilder){distinct_list_new(arena, type->key, capacity),
-                        arena_allocate(arena, 2 * capacity * sizeof(Value))};
-}
-
-static void put_entry(MapBuilder *map, Value key, Value value)
-{
-    size_t index = distinct_list_add(&map->keys, key);
-    map->entries[2 * index] = key;
-    map->entries[2 * index + 1] = value;
-}
-
 static Value as_map(const BoundCall *call, const Value *arguments, EvalContext *context)
 {
     Value keys = arguments[0];
     Value values = arguments[1];
     size_t count = keys.length < values.length ? keys.length : values.length;
-    MapBuilder map = start_map(call->result, count, context->scratch);
+    MapBuilder map = map_builder_new(context->scratch, call->result, count);
     for (size_t i = 0; i < count; i++)
-        put_entry(&map, keys.items[i], values.items[i]);
-    return value_from_items(map.entries, map.keys.count);
+        map_builder_put(&map, keys.items[i], values.items[i]);
+    return map_builder_value(&map);
 }
 
 static void put_entries(MapBuilder *map, Value source)
 {
     for (size_t i = 0; i < source.length; i++)
-        put_entry(map, source.items[2 * i], source.items[2 * i + 1]);
+        map_builder_put(map, source.items[2 * i], source.items[2 * i + 1]);
 }
 
 static Value map_union(const BoundCall *call, const Value *arguments, EvalContext *context)
@@ -44,10 +26,11 @@ static Value map_union(const BoundCall *call, const Value *arguments, EvalContex
     Value right = arguments[1];
     if (!left.present || !right.present)
         return left.present ? left : right;
-    MapBuilder map = start_map(call->result, (size_t)left.length + right.length, context->scratch);
+    MapBuilder map =
+        map_builder_new(context->scratch, call->result, (size_t)left.length + right.length);
     put_entries(&map, left);
     put_entries(&map, right);
-    return value_from_items(map.entries, map.keys.count);
+    return map_builder_value(&map);
 }
 
 static Value every_other_item(Value map, size_t first, Arena *arena)

@@ -8,10 +8,19 @@
 #include "base/thread.h"
 #include "base/utf8.h"
 
+/* PCRE2's own limit on steps starts afresh at each place in the text, so it bounds nothing for a
+ * long one. Each place therefore gets only its share of the whole. Where that is too little, the
+ * search goes on with a slower form of the pattern that reports every step, and may spend them
+ * anywhere. */
+enum {
+    FREE_STEPS = 20000000,
+    STEPS_PER_BYTE = 100,
+    BYTES_SCANNED_PER_STEP = 32,
+};
+
 enum {
     CACHE_SETS = 64,
     CACHE_WAYS = 4,
-    MOST_MATCH_STEPS = 10000000,
     MOST_HEAP_KIBIBYTES = 16 * 1024,
     FIRST_STACK_BYTES = 32 * 1024,
     MOST_STACK_BYTES = 8 * 1024 * 1024,
@@ -19,7 +28,8 @@ enum {
 
 struct CompiledPattern {
     Buffer source;
-    pcre2_code *code; /* NULL in a free slot. */
+    pcre2_code *code;          /* NULL in a free slot. */
+    pcre2_code *counting_code; /* NULL until it is needed. */
     pcre2_match_data *match;
 };
 
@@ -36,6 +46,7 @@ static void forget(CompiledPattern *pattern)
 {
     pcre2_match_data_free(pattern->match);
     pcre2_code_free(pattern->code);
+    pcre2_code_free(pattern->counting_code);
     buffer_free(&pattern->source);
     *pattern = (CompiledPattern){0};
 }
@@ -59,7 +70,6 @@ static Cache *get_cache(void)
     Cache *cache = MEMORY_NEW(Cache);
     cache->limits = pcre2_match_context_create(NULL);
     CHECK(cache->limits != NULL);
-    CHECK(pcre2_set_match_limit(cache->limits, MOST_MATCH_STEPS) == 0);
     CHECK(pcre2_set_heap_limit(cache->limits, MOST_HEAP_KIBIBYTES) == 0);
     cache->stack = pcre2_jit_stack_create(FIRST_STACK_BYTES, MOST_STACK_BYTES, NULL);
     pcre2_jit_stack_assign(cache->limits, NULL, cache->stack);
@@ -80,20 +90,28 @@ static bool fail(EvalContext *context, const char *problem, Bytes pattern, int c
 
 /* The options bring in Java's \uXXXX and its line ends, and keep a match from cutting a character.
  */
-static bool compile(CompiledPattern *pattern, Bytes source, EvalContext *context)
+static pcre2_code *compile_code(Buffer *source, uint32_t extra_options, int *failure)
 {
     pcre2_compile_context *options = pcre2_compile_context_create(NULL);
     CHECK(options != NULL && pcre2_set_newline(options, PCRE2_NEWLINE_ANYCRLF) == 0);
-    buffer_append_bytes(&pattern->source, source);
-    int code;
     PCRE2_SIZE offset;
-    pattern->code = pcre2_compile((PCRE2_SPTR)buffer_text(&pattern->source), source.length,
-                                  PCRE2_UTF | PCRE2_ALT_BSUX | PCRE2_NEVER_BACKSLASH_C, &code,
-                                  &offset, options);
+    pcre2_code *code =
+        pcre2_compile((PCRE2_SPTR)buffer_text(source), source->length,
+                      PCRE2_UTF | PCRE2_ALT_BSUX | PCRE2_NEVER_BACKSLASH_C | extra_options, failure,
+                      &offset, options);
     pcre2_compile_context_free(options);
+    if (code != NULL)
+        (void)pcre2_jit_compile(code, PCRE2_JIT_COMPLETE); /* Else it is interpreted. */
+    return code;
+}
+
+static bool compile(CompiledPattern *pattern, Bytes source, EvalContext *context)
+{
+    buffer_append_bytes(&pattern->source, source);
+    int failure;
+    pattern->code = compile_code(&pattern->source, 0, &failure);
     if (pattern->code == NULL)
-        return fail(context, "is not valid", source, code);
-    (void)pcre2_jit_compile(pattern->code, PCRE2_JIT_COMPLETE); /* Else it is interpreted. */
+        return fail(context, "is not valid", source, failure);
     pattern->match = pcre2_match_data_create_from_pattern(pattern->code, NULL);
     CHECK(pattern->match != NULL);
     return true;
@@ -121,6 +139,7 @@ bool matcher_open(Matcher *matcher, Bytes pattern, Bytes text, EvalContext *cont
     *matcher = (Matcher){
         .pattern = find_or_compile(pattern, context),
         .text = text.data != NULL ? text : bytes_of(""),
+        .steps_left = FREE_STEPS + STEPS_PER_BYTE * (int64_t)text.length,
         .context = context,
     };
     if (matcher->pattern == NULL)
@@ -129,14 +148,51 @@ bool matcher_open(Matcher *matcher, Bytes pattern, Bytes text, EvalContext *cont
     return true;
 }
 
+static int count_step(pcre2_callout_block *step, void *context)
+{
+    Matcher *matcher = context;
+    size_t offset = step->current_position;
+    size_t scanned = offset > matcher->counted_offset ? offset - matcher->counted_offset : 0;
+    matcher->counted_offset = offset;
+    matcher->steps_left -= 1 + (int64_t)(scanned / BYTES_SCANNED_PER_STEP);
+    return matcher->steps_left >= 0 ? 0 : PCRE2_ERROR_MATCHLIMIT;
+}
+
+static int run_code(Matcher *matcher, const pcre2_code *code, size_t steps_per_place)
+{
+    pcre2_match_context *limits = get_cache()->limits;
+    CHECK(pcre2_set_match_limit(limits, (uint32_t)steps_per_place) == 0);
+    CHECK(pcre2_set_callout(limits, matcher->is_counting ? count_step : NULL, matcher) == 0);
+    return pcre2_match(code, (PCRE2_SPTR)matcher->text.data, matcher->text.length,
+                       matcher->next_offset, PCRE2_NO_UTF_CHECK, matcher->pattern->match, limits);
+}
+
+/* Returns what pcre2_match does. */
+static int search(Matcher *matcher)
+{
+    CompiledPattern *pattern = matcher->pattern;
+    if (!matcher->is_counting) {
+        size_t share = STEPS_PER_BYTE + FREE_STEPS / (matcher->text.length + 1);
+        int outcome = run_code(matcher, pattern->code, share);
+        if (outcome != PCRE2_ERROR_MATCHLIMIT)
+            return outcome;
+        matcher->is_counting = true;
+    }
+    int too_large;
+    if (pattern->counting_code == NULL)
+        pattern->counting_code = compile_code(&pattern->source, PCRE2_AUTO_CALLOUT, &too_large);
+    if (pattern->counting_code == NULL)
+        return PCRE2_ERROR_MATCHLIMIT;
+    return run_code(matcher, pattern->counting_code, UINT32_MAX);
+}
+
 bool matcher_find(Matcher *matcher)
 {
     Bytes text = matcher->text;
     CompiledPattern *pattern = matcher->pattern;
     if (matcher->next_offset > text.length)
         return false;
-    int code = pcre2_match(pattern->code, (PCRE2_SPTR)text.data, text.length, matcher->next_offset,
-                           PCRE2_NO_UTF_CHECK, pattern->match, get_cache()->limits);
+    int code = search(matcher);
     if (code == PCRE2_ERROR_NOMATCH)
         return false;
     if (code < 0)

@@ -14,6 +14,10 @@ typedef struct Matcher {
     size_t next_offset;
     size_t group_count; /* Without group 0, which is the whole match. */
     EvalContext *context;
+    /* Once a search has proved costly: */
+    bool is_counting;
+    int64_t steps_left;
+    size_t counted_offset;
 } Matcher;
 
 bool matcher_open(Matcher *matcher, Bytes pattern, Bytes text, EvalContext *context);

@@ -89,6 +89,19 @@ bool distinct_list_has(const DistinctList *list, Value value)
     return find(list, value, &slot) < list->count;
 }
 
+MapBuilder map_builder_new(Arena *arena, const Type *type, size_t capacity)
+{
+    return (MapBuilder){distinct_list_new(arena, type->key, capacity),
+                        arena_allocate(arena, 2 * capacity * sizeof(Value))};
+}
+
+void map_builder_put(MapBuilder *map, Value key, Value value)
+{
+    size_t index = distinct_list_add(&map->keys, key);
+    map->entries[2 * index] = key;
+    map->entries[2 * index + 1] = value;
+}
+
 static void merge_sort(const Type *type, ValueOrder *order, Value *items, size_t count,
                        Value *spare)
 {

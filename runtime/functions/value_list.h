@@ -23,6 +23,23 @@ size_t distinct_list_add(DistinctList *list, Value value);
 
 bool distinct_list_has(const DistinctList *list, Value value);
 
+/* A MAP in the making. Entries keep the order in which their keys first came. */
+typedef struct MapBuilder {
+    DistinctList keys;
+    Value *entries;
+} MapBuilder;
+
+/* `type` is the map's. At most `capacity` entries may be put. */
+MapBuilder map_builder_new(Arena *arena, const Type *type, size_t capacity);
+
+/* Adds an entry, or replaces the one with its key. */
+void map_builder_put(MapBuilder *map, Value key, Value value);
+
+static inline Value map_builder_value(const MapBuilder *map)
+{
+    return value_from_items(map->entries, map->keys.count);
+}
+
 typedef int ValueOrder(const Type *type, Value a, Value b);
 
 /* Stable. Unlike qsort, it takes its working space from the arena. */

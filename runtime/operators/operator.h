@@ -152,6 +152,7 @@ static inline Value operator_checked(Operator *op, const Value *columns, Value r
 
 static inline Value operator_evaluate(Operator *op, const Eval *eval, const Value *columns)
 {
+    eval_begin_row(&op->context->eval);
     return operator_checked(op, columns, eval_run(eval, columns, &op->context->eval));
 }
 
@@ -167,6 +168,7 @@ EvalList eval_list_compile(const Expr *const *expressions, size_t count, Arena *
 
 static inline void operator_evaluate_list(Operator *op, const EvalList *list, const Value *columns)
 {
+    eval_begin_row(&op->context->eval);
     for (size_t i = 0; i < list->count; i++) {
         Value result = eval_run(list->evals[i], columns, &op->context->eval);
         if (__builtin_expect(op->context->eval.failed, 0))

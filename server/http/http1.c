@@ -4,11 +4,13 @@
 #include <microhttpd.h>
 #include <poll.h>
 #include <stdio.h>
+#include <strings.h>
 #include <sys/eventfd.h>
 #include <unistd.h>
 
 #include "base/check.h"
 #include "base/logging.h"
+#include "base/text_number.h"
 #include "server/http/reply.h"
 
 enum {
@@ -133,6 +135,30 @@ static void receive_body(Exchange *exchange, const char *data, size_t length)
         buffer_append(&exchange->request_body, data, length);
 }
 
+/* A client that asks before it sends its body can be spared the sending. */
+static bool asks_to_send_too_much(struct MHD_Connection *connection)
+{
+    const char *expect =
+        MHD_lookup_connection_value(connection, MHD_HEADER_KIND, MHD_HTTP_HEADER_EXPECT);
+    const char *length =
+        MHD_lookup_connection_value(connection, MHD_HEADER_KIND, MHD_HTTP_HEADER_CONTENT_LENGTH);
+    int64_t bytes;
+    return expect != NULL && strcasecmp(expect, "100-continue") == 0 && length != NULL &&
+           text_integer_parse(bytes_of(length), LARGEST_BODY_BYTES + 1, INT64_MAX, &bytes);
+}
+
+static enum MHD_Result on_headers(struct MHD_Connection *connection, void **state)
+{
+    Exchange *exchange = begin_exchange(connection);
+    *state = exchange;
+    if (exchange == NULL)
+        return MHD_NO;
+    if (!asks_to_send_too_much(connection))
+        return MHD_YES;
+    reply_too_large(&exchange->response, LARGEST_BODY_BYTES);
+    return queue_response(connection, exchange);
+}
+
 /* Called once for the headers, once for each piece of the body, and once more at its end. */
 static enum MHD_Result on_request(void *context, struct MHD_Connection *connection,
                                   const char *path, const char *method, const char *version,
@@ -140,10 +166,8 @@ static enum MHD_Result on_request(void *context, struct MHD_Connection *connecti
 {
     (void)version;
     Exchange *exchange = *state;
-    if (exchange == NULL) {
-        *state = begin_exchange(connection);
-        return *state != NULL ? MHD_YES : MHD_NO;
-    }
+    if (exchange == NULL)
+        return on_headers(connection, state);
     if (*upload_length > 0) {
         receive_body(exchange, upload, *upload_length);
         *upload_length = 0;
@@ -193,6 +217,7 @@ Status http1_start(int listening_socket, HttpHandler handler, Http1 **started, E
         {MHD_OPTION_LISTEN_SOCKET, listening_socket, NULL},
         {MHD_OPTION_CONNECTION_LIMIT, MOST_CONNECTIONS, NULL},
         {MHD_OPTION_CONNECTION_TIMEOUT, IDLE_TIMEOUT_SECONDS, NULL},
+        {MHD_OPTION_THREAD_STACK_SIZE, THREAD_STACK_BYTES, NULL},
         {MHD_OPTION_END, 0, NULL},
     };
     transport->daemon =

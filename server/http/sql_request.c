@@ -5,12 +5,15 @@
 #include "server/http/reply.h"
 
 enum {
-    COMMAND_WAIT_MS = 5000
+    COMMAND_WAIT_MS = 5000,
+    MOST_REQUEST_VALUES = 10000, /* Nearly all are properties or variables. */
 };
 
 Status request_parse_object(Bytes body, json_object **document, Error *err)
 {
-    if (json_document_parse(body, document, err) != STATUS_OK) {
+    if (json_document_parse_bounded(body, MOST_REQUEST_VALUES, document, err) != STATUS_OK) {
+        if (err->span.line == 0)
+            return error_wrap(err, "the request's body");
         /* A position in front would be taken for one in the SQL. */
         return error_set(err, ERROR_REQUEST, "the request's body is not JSON: %s",
                          error_text(err).text);

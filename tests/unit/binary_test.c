@@ -120,6 +120,22 @@ START_TEST(the_order_of_a_maps_entries_does_not_change_its_key)
 }
 END_TEST
 
+START_TEST(a_day_or_a_time_beyond_32_bits_is_damage)
+{
+    const int64_t numbers[] = {INT32_MIN, INT32_MAX, INT32_MIN - 1LL, INT32_MAX + 1LL, INT64_MAX};
+    Schema wide = SCHEMA({"V", SIMPLE(BIGINT)});
+    for (size_t i = 0; i < 2 * COUNT_OF(numbers); i++) {
+        Schema narrow = SCHEMA({"V", i % 2 == 0 ? SIMPLE(DATE) : SIMPLE(TIME)});
+        Value value = value_integer(numbers[i / 2]);
+        Bytes row = bytes_in(rows, wide, &value);
+        Bytes key = bytes_in(keys, wide, &value);
+        bool fits = value.integer == (int32_t)value.integer;
+        ck_assert(binary_row_decode(&row, narrow, &format_arena, &value) == fits);
+        ck_assert(binary_key_decode(&key, narrow, &format_arena, &value) == fits);
+    }
+}
+END_TEST
+
 /* Stores and changelogs hold these bytes, so a change here needs a new format version. */
 START_TEST(the_stored_bytes_are_stable)
 {
@@ -144,6 +160,7 @@ Suite *test_suite(void)
         keys_sort_as_their_values_do,
         strings_sort_by_utf16_units_and_bytes_by_bytes,
         the_order_of_a_maps_entries_does_not_change_its_key,
+        a_day_or_a_time_beyond_32_bits_is_damage,
         the_stored_bytes_are_stable,
     };
     return format_suite("binary", tests, COUNT_OF(tests));

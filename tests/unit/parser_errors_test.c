@@ -94,7 +94,6 @@ typedef struct Nesting {
 
 static const Nesting nestings[] = {
     {"", " + a"},
-    {"", " OR a"},
     {"", "[1]"},
     {"NOT ", ""},
     {"- ", ""},
@@ -146,7 +145,7 @@ START_TEST(redundant_parentheses_are_limited_too)
 {
     Error err;
     Nesting nesting = {"(", ")"};
-    ASSERT_FAILS(try_nesting("SELECT ", nesting, 10000, " FROM s;", &err), &err, "levels deep");
+    ASSERT_FAILS(try_nesting("SELECT ", nesting, 100000, " FROM s;", &err), &err, "levels deep");
 }
 END_TEST
 

@@ -14,7 +14,7 @@
 #include "base/utf8.h"
 
 enum {
-    JSON_DEPTH_MAX = 256
+    JSON_DEPTH_MAX = 512 /* Enough for a column of the deepest type. */
 };
 
 typedef enum JsonKind {

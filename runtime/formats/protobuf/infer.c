@@ -143,7 +143,8 @@ static Status infer_message(Inference *inference, const ProtoMessage *message, c
     for (size_t i = 0; i < message->oneofs.count; i++)
         count -= message->oneofs.items[i]->field_count;
     TypeField *fields = ARENA_ARRAY(arena, TypeField, count);
-    *type = type_struct(arena, fields, count);
+    Type *place = ARENA_NEW(arena, Type); /* The fields may refer to it before it is filled. */
+    *type = place;
     inference->types[message->id] = *type;
     for (size_t i = 0; i < message->oneofs.count; i++) {
         const ProtoOneof *oneof = message->oneofs.items[i];
@@ -153,6 +154,7 @@ static Status infer_message(Inference *inference, const ProtoMessage *message, c
                                 type_struct(arena, choices, oneof->field_count)};
     }
     TRY(infer_fields(inference, message, NULL, fields + message->oneofs.count));
+    *place = *type_struct(arena, fields, count);
     if (!inference->is_for_documents)
         inference->types[message->id] = NULL;
     return STATUS_OK;
