@@ -301,6 +301,8 @@ bool name_is_plain(const char *name)
 {
     Bytes text = bytes_of(name);
     Match match = match_word(text);
-    return is_letter(name[0]) && match.kind == TOKEN_WORD && match.length == text.length &&
+    /* ID is a keyword only where no name can stand, and is too common a name to quote. */
+    bool is_name = match.kind == TOKEN_WORD || match.kind == TOKEN_ID;
+    return is_letter(name[0]) && is_name && match.length == text.length &&
            strpbrk(name, "abcdefghijklmnopqrstuvwxyz") == NULL;
 }
