@@ -106,7 +106,8 @@ static void thin_batch(LogBatch *batch)
     }
     mark_replaced(updates, count);
 
-    log_batch_clear(batch);
+    batch->record_count = 0;
+    batch->encoded.length = 0;
     for (size_t i = 0; i < count; i++) {
         if (updates[i].replaced)
             continue;

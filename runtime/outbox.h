@@ -7,6 +7,10 @@
 #include "runtime/undo.h"
 #include "storage/log/session.h"
 
+enum {
+    OUTBOX_FULL_BYTES = 1024 * 1024
+};
+
 typedef struct OutboxTally {
     size_t waiting_bytes;
     int32_t keyless_partition;

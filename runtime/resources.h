@@ -2,6 +2,7 @@
  * apart from the atomics. */
 #pragma once
 
+#include "base/memory_ceiling.h"
 #include "runtime/pool.h"
 #include "runtime/runtime.h"
 #include "storage/state/state.h"
@@ -12,6 +13,7 @@ struct Runtime {
     SchemaCache *schemas;
     char *state_directory;
     Pool *pool;
+    MemoryCeiling memory_ceiling;
     StateBudget state_budget;
     _Atomic int64_t unleased_buffer_bytes;
     bool verifies_stores;

@@ -6,10 +6,12 @@
 
 #include "base/files.h"
 
-/* How the memory limit is shared out. The rest is headroom for checkpoints and clients. */
+/* How the memory limit is shared out. The rest is for commits, checkpoints and clients. */
 enum {
-    STATE_SHARE = 2,
+    STATE_SHARE = 3,
     BUFFER_SHARE = 8,
+    /* Once less than this part is left, the allocator keeps nothing in reserve. */
+    HEADROOM_SHARE = 3,
     /* Kafka's clients cannot resize their buffers, and more queries may come. So each takes this
      * part of what is left, and the sum stays within the share until leases are at their smallest.
      */
@@ -30,6 +32,8 @@ Status runtime_start(const RuntimeOptions *options, Runtime **started, Error *er
     runtime->schemas = options->schemas;
     runtime->state_directory = memory_copy_text(options->state_directory);
     runtime->pool = pool;
+    runtime->memory_ceiling.bytes =
+        options->memory_limit_bytes - options->memory_limit_bytes / HEADROOM_SHARE;
     runtime->state_budget.limit_bytes = options->memory_limit_bytes / STATE_SHARE;
     runtime->unleased_buffer_bytes = (int64_t)(options->memory_limit_bytes / BUFFER_SHARE);
     runtime->verifies_stores = options->verifies_stores;

@@ -67,6 +67,7 @@ struct OperatorContext {
     const Origin *origin;     /* Of the row in hand; NULL if it comes from a store. */
     const LogHeader *headers; /* Of the source record in hand, which a sink passes on. */
     size_t header_count;
+    bool receiver_is_full; /* Since a row of this turn. */
     QueryCounters counters;
     LoggingThrottle throttle;
     ProcessingLog *processing_log; /* NULL if there is none. */

@@ -1,6 +1,10 @@
 /* output.c: hands the rows of a push or pull query to whoever serves its client. */
 #include "runtime/operators/operators.h"
 
+enum {
+    FULL_HELD_ROWS = 1024
+};
+
 typedef struct HeldRow {
     const Value *columns;
     bool deleted;
@@ -32,10 +36,13 @@ static Status output_push(Operator *op, const Row *row, Error *err)
     /* Only in a table does a missing value mean something to a client. */
     if (row->no_value && !op->node->is_table)
         return STATUS_OK;
+    const RowReceiver *receiver = output->receiver;
     if (op->context->undo != NULL)
         hold_row(output, row);
     else
-        output->receiver->row(output->receiver->context, row->columns, row->no_value);
+        receiver->row(receiver->context, row->columns, row->no_value);
+    op->context->receiver_is_full =
+        output->held.count >= FULL_HELD_ROWS || receiver->congested(receiver->context);
     op->context->counters.records_out++;
     return STATUS_OK;
 }

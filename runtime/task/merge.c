@@ -101,13 +101,20 @@ static Status push_head(Merge *merge, Input *input, Error *err)
     return STATUS_OK;
 }
 
+bool merge_turn_is_full(const Merge *merge)
+{
+    return merge->guard->outbox->tally.waiting_bytes >= OUTBOX_FULL_BYTES ||
+           merge->context->receiver_is_full ||
+           (merge->state != NULL && state_turn_is_full(merge->state));
+}
+
 Status merge_run(Merge *merge, size_t most_steps, size_t *steps, Error *err)
 {
     for (size_t i = 0; i < merge->input_count; i++)
         merge->inputs[i].starved = false;
     limit_stream_time(merge);
 
-    for (*steps = 0; *steps < most_steps; ++*steps) {
+    for (*steps = 0; *steps < most_steps && !merge_turn_is_full(merge); ++*steps) {
         for (size_t i = 0; i < merge->input_count; i++)
             TRY(load(merge, &merge->inputs[i], most_steps, steps, err));
         Input *input = *steps < most_steps ? choose(merge) : NULL;

@@ -12,11 +12,15 @@ typedef struct Merge {
     size_t input_count;
     OperatorContext *context;
     Guard *guard;
+    const State *state; /* NULL if the task has none. */
 } Merge;
 
 /* Takes about `most_steps` rows, marks and bad records. *steps says how many; fewer than asked
- * means that it must wait for an input, or is on hold. */
+ * means that it must wait for an input, is on hold, or has filled the turn. */
 Status merge_run(Merge *merge, size_t most_steps, size_t *steps, Error *err);
+
+/* One record can lead to many large rows, so a turn also ends by the memory that it has taken. */
+bool merge_turn_is_full(const Merge *merge);
 
 /* Whether every input is drained. */
 bool merge_drained(const Merge *merge);

@@ -8,7 +8,6 @@
 enum {
     STEPS_PER_RUN = 512,
     RUNS_PER_TURN = 8,
-    TURN_OUTPUT_BYTES = 1024 * 1024,
 };
 
 /* Rings the coordinator only when the flag rises. */
@@ -24,9 +23,9 @@ static Status send_output(Task *task, bool is_sealing, Error *err)
     Outbox *outbox = &task->outbox;
     TRY(guard_check_stores(&task->guard, err));
     operators_end_turn(&task->context);
-    if (outbox->thins && (is_sealing || outbox->tally.waiting_bytes >= TURN_OUTPUT_BYTES))
+    if (outbox->thins && (is_sealing || outbox->tally.waiting_bytes >= OUTBOX_FULL_BYTES))
         task->context.counters.records_out -= outbox_thin(outbox);
-    if (outbox->thins && !is_sealing && outbox->tally.waiting_bytes < TURN_OUTPUT_BYTES * 3 / 4)
+    if (outbox->thins && !is_sealing && outbox->tally.waiting_bytes < OUTBOX_FULL_BYTES * 3 / 4)
         return STATUS_OK;
     return outbox_send(outbox, task->environment->session, err);
 }
@@ -60,6 +59,10 @@ static bool may_proceed(Task *task)
 {
     if (hold_is_on(&task->hold))
         return false;
+    if (task->state != NULL && state_needs_seal(task->state)) {
+        raise_flag(task, &task->needs_commit);
+        return false;
+    }
     if (!task->prepared) {
         Error cause;
         task->prepared = operators_prepare(&task->context, &cause) == STATUS_OK;
@@ -100,13 +103,12 @@ static Status process(Task *task, bool *more, Error *err)
 {
     size_t total_steps = 0;
     *more = true;
-    for (int run = 0; run < RUNS_PER_TURN && *more; run++) {
-        if (task->outbox.tally.waiting_bytes >= TURN_OUTPUT_BYTES)
-            break;
+    task->context.receiver_is_full = false;
+    for (int run = 0; run < RUNS_PER_TURN && *more && !merge_turn_is_full(&task->merge); run++) {
         size_t steps = 0;
         if (may_proceed(task))
             TRY(take_steps(task, &steps, err));
-        *more = steps >= STEPS_PER_RUN;
+        *more = steps >= STEPS_PER_RUN || merge_turn_is_full(&task->merge);
         total_steps += steps;
     }
     TRY(send_output(task, false, err));
@@ -216,6 +218,7 @@ static bool take_turn(void *context)
 
     if (task->state != NULL && state_end_turn(task->state))
         raise_flag(task, &task->short_of_memory);
+    memory_ceiling_enforce(&task->environment->runtime->memory_ceiling);
     if (status != STATUS_OK) {
         Retrace none = RETRACE_NONE;
         if (task->context.faulted && !task->guard.is_up)
@@ -255,7 +258,10 @@ static void open_inputs(Task *task, const InputSpan *spans, size_t count)
 {
     Arena *arena = &task->context.arena;
     StreamTime *time = &task->context.time;
-    task->merge = (Merge){ARENA_ARRAY(arena, Input, count), count, &task->context, &task->guard};
+    task->merge = (Merge){.inputs = ARENA_ARRAY(arena, Input, count),
+                          .input_count = count,
+                          .context = &task->context,
+                          .guard = &task->guard};
     task->sealed_inputs = ARENA_ARRAY(arena, SealedInput, count);
     for (size_t i = 0; i < count; i++) {
         input_init(&task->merge.inputs[i], &spans[i], count > 1, task->environment->directory,
@@ -312,6 +318,7 @@ Status task_open(const TaskEnvironment *environment, const Stage *stage, int32_t
     task->sealed_time_ms = task->context.time.now_ms;
     if (stage->stores.count > 0)
         TRY(open_state(task, edges, err));
+    task->merge.state = task->state;
     guard_init(&task->guard, &task->judge, &task->outbox, stage, partition, task->state);
     adjust_guard(task);
     task_wire_operators(task);

@@ -66,7 +66,7 @@ typedef struct Task {
     atomic_bool finished;        /* Every input has reached its end offset. */
     atomic_bool congested;       /* It waits for the session. The coordinator clears this. */
     atomic_bool short_of_memory; /* It waits for a checkpoint. The coordinator clears this. */
-    atomic_bool needs_commit;    /* It waits for a commit: of its dead letters, or for a replay. */
+    atomic_bool needs_commit;    /* It waits for a commit, of dead letters, changes or a replay. */
     atomic_bool stuck;           /* At a record that fails the query; the judge says why. */
     atomic_bool failed;          /* For good; `failure` says why. */
     Error failure;

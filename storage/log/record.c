@@ -4,6 +4,10 @@
 #include "base/wire.h"
 #include "storage/log/encoding.h"
 
+enum {
+    KEPT_BATCH_BYTES = 64 * 1024
+};
+
 /* An encoded record is a Prefix, the key, the value and the headers. Batches never leave memory, so
  * the prefix is in the machine's own byte order. */
 typedef struct Prefix {
@@ -51,6 +55,8 @@ void log_batch_clear(LogBatch *batch)
 {
     batch->record_count = 0;
     batch->encoded.length = 0;
+    if (batch->encoded.capacity > KEPT_BATCH_BYTES)
+        buffer_free(&batch->encoded);
 }
 
 void log_batch_free(LogBatch *batch)

@@ -47,7 +47,7 @@ typedef struct LogBatch {
 void log_batch_append(LogBatch *batch, const LogRecord *record, const LogHeader *headers,
                       size_t header_count);
 
-/* Empties the batch and keeps its memory. */
+/* Empties the batch. It keeps its memory only if that is small, since a server has many batches. */
 void log_batch_clear(LogBatch *batch);
 void log_batch_free(LogBatch *batch);
 

@@ -5,8 +5,6 @@
 #include "storage/state/tiers.h"
 
 enum {
-    /* A larger batch gives its memory back once it is published. */
-    KEPT_BATCH_BYTES = 1 << 20,
     /* All States' LMDB transactions together may take this part of the budget again. */
     TRANSACTION_SHARE = 4,
     SMALLEST_TRANSACTION_BYTES = 256 << 10,
@@ -150,8 +148,6 @@ static void publish_store(Store *store)
     if (batch->topic != NULL)
         store->recent.next_offset = batch->end_offset;
     log_batch_clear(batch);
-    if (batch->encoded.capacity > KEPT_BATCH_BYTES)
-        buffer_free(&batch->encoded);
 }
 
 void state_publish(State *state)

@@ -11,6 +11,9 @@ enum {
     /* Eviction goes this part of the budget beyond what it must, so that it is not needed every
      * turn. */
     HEADROOM_DIVISOR = 32,
+    /* The part of the budget that may await sealing. */
+    UNSEALED_DIVISOR = 8,
+    FULL_TURN_BYTES = 512 * 1024,
 };
 
 void eviction_report_bytes(State *state)
@@ -22,6 +25,24 @@ void eviction_report_bytes(State *state)
     if (bytes != state->working_bytes)
         atomic_fetch_add(&state->budget->used_bytes, bytes - state->working_bytes);
     state->working_bytes = bytes;
+    if (state->changed_bytes != state->unsealed_bytes)
+        atomic_fetch_add(&state->budget->unsealed_bytes,
+                         state->changed_bytes - state->unsealed_bytes);
+    state->unsealed_bytes = state->changed_bytes;
+}
+
+bool state_turn_is_full(const State *state)
+{
+    return state->turn_bytes >= FULL_TURN_BYTES;
+}
+
+bool state_needs_seal(const State *state)
+{
+    StateBudget *budget = state->budget;
+    size_t limit = budget->limit_bytes / UNSEALED_DIVISOR;
+    size_t share = limit / atomic_load(&budget->state_count);
+    return atomic_load(&budget->unsealed_bytes) > limit &&
+           state->unsealed_bytes > share / PROTECTED_SHARE_DIVISOR;
 }
 
 static bool is_on_disk(const StoreEntry *entry, const uint64_t *checkpointed_generation)
@@ -125,6 +146,7 @@ static bool holds_pinned_memory(const State *state)
 bool state_end_turn(State *state)
 {
     working_release_snapshot(state);
+    state->turn_bytes = 0;
     for (size_t i = 0; i < state->store_count; i++)
         purge_absent(&state->stores[i]);
     eviction_report_bytes(state);

@@ -22,7 +22,8 @@ typedef struct State State;
 typedef struct StateBudget {
     size_t limit_bytes;
     _Atomic size_t used_bytes;
-    _Atomic size_t state_count; /* Of the open States that share it. */
+    _Atomic size_t unsealed_bytes; /* The part of that which the next seals will copy. */
+    _Atomic size_t state_count;    /* Of the open States that share it. */
 } StateBudget;
 
 typedef struct StoreOptions {
@@ -65,11 +66,18 @@ Status state_wipe(State *state, Error *err);
 Status state_replay(State *state, size_t index, const LogRecord *records, size_t count,
                     int64_t next_offset, Error *err);
 
+/* Task. Whether it has read or changed so much in this turn that it should end it. */
+bool state_turn_is_full(const State *state);
+
 /* Task. Ends a turn on a worker: lets go of the LMDB snapshot, and over budget evicts what LMDB
  * also holds. Returns true if this State still holds a fair amount over budget, which only a
  * commit and a checkpoint can free; call it again after those. An idle task gives memory back
  * only through this, so it should get a turn now and then. */
 bool state_end_turn(State *state);
+
+/* Task. Whether it must take no more changes before a seal, since a commit makes several copies of
+ * them. It goes by how things stood when the last turn ended. */
+bool state_needs_seal(const State *state);
 
 /* Task. Copies what changed since the last seal into each store's batch. The previous seal must
  * have been published. */

@@ -3,6 +3,11 @@
 #include "base/clock.h"
 #include "storage/state/tiers.h"
 
+enum {
+    /* What a changelog record costs on its way, apart from its key and value. */
+    CHANGE_OVERHEAD_BYTES = 64,
+};
+
 static Status hold_snapshot(State *state, Error *err)
 {
     if (state->snapshot != NULL)
@@ -36,6 +41,7 @@ __attribute__((noinline)) static Status load_entry(Store *store, Bytes key, Stor
     TRY(disk_get(state->disk, state->snapshot, store->index, key, &value, err));
     size_t room = value.data != NULL ? value.length : store->working.last_value_length;
     *entry = table_add(&store->working.table, key, value, room);
+    state->turn_bytes += key.length + value.length;
     return STATUS_OK;
 }
 
@@ -116,6 +122,12 @@ size_t store_take_longest_write(Store *store)
     return length;
 }
 
+static void count_change(State *state, size_t bytes)
+{
+    state->turn_bytes += bytes;
+    state->changed_bytes += bytes;
+}
+
 void store_write(Store *store, StoreEntry *entry, Bytes value)
 {
     Working *working = &store->working;
@@ -128,6 +140,9 @@ void store_write(Store *store, StoreEntry *entry, Bytes value)
         entry->changed = true;
         entry->had_value = entry_has_value(entry);
         VECTOR_PUSH(&working->changed, entry);
+        count_change(store->state, length + CHANGE_OVERHEAD_BYTES);
+    } else if (value.length > entry_value(entry).length) {
+        count_change(store->state, value.length - entry_value(entry).length);
     }
     if (value.data != NULL)
         working->last_value_length = value.length;
@@ -187,6 +202,7 @@ void state_seal(State *state)
         if (state->stores[i].working.changed.count > 0)
             seal_store(&state->stores[i], now_ms);
     }
+    state->changed_bytes = 0;
 }
 
 void working_replay(Store *store, Bytes key, Bytes value)
@@ -208,5 +224,6 @@ void working_drop(State *state)
         working->pinned_bytes = 0;
         log_batch_clear(&state->stores[i].sealed);
     }
+    state->changed_bytes = 0;
     eviction_report_bytes(state);
 }
