@@ -5,6 +5,7 @@
  * A field that no column names is only stepped over. A column that the query does not need is
  * checked like any other, since whether a record is good must not depend on who reads it. */
 #include "runtime/formats/avro/avro.h"
+#include "runtime/formats/avro/branches.h"
 #include "runtime/formats/avro/reader.h"
 #include "runtime/formats/avro/scalar.h"
 #include "runtime/formats/connect.h"
@@ -38,7 +39,8 @@ typedef enum Action {
     ACTION_MAP,
     ACTION_UNION,
     ACTION_UNION_AS_STRUCT,
-    ACTION_REFUSE, /* No value of the node is one of the type. */
+    ACTION_LONE_BRANCH, /* No union, though the STRUCT is that of one. */
+    ACTION_REFUSE,      /* No value of the node is one of the type. */
 } Action;
 
 typedef struct Step {
@@ -140,9 +142,9 @@ static Step *add_parts(Compiler *compiler, size_t count, Action action, Step *st
 }
 
 /* Gives each field or branch the slot of its partner in the STRUCT. */
-static Status compile_fields(Compiler *compiler, const int *partners, Action action, Step *step)
+static Status compile_fields(Compiler *compiler, const AvroNode *node, Action action, Step *step)
 {
-    const AvroNode *node = step->node;
+    const int *partners = avro_match_fields(node, step->type, compiler->arena);
     bool is_row = step->type == compiler->row;
     Step *parts = add_parts(compiler, node->field_count, action, step);
     for (size_t i = 0; i < node->field_count; i++) {
@@ -164,13 +166,8 @@ static Status compile_fields(Compiler *compiler, const int *partners, Action act
 static Status compile_union(Compiler *compiler, Step *step)
 {
     const AvroNode *node = step->node;
-    if (step->type->kind == TYPE_STRUCT && avro_without_null(node) == node) {
-        const int *partners = avro_match_fields(node, step->type, compiler->arena);
-        for (size_t i = 0; i < node->field_count; i++) {
-            if (partners[i] >= 0)
-                return compile_fields(compiler, partners, ACTION_UNION_AS_STRUCT, step);
-        }
-    }
+    if (avro_struct_holds_branches(node, step->type, compiler->arena))
+        return compile_fields(compiler, node, ACTION_UNION_AS_STRUCT, step);
     Step *parts = add_parts(compiler, node->field_count, ACTION_UNION, step);
     for (size_t i = 0; i < node->field_count; i++)
         TRY(compile(compiler, node->fields[i].node, step->type, step->is_kept, &parts[i]));
@@ -183,9 +180,11 @@ static Status compile_action(Compiler *compiler, Step *step)
     const Type *type = step->type;
     if (node->kind == AVRO_UNION)
         return compile_union(compiler, step);
+    const AvroNode *as_union = avro_as_lone_branch(node, type, compiler->arena);
+    if (as_union != NULL)
+        return compile_fields(compiler, as_union, ACTION_LONE_BRANCH, step);
     if (type->kind == TYPE_STRUCT && node->kind == AVRO_RECORD)
-        return compile_fields(compiler, avro_match_fields(node, type, compiler->arena),
-                              ACTION_RECORD, step);
+        return compile_fields(compiler, node, ACTION_RECORD, step);
     if (type->kind == TYPE_ARRAY && node->kind == AVRO_ARRAY)
         return compile(compiler, node->element, type->element, step->is_kept,
                        add_parts(compiler, 1, ACTION_ARRAY, step));
@@ -428,6 +427,8 @@ static Status read_in_full(Reading *reading, const Step *step, Value *value)
                                  reader->err);
     case ACTION_RECORD:
         return read_struct(reading, step, step->parts, step->node->field_count, value);
+    case ACTION_LONE_BRANCH:
+        return read_struct(reading, step, step->parts, 1, value);
     case ACTION_ARRAY:
     case ACTION_MAP:
         return read_collection(reading, step, value);
@@ -460,7 +461,7 @@ static Status decode_union(Codec *codec, Bytes bytes, Arena *scratch, Value *col
     const Decoder *decoder = (Decoder *)codec;
     Reading reading = {avro_reader(bytes, err), scratch};
     Value row;
-    TRY(read_union(&reading, &decoder->root, &row));
+    TRY(read_in_full(&reading, &decoder->root, &row));
     *is_null = !row.present;
     for (size_t i = 0; i < decoder->column_count; i++)
         columns[i] = row.present ? row.items[i] : VALUE_NULL;
@@ -504,7 +505,7 @@ Status avro_compile_decoder(const AvroNode *writer, bool unwrapped, Schema colum
     if (unwrapped)
         decoder->base.decode = decode_unwrapped;
     else
-        decoder->base.decode = writer->kind == AVRO_RECORD ? decode_record : decode_union;
+        decoder->base.decode = decoder->root.action == ACTION_RECORD ? decode_record : decode_union;
     *codec = &decoder->base;
     return STATUS_OK;
 }

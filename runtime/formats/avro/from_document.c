@@ -215,7 +215,11 @@ static bool try_branches(Writing *writing, const AvroNode *node, json_object *do
     bool was_strict = writing->is_strict;
     writing->is_strict = is_strict;
     Status status = STATUS_ERROR;
+    bool is_nested = json_object_is_type(document, json_type_object) ||
+                     json_object_is_type(document, json_type_array);
     for (size_t i = 0; i < node->field_count && status != STATUS_OK; i++) {
+        if (is_nested && node->fields[i].node->kind == AVRO_STRING)
+            continue; /* It would take the text, even if a later branch is meant. */
         status = write_branch(writing, node, i, document);
         if (status != STATUS_OK)
             writing->out->length = start;

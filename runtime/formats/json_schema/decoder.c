@@ -1,7 +1,9 @@
-/* Reads payloads with the JSON format's decoder. The writer's schema matters in three places only:
- * a map written as entries, a union read as a STRUCT, and a decimal that Kafka Connect wrote as
- * base64. There the JSON decoder is asked for the text as it stands, and an adapter reads that. */
+/* Reads payloads with the JSON format's decoder. The writer's schema matters for a map written as
+ * entries, a union read as a STRUCT, and a decimal that Kafka Connect wrote as base64. There the
+ * JSON decoder is asked for the text as it stands, and an adapter reads that. */
 #include "runtime/formats/json/decoder.h"
+
+#include <strings.h>
 
 #include "base/base64.h"
 #include "base/check.h"
@@ -12,7 +14,7 @@
 
 typedef enum Action {
     ACTION_NONE,
-    ACTION_ITEMS, /* Something in a STRUCT, an ARRAY or a MAP has an action. */
+    ACTION_ITEMS, /* Something in a STRUCT, an ARRAY or a MAP has an action, or is spare. */
     ACTION_DECIMAL,
     ACTION_ENTRIES,
     ACTION_UNION,
@@ -65,11 +67,27 @@ static void take_text(Adapter *adapter, Action action)
     adapter->written_type = type_simple(TYPE_NULL);
 }
 
+/* Whether the property is no field's, but differs only in letter case from one that is. */
+static bool is_namesake(const JsonShape *shape, const Type *type, const char *property)
+{
+    bool is_alike = false;
+    for (size_t i = 0; i < type->field_count; i++) {
+        const char *name = type->fields[i].name;
+        if (strcmp(name, property) == 0)
+            return false;
+        is_alike |=
+            strcasecmp(name, property) == 0 && json_shape_property(shape, bytes_of(name)) != NULL;
+    }
+    return is_alike;
+}
+
+/* A namesake is read into a spare field, or the JSON decoder would take it for the other one. */
 static Status compile_struct(Compiler *compiler, Adapter *adapter)
 {
     const Type *type = adapter->type;
     const int *partners = json_shape_match_properties(adapter->shape, type, compiler->arena);
-    TypeField *fields = ARENA_ARRAY(compiler->arena, TypeField, type->field_count);
+    TypeField *fields =
+        ARENA_ARRAY(compiler->arena, TypeField, type->field_count + adapter->shape->property_count);
     adapter->parts = ARENA_ARRAY(compiler->arena, Adapter, type->field_count);
     for (size_t i = 0; i < type->field_count; i++) {
         fields[i] = type->fields[i];
@@ -81,7 +99,15 @@ static Status compile_struct(Compiler *compiler, Adapter *adapter)
         if (adapter->parts[i].action != ACTION_NONE)
             adapter->action = ACTION_ITEMS;
     }
-    adapter->written_type = type_struct(compiler->arena, fields, type->field_count);
+    size_t count = type->field_count;
+    for (size_t i = 0; i < adapter->shape->property_count; i++) {
+        const char *name = adapter->shape->properties[i].name;
+        if (!is_namesake(adapter->shape, type, name))
+            continue;
+        fields[count++] = (TypeField){name, type_simple(TYPE_NULL)};
+        adapter->action = ACTION_ITEMS;
+    }
+    adapter->written_type = type_struct(compiler->arena, fields, count);
     return STATUS_OK;
 }
 
@@ -115,22 +141,39 @@ static Status compile_entries(Compiler *compiler, Adapter *adapter)
     return STATUS_OK;
 }
 
+static const JsonShape *union_of_one(const JsonShape *shape, Arena *arena)
+{
+    const JsonShape **branch = ARENA_NEW(arena, const JsonShape *);
+    *branch = shape;
+    JsonShape *made = ARENA_NEW(arena, JsonShape);
+    *made = (JsonShape){.kind = SHAPE_UNION, .branches = branch, .branch_count = 1};
+    return made;
+}
+
+static Status compile_union_as_struct(Compiler *compiler, Adapter *adapter)
+{
+    if (adapter->shape->kind != SHAPE_UNION)
+        adapter->shape = union_of_one(adapter->shape, compiler->arena);
+    const JsonShape *shape = adapter->shape;
+    adapter->parts = ARENA_ARRAY(compiler->arena, Adapter, shape->branch_count);
+    for (size_t i = 0; i < shape->branch_count; i++) {
+        int slot = json_shape_field_for_branch(shape, i, adapter->type, compiler->arena);
+        if (slot < 0)
+            continue;
+        TRY(compile_for_text(compiler, shape->branches[i], adapter->type->fields[slot].type,
+                             &adapter->parts[i]));
+        adapter->parts[i].slot = (size_t)slot;
+    }
+    take_text(adapter, ACTION_UNION_AS_STRUCT);
+    return STATUS_OK;
+}
+
 static Status compile_union(Compiler *compiler, Adapter *adapter)
 {
     const JsonShape *shape = adapter->shape;
-    const Type *type = adapter->type;
     adapter->parts = ARENA_ARRAY(compiler->arena, Adapter, shape->branch_count);
-    for (size_t i = 0; i < type->field_count; i++) {
-        int branch = json_shape_named_branch(shape, type->fields[i].name);
-        if (branch < 0)
-            continue;
-        TRY(compile_for_text(compiler, shape->branches[branch], type->fields[i].type,
-                             &adapter->parts[branch]));
-        adapter->parts[branch].slot = i;
-        take_text(adapter, ACTION_UNION_AS_STRUCT);
-    }
-    for (size_t i = 0; i < shape->branch_count && adapter->action != ACTION_UNION_AS_STRUCT; i++) {
-        TRY(compile_for_text(compiler, shape->branches[i], type, &adapter->parts[i]));
+    for (size_t i = 0; i < shape->branch_count; i++) {
+        TRY(compile_for_text(compiler, shape->branches[i], adapter->type, &adapter->parts[i]));
         if (adapter->parts[i].action != ACTION_NONE)
             take_text(adapter, ACTION_UNION);
     }
@@ -140,11 +183,13 @@ static Status compile_union(Compiler *compiler, Adapter *adapter)
 static Status compile(Compiler *compiler, const JsonShape *shape, const Type *type,
                       Adapter *adapter)
 {
-    compiler->visits += 1 + (int)type->field_count;
+    compiler->visits += 1 + (int)(type->field_count + shape->property_count);
     if (compiler->visits > SCHEMA_VISITS_MAX)
         return schema_refuse_size(compiler->err);
     shape = json_shape_without_null(shape);
     *adapter = (Adapter){.shape = shape, .type = type, .written_type = type};
+    if (json_shape_fills_branch_fields(shape, type, compiler->arena))
+        return compile_union_as_struct(compiler, adapter);
     if (shape->kind == SHAPE_UNION)
         return compile_union(compiler, adapter);
     if (shape->kind == SHAPE_OBJECT && type->kind == TYPE_STRUCT)
@@ -183,13 +228,15 @@ static Status adapt_fields(const Adapter *adapter, Value *fields, const char *no
     return STATUS_OK;
 }
 
-static Status adapt_items(const Adapter *adapter, Value value, Arena *scratch, Error *err)
+static Status adapt_items(const Adapter *adapter, Value *value, Arena *scratch, Error *err)
 {
-    Value *items = (Value *)value.items;
-    if (adapter->type->kind == TYPE_STRUCT)
+    Value *items = (Value *)value->items;
+    if (adapter->type->kind == TYPE_STRUCT) {
+        *value = value_from_items(items, adapter->type->field_count); /* Without spare fields. */
         return adapt_fields(adapter, items, "field", scratch, err);
+    }
     bool is_map = adapter->type->kind == TYPE_MAP;
-    for (size_t i = 0; i < value.length; i++) {
+    for (size_t i = 0; i < value->length; i++) {
         if (adapt(adapter->parts, &items[is_map ? 2 * i + 1 : i], scratch, err) != STATUS_OK)
             return error_wrap(err, "%s %zu", is_map ? "entry" : "element", i + 1);
     }
@@ -256,7 +303,7 @@ static Status adapt(const Adapter *adapter, Value *value, Arena *scratch, Error 
     case ACTION_NONE:
         return STATUS_OK;
     case ACTION_ITEMS:
-        return adapt_items(adapter, *value, scratch, err);
+        return adapt_items(adapter, value, scratch, err);
     case ACTION_DECIMAL:
         return read_decimal(adapter, value_bytes(*value), value, scratch, err);
     case ACTION_ENTRIES:
@@ -274,7 +321,7 @@ static Status decode_plainly(Codec *codec, Bytes bytes, Arena *scratch, Value *c
     return json_decode(((Decoder *)codec)->json, bytes, scratch, columns, is_null, err);
 }
 
-/* For a payload that is a union of records. */
+/* For a payload that is a union of records, or has spare fields. */
 static Status decode_whole_row(const Decoder *decoder, Bytes bytes, Arena *scratch, Value *columns,
                                bool *is_null, Error *err)
 {
@@ -326,7 +373,7 @@ Status json_schema_compile_decoder(const JsonShape *writer, bool unwrapped, Sche
     TRY(compile(&compiler, writer, schema_payload_type(columns, unwrapped, arena), root));
     bool is_plain = root->action == ACTION_NONE;
     decoder->base.decode = is_plain ? decode_plainly : decode_and_adapt;
-    if (unwrapped || root->written_type->kind == TYPE_STRUCT)
+    if (unwrapped || root->written_type->field_count == columns.count)
         decoder->json =
             json_decoder_new(written_columns(columns, unwrapped, root->written_type, arena),
                              unwrapped, is_plain ? needed : NULL, arena);

@@ -76,18 +76,87 @@ const char *json_shape_branch_name(size_t index, Arena *arena)
     return arena_format(arena, BRANCH_PREFIX "%zu", index);
 }
 
-int json_shape_named_branch(const JsonShape *shape, const char *name)
+/* The number in the name of a branch's field, or -1. */
+static int branch_number(const char *name)
 {
     static const char *const prefixes[] = {BRANCH_PREFIX, GENERAL_BRANCH_PREFIX};
-    for (size_t i = 0; i < COUNT_OF(prefixes) && shape->branch_count > 1; i++) {
+    for (size_t i = 0; i < COUNT_OF(prefixes); i++) {
         size_t length = strlen(prefixes[i]);
-        int64_t index;
+        int64_t number;
         if (strncasecmp(name, prefixes[i], length) == 0 &&
-            text_integer_parse(bytes_of(name + length), 0, (int64_t)shape->branch_count - 1,
-                               &index))
-            return (int)index;
+            text_integer_parse(bytes_of(name + length), 0, INT32_MAX, &number))
+            return (int)number;
     }
     return -1;
+}
+
+int json_shape_named_branch(const JsonShape *shape, const char *name)
+{
+    int number = branch_number(name);
+    return shape->branch_count > 1 && number < (int)shape->branch_count ? number : -1;
+}
+
+static size_t count_properties_in(const JsonShape *shape, const Type *type, Arena *arena)
+{
+    const int *partners = json_shape_match_properties(shape, type, arena);
+    size_t count = 0;
+    for (size_t i = 0; i < type->field_count; i++)
+        count += partners[i] >= 0;
+    return count;
+}
+
+static size_t count_branch_fields(const Type *type)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < type->field_count; i++)
+        count += branch_number(type->fields[i].name) >= 0;
+    return count;
+}
+
+bool json_shape_fills_branch_fields(const JsonShape *shape, const Type *type, Arena *arena)
+{
+    size_t count = count_branch_fields(type);
+    if (shape->kind == SHAPE_UNION)
+        return count > 0;
+    return count > 1 && shape->kind != SHAPE_ANY && count_properties_in(shape, type, arena) == 0;
+}
+
+static bool is_number(TypeKind kind)
+{
+    return kind >= TYPE_INT && kind <= TYPE_DECIMAL;
+}
+
+/* The higher, the more likely that the type was inferred from the shape, or from a later one. */
+static size_t likeness(const JsonShape *shape, const Type *type, Arena *arena)
+{
+    if (shape->scalar != NULL && shape->scalar->kind == type->kind)
+        return 2;
+    if (shape->scalar != NULL)
+        return is_number(shape->scalar->kind) && is_number(type->kind);
+    if (shape->kind == SHAPE_OBJECT)
+        return type->kind == TYPE_STRUCT ? 1 + count_properties_in(shape, type, arena) : 0;
+    return shape->key != NULL ? type->kind == TYPE_MAP
+                              : shape->kind == SHAPE_ARRAY && type->kind == TYPE_ARRAY;
+}
+
+int json_shape_field_for_branch(const JsonShape *shape, size_t index, const Type *type,
+                                Arena *arena)
+{
+    bool may_move = count_branch_fields(type) >= shape->branch_count;
+    int chosen = -1;
+    size_t best = 0;
+    for (size_t i = 0; i < type->field_count; i++) {
+        int number = branch_number(type->fields[i].name);
+        bool is_own = number == (int)index;
+        if (!is_own && (number < 0 || !may_move))
+            continue;
+        size_t score = 2 * likeness(shape->branches[index], type->fields[i].type, arena) + is_own;
+        if (score > best) {
+            best = score;
+            chosen = (int)i;
+        }
+    }
+    return chosen;
 }
 
 /* Looks no deeper than the value's own kind. */

@@ -76,6 +76,15 @@ const char *json_shape_branch_name(size_t index, Arena *arena);
 /* The branch that a field of such a STRUCT stands for, or -1. */
 int json_shape_named_branch(const JsonShape *shape, const char *name);
 
+/* Whether a value of the shape is read into one field of such a STRUCT. The shape need not be a
+ * union, since an earlier version of a schema may have had only one of the branches. */
+bool json_shape_fills_branch_fields(const JsonShape *shape, const Type *type, Arena *arena);
+
+/* The field that a union's branch is read into, or -1. It is the one of its number, unless another
+ * fits it better, since versions of a schema may number their branches differently. */
+int json_shape_field_for_branch(const JsonShape *shape, size_t index, const Type *type,
+                                Arena *arena);
+
 /* The index of the branch that a value other than null belongs to, or -1. Among objects, it is the
  * one whose properties fit the members best. */
 int json_shape_choose_branch(const JsonShape *shape, JsonToken value, Arena *scratch);
