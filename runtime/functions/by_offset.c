@@ -11,12 +11,20 @@ static bool takes(const BoundCall *call, const Value *arguments)
                                     arguments[last].integer == 0);
 }
 
+/* The state may come from a run whose clock was ahead, here or on another server. */
+static Value arrive_after(Value last, EvalContext *context)
+{
+    if (last.present && context->arrivals <= last.integer)
+        context->arrivals = last.integer + 1;
+    return value_integer(context->arrivals++);
+}
+
 /* One value. The state is the value and its arrival, which is NULL until there is one. */
 
 static void set_one(Value *state, const Value *arguments, EvalContext *context)
 {
     state[0] = arguments[0];
-    state[1] = value_integer(context->arrivals++);
+    state[1] = arrive_after(state[1], context);
 }
 
 static void add_earliest(const BoundCall *call, Value *state, const Value *arguments,
@@ -85,7 +93,8 @@ static void add_to_several(const BoundCall *call, Value *state, const Value *arg
 {
     if (!takes(call, arguments) || (!latest && state[0].length >= state_constant(call, 1)))
         return;
-    Value arrival = value_integer(context->arrivals++);
+    Value last = state[1].length > 0 ? state[1].items[state[1].length - 1] : VALUE_NULL;
+    Value arrival = arrive_after(last, context);
     Value added[] = {value_from_items(arguments, 1), value_from_items(&arrival, 1)};
     merge_several(call, state, added, latest, context);
 }

@@ -158,6 +158,19 @@ START_TEST(collections_stop_at_their_limit)
 }
 END_TEST
 
+START_TEST(arrival_order_outlasts_a_clock_that_went_back)
+{
+    BoundCall call =
+        expr_test_bind(_i == 0 ? "LATEST_BY_OFFSET(1, 3)" : "EARLIEST_BY_OFFSET(1, 5)");
+    expr_test.context.arrivals = 1000;
+    State state = add_range(&call, 0, 3);
+    expr_test.context.arrivals = 0;
+    apply(call.aggregate->add, &call, &state, value_integer(3));
+    State expected = add_range(&call, 0, 4);
+    assert_same_result(&call, &state, &expected);
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("aggregates");
@@ -166,5 +179,6 @@ Suite *test_suite(void)
     tcase_add_loop_test(tests, taking_rows_back_leaves_the_rest, 0, COUNT_OF(retractable));
     tcase_add_test(tests, distinct_counts_are_exact_and_then_close);
     tcase_add_loop_test(tests, collections_stop_at_their_limit, 0, 2);
+    tcase_add_loop_test(tests, arrival_order_outlasts_a_clock_that_went_back, 0, 2);
     return suite;
 }
