@@ -117,9 +117,11 @@ def test_a_failed_query_shows_its_error_and_resumes_once_mended(kafka_server, ja
     assert [json.loads(record.value) for record in records] == [{"PAGE": "home"}]
 
 
-@pytest.mark.parametrize("guarantee", ["at_least_once", "exactly_once_v2"])
+@pytest.mark.parametrize(
+    ("guarantee", "restarts"), [("at_least_once", True), ("exactly_once_v2", False)]
+)
 def test_a_deleted_source_topic_is_named_and_its_successor_is_read_in_full(
-    new_server, bootstrap, java, kcat, guarantee
+    new_server, bootstrap, java, kcat, guarantee, restarts
 ):
     server = new_server(bootstrap)
     server.settings["processing.guarantee"] = guarantee
@@ -140,9 +142,11 @@ def test_a_deleted_source_topic_is_named_and_its_successor_is_read_in_full(
     server.append(other, [{"value": {"n": 1}}])
     wait_for(lambda: server.read(server.topic("copies")), "another query to run on")
 
-    server.stop()
+    if restarts:
+        server.stop()
     java.call("create_topic", topic=topic, partitions=1)
     kcat.produce(topic, ['{"page": "new"}'] * 20)
-    server.start()
-    server.flush()
+    if restarts:
+        server.start()
+    wait_for(lambda: server.post_sql("FLUSH;").status == 200, "the query to start again")
     assert server.pull_pairs("SELECT page, n FROM hits;") == {"old": 3, "new": 20}
