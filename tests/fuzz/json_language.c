@@ -119,7 +119,7 @@ static void check_round_trip(Subject subject, const FormatSpec *spec, Schema col
     Error err;
     Status status = subject.language->generate(spec, columns, "S", &out, &err);
     SchemaText text = {.text = keep(&out).data};
-    Bytes payload;
+    Bytes payload = {0};
     if (!succeeded(status, &err) ||
         !is_within_limits(subject.language->parse(&text, &fuzz_arena, &subject.schema, &err),
                           &err) ||

@@ -59,6 +59,7 @@ START_TEST(types_are_inferred)
         {FIXED(2, ""), "BYTES"},
         {FIXED(4, DECIMAL(9, 3)), "DECIMAL(9, 3)"},
         {FIXED(4, DECIMAL(2, 3)), "BYTES"},
+        {FIXED(501, DECIMAL(9, 3)), "BYTES"},
         {LOGICAL("string", "uuid"), "STRING"},
         {LOGICAL("int", "date"), "DATE"},
         {LOGICAL("int", "time-millis"), "TIME"},
@@ -307,6 +308,19 @@ START_TEST(documents_choose_branches_and_forgive_spelling)
 }
 END_TEST
 
+START_TEST(defaults_cannot_make_a_document_of_any_size)
+{
+    const char *type = arena_format(
+        &format_arena, RECORD("R0", "{'name':'a','type':'string','default':'%50000s'}"), "");
+    for (int i = 1; i < 30; i++)
+        type = arena_format(&format_arena,
+                            RECORD("R%d", "{'name':'a','type':%s,'default':{}},"
+                                          "{'name':'b','type':'R%d','default':{}}"),
+                            i, type, i - 1);
+    ck_assert_ptr_nonnull(strstr(written_document(type, "{}").data, "the value is too large"));
+}
+END_TEST
+
 START_TEST(a_new_version_must_read_the_old)
 {
     const char *const cases[][3] = {
@@ -344,6 +358,7 @@ Suite *test_suite(void)
         a_damaged_payload_is_refused,
         a_given_schema_takes_only_what_it_can_hold,
         documents_choose_branches_and_forgive_spelling,
+        defaults_cannot_make_a_document_of_any_size,
         a_new_version_must_read_the_old,
     };
     return format_suite("avro", tests, COUNT_OF(tests));

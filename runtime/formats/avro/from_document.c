@@ -13,11 +13,13 @@ typedef struct Writing {
     int visits_left;
     Arena *scratch;
     Buffer *out;
+    size_t start; /* Of this value in `out`. */
     Error *err;
 } Writing;
 
 enum {
-    VISITS_MAX = 4000000
+    VISITS_MAX = 4000000,
+    OUTPUT_MAX_BYTES = 64 << 20, /* Defaults within defaults can multiply the output too. */
 };
 
 static Status write_value(Writing *writing, const AvroNode *node, json_object *document);
@@ -265,7 +267,8 @@ static Status write_contents(Writing *writing, const AvroNode *node, json_object
 
 static Status write_value(Writing *writing, const AvroNode *node, json_object *document)
 {
-    if (--writing->visits_left < 0 || writing->depth == AVRO_DEPTH_MAX)
+    if (--writing->visits_left < 0 || writing->depth == AVRO_DEPTH_MAX ||
+        writing->out->length - writing->start > OUTPUT_MAX_BYTES)
         return error_set(writing->err, ERROR_RECORD, "the value is too large or too deeply nested");
     if (node->kind == AVRO_UNION)
         return write_union(writing, node, document);
@@ -277,18 +280,24 @@ static Status write_value(Writing *writing, const AvroNode *node, json_object *d
 
 Status avro_write_missing(const AvroField *field, Arena *scratch, Buffer *out, Error *err)
 {
-    Writing writing = {
-        .visits_left = SCHEMA_VISITS_MAX, .scratch = scratch, .out = out, .err = err};
+    Writing writing = {.visits_left = SCHEMA_VISITS_MAX,
+                       .scratch = scratch,
+                       .out = out,
+                       .start = out->length,
+                       .err = err};
     return write_missing(&writing, field);
 }
 
 Status avro_read_document(const AvroNode *root, json_object *document, Arena *scratch, Buffer *out,
                           Error *err)
 {
-    Writing writing = {.visits_left = VISITS_MAX, .scratch = scratch, .out = out, .err = err};
-    size_t start = out->length;
+    Writing writing = {.visits_left = VISITS_MAX,
+                       .scratch = scratch,
+                       .out = out,
+                       .start = out->length,
+                       .err = err};
     TRY(write_value(&writing, root, document));
     if (root->kind == AVRO_BYTES)
-        avro_make_bytes_bare(out, start);
+        avro_make_bytes_bare(out, writing.start);
     return STATUS_OK;
 }

@@ -2,6 +2,7 @@
  * fit is ignored. Defaults are checked only when they are used, as registries hold many bad ones.
  */
 #include "base/check.h"
+#include "base/decimal.h"
 #include "base/vector.h"
 #include "runtime/formats/avro/avro.h"
 #include "runtime/formats/connect.h"
@@ -206,7 +207,8 @@ static void note_logical_type(json_object *json, Arena *arena, AvroNode *node)
 {
     const char *name = json_document_text(json, "logicalType");
     const char *connect_name = name == NULL ? json_document_text(json, "connect.name") : NULL;
-    bool holds_bytes = node->kind == AVRO_BYTES || (node->kind == AVRO_FIXED && node->size > 0);
+    bool holds_bytes = node->kind == AVRO_BYTES || (node->kind == AVRO_FIXED && node->size > 0 &&
+                                                    node->size <= DECIMAL_MAX_PRECISION / 2);
     if (holds_bytes && text_is(name, "decimal"))
         node->decimal = connect_decimal_of(json_object_object_get(json, "precision"),
                                            json_object_object_get(json, "scale"), arena);

@@ -363,6 +363,18 @@ static Schema written_columns(Schema columns, bool unwrapped, const Type *type, 
     return (Schema){written, columns.count};
 }
 
+/* What an adapter reads must be built even if it is not needed, so that it is checked. */
+static const bool *columns_to_build(const Decoder *decoder, Arena *arena)
+{
+    if (decoder->needed == NULL || decoder->root.action == ACTION_NONE)
+        return decoder->needed;
+    bool *is_built = ARENA_ARRAY(arena, bool, decoder->columns.count);
+    for (size_t i = 0; i < decoder->columns.count; i++)
+        is_built[i] = decoder->needed[i] || decoder->unwrapped ||
+                      decoder->root.parts[i].action != ACTION_NONE;
+    return is_built;
+}
+
 Status json_schema_compile_decoder(const JsonShape *writer, bool unwrapped, Schema columns,
                                    const bool *needed, Arena *arena, Codec **codec, Error *err)
 {
@@ -371,12 +383,11 @@ Status json_schema_compile_decoder(const JsonShape *writer, bool unwrapped, Sche
     *decoder = (Decoder){.columns = columns, .unwrapped = unwrapped, .needed = needed};
     Adapter *root = &decoder->root;
     TRY(compile(&compiler, writer, schema_payload_type(columns, unwrapped, arena), root));
-    bool is_plain = root->action == ACTION_NONE;
-    decoder->base.decode = is_plain ? decode_plainly : decode_and_adapt;
+    decoder->base.decode = root->action == ACTION_NONE ? decode_plainly : decode_and_adapt;
     if (unwrapped || root->written_type->field_count == columns.count)
         decoder->json =
             json_decoder_new(written_columns(columns, unwrapped, root->written_type, arena),
-                             unwrapped, is_plain ? needed : NULL, arena);
+                             unwrapped, columns_to_build(decoder, arena), arena);
     else
         root->decoder = json_decoder_of_value(root->written_type, arena);
     *codec = &decoder->base;
