@@ -32,11 +32,13 @@ typedef enum SettingId {
     SETTING_COLLECT_LIST_LIMIT,       /* ksql.functions.collect_list.limit */
     SETTING_COLLECT_SET_LIMIT,        /* ksql.functions.collect_set.limit */
     SETTING_SCHEMA_COMPATIBILITY,     /* weir.schema.compatibility: "backward" or "none" */
-    SETTING_ON_ERROR,                 /* weir.on.error; may be empty, as may the next four */
+    SETTING_ON_ERROR,                 /* weir.on.error; may be empty, as may the next three */
     SETTING_ON_DESERIALIZATION_ERROR, /* weir.on.deserialization.error */
     SETTING_ON_PROCESSING_ERROR,      /* weir.on.processing.error */
     SETTING_ON_PRODUCTION_ERROR,      /* weir.on.production.error */
-    SETTING_DEAD_LETTER_TOPIC,        /* errors.dead.letter.queue.topic.name */
+    SETTING_FAIL_ON_DESERIALIZATION,  /* ksql.fail.on.deserialization.error */
+    SETTING_FAIL_ON_PRODUCTION,       /* ksql.fail.on.production.error */
+    SETTING_DEAD_LETTER_TOPIC,        /* errors.dead.letter.queue.topic.name; may be empty */
     SETTING_RETRY_ATTEMPTS,           /* weir.retry.attempts */
     SETTING_RETRY_BACKOFF_MS,         /* weir.retry.backoff.ms */
     /* These have "ksql.logging.processing." in front. */

@@ -9,13 +9,21 @@
 static const struct {
     PropertyId property;
     SettingId setting;
-    ErrorPolicy fallback;
 } kinds[FAULT_KIND_COUNT] = {
-    [FAULT_DESERIALIZATION] = {PROPERTY_ON_DESERIALIZATION_ERROR, SETTING_ON_DESERIALIZATION_ERROR,
-                               POLICY_DEAD_LETTER},
-    [FAULT_PROCESSING] = {PROPERTY_ON_PROCESSING_ERROR, SETTING_ON_PROCESSING_ERROR, POLICY_NULL},
-    [FAULT_PRODUCTION] = {PROPERTY_ON_PRODUCTION_ERROR, SETTING_ON_PRODUCTION_ERROR, POLICY_FAIL},
+    [FAULT_DESERIALIZATION] = {PROPERTY_ON_DESERIALIZATION_ERROR, SETTING_ON_DESERIALIZATION_ERROR},
+    [FAULT_PROCESSING] = {PROPERTY_ON_PROCESSING_ERROR, SETTING_ON_PROCESSING_ERROR},
+    [FAULT_PRODUCTION] = {PROPERTY_ON_PRODUCTION_ERROR, SETTING_ON_PRODUCTION_ERROR},
 };
+
+static ErrorPolicy default_policy(const Settings *settings, FaultKind kind)
+{
+    if (kind == FAULT_DESERIALIZATION)
+        return settings_flag(settings, SETTING_FAIL_ON_DESERIALIZATION) ? POLICY_FAIL
+                                                                        : POLICY_DEAD_LETTER;
+    if (kind == FAULT_PRODUCTION)
+        return settings_flag(settings, SETTING_FAIL_ON_PRODUCTION) ? POLICY_FAIL : POLICY_SKIP;
+    return POLICY_NULL;
+}
 
 static ErrorPolicy read_policy(const Settings *settings, FaultKind kind)
 {
@@ -32,7 +40,7 @@ static ErrorPolicy read_policy(const Settings *settings, FaultKind kind)
         if (strcmp(name, names[policy]) == 0)
             return policy;
     }
-    return kinds[kind].fallback;
+    return default_policy(settings, kind);
 }
 
 ErrorPolicies error_settings_read(const Settings *settings)

@@ -170,6 +170,32 @@ ASSERT VALUES o (k, t) VALUES ('a', '...');
 ASSERT QUERY (SELECT k, n, FROM_BYTES(exception, 'utf8') FROM letters)
   VALUES ('a', 1000, 'ProductionError');
 
+--@test: a result that cannot be encoded is a production error
+CREATE STREAM s (k STRING KEY, n INT) WITH (kafka_topic='s', value_format='JSON');
+CREATE STREAM letters (k STRING KEY, exception BYTES HEADER('__streams.errors.exception'), n INT)
+  WITH (kafka_topic='letters', value_format='JSON');
+CREATE STREAM o WITH (value_format='PROTOBUF', on_production_error='dead_letter',
+    dead_letter_topic='letters') AS SELECT k, ARRAY[n] AS ns FROM s;
+INSERT INTO s VALUES ('a', NULL), ('b', 2);
+ASSERT QUERY (SELECT * FROM o) VALUES ('b', ARRAY[2]);
+ASSERT QUERY (SELECT k, FROM_BYTES(exception, 'utf8') FROM letters) VALUES ('a', 'ProductionError');
+
+--@test: ksqlDB's setting for production errors chooses a policy
+SET 'ksql.fail.on.production.error'='false';
+CREATE TOPIC 'small' WITH (partitions=1, 'max.message.bytes'='500');
+CREATE STREAM s (k STRING KEY, n INT) WITH (kafka_topic='s', value_format='JSON');
+CREATE STREAM o WITH (kafka_topic='small', partitions=1) AS SELECT k, RPAD(k, n, '.') AS t FROM s;
+INSERT INTO s VALUES ('a', 1000), ('b', 3);
+ASSERT QUERY (SELECT * FROM o) VALUES ('b', 'b..');
+
+--@test: and so does its setting for deserialization errors
+--@expected.message: cannot decode the record at topic s
+SET 'ksql.fail.on.deserialization.error'='true';
+CREATE STREAM raw (v STRING) WITH (kafka_topic='s', value_format='KAFKA');
+CREATE STREAM s (n INT) WITH (kafka_topic='s', value_format='JSON');
+CREATE STREAM o AS SELECT * FROM s;
+INSERT INTO raw VALUES ('{oops');
+
 --@test: a policy must be one of those that there are
 --@expected.message: ON_PRODUCTION_ERROR must be 'dead_letter', 'skip' or 'fail'
 CREATE STREAM s (k STRING KEY, d INT) WITH (kafka_topic='s', value_format='JSON');

@@ -134,3 +134,33 @@ CREATE STREAM s (k STRING KEY, d INT) WITH (kafka_topic='s', value_format='JSON'
 CREATE STREAM o AS SELECT * FROM s;
 PAUSE CSAS_O_1;
 REPLAY DEAD LETTERS FOR CSAS_O_1;
+
+--@test: a row of every type comes back from its letter as it was
+CREATE STREAM s (k STRING KEY, g DECIMAL(6, 2), d INT, b BIGINT, x DOUBLE, y DOUBLE, t STRING,
+    raw BYTES, flag BOOLEAN, moment TIMESTAMP, day DATE, clock TIME, list ARRAY<STRING>,
+    pairs MAP<STRING, INT>, nested STRUCT<`a` INT, `A` INT>)
+  WITH (kafka_topic='s', format='JSON');
+CREATE TABLE u (g DECIMAL(6, 2) PRIMARY KEY, w INT) WITH (kafka_topic='u', format='JSON');
+CREATE STREAM o WITH (on_error='dead_letter') AS SELECT s.g, d / w AS q, b, x, y, t, raw, flag,
+    moment, day, clock, list, pairs, nested FROM s JOIN u ON s.g = u.g;
+INSERT INTO u VALUES (10.50, 0);
+INSERT INTO s VALUES ('k', 10.50, 6, 9007199254740993, 0.1e0, CAST('-Infinity' AS DOUBLE), 'rí"o',
+  TO_BYTES('00ff', 'hex'), TRUE, '2024-02-29T01:02:03.456', '1969-12-31', '23:59:59.999',
+  ARRAY['a', NULL], MAP('m' := CAST(NULL AS INT)), STRUCT(`a` := 1, `A` := 2));
+INSERT INTO u VALUES (10.50, 2);
+ASSERT QUERY (SELECT q FROM o);
+REPLAY DEAD LETTERS FOR CSAS_O_2;
+ASSERT VALUES o VALUES (10.50, 3, 9007199254740993, 0.1e0, CAST('-Infinity' AS DOUBLE), 'rí"o',
+  TO_BYTES('00ff', 'hex'), TRUE, '2024-02-29T01:02:03.456', '1969-12-31', '23:59:59.999',
+  ARRAY['a', NULL], MAP('m' := CAST(NULL AS INT)), STRUCT(`a` := 1, `A` := 2));
+
+--@test: a foreign-key join's answer that was set aside does not overwrite a later one
+CREATE TABLE l (id INT PRIMARY KEY, ref INT, a INT) WITH (kafka_topic='l', format='JSON');
+CREATE TABLE r (ref INT PRIMARY KEY, d INT) WITH (kafka_topic='r', format='JSON');
+CREATE TABLE o WITH (on_error='dead_letter') AS SELECT id, a / d AS q FROM l JOIN r ON l.ref = r.ref;
+INSERT INTO r VALUES (1, 0), (2, 2);
+INSERT INTO l VALUES (7, 1, 10), (8, 1, 12), (7, 2, 20);
+CREATE OR REPLACE TABLE o WITH (on_error='dead_letter')
+  AS SELECT id, a / GREATEST(d, 1) AS q FROM l JOIN r ON l.ref = r.ref;
+REPLAY DEAD LETTERS FOR CTAS_O_2;
+ASSERT QUERY (SELECT * FROM o) VALUES (7, 10), (8, 12);

@@ -320,6 +320,43 @@ def test_the_result_is_as_if_the_diverted_records_had_never_come(
     assert output == run("2", "fail")[1]
 
 
+def test_a_table_that_can_undo_still_thins_its_updates(embedded_server):
+    server = embedded_server
+    server.append(
+        server.declare("STREAM s (k STRING KEY, n INT)"), [{"key": "k", "value": {}}] * 5000
+    )
+    server.execute("""SET 'commit.interval.ms'='3600000';
+        CREATE TABLE t WITH (ON_ERROR='skip') AS SELECT k, COUNT(*) AS n FROM s GROUP BY k;""")
+    server.flush()
+    counts = column(server, "t", "N")
+    assert counts[-1] == 5000
+    assert len(counts) < 100
+
+
+def test_each_of_two_servers_replays_the_letters_of_its_own_partitions(new_server, bootstrap):
+    first, second = new_server(bootstrap), new_server(bootstrap)
+    second.settings = first.settings
+    first.start()
+    topic = first.declare("STREAM s (k STRING KEY, n INT)")
+    first.append(topic, ({"key": f"k{n}", "value": {"n": n}} for n in range(60)))
+    sql = "CREATE OR REPLACE STREAM o WITH (ON_ERROR='dead_letter') AS SELECT k, {} AS n FROM s;"
+    query_id = first.start_query(sql.format("1 / (n - n)"))
+    first.flush()
+    first.execute(sql.format("n"))
+    second.start()
+    wait_for(lambda: "is running 3 tasks" in first.log(), "the partitions to be shared")
+
+    answer = first.execute(f"REPLAY DEAD LETTERS FOR {query_id};")
+    rest = 60 - answer["replayed"]
+    assert 0 < rest < 60
+    assert answer["warnings"][0]["message"].endswith(f"can replay: {rest}.")
+    assert replay(second, query_id) == (rest, 0)
+    second.stop()
+    first.flush()
+    assert replay(first, query_id) == (0, 0)
+    assert sorted(column(first, "o", "N")) == list(range(60))
+
+
 def test_a_push_query_skips_or_fails_as_its_settings_say(embedded_server):
     server = embedded_server
     topic = server.declare("STREAM s (d INT)", partitions=1)
@@ -364,11 +401,13 @@ def test_the_processing_log_is_a_stream_in_ksqldbs_form(unstarted_server):
     server.append(topic, [{"value": "{oops"}, {"value": {"d": 0}}, {"value": {"d": 5000}}])
     query_id = server.start_query(f"""CREATE STREAM o WITH ({small_topic(server, "o")})
         AS SELECT 10 / d AS q, RPAD('', d, '.') AS t FROM s;""")
+    server.execute("""CREATE STREAM p WITH (VALUE_FORMAT='PROTOBUF', ON_PRODUCTION_ERROR='skip')
+        AS SELECT ARRAY[NULLIF(d, 5000)] AS ds FROM s WHERE d > 0;""")
 
     def by_type():
         rows = server.pull("SELECT message->type, logger, message FROM ksql_processing_log;")
-        assert all(row[1].startswith(f"processing.{query_id}.") for row in rows)
-        return len({row[0] for row in rows}) == 4 and {row[0]: row[2] for row in rows}
+        assert all(row[1].startswith(f"processing.{query_id}.") for row in rows if row[0] == 4)
+        return len({row[0] for row in rows}) == 5 and {row[0]: row[2] for row in rows}
 
     messages = wait_for(by_type, "a message of each type")
     undecoded = messages[0]["DESERIALIZATIONERROR"]
@@ -377,6 +416,7 @@ def test_the_processing_log_is_a_stream_in_ksqldbs_form(unstarted_server):
     assert messages[1]["RECORDPROCESSINGERROR"]["CAUSE"] == ["division by zero"]
     assert json.loads(messages[1]["RECORDPROCESSINGERROR"]["RECORD"])[0] == 0
     assert "too large" in messages[2]["PRODUCTIONERROR"]["ERRORMESSAGE"]
+    assert messages[3]["SERIALIZATIONERROR"]["topic"] == server.topic("p")
     assert "offset 2" in messages[4]["KAFKASTREAMSTHREADERROR"]["ERRORMESSAGE"]
 
 

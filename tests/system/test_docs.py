@@ -28,6 +28,10 @@ def test_the_page_on_upgrades(tmp_path):
     assert_passes(tmp_path, "--@test: upgrades\n" + sql_examples("docs/upgrades.md"))
 
 
+def test_the_page_on_errors(tmp_path):
+    assert_passes(tmp_path, "--@test: errors\n" + sql_examples("docs/errors.md"))
+
+
 def test_the_page_on_testing(tmp_path):
     assert_passes(tmp_path, sql_examples("docs/testing-sql.md"))
 

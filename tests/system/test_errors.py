@@ -100,7 +100,7 @@ def test_a_bad_record_too_large_to_copy_does_not_stop_the_query(kafka_server, kc
     server = kafka_server
     topic = server.declare("STREAM numbers (n INT)", partitions=1)
     letters = server.topic("letters")
-    server.execute(f"""
+    query_id = server.start_query(f"""
         CREATE TOPIC '{letters}' WITH (PARTITIONS=1);
         CREATE STREAM copies WITH (DEAD_LETTER_TOPIC='{letters}') AS SELECT * FROM numbers;
     """)
@@ -111,6 +111,11 @@ def test_a_bad_record_too_large_to_copy_does_not_stop_the_query(kafka_server, kc
     [headers] = kcat.headers(letters)
     assert headers["__streams.errors.offset"] == "0"
     assert headers["__weir.errors.omitted.bytes"] == str(NEARLY_TOO_LARGE)
+
+    server.execute(f"REPLAY DEAD LETTERS FOR {query_id};")
+    again = kcat.headers(letters)[1]
+    assert again["__streams.errors.message"] == headers["__streams.errors.message"]
+    assert again["__weir.errors.attempts"] == "2"
 
 
 def test_dead_letters_do_not_pile_up_until_a_distant_commit(unstarted_server):
