@@ -27,15 +27,19 @@ void outbox_free(Outbox *outbox)
     free(outbox->batches);
 }
 
-static void append(Outbox *outbox, int32_t partition, const LogRecord *record,
-                   const LogHeader *headers, size_t header_count)
+__attribute__((cold, noinline)) static void note_batch(Undo *undo, LogBatch *batch)
+{
+    undo_note(undo, &batch->record_count, sizeof batch->record_count);
+    undo_note(undo, &batch->encoded.length, sizeof batch->encoded.length);
+}
+
+static inline void append(Outbox *outbox, int32_t partition, const LogRecord *record,
+                          const LogHeader *headers, size_t header_count)
 {
     LogBatch *batch = &outbox->batches[partition];
     size_t length_before = batch->encoded.length;
-    if (__builtin_expect(outbox->undo != NULL, 0)) {
-        undo_note(outbox->undo, &batch->record_count, sizeof batch->record_count);
-        undo_note(outbox->undo, &batch->encoded.length, sizeof batch->encoded.length);
-    }
+    if (__builtin_expect(outbox->undo != NULL, 0))
+        note_batch(outbox->undo, batch);
     log_batch_append(batch, record, headers, header_count);
     outbox->tally.waiting_bytes += batch->encoded.length - length_before;
 }

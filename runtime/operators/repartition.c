@@ -80,33 +80,56 @@ static Status repartition_prepare(Operator *op, Error *err)
                          &op->context->scratch, err);
 }
 
-static Status add_row(Repartition *repartition, int32_t partition, const Row *row, Error *err)
+__attribute__((cold, noinline)) static void note_pack(Undo *undo, PackWriter *pack)
+{
+    undo_note(undo, &pack->bytes.length, sizeof pack->bytes.length);
+    undo_note(undo, &pack->last_timestamp_ms, sizeof pack->last_timestamp_ms);
+    undo_note(undo, &pack->last_offset, sizeof pack->last_offset);
+}
+
+static inline void pack_row(Repartition *repartition, int32_t partition, const Row *row)
 {
     OperatorContext *context = repartition->base.context;
-    PackWriter *pack = &repartition->packs[partition];
-    if (context->undo != NULL) {
-        undo_note(context->undo, &pack->bytes.length, sizeof pack->bytes.length);
-        undo_note(context->undo, &pack->last_timestamp_ms, sizeof pack->last_timestamp_ms);
-        undo_note(context->undo, &pack->last_offset, sizeof pack->last_offset);
-    }
-    size_t length_before = pack->bytes.length;
     Origin in_store = {.source = context->plan->source_count};
     pack_add_row(open_pack(repartition, partition), &repartition->layout, row,
                  context->origin != NULL ? context->origin : &in_store, context->time.now_ms);
+}
 
-    const Outbox *outbox = repartition->outbox;
-    size_t size = pack->bytes.length + SPARE_BYTES;
-    if (size <= outbox->limit.bytes) {
-        if (pack->bytes.length >= FULL_PACK_BYTES)
-            send_pack(repartition, partition);
-        return STATUS_OK;
-    }
+static bool pack_fits(const Repartition *repartition, const PackWriter *pack)
+{
+    return pack->bytes.length + SPARE_BYTES <= repartition->outbox->limit.bytes;
+}
+
+/* The row has made its pack too large, and may fit in one of its own. */
+__attribute__((cold, noinline)) static Status repack_row(Repartition *repartition,
+                                                         int32_t partition, const Row *row,
+                                                         size_t length_before, Error *err)
+{
+    PackWriter *pack = &repartition->packs[partition];
     pack->bytes.length = length_before;
-    if (length_before == 0)
-        return fault_too_large(context, repartition->base.node, outbox->batches[partition].topic,
-                               outbox->limit, size, err);
-    send_pack(repartition, partition); /* The row may fit in a pack of its own. */
-    return add_row(repartition, partition, row, err);
+    send_pack(repartition, partition);
+    pack_row(repartition, partition, row);
+    if (pack_fits(repartition, pack))
+        return STATUS_OK;
+    size_t size = pack->bytes.length + SPARE_BYTES;
+    pack->bytes.length = 0;
+    const Outbox *outbox = repartition->outbox;
+    return fault_too_large(repartition->base.context, repartition->base.node,
+                           outbox->batches[partition].topic, outbox->limit, size, err);
+}
+
+static Status add_row(Repartition *repartition, int32_t partition, const Row *row, Error *err)
+{
+    PackWriter *pack = &repartition->packs[partition];
+    if (repartition->base.context->undo != NULL)
+        note_pack(repartition->base.context->undo, pack);
+    size_t length_before = pack->bytes.length;
+    pack_row(repartition, partition, row);
+    if (!pack_fits(repartition, pack))
+        return repack_row(repartition, partition, row, length_before, err);
+    if (pack->bytes.length >= FULL_PACK_BYTES)
+        send_pack(repartition, partition);
+    return STATUS_OK;
 }
 
 static Status repartition_push(Operator *op, const Row *row, Error *err)

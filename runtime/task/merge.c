@@ -46,6 +46,8 @@ static bool goes_before(const Input *a, const Input *b)
 /* NULL if there is no head, or if a row that belongs before it may yet arrive. */
 static Input *choose(const Merge *merge)
 {
+    if (merge->input_count == 1)
+        return merge->inputs->has_head ? merge->inputs : NULL;
     Input *earliest = NULL;
     int64_t awaited_ms = STREAM_TIME_UNLIMITED;
     for (size_t i = 0; i < merge->input_count; i++) {
@@ -63,7 +65,8 @@ static Input *choose(const Merge *merge)
     return earliest != NULL && earliest->head_order_ms <= awaited_ms ? earliest : NULL;
 }
 
-static Status push_guarded(Merge *merge, Input *input, Verdict *verdict, Error *err)
+__attribute__((noinline)) static Status push_guarded(Merge *merge, Input *input, Verdict *verdict,
+                                                     Error *err)
 {
     Judge *judge = merge->guard->judge;
     bool will_retry = input->retries < judge->options->errors.retry_attempts;

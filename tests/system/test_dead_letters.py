@@ -227,6 +227,20 @@ def test_state_that_outgrows_its_changelog_is_traced_to_its_record(kafka_server)
     assert [letter["offset"] for letter in letters(server, query_id)] == [1]
 
 
+def test_rows_are_packed_to_fit_a_repartition_topic_and_one_that_cannot_is_diverted(kafka_server):
+    server = kafka_server
+    topic = server.declare("STREAM s (n INT)", partitions=1)
+    server.append(topic, ({"value": {"n": n}} for n in (60_000, 1_000_000, 5, 2_000_000, 7)))
+    query_id = server.start_query("""
+        CREATE TABLE t WITH (ON_PRODUCTION_ERROR='dead_letter')
+        AS SELECT RPAD('', n, '.') AS text, SUM(n) AS n FROM s GROUP BY RPAD('', n, '.');""")
+    server.flush()
+    assert sorted(server.pull("SELECT n FROM t;")) == [[5], [7], [60_000], [1_000_000]]
+    [letter] = letters(server, query_id)
+    assert letter["offset"] == 3
+    assert "-repartition: the topic's max.message.bytes" in letter["message"]
+
+
 @modes("embedded", "exactly_once_v2")
 def test_waiting_for_a_retry_holds_up_one_partition(in_mode):
     server = in_mode
