@@ -70,7 +70,7 @@ void fuzz_protobuf_document(const ParsedSchema *schema, Bytes payload)
     if (language_protobuf.print_document(schema, payload, &fuzz_arena, &text, &err) != STATUS_OK)
         fuzz_check_error(&err);
     else if (json_document_parse(buffer_bytes(&text), &document, &err) != STATUS_OK)
-        CHECK(strstr(err.message, "deep") != NULL);
+        CHECK(strstr(err.message, "deep") != NULL || strstr(err.message, "NUL char") != NULL);
     text.length = 0;
     if (document != NULL && language_protobuf.read_document(schema, NULL, document, &fuzz_arena,
                                                             &text, &err) != STATUS_OK)

@@ -17,5 +17,5 @@ ProtobufCodecs fuzz_protobuf_compile(const ParsedSchema *schema, Schema columns,
 /* A row that is read, and can be written again, must then read the same. */
 void fuzz_protobuf_row(const ProtobufCodecs *codecs, Bytes payload);
 
-/* If it can be printed, the result is JSON. */
+/* If it can be printed, the result is JSON, though json-c cannot hold a NUL in a map's key. */
 void fuzz_protobuf_document(const ParsedSchema *schema, Bytes payload);

@@ -317,6 +317,10 @@ START_TEST(a_given_schema_must_carry_the_columns)
     ck_assert_str_eq(written_as(schema, SCHEMA({"B", SIMPLE(INT)}, {"A", SIMPLE(INT)}),
                                 (Value[]){value_integer(2), value_integer(1)}),
                      "00 08 01 10 02 18 01");
+    ck_assert_str_eq(
+        written_as(PROTO3 "message E { option map_entry = true; bool key = 1; E value = 2; }",
+                   SCHEMA({"VALUE", STRUCT_OF({"KEY", SIMPLE(BOOLEAN)})}), (Value[]){VALUE_NULL}),
+        "00");
     ASSERT_HAS(written_as(schema, SCHEMA({"Z", SIMPLE(INT)}), NULL), "M has no field for Z");
     ASSERT_HAS(written_as(schema, SCHEMA({"A", SIMPLE(BIGINT)}), NULL), "`int32 a`");
     ASSERT_HAS(written_as(schema, SCHEMA({"A", ARRAY_OF(SIMPLE(INT))}), NULL), "`int32 a`");

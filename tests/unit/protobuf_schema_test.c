@@ -165,6 +165,7 @@ START_TEST(a_bad_schema_is_refused_with_its_place)
         {PROTO3 "message M {} enum M { A = 0; }", "M is declared twice"},
         {PROTO3 "message M { map<double, bool> m = 1; }", "a map's key must be"},
         {PROTO3 "message M { oneof o { repeated bool a = 1; } }", "can have no label"},
+        {PROTO3 "message M { option map_entry = true; bool a = 1; }", "must have just the fields"},
         {PROTO3 "message M { M m = 1; }", "M contains itself"},
         {PROTO3 "enum E {}", "enum E has no values"},
         {PROTO3 "import 'gone.proto';", "gone.proto is not among the schema's references"},

@@ -184,6 +184,8 @@ static Status compile_message(Compiler *compiler, const ProtoMessage *message,
 {
     if (++compiler->depth > 2 * PROTO_DEPTH_MAX)
         return schema_refuse_size(compiler->err);
+    /* The entries of a `map<,>` always have both their fields. */
+    bool is_complete = role == ROLE_ENTRY && message->is_map_entry;
     writer->fields = ARENA_ARRAY(compiler->arena, FieldWriter, message->fields.count);
     for (size_t i = 0; i < message->fields.count; i++) {
         ProtoBinding binding = bindings.by_field[i];
@@ -192,14 +194,12 @@ static Status compile_message(Compiler *compiler, const ProtoMessage *message,
         if (binding.type == NULL && !is_required)
             continue;
         FieldWriter *part = &writer->fields[writer->field_count++];
-        /* The entries of a `map<,>` always have both their fields. */
-        *part = (FieldWriter){
-            .writes_default = proto_field_has_presence(field) || message->is_map_entry,
-            .fills_null = is_required ? field->default_text.data != NULL
-                                      : message->is_map_entry && field->label != PROTO_REPEATED,
-            .tag = proto_tag(field->number, proto_field_wire_type(field)),
-            .binding = binding,
-            .element = binding.type};
+        *part = (FieldWriter){.writes_default = proto_field_has_presence(field) || is_complete,
+                              .fills_null =
+                                  is_required ? field->default_text.data != NULL : is_complete,
+                              .tag = proto_tag(field->number, proto_field_wire_type(field)),
+                              .binding = binding,
+                              .element = binding.type};
         if (compile_field(compiler, part, role) != STATUS_OK)
             return schema_wrap_place(compiler->err, compiler->depth == 1 ? "column" : "field",
                                      binding.name);

@@ -338,12 +338,31 @@ static void drop_empty_oneofs(ProtoMessage *message)
     message->oneofs.count = kept;
 }
 
+static bool is_entry_part(const ProtoField *field, const char *name, uint32_t number)
+{
+    return strcmp(field->name, name) == 0 && field->number == number &&
+           field->label == PROTO_UNLABELLED && field->oneof == NULL;
+}
+
+static Status check_map_entry(Linker *linker, const ProtoMessage *entry)
+{
+    const ProtoField *fields = entry->fields.items;
+    if (entry->fields.count == 2 && is_entry_part(&fields[0], "key", 1) &&
+        is_entry_part(&fields[1], "value", 2))
+        return STATUS_OK;
+    return proto_error(linker->err, entry->span,
+                       "the map entry %s must have just the fields key = 1 and value = 2",
+                       entry->name);
+}
+
 static Status link_message(Linker *linker, ProtoMessage *message)
 {
     for (size_t i = 0; i < message->fields.count; i++)
         TRY(link_field(linker, message, &message->fields.items[i]));
     TRY(check_distinct(linker, message, "name", compare_field_names));
     TRY(check_distinct(linker, message, "number", compare_field_numbers));
+    if (message->is_map_entry)
+        TRY(check_map_entry(linker, message));
     drop_empty_oneofs(message);
     message->meaning = proto_meaning_of(message);
     return STATUS_OK;
