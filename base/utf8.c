@@ -78,25 +78,40 @@ size_t utf8_count(Bytes text)
     return count;
 }
 
-Utf8Excerpt utf8_excerpt(Bytes bytes)
+/* Takes a character or a bad byte off `bytes`, writes up to UTF8_MAX_BYTES and returns their end.
+ */
+static char *escape_next(Bytes *bytes, char *out)
 {
     static const char hex_digits[] = "0123456789ABCDEF";
+    uint32_t code_point;
+    size_t length = utf8_decode(*bytes, &code_point);
+    if (length > 0 && code_point >= ' ' && (code_point < 0x7F || code_point > 0x9F)) {
+        out = mempcpy(out, bytes->data, length);
+    } else {
+        uint8_t byte = (uint8_t)bytes->data[0];
+        char escape[] = {'\\', 'x', hex_digits[byte >> 4], hex_digits[byte & 0xF]};
+        out = mempcpy(out, escape, sizeof escape);
+        length = 1;
+    }
+    *bytes = bytes_after(*bytes, length);
+    return out;
+}
+
+Utf8Excerpt utf8_excerpt(Bytes bytes)
+{
     Utf8Excerpt excerpt = {0};
     char *end = excerpt.text;
-    while (bytes.length > 0 && end < excerpt.text + UTF8_EXCERPT_BYTES) {
-        uint32_t code_point;
-        size_t length = utf8_decode(bytes, &code_point);
-        if (length > 0 && code_point >= ' ' && (code_point < 0x7F || code_point > 0x9F)) {
-            end = mempcpy(end, bytes.data, length);
-        } else {
-            uint8_t byte = (uint8_t)bytes.data[0];
-            char escape[] = {'\\', 'x', hex_digits[byte >> 4], hex_digits[byte & 0xF]};
-            end = mempcpy(end, escape, sizeof escape);
-            length = 1;
-        }
-        bytes = bytes_after(bytes, length);
-    }
+    while (bytes.length > 0 && end < excerpt.text + UTF8_EXCERPT_BYTES)
+        end = escape_next(&bytes, end);
     if (bytes.length > 0)
         memcpy(end, "...", sizeof "...");
     return excerpt;
+}
+
+void utf8_print_escaped(Buffer *out, Bytes bytes)
+{
+    while (bytes.length > 0) {
+        char *end = buffer_reserve(out, UTF8_MAX_BYTES);
+        out->length += (size_t)(escape_next(&bytes, end) - end);
+    }
 }

@@ -42,3 +42,6 @@ typedef struct Utf8Excerpt {
 /* Any bytes, made fit for an error message: one line of valid UTF-8, with control characters and
  * bad bytes as \xFF, and "..." in place of a long tail. */
 Utf8Excerpt utf8_excerpt(Bytes bytes);
+
+/* The same, in full. */
+void utf8_print_escaped(Buffer *out, Bytes bytes);

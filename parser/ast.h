@@ -273,6 +273,7 @@ typedef enum AstStatementKind {
     AST_CREATE_TOPIC,     /* if_not_exists, name (in the case written), properties */
     AST_ALTER_SOURCE,     /* source_kind, name, columns (those to add) */
     AST_SELECT,           /* select */
+    AST_PRINT,            /* name (in the case written), from_beginning, interval, limit */
     AST_INSERT_VALUES,    /* name, column_names (may be empty), rows */
     AST_INSERT_SELECT,    /* name, properties, select */
     AST_DROP_TYPE,        /* if_exists, name */
@@ -327,8 +328,10 @@ struct AstStatement {
     const char *value;
     AstLimit limit;
     AstDuration timeout;
+    int64_t interval;  /* 0 if it was left out. */
     int32_t schema_id; /* 0 if it was left out. */
     bool negated;      /* NOT EXISTS */
+    bool from_beginning;
     bool or_replace;
     bool read_only; /* CREATE SOURCE */
     bool if_not_exists;

@@ -119,6 +119,14 @@ int64_t build_count(Builder *builder, Token integer)
     return read_integer(builder, token_text(builder, integer), integer.span, NULL);
 }
 
+int64_t build_interval(Builder *builder, Token integer)
+{
+    int64_t interval = build_count(builder, integer);
+    if (interval < 1)
+        fail(builder, integer.span, "the interval must be at least 1", NULL);
+    return interval;
+}
+
 int32_t build_schema_id(Builder *builder, Token integer)
 {
     int64_t id = build_count(builder, integer);

@@ -28,6 +28,7 @@ AstName build_name_as_written(Builder *builder, Token word);
 const char *build_string(Builder *builder, Token token);
 
 int64_t build_count(Builder *builder, Token integer);
+int64_t build_interval(Builder *builder, Token integer);
 int32_t build_schema_id(Builder *builder, Token integer);
 AstDuration build_duration(Builder *builder, Token integer, Token unit);
 /* Sets a window's RETENTION or GRACE PERIOD, which may be given once. */

@@ -235,6 +235,15 @@ static void print_dead_letters(Buffer *out, const AstStatement *statement)
     print_limit(out, statement->limit);
 }
 
+static void print_print(Buffer *out, const AstStatement *statement)
+{
+    print_string(out, "PRINT ", statement->name.text);
+    print_if(out, statement->from_beginning, " FROM BEGINNING");
+    if (statement->interval > 0)
+        buffer_append_format(out, " INTERVAL %" PRId64, statement->interval);
+    print_limit(out, statement->limit);
+}
+
 static void print_body(Buffer *out, const AstStatement *statement)
 {
     switch (statement->kind) {
@@ -253,6 +262,9 @@ static void print_body(Buffer *out, const AstStatement *statement)
         break;
     case AST_SELECT:
         ast_print_select(out, statement->select);
+        break;
+    case AST_PRINT:
+        print_print(out, statement);
         break;
     case AST_INSERT_VALUES:
         print_name(out, "INSERT INTO ", statement->name);

@@ -17,7 +17,6 @@ static const Construct statements[] = {
     {"DROP CONNECTOR", "connectors", NULL},
     {"DROP FUNCTION", NULL, NULL},
     {"DROP TOPIC", NULL, "DROP STREAM or DROP TABLE with DELETE TOPIC deletes a source's topic."},
-    {"PRINT", NULL, "Declare a stream on the topic, and SELECT from it."},
     {"RUN SCRIPT", NULL, "Run a script with weir shell -f FILE."},
     {"UPDATE", NULL, "INSERT a row with the same key to replace a table's row."},
     {"WITH", "subqueries", NULL},

@@ -62,7 +62,7 @@ typedef struct StatementFailure {
     Error error;
     /* The statement at fault, as it was written. Borrowed from the text. */
     Bytes statement;
-    bool is_query; /* It is a SELECT, which only engine_open_query takes. */
+    bool is_query; /* It is a SELECT or a PRINT, which have routes of their own. */
     bool is_unmet; /* It is an ASSERT that did not come to hold. */
 } StatementFailure;
 

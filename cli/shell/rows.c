@@ -2,6 +2,7 @@
 
 #include "base/utf8.h"
 #include "cli/shell/answer.h"
+#include "cli/shell/display.h"
 #include "parser/parser.h"
 
 static Status refuse_reply(Bytes line, Error *err)
@@ -43,13 +44,13 @@ static void add_json_row(Rows *rows, json_object *values, bool is_tombstone)
 {
     for (size_t i = 0; i < rows->columns.count; i++) {
         json_object *name = json_object_new_string(rows->columns.items[i].name.text);
-        buffer_append_byte(&rows->json, i == 0 ? '{' : ',');
-        json_document_print(&rows->json, name);
-        buffer_append_byte(&rows->json, ':');
-        json_document_print(&rows->json, json_object_array_get_idx(values, i));
+        buffer_append_byte(&rows->lines, i == 0 ? '{' : ',');
+        json_document_print(&rows->lines, name);
+        buffer_append_byte(&rows->lines, ':');
+        json_document_print(&rows->lines, json_object_array_get_idx(values, i));
         json_object_put(name);
     }
-    buffer_append_text(&rows->json, is_tombstone ? ",\"@tombstone\":true}\n" : "}\n");
+    buffer_append_text(&rows->lines, is_tombstone ? ",\"@tombstone\":true}\n" : "}\n");
 }
 
 static void add_grid_row(Rows *rows, json_object *values, bool is_tombstone)
@@ -109,6 +110,15 @@ static Status take_line(Rows *rows, Bytes line, Error *err)
     return status;
 }
 
+/* Blank lines only keep the connection in use. */
+static void take_text_line(Rows *rows, Bytes line)
+{
+    if (line.length == 0)
+        return;
+    display_escape(&rows->lines, line);
+    buffer_append_byte(&rows->lines, '\n');
+}
+
 Status rows_take(Rows *rows, Buffer *body, bool is_complete, Error *err)
 {
     if (is_complete)
@@ -119,17 +129,20 @@ Status rows_take(Rows *rows, Buffer *body, bool is_complete, Error *err)
         Bytes line = {rest.data, (size_t)(end - rest.data)};
         rest = bytes_after(rest, line.length + 1);
         rows->searched = 0;
-        TRY(take_line(rows, line, err));
+        if (rows->is_text)
+            take_text_line(rows, line);
+        else
+            TRY(take_line(rows, line, err));
     }
     if (rest.length < body->length)
         memmove(body->data, rest.data, rest.length);
     body->length = rest.length;
     rows->searched = rest.length;
 
-    output_write(rows->grid.output, &rows->json);
+    output_write(rows->grid.output, &rows->lines);
     if (rows->is_live)
         grid_flush(&rows->grid);
-    if (is_complete && !rows->is_closed)
+    if (is_complete && !rows->is_closed && !rows->is_text)
         return error_set(err, ERROR_UNAVAILABLE, "the server's reply ended before the query did");
     return STATUS_OK;
 }
@@ -137,10 +150,10 @@ Status rows_take(Rows *rows, Buffer *body, bool is_complete, Error *err)
 void rows_finish(Rows *rows)
 {
     Output *output = rows->grid.output;
-    output_write(output, &rows->json);
+    output_write(output, &rows->lines);
     grid_finish(&rows->grid);
     if (output->format == OUTPUT_TABLE && rows->columns.count > 0)
         output_remark(output, "(%zu %s)", rows->count, rows->count == 1 ? "row" : "rows");
-    buffer_free(&rows->json);
+    buffer_free(&rows->lines);
     arena_free(&rows->arena);
 }

@@ -1,5 +1,5 @@
 /* rows.h: shows the reply to a SELECT as it arrives. The reply is a JSON array with one element to
- * a line: a header, the rows, and perhaps a last message. */
+ * a line: a header, the rows, and perhaps a last message. The reply to PRINT is lines of text. */
 #pragma once
 
 #include "cli/shell/grid.h"
@@ -9,9 +9,10 @@
 typedef struct Rows {
     Grid grid;
     bool is_live; /* A push query, whose rows are shown without waiting for more. */
+    bool is_text; /* The reply to PRINT. */
     Arena arena;
     AstColumnList columns; /* Empty until the header has come. */
-    Buffer json;
+    Buffer lines;          /* Results that need no grid, until they are written. */
     size_t count;
     size_t searched; /* So much of the caller's buffer is known to hold no line break. */
     bool is_closed;  /* The array's closing bracket has come. */

@@ -15,6 +15,7 @@ static const char help[] =
     "  INSERT INTO s VALUES (1, 10), (1, 20);\n"
     "  SELECT * FROM t;                 the rows as they are now\n"
     "  SELECT * FROM s EMIT CHANGES;    rows as they come, until Ctrl-C\n"
+    "  PRINT 's' FROM BEGINNING;        a topic's records, in whatever format\n"
     "  SET 'auto.offset.reset' = 'earliest';    later queries start from the oldest record\n"
     "  DEFINE name = 'value';           later statements may use ${name}\n"
     "The shell's own commands need no semicolon:\n"

@@ -91,9 +91,11 @@ static bool is_push_query(Bytes sql)
     return false;
 }
 
-static Status run_query(Session *session, Bytes sql, Error *err)
+static Status run_query(Session *session, Bytes sql, bool is_print, Error *err)
 {
-    Rows rows = {.grid.output = session->output, .is_live = is_push_query(sql)};
+    Rows rows = {.grid.output = session->output,
+                 .is_live = is_print || is_push_query(sql),
+                 .is_text = is_print};
     Reply reply = {0};
     Status status = exchange(session, sql, &rows, &reply, err);
     if (status == STATUS_OK && reply.complete && reply.http_status != HTTP_OK)
@@ -183,7 +185,9 @@ Status session_run(Session *session, Bytes sql, Error *err)
     TRY(lexer_check_text(lexer.rest, err));
     switch (lexer_next(&lexer).kind) {
     case TOKEN_SELECT:
-        return run_query(session, sql, err);
+        return run_query(session, sql, false, err);
+    case TOKEN_PRINT:
+        return run_query(session, sql, true, err);
     case TOKEN_SET:
     case TOKEN_UNSET:
     case TOKEN_DEFINE:

@@ -48,6 +48,16 @@ static bool skip_protobuf_field(Bytes *input)
     }
 }
 
+bool recognize_protobuf(Bytes bytes)
+{
+    bool has_fields = bytes.length > 0;
+    while (bytes.length > 0) {
+        if (!skip_protobuf_field(&bytes))
+            return false;
+    }
+    return has_fields;
+}
+
 /* The path to a message in its file, and then that message's fields. */
 static bool is_protobuf(Bytes payload)
 {
@@ -58,12 +68,7 @@ static bool is_protobuf(Bytes payload)
         if (!wire_get_signed(&payload, &index) || index < 0)
             return false;
     }
-    bool has_fields = payload.length > 0;
-    while (payload.length > 0) {
-        if (!skip_protobuf_field(&payload))
-            return false;
-    }
-    return has_fields;
+    return recognize_protobuf(payload);
 }
 
 /* Avro has no structure without its schema, so it is what remains. */

@@ -22,5 +22,8 @@ const char *recognize_framed_format(Bytes bytes);
 /* Whether the bytes are one JSON value. */
 bool recognize_json(Bytes bytes);
 
+/* Whether the bytes are the fields of a Protobuf message. */
+bool recognize_protobuf(Bytes bytes);
+
 /* For a format of UTF-8 text: refuses bytes that are framed or are UTF-16, and says which. */
 Status recognize_refuse_other_than_text(Bytes bytes, const char *format_name, Error *err);

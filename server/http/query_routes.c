@@ -1,9 +1,11 @@
-/* query_routes.c: the routes that open a SELECT and stream its rows, and the one that ends it. */
+/* query_routes.c: the routes that open a SELECT or a PRINT, and the one that ends a query. */
 #include <strings.h>
 
 #include "server/http/framing.h"
+#include "server/http/print_reply.h"
 #include "server/http/reply.h"
 #include "server/http/sql_request.h"
+#include "server/topic_printer.h"
 
 typedef struct ResultStream {
     HttpStream base;
@@ -96,7 +98,10 @@ static void open_query(const Call *call, const QueryRoute *route)
         return;
     Result *result;
     Error err;
-    if (engine_open_query(call->engine, request.sql, request.settings, &result, &err) == STATUS_OK)
+    if (topic_printer_takes(request.sql))
+        reply_with_print(call, &request, route->without_accept == FRAMING_V1, kind);
+    else if (engine_open_query(call->engine, request.sql, request.settings, &result, &err) ==
+             STATUS_OK)
         reply_with_result(call, result, kind);
     else
         reply_statement_error(call->response, &err, request.sql);

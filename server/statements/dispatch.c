@@ -23,10 +23,11 @@ static Status run_flush(Execution *execution, Error *err)
     return STATUS_OK;
 }
 
-static Status refuse_select(Execution *execution, Error *err)
+static Status refuse_query(Execution *execution, Error *err)
 {
     error_fill(err, ERROR_STATEMENT, execution->statement->span,
-               "a SELECT cannot be run among other statements");
+               "a %s cannot be run among other statements",
+               execution->statement->kind == AST_PRINT ? "PRINT" : "SELECT");
     return error_hint(err, "Send it on its own to /query or /query-stream.");
 }
 
@@ -46,7 +47,8 @@ static const struct {
     [AST_CREATE_TOPIC] = {.run = run_create_topic},
     [AST_CREATE_TYPE] = {.run = run_create_type},
     [AST_ALTER_SOURCE] = {.run = run_alter_source},
-    [AST_SELECT] = {.run = refuse_select},
+    [AST_SELECT] = {.run = refuse_query},
+    [AST_PRINT] = {.run = refuse_query},
     [AST_INSERT_VALUES] = {.run = run_insert_values},
     [AST_INSERT_SELECT] = {.run = run_insert_select},
     [AST_DROP_TYPE] = {.run = run_drop_type},
@@ -157,7 +159,8 @@ static Status take_statement(Pass *pass, SqlPiece piece, StatementFailure *failu
     TRY(parse_in_pass(pass, piece, &statement, err));
     if ((pass->rehearsal != NULL ? rehearse : perform)(pass, statement, err) == STATUS_OK)
         return STATUS_OK;
-    failure->is_query = statement->kind == AST_SELECT && err->kind == ERROR_STATEMENT;
+    failure->is_query =
+        handlers[statement->kind].run == refuse_query && err->kind == ERROR_STATEMENT;
     failure->is_unmet = err->kind == ERROR_NOT_FOUND && (statement->kind == AST_ASSERT_TOPIC ||
                                                          statement->kind == AST_ASSERT_SCHEMA);
     return STATUS_ERROR;
