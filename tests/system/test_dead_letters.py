@@ -188,8 +188,11 @@ def test_a_result_that_is_too_large_stops_its_query_and_loses_nothing_once_mende
             CREATE OR REPLACE {shorter.format(sinks["sums"], "n")};
         """)
     await_flush(server)
-    assert column(server, "rows", "N") == sizes
-    assert sorted(column(server, "sums", "N")) == sorted(sizes)
+    for name in queries:
+        written = [(r["key"], r["value"]["N"]) for r in server.read(server.topic(name))]
+        if server.settings.get("processing.guarantee") == "at_least_once":
+            written = set(written)
+        assert sorted(written) == sorted((f"k{i}", n) for i, n in enumerate(sizes))
 
 
 @modes("exactly_once_v2")
