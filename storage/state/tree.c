@@ -45,7 +45,7 @@ static int follow_link(MDB_txn *txn, MDB_dbi database, uint64_t node, Bytes rest
 /* Whether an LMDB key is in `node`, and if so what follows the node's number. */
 static bool chunk_in_node(MDB_val key, uint64_t node, Bytes *chunk)
 {
-    uint64_t found;
+    uint64_t found = 0;
     *chunk = lmdb_bytes(key);
     return wire_get_varint(chunk, &found) && found == node;
 }

@@ -274,7 +274,7 @@ static Status skip_declaration(Parser *parser, const char *last)
 
 static Status parse_enum_constant(Parser *parser, ProtoEnum *enumeration)
 {
-    const char *name;
+    const char *name = "";
     int64_t number;
     TRY(parse_name(parser, &name));
     TRY(expect(parser, "="));
