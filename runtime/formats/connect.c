@@ -3,6 +3,27 @@
 #include "base/decimal.h"
 #include "base/text_number.h"
 
+const ConnectTime *connect_time_named(const char *name)
+{
+    static const ConnectTime times[] = {
+        {CONNECT_DATE, TYPE_DATE, 1},
+        {CONNECT_TIME, TYPE_TIME, 1},
+        {CONNECT_TIMESTAMP, TYPE_TIMESTAMP, 1},
+        {"io.debezium.time.Date", TYPE_DATE, 1},
+        {"io.debezium.time.Time", TYPE_TIME, 1},
+        {"io.debezium.time.MicroTime", TYPE_TIME, 1000},
+        {"io.debezium.time.NanoTime", TYPE_TIME, 1000000},
+        {"io.debezium.time.Timestamp", TYPE_TIMESTAMP, 1},
+        {"io.debezium.time.MicroTimestamp", TYPE_TIMESTAMP, 1000},
+        {"io.debezium.time.NanoTimestamp", TYPE_TIMESTAMP, 1000000},
+    };
+    for (size_t i = 0; name != NULL && i < COUNT_OF(times); i++) {
+        if (strcmp(times[i].name, name) == 0)
+            return &times[i];
+    }
+    return NULL;
+}
+
 /* Leaves *number as it is if `given` is missing. */
 static bool read_digit_count(json_object *given, int64_t *number)
 {

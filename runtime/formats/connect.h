@@ -15,6 +15,16 @@ enum {
     CONNECT_DEFAULT_PRECISION = 64
 };
 
+/* A whole number that counts days or fractions of a second. */
+typedef struct ConnectTime {
+    const char *name;
+    TypeKind meaning; /* DATE, TIME or TIMESTAMP */
+    int64_t ticks;    /* How many of its units make one of the SQL type's. */
+} ConnectTime;
+
+/* One of Kafka Connect's own or of Debezium's, or NULL. `name` may be NULL. */
+const ConnectTime *connect_time_named(const char *name);
+
 /* The DECIMAL with the scale and precision of two numbers, or of two strings that hold numbers.
  * Either may be missing. NULL if there is no such type. */
 const Type *connect_decimal_of(json_object *precision, json_object *scale, Arena *arena);

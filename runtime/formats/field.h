@@ -19,6 +19,11 @@ static inline bool field_is_integer(TypeKind kind)
            kind == TYPE_TIMESTAMP;
 }
 
+static inline bool field_is_time(TypeKind kind)
+{
+    return kind == TYPE_DATE || kind == TYPE_TIME || kind == TYPE_TIMESTAMP;
+}
+
 static inline FieldRange field_range(TypeKind kind)
 {
     if (kind == TYPE_INT || kind == TYPE_DATE)

@@ -7,6 +7,7 @@
 #define ARRAY(items) "{'type':'array','items':" items "}"
 #define MAP(values) "{'type':'map','values':" values "}"
 #define LOGICAL(type, name) "{'type':'" type "','logicalType':'" name "'}"
+#define DEBEZIUM(type, name) "{'type':'" type "','connect.name':'io.debezium.time." name "'}"
 #define FIXED(size, more) "{'type':'fixed','name':'F','size':" #size more "}"
 #define DECIMAL(precision, scale) \
     ",'logicalType':'decimal','precision':" #precision ",'scale':" #scale
@@ -186,6 +187,31 @@ START_TEST(other_versions_and_writers_are_read)
 }
 END_TEST
 
+START_TEST(debeziums_times_are_read_in_their_own_units)
+{
+    const Reading cases[] = {
+        {DEBEZIUM("long", "MicroTimestamp"), "TIMESTAMP", LITERAL("\x80\x89\x7A"),
+         "'1970-01-01T00:00:01.000'"},
+        {DEBEZIUM("long", "NanoTimestamp"), "TIMESTAMP", LITERAL("\x80\x89\x7A"),
+         "'1970-01-01T00:00:00.001'"},
+        {DEBEZIUM("long", "MicroTime"), "TIME", LITERAL("\x80\x89\x7A"), "'00:00:01'"},
+        {DEBEZIUM("long", "MicroTimestamp"), "BIGINT", LITERAL("\x80\x89\x7A"), "1000000"},
+        {DEBEZIUM("int", "Date"), "DATE", LITERAL("\x02"), "'1970-01-02'"},
+    };
+    require_readings(cases, COUNT_OF(cases));
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        require_bytes(written_row(cases[i].schema, cases[i].columns, cases[i].expected),
+                      cases[i].payload);
+    ck_assert_str_eq(show_inferred(DEBEZIUM("long", "Timestamp"), NULL, 0), "BIGINT");
+    ck_assert_str_eq(show_read(DEBEZIUM("int", "Date"), "TIMESTAMP", LITERAL("\x02")),
+                     "column V: cannot read the Avro io.debezium.time.Date 1 as TIMESTAMP");
+    ck_assert_str_eq(show_read(DEBEZIUM("string", "ZonedTimestamp"), "TIMESTAMP",
+                               LITERAL("\x2C"
+                                       "1970-01-01T02:00+01:00")),
+                     "'1970-01-01T01:00:00.000'");
+}
+END_TEST
+
 START_TEST(a_union_of_records_is_read_by_branch_or_by_field)
 {
     const char *events = "[" BUYER "," SALE("'Buyer'") "]";
@@ -352,6 +378,7 @@ Suite *test_suite(void)
         schemas_are_generated,
         values_have_the_bytes_of_the_specification,
         other_versions_and_writers_are_read,
+        debeziums_times_are_read_in_their_own_units,
         a_union_of_records_is_read_by_branch_or_by_field,
         a_type_that_later_became_a_union_fills_its_branch,
         a_value_that_does_not_fit_is_refused,

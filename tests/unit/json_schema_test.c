@@ -11,6 +11,7 @@
 #define MONEY                                                           \
     "{'type':'number','title':'org.apache.kafka.connect.data.Decimal'," \
     "'connect.parameters':{'scale':'2','connect.decimal.precision':'6'}}"
+#define DEBEZIUM(name) "{'type':'integer','title':'io.debezium.time." name "'}"
 #define ENTRIES(value)                                                                        \
     "{'type':'array','connect.type':'map','items':" OBJECT("'key':" STRING ",'value':" value, \
                                                            "") "}"
@@ -123,6 +124,9 @@ START_TEST(payloads_are_read_as_their_schema_means_them)
         {OBJECT("'a':{},'A':{}", ""), "`a` INT", "{'A':1}", "null"},
         {OBJECT("'a':{},'A':{}", ""), "STRUCT<`a` INT>", "{'A':'x','a':2}", "{'a':2}"},
         {STRING, "TIMESTAMP", "'1970-01-01T01:00:00+01:00'", "'1970-01-01T00:00:00.000'"},
+        {DEBEZIUM("MicroTimestamp"), "TIMESTAMP", "-1", "'1969-12-31T23:59:59.999'"},
+        {DEBEZIUM("MicroTimestamp"), "BIGINT", "1000000", "1000000"},
+        {ARRAY(DEBEZIUM("NanoTime")), "ARRAY<TIME>", "[1000000000,null]", "['00:00:01',null]"},
         {ARRAY(MONEY), "ARRAY<DECIMAL(6, 2)>", "[1.5,'BNI=','2.25',null]",
          "[1.50,12.34,2.25,null]"},
         {ENTRIES(MONEY), "MAP<STRING, DOUBLE>",
@@ -164,6 +168,10 @@ START_TEST(a_value_that_does_not_fit_is_refused)
         {MONEY, "DECIMAL(6, 1)", "'BNI='",
          "column V: cannot read 12.34 as DECIMAL(6, 1): expected a number that fits the precision "
          "and scale without rounding"},
+        {DEBEZIUM("Date"), "TIMESTAMP", "1",
+         "column V: cannot read the io.debezium.time.Date 1 as TIMESTAMP"},
+        {DEBEZIUM("MicroTime"), "TIME", "86400000000",
+         "column V: cannot read the io.debezium.time.MicroTime 86400000000 as TIME"},
         {ENTRIES(INTEGER), "MAP<STRING, INT>", "[null]", "column V: entry 1 is null"},
         {ONE_OF(CAT "," DOG), PET_COLUMNS, "7", "7 fits no branch of the schema's union"},
         {CAT, "lives INT", "{'lives':1", "invalid JSON: the text ends too soon"},
@@ -186,6 +194,8 @@ START_TEST(a_given_schema_shapes_what_is_written)
          "{'connect_union_field_1':7}", "7"},
         {"{'enum':['a']}", "STRING", "'b'",
          "column V: b is not among the values that the schema lists"},
+        {DEBEZIUM("MicroTimestamp"), "TIMESTAMP", "1",
+         "column V: cannot write TIMESTAMP as the schema's io.debezium.time.MicroTimestamp"},
         {INTEGER, "DOUBLE", "1.5", "column V: cannot write DOUBLE as the schema's BIGINT"},
         {OBJECT("'a':{}", CLOSED), "b INT", "{}", "the schema has no property for B"},
         {OBJECT("'a':" STRING, ",'required':['a']"), "a STRING", "{}",

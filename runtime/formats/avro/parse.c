@@ -202,6 +202,17 @@ static Status parse_fixed(Parser *parser, json_object *json, const char *namespa
     return STATUS_OK;
 }
 
+/* Debezium's times are inferred as plain numbers, but a column of a time needs their unit. */
+static const AvroTime *foreign_time(const char *connect_name, AvroKind kind, Arena *arena)
+{
+    const ConnectTime *known = connect_time_named(connect_name);
+    if (known == NULL || (kind != AVRO_INT && kind != AVRO_LONG))
+        return NULL;
+    AvroTime *time = ARENA_NEW(arena, AvroTime);
+    *time = (AvroTime){known->name, kind, known->meaning, known->ticks};
+    return time;
+}
+
 /* Early versions of Kafka Connect wrote only their own name for a logical type. */
 static void note_logical_type(json_object *json, Arena *arena, AvroNode *node)
 {
@@ -222,6 +233,8 @@ static void note_logical_type(json_object *json, Arena *arena, AvroNode *node)
         if (is_named && time->kind == node->kind)
             node->time = time;
     }
+    if (node->time == NULL)
+        node->time = foreign_time(connect_name, node->kind, arena);
 }
 
 static Status parse_attributes(Parser *parser, json_object *json, const char *namespace,

@@ -93,6 +93,8 @@ static bool convert(const AvroNode *node, const Type *type, Arena *scratch, Valu
     case TYPE_BOOLEAN:
         return from->kind == TYPE_BOOLEAN;
     default:
+        if (node->kind == AVRO_STRING && field_is_time(type->kind))
+            return field_parse_written(value_bytes(*value), type, scratch, value);
         return field_is_integer(type->kind) && is_whole(from->kind) &&
                convert_to_integer(node, type->kind, value);
     }

@@ -1,14 +1,18 @@
 /* Reads payloads with the JSON format's decoder. The writer's schema matters for a map written as
- * entries, a union read as a STRUCT, and a decimal that Kafka Connect wrote as base64. There the
- * JSON decoder is asked for the text as it stands, and an adapter reads that. */
+ * entries, a union read as a STRUCT, a decimal that Kafka Connect wrote as base64, and a time in
+ * another unit. There the JSON decoder is asked for the text or the number as it stands, and an
+ * adapter reads that. */
 #include "runtime/formats/json/decoder.h"
 
+#include <inttypes.h>
 #include <strings.h>
 
 #include "base/base64.h"
+#include "base/calendar.h"
 #include "base/check.h"
 #include "runtime/expr/value_text.h"
 #include "runtime/formats/connect.h"
+#include "runtime/formats/field.h"
 #include "runtime/formats/json_schema/json_schema.h"
 #include "runtime/formats/map_entries.h"
 
@@ -16,6 +20,7 @@ typedef enum Action {
     ACTION_NONE,
     ACTION_ITEMS, /* Something in a STRUCT, an ARRAY or a MAP has an action, or is spare. */
     ACTION_DECIMAL,
+    ACTION_TIME,
     ACTION_ENTRIES,
     ACTION_UNION,
     ACTION_UNION_AS_STRUCT,
@@ -202,6 +207,9 @@ static Status compile(Compiler *compiler, const JsonShape *shape, const Type *ty
     if (shape->kind == SHAPE_NUMBER && shape->scalar->kind == TYPE_DECIMAL) {
         adapter->inner = json_decoder_of_value(type, compiler->arena);
         take_text(adapter, ACTION_DECIMAL);
+    } else if (json_shape_counts_otherwise(shape, type)) {
+        adapter->action = ACTION_TIME;
+        adapter->written_type = type_simple(TYPE_BIGINT);
     }
     return STATUS_OK;
 }
@@ -263,6 +271,19 @@ static Status read_decimal(const Adapter *adapter, Bytes text, Value *value, Are
     return json_decode_value(adapter->inner, text, scratch, value, err);
 }
 
+static Status convert_time(const Adapter *adapter, Value *value, Error *err)
+{
+    const ConnectTime *time = adapter->shape->time;
+    TypeKind kind = adapter->type->kind;
+    int64_t number = floor_divide(value->integer, time->ticks);
+    if (time->meaning != kind || number < field_range(kind).minimum ||
+        number > field_range(kind).maximum)
+        return error_set(err, ERROR_RECORD, "cannot read the %s %" PRId64 " as %s", time->name,
+                         value->integer, type_kind_name(kind));
+    *value = value_integer(number);
+    return STATUS_OK;
+}
+
 static Status read_entries(const Adapter *adapter, Bytes text, Value *value, Arena *scratch,
                            Error *err)
 {
@@ -306,6 +327,8 @@ static Status adapt(const Adapter *adapter, Value *value, Arena *scratch, Error 
         return adapt_items(adapter, value, scratch, err);
     case ACTION_DECIMAL:
         return read_decimal(adapter, value_bytes(*value), value, scratch, err);
+    case ACTION_TIME:
+        return convert_time(adapter, value, err);
     case ACTION_ENTRIES:
         return read_entries(adapter, value_bytes(*value), value, scratch, err);
     default:

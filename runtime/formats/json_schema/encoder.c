@@ -137,11 +137,12 @@ static bool names_branches(const JsonShape *shape, const Type *type)
 
 static Status refuse_type(Compiler *compiler, const JsonShape *shape, const Type *type)
 {
-    bool is_scalar = shape->scalar != NULL;
+    const char *wanted = json_shape_kind_name(shape);
+    if (shape->scalar != NULL)
+        wanted =
+            shape->time != NULL ? shape->time->name : type_text(compiler->arena, shape->scalar);
     return error_set(compiler->err, ERROR_STATEMENT, "cannot write %s as the schema's %s",
-                     schema_excerpt(type_text(compiler->arena, type)).text,
-                     is_scalar ? type_text(compiler->arena, shape->scalar)
-                               : json_shape_kind_name(shape));
+                     schema_excerpt(type_text(compiler->arena, type)).text, wanted);
 }
 
 static Status compile_union(Compiler *compiler, const JsonShape *shape, const Type *type,
@@ -205,7 +206,8 @@ static Status compile_contents(Compiler *compiler, const JsonShape *shape, const
         shape->kind == SHAPE_OBJECT && shape->property_count == 0 && !shape->is_closed;
     if (shape->kind == SHAPE_ANY || (is_free_object && type->kind == TYPE_MAP))
         return STATUS_OK;
-    if (shape->scalar == NULL || !scalar_fits(type, shape->scalar))
+    if (shape->scalar == NULL || !scalar_fits(type, shape->scalar) ||
+        json_shape_counts_otherwise(shape, type))
         return refuse_type(compiler, shape, type);
     if (shape->symbol_count > 0)
         step->action = ACTION_SYMBOL;

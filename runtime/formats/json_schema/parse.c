@@ -153,6 +153,7 @@ static Status parse_as_type(Parser *parser, JsonPlace place, const char *type, D
         *draft = new_scalar(parser, SHAPE_BOOLEAN, type_simple(TYPE_BOOLEAN));
     } else if (strcmp(type, "integer") == 0) {
         *draft = new_scalar(parser, SHAPE_INTEGER, integer_type(place));
+        (*draft)->shape.time = connect_time_named(json_document_text(place.json, "title"));
     } else if (strcmp(type, "number") == 0) {
         *draft = new_scalar(parser, SHAPE_NUMBER, number_type(parser, place));
     } else if (strcmp(type, "string") == 0) {

@@ -22,6 +22,12 @@ const char *json_shape_kind_name(const JsonShape *shape)
     return names[json_shape_without_null(shape)->kind];
 }
 
+bool json_shape_counts_otherwise(const JsonShape *shape, const Type *type)
+{
+    return shape->time != NULL && field_is_time(type->kind) &&
+           (shape->time->meaning != type->kind || shape->time->ticks != 1);
+}
+
 bool json_shape_allows_symbol(const JsonShape *shape, Bytes text)
 {
     for (size_t i = 0; i < shape->symbol_count; i++) {

@@ -8,6 +8,7 @@
 
 #include "base/error.h"
 #include "base/type.h"
+#include "runtime/formats/connect.h"
 #include "runtime/formats/json/scanner.h"
 
 typedef enum ShapeKind {
@@ -38,6 +39,7 @@ struct JsonShape {
     const Type *scalar;   /* The SQL type of a boolean, a number or a string. */
     const Bytes *symbols; /* The only strings allowed, if there are any. */
     size_t symbol_count;
+    const ConnectTime *time;        /* INTEGER, if its title names one. */
     const JsonProperty *properties; /* OBJECT, in the order of their columns. */
     size_t property_count;
     bool is_closed;                   /* OBJECT: it may have no other members. */
@@ -56,6 +58,9 @@ static inline const JsonShape *json_shape_without_null(const JsonShape *shape)
 {
     return shape->branch_count == 1 ? shape->branches[0] : shape;
 }
+
+/* Whether the shape is a time whose numbers would mean another in a column of this type. */
+bool json_shape_counts_otherwise(const JsonShape *shape, const Type *type);
 
 /* Whether the shape, or one of its branches, is a string that may be `text`. */
 bool json_shape_allows_symbol(const JsonShape *shape, Bytes text);
