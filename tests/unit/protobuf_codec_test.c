@@ -246,6 +246,18 @@ START_TEST(a_oneof_holds_its_last_field)
 }
 END_TEST
 
+START_TEST(a_oneof_keeps_its_column_when_another_comes_before_it)
+{
+    const char *schema = PROTO3 "message M { oneof who { int32 user = 1; }"
+                                "  oneof pay { int32 cash = 2; } }";
+    const Type *choices = STRUCT_OF({"CASH", SIMPLE(INT)});
+    ck_assert_str_eq(read_as(schema, SCHEMA({"PAY_0", choices}), "00 10 05"), "{\"CASH\":5}");
+    ck_assert_str_eq(read_as(schema, SCHEMA({"PAY_0", choices}, {"PAY_1", choices}), "00 10 05"),
+                     "null,{\"CASH\":5}");
+    ck_assert_str_eq(read_as(schema, SCHEMA({"PAY_X", choices}), "00 10 05"), "null");
+}
+END_TEST
+
 START_TEST(an_enum_is_its_name_even_when_unknown)
 {
     const char *schema = PROTO3 "enum E { option allow_alias = true; A = 0; B = 2; C = 2; D = -1; }"
@@ -396,6 +408,7 @@ Suite *test_suite(void)
         repeats_may_be_packed_or_not,
         the_last_value_wins_and_messages_merge,
         a_oneof_holds_its_last_field,
+        a_oneof_keeps_its_column_when_another_comes_before_it,
         an_enum_is_its_name_even_when_unknown,
         proto2_has_defaults_required_fields_and_groups,
         times_are_googles_messages,

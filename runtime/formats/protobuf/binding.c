@@ -116,6 +116,23 @@ static Status bind_oneof(const ProtoMessage *message, const ProtoOneof *oneof, T
     return STATUS_OK;
 }
 
+/* A oneof's number changes when another version of the schema has more oneofs before it. */
+static void match_renumbered_oneofs(const Type *type, Candidates *candidates, Candidate **matches)
+{
+    for (size_t i = 0; i < candidates->count; i++) {
+        Candidate *candidate = &candidates->items[i];
+        if (candidate->oneof == NULL)
+            continue;
+        for (size_t slot = 0; slot < type->field_count && !candidate->is_taken; slot++) {
+            if (matches[slot] != NULL || type->fields[slot].type->kind != TYPE_STRUCT ||
+                !proto_is_oneof_column_name(candidate->oneof, type->fields[slot].name))
+                continue;
+            candidate->is_taken = true;
+            matches[slot] = candidate;
+        }
+    }
+}
+
 Status proto_bind_struct(const ProtoMessage *message, const Type *type, Arena *arena,
                          ProtoBindings *bindings, Error *err)
 {
@@ -132,6 +149,7 @@ Status proto_bind_struct(const ProtoMessage *message, const Type *type, Arena *a
     *bindings = bindings_new(message, type->field_count, arena);
     Candidate **matches = ARENA_ARRAY(arena, Candidate *, type->field_count);
     TRY(match(type, &candidates, matches, err));
+    match_renumbered_oneofs(type, &candidates, matches);
     for (size_t slot = 0; slot < type->field_count; slot++) {
         TypeField value = type->fields[slot];
         if (matches[slot] == NULL)

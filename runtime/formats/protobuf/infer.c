@@ -1,5 +1,7 @@
 #include "runtime/formats/protobuf/infer.h"
 
+#include <strings.h>
+
 #include "base/decimal.h"
 #include "base/text_number.h"
 #include "runtime/formats/protobuf/logical.h"
@@ -22,6 +24,15 @@ typedef struct Inference {
 const char *proto_oneof_column_name(const ProtoOneof *oneof, Arena *arena)
 {
     return arena_format(arena, "%s_%zu", oneof->name, oneof->index);
+}
+
+bool proto_is_oneof_column_name(const ProtoOneof *oneof, const char *name)
+{
+    size_t length = strlen(oneof->name);
+    if (strncasecmp(name, oneof->name, length) != 0 || name[length] != '_')
+        return false;
+    const char *number = name + length + 1;
+    return number[0] != '\0' && number[strspn(number, "0123456789")] == '\0';
 }
 
 Status proto_decimal_type(const ProtoField *field, Arena *arena, const Type **type, Error *err)

@@ -21,3 +21,6 @@ Status proto_decimal_type(const ProtoField *field, Arena *arena, const Type **ty
 
 /* "payment_0", for the first oneof of a message if it is called "payment". */
 const char *proto_oneof_column_name(const ProtoOneof *oneof, Arena *arena);
+
+/* Whether this is that name, in any letter case and with any number. */
+bool proto_is_oneof_column_name(const ProtoOneof *oneof, const char *name);
