@@ -312,6 +312,10 @@ START_TEST(decimals_change_scale_only_exactly)
     ck_assert_str_eq(read_as(DECIMALS, tenths, "00 0A 07 0A 03 00 00 78 18 02"), "1.2");
     ck_assert_str_eq(
         read_as(DECIMALS, tenths, "00 0A 0E 0A 01 07 18 FE FF FF FF FF FF FF FF FF 01"), "700.0");
+    Schema real = SCHEMA({"ANY", SIMPLE(DOUBLE)});
+    ck_assert_str_eq(read_as(DECIMALS, real, "00 0A 05 0A 01 79 18 02"), "1.21");
+    ASSERT_HAS(read_as(DECIMALS, real, "00 0A 0E 0A 01 07 18 80 FC FF FF FF FF FF FF FF 01"),
+               "too large for a DOUBLE");
     ASSERT_HAS(read_as(DECIMALS, tenths, "00 0A 05 0A 01 79 18 02"), "1.21");
     ASSERT_HAS(read_as(DECIMALS, tenths, "00 0A 04 0A 02 03 E8"), "1000");
     ck_assert_str_eq(

@@ -2,6 +2,7 @@
  * several pieces that are to be merged, and the last field of a oneof displaces the others, so both
  * are only noted on the way and read at the end. */
 #include <inttypes.h>
+#include <math.h>
 
 #include "base/utf8.h"
 #include "runtime/formats/map_entries.h"
@@ -43,6 +44,12 @@ static Status convert_decimal(const Reading *reading, const Value *parts, const 
     TRY(proto_decimal_from_parts(parts, reading->scratch, &number, reading->err));
     if (type->kind == TYPE_DECIMAL)
         return decimal_convert(number, type, DECIMAL_EXACT, reading->scratch, value, reading->err);
+    if (type->kind == TYPE_DOUBLE) {
+        *value = value_double(decimal_to_double(number));
+        if (!isfinite(value->real))
+            return error_set(reading->err, ERROR_RECORD, "the decimal is too large for a DOUBLE");
+        return STATUS_OK;
+    }
     Buffer text = {0};
     decimal_print(&text, number.unscaled, number.scale);
     *value = value_from_bytes(arena_copy_bytes(reading->scratch, buffer_bytes(&text)));

@@ -40,8 +40,10 @@ static bool meaning_converts(ProtoMeaning meaning, TypeKind kind)
 {
     if (meaning == PROTO_PLAIN || meaning == PROTO_WRAPPER)
         return meaning == PROTO_WRAPPER;
-    return kind == proto_meaning_kind(meaning) ||
-           kind == (meaning == PROTO_DECIMAL ? TYPE_STRING : TYPE_BIGINT);
+    if (kind == proto_meaning_kind(meaning))
+        return true;
+    return meaning == PROTO_DECIMAL ? kind == TYPE_STRING || kind == TYPE_DOUBLE
+                                    : kind == TYPE_BIGINT;
 }
 
 static Status compile_element(Compiler *compiler, FieldReader *reader)
