@@ -88,6 +88,20 @@ START_TEST(references_lead_into_other_schemas)
 }
 END_TEST
 
+START_TEST(a_reference_may_be_relative_or_on_the_web)
+{
+    SchemaText cat = {with_quotes(CAT)};
+    SchemaImport import = {"https://example.com/pets/cat.json", &cat};
+    ck_assert_str_eq(show_inferred("{'$ref':'../pets/cat.json'}", &import, 1),
+                     "STRUCT<lives BIGINT>");
+    const char *home = OBJECT("'n':" INTEGER ",'a':{'$ref':'https://example.com/dog.json#/x'}", "");
+    ck_assert_str_eq(show_inferred(home, &import, 1), "STRUCT<n BIGINT, a STRING>");
+    ck_assert_str_eq(
+        show_read(home, "n INT, a STRUCT<x INT>", bytes_of(with_quotes("{'n':1,'a':{'x':2}}"))),
+        "1,{'X':2}");
+}
+END_TEST
+
 START_TEST(bad_schemas_are_refused)
 {
     const char *const cases[][2] = {
@@ -246,6 +260,7 @@ Suite *test_suite(void)
         any_part_of_a_record_can_be_read,
         types_are_inferred,
         references_lead_into_other_schemas,
+        a_reference_may_be_relative_or_on_the_web,
         bad_schemas_are_refused,
         schemas_are_generated,
         payloads_are_read_as_their_schema_means_them,

@@ -287,6 +287,8 @@ static Status merge_reference(Parser *parser, JsonPlace place, Draft **draft)
     JsonPlace target;
     Draft *referenced;
     TRY(json_library_resolve(&parser->library, place, reference, &target, parser->err));
+    if (target.json == NULL)
+        return STATUS_OK;
     TRY(parse_shape(parser, target, &referenced));
     if (referenced->shape.name == NULL)
         referenced->shape.name = arena_copy_text(parser->arena, reference);

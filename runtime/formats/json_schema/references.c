@@ -25,13 +25,25 @@ void json_library_close(JsonLibrary *library)
         json_object_put(library->documents.items[i].root);
 }
 
+static bool starts_with(Bytes text, const char *prefix)
+{
+    return text.length >= strlen(prefix) && memcmp(text.data, prefix, strlen(prefix)) == 0;
+}
+
+static Bytes without_leading_dots(Bytes address)
+{
+    while (starts_with(address, "./") || starts_with(address, "../"))
+        address = bytes_after(address, address.data[1] == '/' ? 2 : 3);
+    return address;
+}
+
 /* Whether two addresses are the same, or one is the other relative to some base. */
 static bool is_same_address(Bytes a, Bytes b)
 {
+    a = without_leading_dots(a);
+    b = without_leading_dots(b);
     if (a.length < b.length)
         return is_same_address(b, a);
-    if (b.length > 2 && memcmp(b.data, "./", 2) == 0)
-        b = bytes_after(b, 2);
     size_t base = a.length - b.length;
     return b.length > 0 && bytes_equal(bytes_after(a, base), b) &&
            (base == 0 || a.data[base - 1] == '/' || b.data[0] == '/');
@@ -124,6 +136,9 @@ Status json_library_resolve(JsonLibrary *library, JsonPlace from, const char *re
         return schema_wrap_place(err, "reference", import->name);
     if (import == NULL && address.length > 0)
         target->json = find_identified(home.root, address, false);
+    if (target->json == NULL &&
+        (starts_with(address, "http://") || starts_with(address, "https://")))
+        return STATUS_OK;
 
     if (fragment[0] == '/')
         target->json = follow_pointer(target->json, fragment, library->arena);

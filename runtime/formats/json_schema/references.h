@@ -28,7 +28,8 @@ typedef struct JsonLibrary {
 /* Parses a text, unless it has been already, and gives the place of its root. */
 Status json_library_open(JsonLibrary *library, const SchemaText *text, JsonPlace *root, Error *err);
 
-/* Follows "#/definitions/a", "#anchor", "other.json" or "other.json#/$defs/a". */
+/* Follows "#/definitions/a", "#anchor", "other.json" or "other.json#/$defs/a". A registry may
+ * accept a web address that is not among the references; then `target->json` is NULL. */
 Status json_library_resolve(JsonLibrary *library, JsonPlace from, const char *reference,
                             JsonPlace *target, Error *err);
 
