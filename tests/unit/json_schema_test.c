@@ -62,6 +62,13 @@ START_TEST(types_are_inferred)
                 ""),
          "STRUCT<b BOOLEAN, a STRING>"},
         {"{'allOf':[" CAT "," DOG "]}", "STRUCT<lives BIGINT, tricks BIGINT>"},
+        {"{'type':['object','null'],'allOf':[" CAT "," DOG "]}",
+         "STRUCT<lives BIGINT, tricks BIGINT>"},
+        {"{'type':['object','null'],'oneOf':[" CAT "," TYPE("null") "]}", "STRUCT<lives BIGINT>"},
+        {"{'allOf':[" OBJECT("'data':" TYPE("object"), "") "," OBJECT("'data':" CAT, "") "]}",
+         "STRUCT<data STRUCT<lives BIGINT>>"},
+        {"{'$defs':{'a':" CAT "},'$ref':'#/$defs/a','anyOf':[{'required':['lives']},{}]}",
+         "STRUCT<lives BIGINT>"},
         {ONE_OF(TYPE("null") "," STRING "," INTEGER),
          "STRUCT<io.confluent.connect.json.OneOf.field.0 STRING, "
          "io.confluent.connect.json.OneOf.field.1 BIGINT>"},
@@ -199,6 +206,8 @@ START_TEST(a_given_schema_shapes_what_is_written)
     const char *const cases[][4] = {
         {CAT, "lives INT, age INT", "{'lives':9,'age':1}", "{'lives':9,'AGE':1}"},
         {CAT, "lives INT", "{}", "{}"},
+        {ARRAY("{'type':['object','null'],'allOf':[" ONE_OF(CAT "," TYPE("null")) "]}"),
+         "ARRAY<STRUCT<lives INT>>", "[null,{'lives':9}]", "[null,{'lives':9}]"},
         {OBJECT("'a':{'type':'integer','default':7},'b':{'type':['null','string']}", ""), "a INT",
          "{}", "{'a':7,'b':null}"},
         {ENTRIES(INTEGER), "MAP<STRING, INT>", "{'k':1}", "[{'key':'k','value':1}]"},

@@ -258,6 +258,25 @@ static Status parse_choices(Parser *parser, JsonPlace choices, Draft **draft)
     return STATUS_OK;
 }
 
+/* Every shape here is the start of a draft. */
+static Draft *without_null(const Draft *draft)
+{
+    return (Draft *)json_shape_without_null(&draft->shape);
+}
+
+/* Whether it says no more of a value than that it is an object, if that. */
+static bool is_vague(const Draft *draft)
+{
+    draft = without_null(draft);
+    if (draft->shape.kind != SHAPE_OBJECT)
+        return draft->shape.kind == SHAPE_ANY;
+    for (size_t i = 0; i < draft->sources.count; i++) {
+        if (member_count(member_of(draft->sources.items[i], "properties")) > 0)
+            return false;
+    }
+    return true;
+}
+
 /* Narrows *draft by another schema that its values meet too. Objects pool their properties; of
  * anything else, the first that says a type settles it. */
 static Status merge(Parser *parser, Draft **draft, Draft *other)
@@ -266,17 +285,24 @@ static Status merge(Parser *parser, Draft **draft, Draft *other)
         *draft = other;
         return STATUS_OK;
     }
-    if ((*draft)->shape.kind != SHAPE_OBJECT || other->shape.kind != SHAPE_OBJECT)
+    const Draft *first = without_null(*draft);
+    const Draft *second = without_null(other);
+    if (first->shape.kind != SHAPE_OBJECT || second->shape.kind != SHAPE_OBJECT)
         return STATUS_OK;
-    if ((*draft)->sources.count + other->sources.count > PARTS_MAX)
+    if (first->sources.count + second->sources.count > PARTS_MAX)
         return refuse(parser, "more than %d objects are merged", PARTS_MAX);
-    Draft *merged = new_container(parser, SHAPE_OBJECT, (*draft)->sources.items[0]);
-    for (size_t i = 1; i < (*draft)->sources.count; i++)
-        VECTOR_PUSH_IN(parser->arena, &merged->sources, (*draft)->sources.items[i]);
-    for (size_t i = 0; i < other->sources.count; i++)
-        VECTOR_PUSH_IN(parser->arena, &merged->sources, other->sources.items[i]);
-    *draft = merged;
-    return STATUS_OK;
+    Draft *merged = new_container(parser, SHAPE_OBJECT, first->sources.items[0]);
+    for (size_t i = 1; i < first->sources.count; i++)
+        VECTOR_PUSH_IN(parser->arena, &merged->sources, first->sources.items[i]);
+    for (size_t i = 0; i < second->sources.count; i++)
+        VECTOR_PUSH_IN(parser->arena, &merged->sources, second->sources.items[i]);
+    if (!(*draft)->shape.is_nullable || !other->shape.is_nullable) {
+        *draft = merged;
+        return STATUS_OK;
+    }
+    *draft = new_draft(parser, SHAPE_UNION);
+    (*draft)->shape.is_nullable = true;
+    return add_branch(parser, &merged->shape, &(Branches){0}, *draft);
 }
 
 static Status merge_reference(Parser *parser, JsonPlace place, Draft **draft)
@@ -297,14 +323,6 @@ static Status merge_reference(Parser *parser, JsonPlace place, Draft **draft)
     return STATUS_OK;
 }
 
-/* Whether choices beside such a shape say more about its values than it does. */
-static bool is_vague(const Draft *draft, JsonPlace place)
-{
-    if (draft->shape.kind == SHAPE_OBJECT)
-        return draft->sources.count == 1 && member_count(member_of(place, "properties")) == 0;
-    return draft->shape.kind == SHAPE_ANY;
-}
-
 static Status parse_keywords(Parser *parser, JsonPlace place, Draft **draft)
 {
     TRY(parse_own(parser, place, draft));
@@ -318,7 +336,7 @@ static Status parse_keywords(Parser *parser, JsonPlace place, Draft **draft)
     JsonPlace choices = member_of(place, "oneOf");
     if (choices.json == NULL)
         choices = member_of(place, "anyOf");
-    if (choices.json != NULL && is_vague(*draft, place))
+    if (choices.json != NULL && is_vague(*draft))
         return parse_choices(parser, choices, draft);
     return STATUS_OK;
 }
@@ -398,11 +416,28 @@ static bool is_in_earlier_source(const Draft *object, size_t source, const char 
     return false;
 }
 
+/* A base schema may leave a property open for those that extend it. */
+static Status parse_property(Parser *parser, const Draft *object, const char *name, JsonPlace place,
+                             Draft **draft)
+{
+    TRY(parse_shape(parser, place, draft));
+    for (size_t i = 0; i < object->sources.count && is_vague(*draft); i++) {
+        JsonPlace other = member_of(member_of(object->sources.items[i], "properties"), name);
+        if (other.json == NULL)
+            continue;
+        Draft *narrower;
+        TRY(parse_shape(parser, other, &narrower));
+        if (!is_vague(narrower))
+            *draft = narrower;
+    }
+    return STATUS_OK;
+}
+
 static Status add_property(Parser *parser, const Draft *object, const char *name, JsonPlace place,
                            RankedList *list)
 {
     Draft *draft;
-    if (parse_shape(parser, place, &draft) != STATUS_OK)
+    if (parse_property(parser, object, name, place, &draft) != STATUS_OK)
         return schema_wrap_place(parser->err, "property", name);
     json_object *index = member_of(place, "connect.index").json;
     Ranked ranked = {
