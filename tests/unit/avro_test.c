@@ -101,7 +101,7 @@ START_TEST(bad_schemas_are_refused)
         {"[['int']]", "a union cannot be a branch of another"},
         {"{'type':'array'}", "'items' is missing"},
         {"{'type':'record','fields':[]}", "every record needs a 'name'"},
-        {RECORD("R", FIELD("1a", "'int'")), "'1a' is not a valid name"},
+        {RECORD("R", FIELD("", "'int'")), "'' is not a valid name"},
         {RECORD("R", FIELD("a", "'int'") "," FIELD("a", "'int'")), "there are two fields named a"},
         {"[" SUIT "," SUIT "]", "the type Suit is already defined"},
         {FIXED(-1, ""), "'size' must be a whole number from 0 to 16777216"},
@@ -209,6 +209,17 @@ START_TEST(debeziums_times_are_read_in_their_own_units)
                                LITERAL("\x2C"
                                        "1970-01-01T02:00+01:00")),
                      "'1970-01-01T01:00:00.000'");
+}
+END_TEST
+
+START_TEST(names_that_the_specification_forbids_are_read)
+{
+    const char *schema =
+        RECORD("my-event", FIELD("a_b", "'int'") "," FIELD("a-b", "'int'") "," FIELD(
+                               "\\'net\\'", "{'type':'enum','name':'N','symbols':['5G']}"));
+    Bytes payload = LITERAL("\x02\x04\x00");
+    ck_assert_str_eq(show_read(schema, "`A-B` INT, a_b INT", payload), "2,1");
+    ck_assert_str_eq(show_document(schema, payload), "{'a_b':1,'a-b':2,'\\'net\\'':'5G'}");
 }
 END_TEST
 
@@ -378,6 +389,7 @@ Suite *test_suite(void)
         schemas_are_generated,
         values_have_the_bytes_of_the_specification,
         other_versions_and_writers_are_read,
+        names_that_the_specification_forbids_are_read,
         debeziums_times_are_read_in_their_own_units,
         a_union_of_records_is_read_by_branch_or_by_field,
         a_type_that_later_became_a_union_fills_its_branch,

@@ -3,6 +3,7 @@
  */
 #include "base/check.h"
 #include "base/decimal.h"
+#include "base/utf8.h"
 #include "base/vector.h"
 #include "runtime/formats/avro/avro.h"
 #include "runtime/formats/connect.h"
@@ -33,9 +34,11 @@ static Status get_array(Parser *parser, json_object *json, const char *name, jso
     return STATUS_OK;
 }
 
+/* Only some writers and registries hold names to the specification, and no payload depends on it.
+ */
 static Status check_name(Parser *parser, const char *name)
 {
-    if (avro_name_is_valid(bytes_of(name)))
+    if (name[0] != '\0' && utf8_is_valid(bytes_of(name)))
         return STATUS_OK;
     return refuse(parser, "\"%s\" is not a valid name", schema_excerpt(name).text);
 }

@@ -1,6 +1,7 @@
 #include "runtime/formats/avro/schema.h"
 
 #include <ctype.h>
+#include <strings.h>
 
 #include "base/text_number.h"
 #include "runtime/formats/connect.h"
@@ -159,8 +160,8 @@ const char *avro_field_name(const char *column_name, Arena *arena)
 bool avro_names_are_alike(const char *given, const char *field_name)
 {
     for (; *given != '\0'; given++, field_name++) {
-        int character = *given == '.' || *given == '-' ? '_' : (uint8_t)*given;
-        if (tolower(character) != tolower((uint8_t)*field_name))
+        bool is_replaced = (*given == '.' || *given == '-') && *field_name == '_';
+        if (!is_replaced && tolower((uint8_t)*given) != tolower((uint8_t)*field_name))
             return false;
     }
     return *field_name == '\0';
@@ -168,15 +169,20 @@ bool avro_names_are_alike(const char *given, const char *field_name)
 
 typedef enum Likeness {
     SAME_SPELLING,
+    SAME_AS_GENERATED,
     SAME_IN_ANY_CASE,
+    SAME_BUT_FOR_SEPARATORS,
     SAME_AS_ALIAS,
 } Likeness;
 
-static bool names_match(const AvroField *field, const char *name, Likeness likeness)
+static bool names_match(const AvroField *field, const char *name, const char *generated_name,
+                        Likeness likeness)
 {
-    if (likeness == SAME_SPELLING)
-        return strcmp(field->name, name) == 0;
+    if (likeness <= SAME_AS_GENERATED)
+        return strcmp(field->name, likeness == SAME_SPELLING ? name : generated_name) == 0;
     if (likeness == SAME_IN_ANY_CASE)
+        return strcasecmp(field->name, name) == 0;
+    if (likeness == SAME_BUT_FOR_SEPARATORS)
         return avro_names_are_alike(name, field->name);
     for (size_t i = 0; i < field->aliases.count; i++) {
         if (avro_names_are_alike(name, field->aliases.items[i]))
@@ -197,7 +203,8 @@ int *avro_match_fields(const AvroNode *node, const Type *type, Arena *arena)
     for (Likeness likeness = SAME_SPELLING; likeness <= SAME_AS_ALIAS; likeness++) {
         for (size_t i = 0; i < node->field_count; i++) {
             for (size_t j = 0; j < type->field_count && partners[i] < 0; j++) {
-                if (unpaired[j] == NULL || !names_match(&node->fields[i], unpaired[j], likeness))
+                if (unpaired[j] == NULL ||
+                    !names_match(&node->fields[i], type->fields[j].name, unpaired[j], likeness))
                     continue;
                 partners[i] = (int)j;
                 unpaired[j] = NULL;

@@ -16,7 +16,9 @@ static Status print_record(AvroReader *reader, const AvroNode *node, Buffer *out
 {
     buffer_append_byte(out, '{');
     for (size_t i = 0; i < node->field_count; i++) {
-        buffer_append_format(out, "%s\"%s\":", i > 0 ? "," : "", node->fields[i].name);
+        buffer_append_text(out, i > 0 ? "," : "");
+        json_write_string(out, bytes_of(node->fields[i].name), JSON_STYLE_CLIENT);
+        buffer_append_byte(out, ':');
         if (print_value(reader, node->fields[i].node, out) != STATUS_OK)
             return schema_wrap_place(reader->err, "field", node->fields[i].name);
     }
