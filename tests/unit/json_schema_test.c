@@ -137,6 +137,19 @@ START_TEST(schemas_are_generated)
 }
 END_TEST
 
+START_TEST(a_full_name_is_the_title)
+{
+    Buffer text = {0};
+    Error err;
+    ck_assert(language_json_schema.generate(&(FormatSpec){.full_name = "acme.Order"},
+                                            declared_columns("a INT"), "S", &text,
+                                            &err) == STATUS_OK);
+    const char *schema = with_apostrophes(take_text(&text));
+    ck_assert_ptr_nonnull(strstr(schema, "{'title':'acme.Order','type':'object',"));
+    ck_assert_str_eq(show_inferred(schema, NULL, 0), "STRUCT<A INTEGER>");
+}
+END_TEST
+
 START_TEST(payloads_are_read_as_their_schema_means_them)
 {
     Reading cases[] = {
@@ -272,6 +285,7 @@ Suite *test_suite(void)
         a_reference_may_be_relative_or_on_the_web,
         bad_schemas_are_refused,
         schemas_are_generated,
+        a_full_name_is_the_title,
         payloads_are_read_as_their_schema_means_them,
         a_branch_keeps_its_field_in_every_version,
         a_value_that_does_not_fit_is_refused,

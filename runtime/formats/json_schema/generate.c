@@ -13,9 +13,10 @@ static void print_nullable(Buffer *out, const Type *type)
     buffer_append_byte(out, ']');
 }
 
+/* Likewise without its braces. */
 static void print_object(Buffer *out, const TypeField *fields, size_t count)
 {
-    buffer_append_text(out, "{\"type\":\"object\",\"properties\":{");
+    buffer_append_text(out, "\"type\":\"object\",\"properties\":{");
     for (size_t i = 0; i < count; i++) {
         buffer_append_text(out, i > 0 ? "," : "");
         json_write_string(out, bytes_of(fields[i].name), JSON_STYLE_CLIENT);
@@ -23,7 +24,7 @@ static void print_object(Buffer *out, const TypeField *fields, size_t count)
         print_nullable(out, fields[i].type);
         buffer_append_byte(out, '}');
     }
-    buffer_append_text(out, "}}");
+    buffer_append_byte(out, '}');
 }
 
 #define TIME_SCHEMA(title, width)              \
@@ -57,12 +58,14 @@ static void print_type(Buffer *out, const Type *type)
         buffer_append_text(out, "}}");
         break;
     case TYPE_MAP: /* An array of entries, because a member's name cannot be null. */
-        buffer_append_text(out, "{\"type\":\"array\",\"connect.type\":\"map\",\"items\":");
+        buffer_append_text(out, "{\"type\":\"array\",\"connect.type\":\"map\",\"items\":{");
         print_object(out, (TypeField[]){{"key", type->key}, {"value", type->element}}, 2);
-        buffer_append_byte(out, '}');
+        buffer_append_text(out, "}}");
         break;
     case TYPE_STRUCT:
+        buffer_append_byte(out, '{');
         print_object(out, type->fields, type->field_count);
+        buffer_append_byte(out, '}');
         break;
     default:
         buffer_append_text(out, simple_schemas[type->kind]);
@@ -72,13 +75,18 @@ static void print_type(Buffer *out, const Type *type)
 
 void json_schema_generate(const FormatSpec *spec, Schema columns, Buffer *out)
 {
-    if (spec->unwrapped) {
-        buffer_append_byte(out, '{');
-        print_nullable(out, columns.columns[0].type);
-        buffer_append_byte(out, '}');
-        return;
+    buffer_append_byte(out, '{');
+    if (spec->full_name != NULL) {
+        buffer_append_text(out, "\"title\":");
+        json_write_string(out, bytes_of(spec->full_name), JSON_STYLE_CLIENT);
+        buffer_append_byte(out, ',');
     }
     Arena arena = {0};
-    print_type(out, schema_payload_type(columns, false, &arena));
+    const Type *type = schema_payload_type(columns, spec->unwrapped, &arena);
+    if (spec->unwrapped)
+        print_nullable(out, type);
+    else
+        print_object(out, type->fields, type->field_count);
     arena_free(&arena);
+    buffer_append_byte(out, '}');
 }
