@@ -25,12 +25,13 @@ static bool succeeded(Status status, const Error *err)
     return status == STATUS_OK;
 }
 
-/* For what can fail only at one of the limits on size and depth. */
+/* For what can fail only at one of the limits: on size, on depth, and on NUL in a member's name. */
 static bool is_within_limits(Status status, const Error *err)
 {
     if (succeeded(status, err))
         return true;
-    CHECK(strstr(err->message, "too ") != NULL || strstr(err->message, "more than") != NULL);
+    CHECK(strstr(err->message, "too ") != NULL || strstr(err->message, "more than") != NULL ||
+          strstr(err->message, "a NUL character") != NULL);
     return false;
 }
 
