@@ -25,17 +25,20 @@ typedef struct Confluent {
     Endpoint *endpoint;
 } Confluent;
 
-/* A bare 404 may come from a proxy or a wrong path, and must not condemn a record. */
-static ErrorKind kind_of_failure(long http_status, int code)
+/* A bare 404 may come from a proxy or a wrong path, and must not condemn a record. Nor must an
+ * answer that makes sense only as the refusal of a change. */
+static ErrorKind kind_of_failure(const char *method, long http_status, int code)
 {
     if (http_status == HTTP_NOT_FOUND && code >= FIRST_MISSING_CODE && code <= LAST_MISSING_CODE)
         return ERROR_NOT_FOUND;
-    if (http_status == HTTP_CONFLICT || http_status == HTTP_UNPROCESSABLE)
+    if (strcmp(method, "GET") != 0 &&
+        (http_status == HTTP_CONFLICT || http_status == HTTP_UNPROCESSABLE))
         return ERROR_STATEMENT;
     return ERROR_UNAVAILABLE;
 }
 
-static Status explain_failure(const EndpointReply *reply, json_object *document, Error *err)
+static Status explain_failure(const char *method, const EndpointReply *reply, json_object *document,
+                              Error *err)
 {
     json_object *code = NULL;
     json_object *message = NULL;
@@ -43,8 +46,9 @@ static Status explain_failure(const EndpointReply *reply, json_object *document,
     bool has_message = json_object_object_get_ex(document, "message", &message) &&
                        json_object_is_type(message, json_type_string) &&
                        utf8_is_valid(bytes_of(json_object_get_string(message)));
-    error_fill(err, kind_of_failure(reply->http_status, json_object_get_int(code)), (Span){0},
-               "the schema registry at %s answered %ld: %s", reply->url, reply->http_status,
+    error_fill(err, kind_of_failure(method, reply->http_status, json_object_get_int(code)),
+               (Span){0}, "the schema registry at %s answered %ld: %s", reply->url,
+               reply->http_status,
                has_message ? json_object_get_string(message)
                            : utf8_excerpt(buffer_bytes(&reply->body)).text);
     if (reply->http_status == HTTP_UNAUTHORIZED || reply->http_status == HTTP_FORBIDDEN)
@@ -52,12 +56,13 @@ static Status explain_failure(const EndpointReply *reply, json_object *document,
     return STATUS_ERROR;
 }
 
-static Status read_reply(EndpointReply *reply, Arena *arena, RegistrySchema *schema, Error *err)
+static Status read_reply(const char *method, EndpointReply *reply, Arena *arena,
+                         RegistrySchema *schema, Error *err)
 {
     json_object *document = json_tokener_parse(buffer_text(&reply->body));
     Status status = STATUS_OK;
     if (reply->http_status != HTTP_OK) {
-        status = explain_failure(reply, document, err);
+        status = explain_failure(method, reply, document, err);
     } else if (schema != NULL &&
                registry_schema_from_json(document, arena, schema, err) != STATUS_OK) {
         err->kind = ERROR_UNAVAILABLE;
@@ -74,7 +79,7 @@ static Status ask(Registry *registry, const EndpointRequest *request, Arena *are
     EndpointReply reply;
     Status status = endpoint_send(((Confluent *)registry)->endpoint, request, &reply, err);
     if (status == STATUS_OK)
-        status = read_reply(&reply, arena, schema, err);
+        status = read_reply(request->method, &reply, arena, schema, err);
     buffer_free(&reply.body);
     return status;
 }

@@ -91,6 +91,7 @@ def test_a_query_waits_out_every_kind_of_outage_and_makes_no_dead_letter(on_kafk
         (500, {"error_code": 50001, "message": "store error"}),
         (401, {"error_code": 401, "message": "Unauthorized"}),
         (429, b""),
+        (409, b"<html>a gateway's own page</html>"),
         (404, b"<html>a proxy's own page</html>"),
         (200, b"<html>a login page</html>"),
     ]
