@@ -8,6 +8,7 @@
 #include "runtime/formats/field.h"
 #include "runtime/formats/format.h"
 #include "runtime/formats/json_document.h"
+#include "runtime/formats/recognize.h"
 
 typedef struct KafkaCodec {
     Codec base;
@@ -32,6 +33,11 @@ static Status read_number(Bytes bytes, TypeKind kind, Value *value, Error *err)
                "cannot read %s as %s: the KAFKA format expects %zu bytes, not %zu",
                utf8_excerpt(bytes).text, type_kind_name(kind),
                kind == TYPE_INT ? sizeof narrow : sizeof wide, bytes.length);
+    if (recognize_frame(bytes) && bytes.length != sizeof wide) {
+        const char *format_name = recognize_framed_format(bytes);
+        error_fill_context(err, "it looks like %s", format_name);
+        return error_hint(err, "If it is, declare its format as '%s'.", format_name);
+    }
     return error_hint(err, "A number written as text needs the DELIMITED or JSON format.");
 }
 

@@ -141,6 +141,8 @@ START_TEST(kafka_refuses_bytes_of_another_type_even_when_unneeded)
     ck_assert_str_eq(show_decoded(codec, schema, bytes_of("12345678")),
                      "column V: cannot read 12345678 as INTEGER: the KAFKA format expects 4 bytes, "
                      "not 8");
+    ck_assert_ptr_nonnull(
+        strstr(show_decoded(codec, schema, LITERAL("\0\0\0\0\1\2")), "it looks like AVRO"));
     schema = SCHEMA({"V", SIMPLE(STRING)});
     ck_assert_str_eq(
         show_decoded(codec_for(&format_kafka, schema, true, NULL), schema, LITERAL("\0\xC3")),
