@@ -5,6 +5,7 @@
 #include <math.h>
 
 #include "base/utf8.h"
+#include "runtime/expr/value_text.h"
 #include "runtime/formats/map_entries.h"
 #include "runtime/formats/protobuf/logical.h"
 #include "runtime/formats/protobuf/reader.h"
@@ -50,10 +51,9 @@ static Status convert_decimal(const Reading *reading, const Value *parts, const 
             return error_set(reading->err, ERROR_RECORD, "the decimal is too large for a DOUBLE");
         return STATUS_OK;
     }
-    Buffer text = {0};
-    decimal_print(&text, number.unscaled, number.scale);
-    *value = value_from_bytes(arena_copy_bytes(reading->scratch, buffer_bytes(&text)));
-    buffer_free(&text);
+    Type written = {.kind = TYPE_DECIMAL, .scale = number.scale};
+    *value =
+        value_from_bytes(arena_copy_bytes(reading->scratch, value_text(&written, number.unscaled)));
     return STATUS_OK;
 }
 

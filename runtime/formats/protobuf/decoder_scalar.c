@@ -3,8 +3,8 @@
 #include <inttypes.h>
 
 #include "base/decimal.h"
-#include "base/text_number.h"
 #include "base/utf8.h"
+#include "runtime/expr/value_text.h"
 #include "runtime/formats/protobuf/reader.h"
 
 typedef __int128 Int128;
@@ -103,12 +103,9 @@ Status proto_convert_scalar(const FieldReader *reader, WireValue wire, Arena *sc
     case PROTO_DOUBLE:
     case PROTO_FLOAT:
         *value = value_double(proto_bits_to_real(wire.bits, proto_field_wire_type(field)));
-        if (as_text) {
-            Buffer text = {0};
-            text_double_print(&text, value->real);
-            *value = value_from_bytes(arena_copy_bytes(scratch, buffer_bytes(&text)));
-            buffer_free(&text);
-        }
+        if (as_text)
+            *value = value_from_bytes(
+                arena_copy_bytes(scratch, value_text(type_simple(TYPE_DOUBLE), *value)));
         return STATUS_OK;
     default:
         return convert_integer(reader, wire.bits, scratch, value, err);
