@@ -15,7 +15,7 @@ from confluent_kafka.serialization import MessageField, SerializationContext
 from google.protobuf.descriptor_pb2 import FileDescriptorProto
 
 import protos
-from weir import TIMEOUT_S
+from weir import TIMEOUT_S, wait_for
 
 Serde = Callable[[Any, SerializationContext], Any]
 
@@ -35,6 +35,8 @@ class ConfluentClient:
     def create_topic(self, topic: str) -> None:
         admin = AdminClient(self._settings)
         admin.create_topics([NewTopic(topic, 1)])[topic].result(TIMEOUT_S)
+        # The controller answers before the broker has heard of the topic.
+        wait_for(lambda: topic in admin.list_topics(timeout=TIMEOUT_S).topics, f"topic {topic}")
 
     def produce(
         self, topic: str, key: Any, value: Any, key_serde: Serde, value_serde: Serde
