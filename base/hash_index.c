@@ -62,12 +62,22 @@ bool name_index_add_new(Arena *arena, NameIndex *index, const char *name)
     return true;
 }
 
-int name_index_next(const NameIndex *index, const char *name, int previous)
+static int next_named(const NameIndex *index, Bytes name, int previous)
 {
-    uint64_t hash = hash_bytes(bytes_of(name), 0);
+    uint64_t hash = hash_bytes(name, 0);
     int item = previous;
     do {
         item = hash_index_next(&index->by_hash, hash, item);
-    } while (item >= 0 && strcmp(index->names.items[item], name) != 0);
+    } while (item >= 0 && !bytes_equal(bytes_of(index->names.items[item]), name));
     return item;
+}
+
+int name_index_next(const NameIndex *index, const char *name, int previous)
+{
+    return next_named(index, bytes_of(name), previous);
+}
+
+int name_index_find_bytes(const NameIndex *index, Bytes name)
+{
+    return next_named(index, name, -1);
 }

@@ -41,3 +41,5 @@ static inline int name_index_find(const NameIndex *index, const char *name)
 {
     return name_index_next(index, name, -1);
 }
+
+int name_index_find_bytes(const NameIndex *index, Bytes name);

@@ -47,6 +47,17 @@ def test_a_stream_of_a_thousand_columns_works_throughout(server):
     assert totals == [[sum(row[1:])] for row in rows]
 
 
+@pytest.mark.parametrize("value_format", ["AVRO", "JSON_SR", "PROTOBUF", "PROTOBUF_NOSR"])
+def test_a_thousand_columns_find_their_fields(embedded_server, value_format):
+    server = embedded_server
+    topic = server.declare(f"STREAM wide ({listed('c{} INT', 1000)})", value_format, 1)
+    order = random.Random(5).sample(range(1000), 1000)
+    server.append(topic, [{"value": {f"{'cC'[n % 2]}{n}": n + 1 for n in order}}])
+    server.execute("CREATE STREAM copied AS SELECT * FROM wide;")
+    server.flush()
+    assert server.pull("SELECT * FROM copied;") == [list(range(1, 1001))]
+
+
 def test_long_lists_and_chains_filter_and_find_keys(server):
     topic = server.declare("TABLE stock (id INT PRIMARY KEY, n INT)", partitions=1)
     server.append(topic, ({"key": n, "value": {"n": n}} for n in (-1, 0, 9999, 10000)))

@@ -48,14 +48,10 @@ static const char *describe(const AvroNode *node)
 
 static const AvroField *find_written(const AvroNode *writer, const AvroField *field)
 {
-    const AvroField *aliased = NULL;
-    for (size_t i = 0; i < writer->field_count; i++) {
-        if (strcmp(writer->fields[i].name, field->name) == 0)
-            return &writer->fields[i];
-        if (has_name(field->aliases, writer->fields[i].name))
-            aliased = &writer->fields[i];
-    }
-    return aliased;
+    int index = name_index_find(&writer->field_names, field->name);
+    for (size_t i = 0; i < field->aliases.count && index < 0; i++)
+        index = name_index_find(&writer->field_names, field->aliases.items[i]);
+    return index >= 0 ? &writer->fields[index] : NULL;
 }
 
 static Status compare_fields(Comparison *comparison, const AvroNode *reader, const AvroNode *writer)

@@ -4,6 +4,7 @@
 #include "runtime/formats/avro/avro.h"
 #include "runtime/formats/avro/scalar.h"
 #include "runtime/formats/json_document.h"
+#include "runtime/formats/loose_names.h"
 
 typedef struct Writing {
     bool is_default; /* In a default, bytes are the characters U+0000 to U+00FF, not base64. */
@@ -101,44 +102,34 @@ static Status write_missing(Writing *writing, const AvroField *field)
                                : schema_wrap_place(writing->err, "the default of", field->name);
 }
 
-static bool has_field(const AvroNode *node, const char *name)
-{
-    for (size_t i = 0; i < node->field_count; i++) {
-        if (strcmp(node->fields[i].name, name) == 0)
-            return true;
-    }
-    return false;
-}
-
-/* A member in another letter case serves too, unless it is another field's own. */
-static bool find_member(const AvroNode *node, json_object *object, const char *name,
-                        json_object **found)
-{
-    if (json_object_object_get_ex(object, name, found))
-        return true;
-    JSON_DOCUMENT_EACH_MEMBER(object, member) {
-        *found = member.val;
-        if (avro_names_are_alike(member.key, name) && !has_field(node, member.key))
-            return true;
-    }
-    return false;
-}
-
-static Status write_record(Writing *writing, const AvroNode *node, json_object *object)
+static Status write_fields(Writing *writing, const AvroNode *node, json_object *object,
+                           const MatchedMember *members)
 {
     int unused_members = json_object_object_length(object);
     for (size_t i = 0; i < node->field_count; i++) {
         const AvroField *field = &node->fields[i];
-        json_object *member;
-        if (!find_member(node, object, field->name, &member)) {
+        if (!members[i].is_found) {
             TRY(write_missing(writing, field));
             continue;
         }
         unused_members--;
-        if (write_value(writing, field->node, member) != STATUS_OK)
+        if (write_value(writing, field->node, members[i].json) != STATUS_OK)
             return schema_wrap_place(writing->err, "field", field->name);
     }
     return writing->is_strict && unused_members > 0 ? refuse(writing, node, object) : STATUS_OK;
+}
+
+static Status write_record(Writing *writing, const AvroNode *node, json_object *object)
+{
+    /* One object may be tried against many branches, so each try counts in full and keeps nothing.
+     */
+    writing->visits_left -= writing->is_strict ? (int)node->field_count : 0;
+    Arena arena = {0};
+    Status status = write_fields(
+        writing, node, object,
+        loose_names_match_members(&node->field_names, object, avro_names_are_alike, &arena));
+    arena_free(&arena);
+    return status;
 }
 
 static Status write_array(Writing *writing, const AvroNode *node, json_object *array)

@@ -10,7 +10,7 @@
 
 typedef struct Generator {
     const char *namespace;
-    VECTOR(const char *) taken_names;
+    NameIndex taken_names;
     Arena arena;
     Buffer *out;
 } Generator;
@@ -63,27 +63,18 @@ Status avro_check_columns(const FormatSpec *spec, Schema columns, Error *err)
     return status;
 }
 
-static bool is_taken(const Generator *generator, const char *name)
-{
-    for (size_t i = 0; i < generator->taken_names.count; i++) {
-        if (strcmp(generator->taken_names.items[i], name) == 0)
-            return true;
-    }
-    return false;
-}
-
 /* Opens a record up to its first field, and returns its full name. The paths to A_B and to A->B
  * spell the same name, so the later one gets a number. */
 static const char *open_record(Generator *generator, const char *path)
 {
     const char *name = path;
-    for (int number = 2; is_taken(generator, name); number++)
+    for (int number = 2; name_index_find(&generator->taken_names, name) >= 0; number++)
         name = arena_format(&generator->arena, "%s%d", path, number);
     buffer_append_format(generator->out, "{\"type\":\"record\",\"name\":\"%s\",", name);
-    if (generator->taken_names.count == 0 && generator->namespace[0] != '\0')
+    if (generator->taken_names.names.count == 0 && generator->namespace[0] != '\0')
         buffer_append_format(generator->out, "\"namespace\":\"%s\",", generator->namespace);
     buffer_append_text(generator->out, "\"fields\":[");
-    VECTOR_PUSH_IN(&generator->arena, &generator->taken_names, name);
+    name_index_add(&generator->arena, &generator->taken_names, name);
     return avro_qualify(name, generator->namespace, &generator->arena);
 }
 

@@ -163,9 +163,11 @@ static Status parse_record(Parser *parser, json_object *json, const char *namesp
         TRY(parse_field(parser, json_object_array_get_idx(array, i), namespace, &fields[i]));
         is_empty = is_empty && fields[i].node->is_empty;
     }
-    const char *repeated = find_repeated_field(fields, count, parser->arena);
-    if (repeated != NULL)
-        return refuse(parser, "there are two fields named %s", schema_excerpt(repeated).text);
+    for (size_t i = 0; i < count; i++) {
+        if (!name_index_add_new(parser->arena, &node->field_names, fields[i].name))
+            return refuse(parser, "there are two fields named %s",
+                          schema_excerpt(fields[i].name).text);
+    }
     node->fields = fields;
     node->field_count = count;
     node->is_empty = is_empty;

@@ -5,6 +5,7 @@
 
 #include "base/text_number.h"
 #include "runtime/formats/connect.h"
+#include "runtime/formats/loose_names.h"
 
 const AvroTime avro_times[] = {
     {"date", AVRO_INT, TYPE_DATE, 1, CONNECT_DATE},
@@ -175,20 +176,45 @@ typedef enum Likeness {
     SAME_AS_ALIAS,
 } Likeness;
 
-static bool names_match(const AvroField *field, const char *name, const char *generated_name,
+static bool names_match(const char *field_name, const char *name, const char *generated_name,
                         Likeness likeness)
 {
     if (likeness <= SAME_AS_GENERATED)
-        return strcmp(field->name, likeness == SAME_SPELLING ? name : generated_name) == 0;
+        return strcmp(field_name, likeness == SAME_SPELLING ? name : generated_name) == 0;
     if (likeness == SAME_IN_ANY_CASE)
-        return strcasecmp(field->name, name) == 0;
-    if (likeness == SAME_BUT_FOR_SEPARATORS)
-        return avro_names_are_alike(name, field->name);
-    for (size_t i = 0; i < field->aliases.count; i++) {
-        if (avro_names_are_alike(name, field->aliases.items[i]))
-            return true;
+        return strcasecmp(field_name, name) == 0;
+    return avro_names_are_alike(name, field_name);
+}
+
+/* The fields of a STRUCT. */
+typedef struct Unpaired {
+    const TypeField *fields;
+    const char **generated_names; /* NULL for one that has been paired. */
+    HashIndex index;
+} Unpaired;
+
+static int take_named(Unpaired *unpaired, const char *wanted, Likeness likeness)
+{
+    uint64_t hash = loose_name_hash(wanted);
+    for (int i = -1; (i = hash_index_next(&unpaired->index, hash, i)) >= 0;) {
+        const char *generated = unpaired->generated_names[i];
+        if (generated != NULL &&
+            names_match(wanted, unpaired->fields[i].name, generated, likeness)) {
+            unpaired->generated_names[i] = NULL;
+            return i;
+        }
     }
-    return false;
+    return -1;
+}
+
+static int take_partner(Unpaired *unpaired, const AvroField *field, Likeness likeness)
+{
+    if (likeness != SAME_AS_ALIAS)
+        return take_named(unpaired, field->name, likeness);
+    int partner = -1;
+    for (size_t i = 0; i < field->aliases.count && partner < 0; i++)
+        partner = take_named(unpaired, field->aliases.items[i], likeness);
+    return partner;
 }
 
 int *avro_match_fields(const AvroNode *node, const Type *type, Arena *arena)
@@ -196,19 +222,16 @@ int *avro_match_fields(const AvroNode *node, const Type *type, Arena *arena)
     int *partners = ARENA_ARRAY(arena, int, node->field_count);
     for (size_t i = 0; i < node->field_count; i++)
         partners[i] = -1;
-    const char **unpaired = ARENA_ARRAY(arena, const char *, type->field_count);
-    for (size_t j = 0; j < type->field_count; j++)
-        unpaired[j] = avro_field_name(type->fields[j].name, arena);
+    Unpaired unpaired = {type->fields, ARENA_ARRAY(arena, const char *, type->field_count)};
+    for (size_t j = 0; j < type->field_count; j++) {
+        unpaired.generated_names[j] = avro_field_name(type->fields[j].name, arena);
+        hash_index_add(arena, &unpaired.index, loose_name_hash(type->fields[j].name));
+    }
 
     for (Likeness likeness = SAME_SPELLING; likeness <= SAME_AS_ALIAS; likeness++) {
         for (size_t i = 0; i < node->field_count; i++) {
-            for (size_t j = 0; j < type->field_count && partners[i] < 0; j++) {
-                if (unpaired[j] == NULL ||
-                    !names_match(&node->fields[i], type->fields[j].name, unpaired[j], likeness))
-                    continue;
-                partners[i] = (int)j;
-                unpaired[j] = NULL;
-            }
+            if (partners[i] < 0)
+                partners[i] = take_partner(&unpaired, &node->fields[i], likeness);
         }
     }
     return partners;

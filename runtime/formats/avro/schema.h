@@ -63,6 +63,7 @@ struct AvroNode {
     AvroNames aliases;       /* Full names. */
     const AvroField *fields; /* RECORD and UNION */
     size_t field_count;
+    NameIndex field_names;   /* RECORD */
     bool is_map_entry;       /* A RECORD marked as an entry of one of Kafka Connect's maps. */
     const AvroNode *element; /* ARRAY and MAP */
     const Bytes *symbols;    /* ENUM */

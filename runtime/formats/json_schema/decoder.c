@@ -5,7 +5,6 @@
 #include "runtime/formats/json/decoder.h"
 
 #include <inttypes.h>
-#include <strings.h>
 
 #include "base/base64.h"
 #include "base/calendar.h"
@@ -75,15 +74,13 @@ static void take_text(Adapter *adapter, Action action)
 /* Whether the property is no field's, but differs only in letter case from one that is. */
 static bool is_namesake(const JsonShape *shape, const Type *type, const char *property)
 {
-    bool is_alike = false;
-    for (size_t i = 0; i < type->field_count; i++) {
-        const char *name = type->fields[i].name;
-        if (strcmp(name, property) == 0)
-            return false;
-        is_alike |=
-            strcasecmp(name, property) == 0 && json_shape_property(shape, bytes_of(name)) != NULL;
+    if (type_find_field(type, property) >= 0)
+        return false;
+    for (int i = -1; (i = json_shape_next_in_any_case(shape, property, i)) >= 0;) {
+        if (type_find_field(type, shape->properties[i].name) >= 0)
+            return true;
     }
-    return is_alike;
+    return false;
 }
 
 /* A namesake is read into a spare field, or the JSON decoder would take it for the other one. */

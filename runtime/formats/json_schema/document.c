@@ -1,11 +1,10 @@
 /* Between payloads and the documents that clients and tests see. Both are JSON, but a document has
  * every property and shows every map as an object, and a payload has the schema's spellings. */
-#include <strings.h>
-
 #include "base/check.h"
 #include "runtime/formats/json/writer.h"
 #include "runtime/formats/json_document.h"
 #include "runtime/formats/json_schema/json_schema.h"
+#include "runtime/formats/loose_names.h"
 
 typedef struct Copying {
     Arena *scratch;
@@ -70,29 +69,15 @@ static Status copy_map(Copying *copying, const JsonShape *shape, json_object *ob
 
 static Status write_value(Copying *copying, const JsonShape *shape, json_object *json);
 
-/* A member in another letter case serves too, unless it is another property's own. */
-static bool find_member(const JsonShape *shape, json_object *object, const char *name,
-                        json_object **found)
-{
-    if (json_object_object_get_ex(object, name, found))
-        return true;
-    JSON_DOCUMENT_EACH_MEMBER(object, member) {
-        *found = member.val;
-        if (strcasecmp(member.key, name) == 0 &&
-            json_shape_property(shape, bytes_of(member.key)) == NULL)
-            return true;
-    }
-    return false;
-}
-
 static Status write_object(Copying *copying, const JsonShape *shape, json_object *object)
 {
+    const MatchedMember *members = loose_names_match_members(
+        &shape->property_names, object, loose_names_differ_only_in_case, copying->scratch);
     buffer_append_byte(copying->out, '{');
     for (size_t i = 0; i < shape->property_count; i++) {
         const JsonProperty *property = &shape->properties[i];
-        json_object *member;
-        if (find_member(shape, object, property->name, &member) &&
-            (member != NULL || property->shape->is_nullable)) {
+        json_object *member = members[i].json;
+        if (members[i].is_found && (member != NULL || property->shape->is_nullable)) {
             append_name(copying->out, property->name);
             if (write_value(copying, property->shape, member) != STATUS_OK)
                 return schema_wrap_place(copying->err, "property", property->name);

@@ -8,6 +8,7 @@
 #include "runtime/formats/json_document.h"
 #include "runtime/formats/json_schema/json_schema.h"
 #include "runtime/formats/json_schema/references.h"
+#include "runtime/formats/loose_names.h"
 
 enum {
     CHAIN_MAX = 100, /* Of references and combinations that lead straight to one another. */
@@ -477,8 +478,12 @@ static Status fill_object(Parser *parser, Draft *object)
     if (list.count > 0)
         qsort(list.items, list.count, sizeof *list.items, compare_ranks);
     JsonProperty *properties = ARENA_ARRAY(parser->arena, JsonProperty, list.count);
-    for (size_t i = 0; i < list.count; i++)
+    for (size_t i = 0; i < list.count; i++) {
         properties[i] = list.items[i].property;
+        name_index_add(parser->arena, &object->shape.property_names, properties[i].name);
+        hash_index_add(parser->arena, &object->shape.loose_property_names,
+                       loose_name_hash(properties[i].name));
+    }
     object->shape.properties = properties;
     object->shape.property_count = list.count;
     return STATUS_OK;

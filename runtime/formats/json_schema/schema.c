@@ -4,6 +4,7 @@
 
 #include "base/text_number.h"
 #include "runtime/formats/field.h"
+#include "runtime/formats/loose_names.h"
 
 #define BRANCH_PREFIX "io.confluent.connect.json.OneOf.field."
 /* What Kafka Connect uses instead under generalized.sum.type.support. */
@@ -49,11 +50,18 @@ void json_shape_fill_symbol_error(Bytes text, Error *err)
 
 const JsonProperty *json_shape_property(const JsonShape *shape, Bytes name)
 {
-    for (size_t i = 0; i < shape->property_count; i++) {
-        if (bytes_equal(bytes_of(shape->properties[i].name), name))
-            return &shape->properties[i];
-    }
-    return NULL;
+    int index = name_index_find_bytes(&shape->property_names, name);
+    return index >= 0 ? &shape->properties[index] : NULL;
+}
+
+int json_shape_next_in_any_case(const JsonShape *shape, const char *name, int previous)
+{
+    uint64_t hash = loose_name_hash(name);
+    int index = previous;
+    do {
+        index = hash_index_next(&shape->loose_property_names, hash, index);
+    } while (index >= 0 && strcasecmp(shape->property_names.names.items[index], name) != 0);
+    return index;
 }
 
 int *json_shape_match_properties(const JsonShape *shape, const Type *type, Arena *arena)
@@ -67,10 +75,12 @@ int *json_shape_match_properties(const JsonShape *shape, const Type *type, Arena
             is_taken[partners[i]] = true;
     }
     for (size_t i = 0; i < type->field_count; i++) {
-        for (size_t j = 0; j < shape->property_count && partners[i] < 0; j++) {
-            if (is_taken[j] || strcasecmp(shape->properties[j].name, type->fields[i].name) != 0)
+        const char *name = type->fields[i].name;
+        for (int j = -1;
+             partners[i] < 0 && (j = json_shape_next_in_any_case(shape, name, j)) >= 0;) {
+            if (is_taken[j])
                 continue;
-            partners[i] = (int)j;
+            partners[i] = j;
             is_taken[j] = true;
         }
     }

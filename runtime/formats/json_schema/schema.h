@@ -42,6 +42,8 @@ struct JsonShape {
     const ConnectTime *time;        /* INTEGER, if its title names one. */
     const JsonProperty *properties; /* OBJECT, in the order of their columns. */
     size_t property_count;
+    NameIndex property_names;
+    HashIndex loose_property_names;
     bool is_closed;                   /* OBJECT: it may have no other members. */
     const JsonShape *key;             /* MAP and ENTRIES */
     const JsonShape *element;         /* ARRAY; or the values of MAP and ENTRIES. */
@@ -70,6 +72,9 @@ void json_shape_fill_symbol_error(Bytes text, Error *err);
 
 /* The property of exactly this name, or NULL. */
 const JsonProperty *json_shape_property(const JsonShape *shape, Bytes name);
+
+/* The first property after `previous` that has the name in any case, or -1. Start with -1. */
+int json_shape_next_in_any_case(const JsonShape *shape, const char *name, int previous);
 
 /* For each of a STRUCT's fields, the index of the property of the same name, or else of the same
  * name in another letter case, or else -1. */

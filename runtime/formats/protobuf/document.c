@@ -1,11 +1,10 @@
 #include "runtime/formats/protobuf/document.h"
 
-#include <strings.h>
-
 #include "base/utf8.h"
 #include "runtime/formats/field.h"
 #include "runtime/formats/json/writer.h"
 #include "runtime/formats/json_document.h"
+#include "runtime/formats/loose_names.h"
 #include "runtime/formats/protobuf/decoder.h"
 #include "runtime/formats/protobuf/encoder.h"
 #include "runtime/formats/protobuf/infer.h"
@@ -37,41 +36,31 @@ static Status expect(const Reading *reading, json_object *document, json_type wa
                      utf8_excerpt(text_of(document, reading->scratch)).text);
 }
 
-static bool has_field_named(const ProtoMessage *message, const char *name)
+/* The members for the message's fields, and then for its oneofs. */
+static Status match_members(const Reading *reading, const ProtoMessage *message, const Type *type,
+                            json_object *object, const MatchedMember **members)
 {
-    for (size_t i = 0; i < message->fields.count; i++) {
-        if (strcmp(message->fields.items[i].name, name) == 0)
-            return true;
-    }
-    return false;
-}
-
-/* NULL if it is missing or null. */
-static json_object *find_member(const ProtoMessage *message, json_object *object, const char *name)
-{
-    json_object *exact;
-    if (json_object_object_get_ex(object, name, &exact))
-        return exact;
-    json_object_object_foreach(object, key, member)
-    {
-        if (strcasecmp(key, name) == 0 && !has_field_named(message, key))
-            return member;
-    }
-    return NULL;
+    TRY(expect(reading, object, json_type_object));
+    NameIndex names = {0};
+    for (size_t i = 0; i < message->fields.count; i++)
+        name_index_add(reading->scratch, &names, message->fields.items[i].name);
+    for (size_t i = 0; i < message->oneofs.count; i++)
+        name_index_add(reading->scratch, &names, type->fields[i].name);
+    *members = loose_names_match_members(&names, object, loose_names_differ_only_in_case,
+                                         reading->scratch);
+    return STATUS_OK;
 }
 
 /* Reads the fields of `oneof`, or those of none. */
 static Status read_fields(const Reading *reading, const ProtoMessage *message,
-                          const ProtoOneof *oneof, const TypeField *types, json_object *object,
-                          Value *values)
+                          const ProtoOneof *oneof, const TypeField *types,
+                          const MatchedMember *members, Value *values)
 {
-    TRY(expect(reading, object, json_type_object));
     for (size_t i = 0; i < message->fields.count; i++) {
         const ProtoField *field = &message->fields.items[i];
         if (field->oneof != oneof)
             continue;
-        json_object *member = find_member(message, object, field->name);
-        if (read_value(reading, field, types++->type, member, values++) != STATUS_OK)
+        if (read_value(reading, field, types++->type, members[i].json, values++) != STATUS_OK)
             return schema_wrap_place(reading->err, "field", field->name);
     }
     return STATUS_OK;
@@ -83,15 +72,20 @@ static Status read_struct(const Reading *reading, const ProtoMessage *message, c
     size_t oneof_count = message->oneofs.count;
     Value *values = ARENA_ARRAY(reading->scratch, Value, type->field_count);
     *value = value_from_items(values, type->field_count);
-    TRY(read_fields(reading, message, NULL, type->fields + oneof_count, object,
+    const MatchedMember *members;
+    TRY(match_members(reading, message, type, object, &members));
+    TRY(read_fields(reading, message, NULL, type->fields + oneof_count, members,
                     values + oneof_count));
     for (size_t i = 0; i < oneof_count; i++) {
         const Type *oneof_type = type->fields[i].type;
-        json_object *nested = find_member(message, object, type->fields[i].name);
+        json_object *nested = members[message->fields.count + i].json;
+        const MatchedMember *given = members;
+        if (nested != NULL)
+            TRY(match_members(reading, message, type, nested, &given));
         Value *choices = ARENA_ARRAY(reading->scratch, Value, oneof_type->field_count);
         values[i] = value_from_items(choices, oneof_type->field_count);
-        TRY(read_fields(reading, message, message->oneofs.items[i], oneof_type->fields,
-                        nested != NULL ? nested : object, choices));
+        TRY(read_fields(reading, message, message->oneofs.items[i], oneof_type->fields, given,
+                        choices));
     }
     return STATUS_OK;
 }
