@@ -14,6 +14,8 @@ enum {
     /* An idle store still notes that it is up to date, or it would be taken for stale. */
     IDLE_CHECKPOINT_INTERVAL_MS = 3600000,
     RESTORE_REPORT_INTERVAL_MS = 5000,
+    /* Pull queries wait for every restore, so short ones get all the workers and memory. */
+    RESTORE_PRIORITY_MS = 5000,
     LAST_COMMIT_TIMEOUT_MS = 2500,
 };
 
@@ -35,6 +37,7 @@ struct Coordinator {
     size_t noted_positions; /* How many the latest commit had that starts_leave_behind saw. */
     bool interrupted;
     int64_t next_restore_report_ms;
+    int64_t restore_priority_ends_ms;
 
     Chore checkpoint;
     bool checkpoints_unchanged;
@@ -102,9 +105,12 @@ static Status open_tasks(Coordinator *coordinator, const LogEvent *assigned, Err
     coordinator->next_restore_report_ms = 0;
     coordinator->environment.verifies_stores =
         query->runtime->verifies_stores && !query->stores_verified;
+    atomic_store(&coordinator->environment.restores_go_first, true);
     TRY(assignment_open_assigned(&coordinator->assignment, &coordinator->environment,
                                  &query->topology, assigned->positions, assigned->position_count,
                                  err));
+    coordinator->last_checkpoint_ms = clock_monotonic_ms();
+    coordinator->restore_priority_ends_ms = coordinator->last_checkpoint_ms + RESTORE_PRIORITY_MS;
     query->stores_verified = true;
     courier_announce(&query->desk, &coordinator->assignment, &query->topology);
     return STATUS_OK;
@@ -248,6 +254,9 @@ static Status follow_restores(Coordinator *coordinator, Error *err)
     Assignment *assignment = &coordinator->assignment;
     bool restored;
     TRY(assignment_poll_restores(assignment, &restored, err));
+    if ((restored || clock_monotonic_ms() >= coordinator->restore_priority_ends_ms) &&
+        atomic_exchange(&coordinator->environment.restores_go_first, false))
+        assignment_wake_tasks(assignment);
     if (!restored) {
         report_restore(coordinator);
         return STATUS_OK;

@@ -134,7 +134,9 @@ static Status process(Task *task, bool *more, Error *err)
 
 static Status restore(Task *task, bool *more, Error *err)
 {
-    TRY(restore_step(&task->restore, task->state, more, err));
+    *more = true;
+    while (*more && !state_turn_is_full(task->state))
+        TRY(restore_step(&task->restore, task->state, more, err));
     if (restore_done(&task->restore)) {
         atomic_store(&task->restoring, false);
         doorbell_ring(task->environment->coordinator);
@@ -201,7 +203,9 @@ static bool take_turn(void *context)
 {
     Task *task = context;
     TaskPhase phase = atomic_load(&task->phase);
-    bool may_run = phase == TASK_RUNNING && !atomic_load(&task->short_of_memory);
+    bool gives_way =
+        !atomic_load(&task->restoring) && atomic_load(&task->environment->restores_go_first);
+    bool may_run = phase == TASK_RUNNING && !atomic_load(&task->short_of_memory) && !gives_way;
     if (atomic_load(&task->failed) || (phase != TASK_SEALING && !may_run))
         return false;
 

@@ -33,6 +33,7 @@ typedef struct TaskEnvironment {
     Doorbell *coordinator;
     const atomic_int *waiting_flushes;
     const atomic_bool *paused;
+    atomic_bool restores_go_first; /* Tasks that could process leave the workers to the others. */
     SizeLimits *limits;
     ProcessingLog *processing_log; /* NULL if the query does not write to one. */
     _Atomic Retrace *retrace;

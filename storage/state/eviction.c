@@ -13,6 +13,9 @@ enum {
     HEADROOM_DIVISOR = 32,
     /* The part of the budget that may await sealing. */
     UNSEALED_DIVISOR = 8,
+    /* A replay may pass the budget by this part, which a commit would otherwise need. A changelog's
+     * tail was in memory before the crash, so it then fits again without a checkpoint. */
+    REPLAY_SLACK_DIVISOR = 3,
     FULL_TURN_BYTES = 512 * 1024,
 };
 
@@ -146,7 +149,9 @@ static bool holds_pinned_memory(const State *state)
 bool state_end_turn(State *state)
 {
     working_release_snapshot(state);
+    bool has_replayed = state->turn_has_replayed;
     state->turn_bytes = 0;
+    state->turn_has_replayed = false;
     for (size_t i = 0; i < state->store_count; i++)
         purge_absent(&state->stores[i]);
     eviction_report_bytes(state);
@@ -157,5 +162,6 @@ bool state_end_turn(State *state)
     if (state->working_bytes > 0)
         evict(state, excess + state->budget->limit_bytes / HEADROOM_DIVISOR);
     eviction_report_bytes(state);
-    return excess_bytes(state) > 0 && holds_pinned_memory(state);
+    size_t slack = has_replayed ? state->budget->limit_bytes / REPLAY_SLACK_DIVISOR : 0;
+    return excess_bytes(state) > slack && holds_pinned_memory(state);
 }

@@ -209,6 +209,8 @@ void working_replay(Store *store, Bytes key, Bytes value)
 {
     StoreEntry *entry = table_put(&store->working.table, key, value);
     CHECK(!entry->changed);
+    store->state->turn_bytes += key.length + value.length + CHANGE_OVERHEAD_BYTES;
+    store->state->turn_has_replayed = true;
     entry->generation = store->working.generation;
 }
 
