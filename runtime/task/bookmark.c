@@ -9,46 +9,82 @@
 
 enum {
     VERSION_WITHOUT_MARKS = 1,
-    BOOKMARK_FORMAT_VERSION = 2,
+    VERSION_WITH_MARKS = 2,
+    VERSION_COMPACT = 3,
+    BOOKMARK_FORMAT_VERSION = VERSION_COMPACT,
 };
 
-void bookmark_print(Buffer *out, const Bookmark *bookmark, int64_t offset)
+/* Of the numbers after the version. */
+static int radix_of(int64_t version)
 {
-    buffer_append_format(out, BOOKMARK_PREFIX " %d %" PRId64 " %" PRId64 " %" PRId64,
-                         bookmark->mark_count > 0 ? BOOKMARK_FORMAT_VERSION : VERSION_WITHOUT_MARKS,
-                         (int64_t)bookmark->incarnation, bookmark->stream_time_ms,
-                         bookmark->highest_timestamp_ms);
-    if (bookmark->mark_count > 0)
-        buffer_append_format(out, " %zu", bookmark->mark_count);
+    return version == VERSION_COMPACT ? 36 : 10;
+}
+
+static void print_number(Buffer *out, int radix, int64_t number)
+{
+    char digits[24];
+    size_t first = sizeof digits;
+    uint64_t rest = number < 0 ? -(uint64_t)number : (uint64_t)number;
+    do {
+        digits[--first] = "0123456789abcdefghijklmnopqrstuvwxyz"[rest % (uint64_t)radix];
+        rest /= (uint64_t)radix;
+    } while (rest > 0);
+    buffer_append_text(out, number < 0 ? " -" : " ");
+    buffer_append(out, digits + first, sizeof digits - first);
+}
+
+static void print_version(Buffer *out, int version, const Bookmark *bookmark, int64_t offset)
+{
+    int radix = radix_of(version);
+    buffer_append_format(out, BOOKMARK_PREFIX " %d", version);
+    print_number(out, radix, (int64_t)bookmark->incarnation);
+    print_number(out, radix, bookmark->stream_time_ms);
+    print_number(out, radix, bookmark->highest_timestamp_ms);
+    if (version > VERSION_WITHOUT_MARKS)
+        print_number(out, radix, (int64_t)bookmark->mark_count);
     for (size_t i = 0; i < bookmark->mark_count; i++) {
         const ReplayMark *mark = &bookmark->marks[i];
-        buffer_append_format(out, " %" PRIu32 " %" PRId32 " %" PRIu32 " %" PRId64, mark->topic_hash,
-                             mark->partition, mark->first_hash, mark->next_offset);
+        print_number(out, radix, mark->topic_hash);
+        print_number(out, radix, mark->partition);
+        print_number(out, radix, mark->first_hash);
+        print_number(out, radix, mark->next_offset);
     }
     for (size_t i = 0; i < bookmark->place_count; i++) {
         PackPlace place = bookmark->places[i];
         if (place.offset < offset)
             place = (PackPlace){.offset = offset};
-        buffer_append_format(out, " %" PRId64 " %" PRIu64, place.offset - offset, place.entries);
+        print_number(out, radix, place.offset - offset);
+        print_number(out, radix, (int64_t)place.entries);
     }
 }
 
-static bool read_number(const char **text, int64_t *number)
+void bookmark_print(Buffer *out, const Bookmark *bookmark, int64_t offset)
+{
+    size_t start = out->length;
+    print_version(out, bookmark->mark_count > 0 ? VERSION_WITH_MARKS : VERSION_WITHOUT_MARKS,
+                  bookmark, offset);
+    if (out->length - start <= BOOKMARK_MOST_BYTES)
+        return;
+    out->length = start;
+    print_version(out, VERSION_COMPACT, bookmark, offset);
+}
+
+static bool read_number(const char **text, int radix, int64_t *number)
 {
     if (**text != ' ')
         return false;
     char *end;
     errno = 0;
-    *number = strtoll(*text, &end, 10);
+    *number = strtoll(*text, &end, radix);
     bool sound = errno == 0 && end != *text;
     *text = end;
     return sound;
 }
 
-static bool read_marks(const char **text, Arena *arena, Bookmark *bookmark)
+static bool read_marks(const char **text, int radix, Arena *arena, Bookmark *bookmark)
 {
     int64_t count;
-    if (!read_number(text, &count))
+    if (!read_number(text, radix, &count))
         return false;
     ReplayMarks marks = {0};
     for (int64_t i = 0; i < count; i++) {
@@ -56,8 +92,8 @@ static bool read_marks(const char **text, Arena *arena, Bookmark *bookmark)
         int64_t partition;
         int64_t first_hash;
         int64_t next_offset;
-        if (!read_number(text, &topic_hash) || !read_number(text, &partition) ||
-            !read_number(text, &first_hash) || !read_number(text, &next_offset))
+        if (!read_number(text, radix, &topic_hash) || !read_number(text, radix, &partition) ||
+            !read_number(text, radix, &first_hash) || !read_number(text, radix, &next_offset))
             return false;
         VECTOR_PUSH_IN(arena, &marks,
                        (ReplayMark){(uint32_t)topic_hash, (int32_t)partition, (uint32_t)first_hash,
@@ -72,18 +108,20 @@ static bool read_fields(const char *text, int64_t version, int64_t offset, Arena
                         Bookmark *bookmark)
 {
     *bookmark = (Bookmark){0};
+    int radix = radix_of(version);
     int64_t incarnation;
-    if (!read_number(&text, &incarnation) || !read_number(&text, &bookmark->stream_time_ms) ||
-        !read_number(&text, &bookmark->highest_timestamp_ms))
+    if (!read_number(&text, radix, &incarnation) ||
+        !read_number(&text, radix, &bookmark->stream_time_ms) ||
+        !read_number(&text, radix, &bookmark->highest_timestamp_ms))
         return false;
-    if (version > VERSION_WITHOUT_MARKS && !read_marks(&text, arena, bookmark))
+    if (version > VERSION_WITHOUT_MARKS && !read_marks(&text, radix, arena, bookmark))
         return false;
     VECTOR(PackPlace) places = {0};
     while (*text != '\0') {
         int64_t distance;
         int64_t entries;
-        if (!read_number(&text, &distance) || !read_number(&text, &entries) || distance < 0 ||
-            entries < 0 || __builtin_add_overflow(offset, distance, &distance))
+        if (!read_number(&text, radix, &distance) || !read_number(&text, radix, &entries) ||
+            distance < 0 || entries < 0 || __builtin_add_overflow(offset, distance, &distance))
             return false;
         VECTOR_PUSH_IN(arena, &places, (PackPlace){distance, (uint64_t)entries});
     }
@@ -101,7 +139,7 @@ Status bookmark_parse(const char *text, int64_t offset, Arena *arena, Bookmark *
         return STATUS_OK;
     const char *rest = text + strlen(BOOKMARK_PREFIX);
     int64_t version;
-    if (!read_number(&rest, &version))
+    if (!read_number(&rest, 10, &version))
         return STATUS_OK;
     if (version > BOOKMARK_FORMAT_VERSION) {
         error_fill(err, ERROR_INTERNAL, (Span){0},

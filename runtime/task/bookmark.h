@@ -6,9 +6,10 @@
 #include "base/error.h"
 #include "runtime/letters/marks.h"
 
-/* Keeps a bookmark within the 4096 bytes that a broker takes by default. */
 enum {
-    BOOKMARK_MOST_PLACES = 256
+    BOOKMARK_MOST_BYTES = 4096, /* What a broker takes by default. */
+    /* So many fit beside REPLAY_MOST_MARKS, even if they are two billion packs apart. */
+    BOOKMARK_MOST_PLACES = 256,
 };
 
 /* A place in a repartition topic, which may be inside a pack. */

@@ -173,6 +173,36 @@ START_TEST(a_bookmark_carries_marks_before_its_places)
 }
 END_TEST
 
+START_TEST(a_bookmark_with_every_lane_and_mark_fits_in_offset_metadata)
+{
+    ReplayMark marks[REPLAY_MOST_MARKS];
+    for (size_t i = 0; i < COUNT_OF(marks); i++)
+        marks[i] = (ReplayMark){UINT32_MAX, 1000 + (int32_t)i, UINT32_MAX - 1, 50000000000};
+    PackPlace places[BOOKMARK_MOST_PLACES];
+    for (size_t i = 0; i < COUNT_OF(places); i++)
+        places[i] = (PackPlace){2000000000 + (int64_t)i, 30000};
+    Bookmark full = {UINT64_C(1) << 63, -1,     INT64_MAX,       marks,
+                     COUNT_OF(marks),   places, COUNT_OF(places)};
+    Buffer text = {0};
+    bookmark_print(&text, &full, 10);
+    ck_assert_uint_le(text.length, 4096);
+
+    Bookmark parsed;
+    bool found;
+    ASSERT_OK(bookmark_parse(buffer_text(&text), 10, &arena, &parsed, &found, &err), &err);
+    ck_assert_uint_eq(parsed.incarnation, full.incarnation);
+    ck_assert_int_eq(parsed.stream_time_ms, -1);
+    ck_assert_int_eq(parsed.highest_timestamp_ms, INT64_MAX);
+    ck_assert_uint_eq(parsed.mark_count, COUNT_OF(marks));
+    ck_assert_uint_eq(parsed.marks[39].first_hash, UINT32_MAX - 1);
+    ck_assert_int_eq(parsed.marks[39].partition, 1039);
+    ck_assert_int_eq(parsed.marks[39].next_offset, 50000000000);
+    ck_assert_uint_eq(parsed.place_count, COUNT_OF(places));
+    ck_assert_mem_eq(parsed.places, places, sizeof places);
+    buffer_free(&text);
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     TCase *tests = tcase_create("letters");
@@ -183,6 +213,7 @@ Suite *test_suite(void)
     tcase_add_test(tests, a_letter_of_a_letter_keeps_the_first_ones_headers_as_its_own);
     tcase_add_test(tests, a_mark_does_not_outlast_its_topic);
     tcase_add_test(tests, a_bookmark_carries_marks_before_its_places);
+    tcase_add_test(tests, a_bookmark_with_every_lane_and_mark_fits_in_offset_metadata);
     Suite *suite = suite_create("letters");
     suite_add_tcase(suite, tests);
     return suite;

@@ -268,7 +268,7 @@ START_TEST(a_bookmark_is_told_from_other_metadata)
 
     ASSERT_OK(bookmark_parse("reset by hand", 10, &arena, &bookmark, &found, &err), &err);
     ck_assert(!found);
-    ASSERT_FAILS(bookmark_parse("weir 3", 10, &arena, &bookmark, &found, &err), &err, "version 3");
+    ASSERT_FAILS(bookmark_parse("weir 4", 10, &arena, &bookmark, &found, &err), &err, "version 4");
     ASSERT_FAILS(bookmark_parse("weir 1 5", 10, &arena, &bookmark, &found, &err), &err, "damaged");
     arena_free(&arena);
 }
