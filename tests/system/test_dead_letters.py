@@ -453,3 +453,29 @@ def test_the_processing_log_is_rate_limited_and_holds_no_rows_unless_asked(new_s
     assert 100 <= len(records) <= 100 * seconds
     assert Counter(row[0] for row in records) == {None: len(records)}
     assert column(server, "o", "Q") == [None] * count
+
+
+@pytest.mark.parametrize("guarantee", ["at_least_once", "exactly_once_v2"])
+@pytest.mark.parametrize("batch_size", [None, "500000"])
+def test_small_records_are_not_batched_past_their_topics_limit(
+    new_server, bootstrap, guarantee, batch_size
+):
+    server = new_server(bootstrap)
+    server.settings["processing.guarantee"] = guarantee
+    if batch_size:
+        server.settings["producer.batch.size"] = batch_size
+    server.start()
+    count = 3000
+    topic = server.declare("STREAM s (n INT)", partitions=1)
+    server.append(topic, ({"value": {"n": n}} for n in range(count)))
+    server.execute(f"CREATE STREAM o WITH ({small_topic(server, 'o')}) AS SELECT * FROM s;")
+    server.flush()
+    assert column(server, "o", "N") == list(range(count))
+
+
+def test_small_records_are_appended_within_their_topics_limit(kafka_server):
+    server = kafka_server
+    server.execute(f"CREATE STREAM o (n INT) WITH ({small_topic(server, 'o')}, FORMAT='JSON');")
+    server.append(server.topic("o"), ({"value": {"N": n}} for n in range(1000)))
+    server.execute(f"INSERT INTO o VALUES {', '.join(f'({n})' for n in range(1000, 2000))};")
+    assert column(server, "o", "N") == list(range(2000))

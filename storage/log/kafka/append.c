@@ -15,7 +15,7 @@ Status kafka_open_appender(KafkaLog *log, KafkaClient **appender, Error *err)
         {"linger.ms", "1"},
         {"message.timeout.ms", "20000"}, /* Every record gets a report, so this bounds an append. */
     };
-    KafkaRole role = {RD_KAFKA_PRODUCER, settings, COUNT_OF(settings)};
+    KafkaRole role = {RD_KAFKA_PRODUCER, settings, COUNT_OF(settings), 0};
     return kafka_client_open(&log->options, &role, (Waker){0}, appender, err);
 }
 
@@ -82,16 +82,72 @@ static Status check_destinations(KafkaLog *log, const LogBatch *batches, size_t 
     return STATUS_OK;
 }
 
-static Status deliver(KafkaLog *log, LogBatch *batches, size_t count, Error *err)
+/* What is left to send of a batch. */
+typedef struct Remainder {
+    Bytes encoded;
+    size_t most_bytes; /* That its topic takes at once. */
+} Remainder;
+
+/* A topic's limit applies to all that the producer sends it together. */
+static Status learn_limits(Log *log, const LogBatch *batches, size_t count, Remainder *remainders,
+                           Error *err)
 {
-    TRY(check_destinations(log, batches, count, err));
+    const char *topic = NULL;
+    LogSizeLimit limit = {.bytes = INT32_MAX};
+    for (size_t i = 0; i < count; i++) {
+        if (batches[i].record_count > 1 &&
+            (topic == NULL || strcmp(topic, batches[i].topic) != 0)) {
+            topic = batches[i].topic;
+            /* A broker may not have heard of a new topic yet. */
+            if (kafka_size_limit(log, topic, &limit, err) != STATUS_OK &&
+                err->kind != ERROR_NOT_FOUND)
+                return STATUS_ERROR;
+        }
+        remainders[i] = (Remainder){buffer_bytes(&batches[i].encoded), limit.bytes};
+    }
+    return STATUS_OK;
+}
+
+/* The next records that fit together, or one that does not fit at all. It borrows from `batch`. */
+static LogBatch take_slice(const LogBatch *batch, Remainder *remainder)
+{
+    LogBatch slice = {.topic = batch->topic, .partition = batch->partition};
+    Bytes rest = remainder->encoded;
+    size_t size = 0;
+    LogRecord record;
+    Bytes encoded_headers;
+    while (log_batch_next(&rest, &record, &encoded_headers)) {
+        size += log_record_size(&record, NULL, 0);
+        for (LogHeader header; log_header_next(&encoded_headers, &header);)
+            size += LOG_HEADER_FRAMING_BYTES + header.key.length + header.value.length;
+        if (slice.record_count > 0 && size > remainder->most_bytes)
+            break;
+        slice.record_count++;
+        slice.encoded.length = remainder->encoded.length - rest.length;
+    }
+    slice.encoded.data = (char *)remainder->encoded.data;
+    remainder->encoded = bytes_after(remainder->encoded, slice.encoded.length);
+    return slice;
+}
+
+/* Sends a slice of each batch that has one, and waits for them. */
+static Status deliver_slices(KafkaLog *log, LogBatch *batches, Remainder *remainders, size_t count,
+                             bool *has_more, Error *err)
+{
     Receipt *receipts = MEMORY_ARRAY(Receipt, count);
     Status status = STATUS_OK;
-    for (size_t i = 0; i < count && status == STATUS_OK; i++)
-        status = kafka_produce(log->appender, &batches[i], &receipts[i], NULL, err);
+    *has_more = false;
+    for (size_t i = 0; i < count && status == STATUS_OK; i++) {
+        if (remainders[i].encoded.length == 0)
+            continue;
+        LogBatch slice = take_slice(&batches[i], &remainders[i]);
+        status = kafka_produce(log->appender, &slice, &receipts[i], NULL, err);
+        *has_more |= remainders[i].encoded.length > 0;
+    }
     await_receipts(log, receipts, count);
     for (size_t i = 0; i < count && status == STATUS_OK; i++) {
-        batches[i].end_offset = receipts[i].end_offset;
+        if (receipts[i].end_offset > 0)
+            batches[i].end_offset = receipts[i].end_offset;
         if (receipts[i].failure != RD_KAFKA_RESP_ERR_NO_ERROR)
             status = kafka_refusal(log->appender, receipts[i].failure, batches[i].topic, err);
     }
@@ -99,12 +155,25 @@ static Status deliver(KafkaLog *log, LogBatch *batches, size_t count, Error *err
     return status;
 }
 
+static Status deliver(KafkaLog *log, LogBatch *batches, Remainder *remainders, size_t count,
+                      Error *err)
+{
+    CHECK(pthread_rwlock_rdlock(&log->appender_lock) == 0);
+    Status status = check_destinations(log, batches, count, err);
+    for (bool has_more = true; has_more && status == STATUS_OK;)
+        status = deliver_slices(log, batches, remainders, count, &has_more, err);
+    CHECK(pthread_rwlock_unlock(&log->appender_lock) == 0);
+    return status;
+}
+
 Status kafka_append(Log *base, LogBatch *batches, size_t count, Error *err)
 {
     KafkaLog *log = (KafkaLog *)base;
     TRY(replace_if_spent(log, err));
-    CHECK(pthread_rwlock_rdlock(&log->appender_lock) == 0);
-    Status status = deliver(log, batches, count, err);
-    CHECK(pthread_rwlock_unlock(&log->appender_lock) == 0);
+    Remainder *remainders = MEMORY_ARRAY(Remainder, count);
+    Status status = learn_limits(base, batches, count, remainders, err);
+    if (status == STATUS_OK)
+        status = deliver(log, batches, remainders, count, err);
+    free(remainders);
     return status;
 }

@@ -1,8 +1,11 @@
 #include "storage/log/kafka/config.h"
 
+#include <stdio.h>
 #include <strings.h>
 
+#include "base/check.h"
 #include "base/logging.h"
+#include "base/text_number.h"
 
 static const LogSetting common_settings[] = {
     {"allow.auto.create.topics", "false"},
@@ -121,6 +124,20 @@ static Status set_for_user(rd_kafka_conf_t *config, rd_kafka_type_t type, LogSet
     return set(config, name, given.value, err);
 }
 
+/* A topic's limit applies to a whole batch, and librdkafka does not split a refused one. */
+static Status cap_batches(rd_kafka_conf_t *config, size_t most_bytes, Error *err)
+{
+    char text[32];
+    size_t size = sizeof text;
+    int64_t bytes;
+    CHECK(rd_kafka_conf_get(config, "batch.size", text, &size) == RD_KAFKA_CONF_OK);
+    CHECK(text_integer_parse(bytes_of(text), 0, INT32_MAX, &bytes));
+    if (most_bytes == 0 || (size_t)bytes <= most_bytes)
+        return STATUS_OK;
+    snprintf(text, sizeof text, "%zu", most_bytes);
+    return set(config, "batch.size", text, err);
+}
+
 static Status fill(rd_kafka_conf_t *config, const KafkaLogOptions *options, const KafkaRole *role,
                    Error *err)
 {
@@ -138,7 +155,7 @@ static Status fill(rd_kafka_conf_t *config, const KafkaLogOptions *options, cons
     TRY(set_all(config, role->settings, role->setting_count, err));
     for (size_t i = 0; i < options->client_setting_count; i++)
         TRY(set_for_user(config, role->type, options->client_settings[i], err));
-    return STATUS_OK;
+    return cap_batches(config, role->most_batch_bytes, err);
 }
 
 Status kafka_config_new(const KafkaLogOptions *options, const KafkaRole *role,

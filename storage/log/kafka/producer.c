@@ -15,8 +15,7 @@ Status kafka_refusal(KafkaClient *producer, rd_kafka_resp_err_t code, const char
                      "cannot write to topic '%s'", topic);
     if (too_large)
         error_fill_hint(err, "Raise the topic's max.message.bytes, and the server's "
-                             "producer.message.max.bytes if that is set. If no single record is "
-                             "large, lower producer.batch.size instead.");
+                             "producer.message.max.bytes if that is set.");
     return STATUS_ERROR;
 }
 

@@ -16,7 +16,6 @@ enum {
     LEAST_PARTITION_BYTES = 512 << 10,
     MOST_PARTITION_BYTES = 16 << 20,
     MOST_FETCH_BYTES = 1 << 20,
-    MOST_BATCH_BYTES = 1000000,
     QUEUED_RECORD_BYTES = 512, /* What a small record costs in a prefetch queue. */
     COMMITTED_TIMEOUT_MS = 1000,
     TRANSACTION_TIMEOUT_MS = 10000, /* Beyond the time between commits. */
@@ -80,7 +79,7 @@ static Status open_consumer(KafkaSession *session, size_t partition_count, Error
         {"group.instance.id", session->member_name},
     };
     size_t unset_count = (session->group == NULL) + (session->member_name == NULL);
-    KafkaRole role = {RD_KAFKA_CONSUMER, settings, COUNT_OF(settings) - unset_count};
+    KafkaRole role = {RD_KAFKA_CONSUMER, settings, COUNT_OF(settings) - unset_count, 0};
     return kafka_client_open(&session->log->options, &role, session->waker, &session->consumer,
                              err);
 }
@@ -103,20 +102,15 @@ static Status open_producer(KafkaSession *session, const LogSessionOptions *opti
 {
     const KafkaLogOptions *log_options = &session->log->options;
     Arena *arena = &session->event_arena;
-    /* A topic's limit applies to a whole batch, and librdkafka does not split a refused one. */
-    size_t batch_bytes = options->most_batch_bytes;
-    if (batch_bytes == 0 || batch_bytes > MOST_BATCH_BYTES)
-        batch_bytes = MOST_BATCH_BYTES;
-    LogSetting batch_size = {"batch.size", arena_format(arena, "%zu", batch_bytes)};
     if (!options->exactly_once) {
         /* Records wait for a broker that is away for as long as the group keeps this member. */
-        LogSetting settings[] = {batch_size, {"message.timeout.ms", "0"}};
-        KafkaRole role = {RD_KAFKA_PRODUCER, settings, COUNT_OF(settings)};
+        LogSetting settings[] = {{"message.timeout.ms", "0"}};
+        KafkaRole role = {RD_KAFKA_PRODUCER, settings, COUNT_OF(settings),
+                          options->most_batch_bytes};
         return kafka_client_open(log_options, &role, session->waker, &session->producer, err);
     }
     CHECK(log_options->instance_id != NULL);
     LogSetting settings[] = {
-        batch_size,
         {"transactional.id",
          arena_format(arena, "%s-%s", session->group, log_options->instance_id)},
         {"transaction.timeout.ms",
@@ -124,7 +118,7 @@ static Status open_producer(KafkaSession *session, const LogSessionOptions *opti
         /* A transaction that follows another at once is told to try again. */
         {"retry.backoff.ms", "10"},
     };
-    KafkaRole role = {RD_KAFKA_PRODUCER, settings, COUNT_OF(settings)};
+    KafkaRole role = {RD_KAFKA_PRODUCER, settings, COUNT_OF(settings), options->most_batch_bytes};
     TRY(kafka_client_open(log_options, &role, session->waker, &session->producer, err));
     /* With no connection yet, it would look for its coordinator only half a second later. */
     return kafka_client_ping(session->producer, err);
