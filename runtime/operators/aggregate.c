@@ -126,11 +126,14 @@ static Status push_update(Operator *op, const Row *row, Error *err)
         return STATUS_OK;
     Group group;
     TRY(load_group(aggregate, row, row->window, &group, err));
-    bool retracts = row->previous != NULL && !group.is_new;
+    /* A new group has not counted the previous row, but will if a letter holds it. */
+    bool retracts = row->previous != NULL && (!group.is_new || op->context->diverts_rows);
     if (!retracts && row->no_value)
         return STATUS_OK;
     if (retracts) {
+        bool was_strict = operator_begin_previous(op);
         aggregate_evaluate_arguments(aggregate, row->previous);
+        operator_end_previous(op, was_strict);
         apply_arguments(aggregate, true);
     }
     if (!row->no_value) {

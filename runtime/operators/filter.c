@@ -13,6 +13,14 @@ static bool matches(Filter *filter, const Value *columns)
     return verdict.present && verdict.integer != 0;
 }
 
+static bool previous_matches(Filter *filter, const Row *row)
+{
+    bool was_strict = operator_begin_previous(&filter->base);
+    bool matched = matches(filter, row->previous);
+    operator_end_previous(&filter->base, was_strict);
+    return matched;
+}
+
 static Status push_event(Operator *op, const Row *row, Error *err)
 {
     if (row->no_value || !matches((Filter *)op, row->columns))
@@ -26,7 +34,7 @@ static Status push_update(Operator *op, const Row *row, Error *err)
     Filter *filter = (Filter *)op;
     Row update = *row;
     bool always_passes = row->no_value && op->node->filter.passes_deletions;
-    if (row->previous != NULL && !always_passes && !matches(filter, row->previous))
+    if (row->previous != NULL && !always_passes && !previous_matches(filter, row))
         update.previous = NULL;
     if (!row->no_value && matches(filter, row->columns))
         return operator_push(op->next, &update, err);

@@ -74,7 +74,8 @@ struct OperatorContext {
     ProcessingRate processing_rate;
     VECTOR(Operator *) operators; /* Downstream first. */
 
-    bool strict; /* An expression that fails raises a fault. */
+    bool strict;       /* An expression that fails raises a fault. */
+    bool diverts_rows; /* A row that fails becomes a letter, and may come back after later ones. */
     bool faulted;
     Supervisor *supervisor; /* NULL while rows cannot be undone, as is `undo` between rows. */
     Undo *undo;
@@ -176,6 +177,21 @@ static inline void operator_evaluate_list(Operator *op, const EvalList *list, co
             result = operator_recover(op, list->expressions[i], columns, result);
         list->values[i] = result;
     }
+}
+
+/* The row that an update replaces was let in under an earlier policy or form of the query. If its
+ * expressions raised a fault, every later update of its key would be blamed. So between these calls
+ * they are NULL if they fail. */
+static inline bool operator_begin_previous(Operator *op)
+{
+    bool was_strict = op->context->strict;
+    op->context->strict = false;
+    return was_strict;
+}
+
+static inline void operator_end_previous(Operator *op, bool was_strict)
+{
+    op->context->strict = was_strict;
 }
 
 /* Whether the row has a key, and no NULL among its first `key_count` columns. */

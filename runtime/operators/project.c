@@ -19,6 +19,13 @@ static void compute_surviving_columns(Project *project, const Row *row)
     }
 }
 
+static void compute_previous_columns(Project *project, const Row *row)
+{
+    bool was_strict = operator_begin_previous(&project->base);
+    operator_evaluate_list(&project->base, &project->previous_columns, row->previous);
+    operator_end_previous(&project->base, was_strict);
+}
+
 static Status project_push(Operator *op, const Row *row, Error *err)
 {
     Project *project = (Project *)op;
@@ -32,7 +39,7 @@ static Status project_push(Operator *op, const Row *row, Error *err)
 
     projected.previous = NULL;
     if (row->previous != NULL && op->wants_previous) {
-        operator_evaluate_list(op, &project->previous_columns, row->previous);
+        compute_previous_columns(project, row);
         projected.previous = project->previous_columns.values;
     }
     return operator_push(op->next, &projected, err);
@@ -68,7 +75,7 @@ static Status regroup_push(Operator *op, const Row *row, Error *err)
 {
     Project *project = (Project *)op;
     if (row->previous != NULL)
-        operator_evaluate_list(op, &project->previous_columns, row->previous);
+        compute_previous_columns(project, row);
     if (!row->no_value)
         operator_evaluate_list(op, &project->columns, row->columns);
     bool stays = row->previous != NULL && !row->no_value && has_same_key(project);

@@ -110,7 +110,10 @@ static inline Status build_row(StoredTable *table, Bytes key, Bytes value, Bytes
 
     if (previous.data != NULL) {
         memcpy(table->previous_columns, table->columns, table->key.count * sizeof(Value));
-        TRY(complete_from_value(table, previous, row, table->previous_columns, err));
+        bool was_strict = operator_begin_previous(&table->base);
+        Status status = complete_from_value(table, previous, row, table->previous_columns, err);
+        operator_end_previous(&table->base, was_strict);
+        TRY(status);
         row->previous = table->previous_columns;
     }
     if (row->no_value) {

@@ -112,6 +112,9 @@ void guard_init(Guard *guard, Judge *judge, Outbox *outbox, const Stage *stage, 
         guard->stores[i] =
             (GuardedStore){state_store(state, i), stage->store_nodes.items[i],
                            size_limits_find(judge->limits, stage->stores.items[i].changelog_topic)};
+    const ErrorPolicy *on = judge->options->errors.on;
+    context->diverts_rows =
+        on[FAULT_PROCESSING] == POLICY_DEAD_LETTER || on[FAULT_PRODUCTION] == POLICY_DEAD_LETTER;
     OPERATOR_UNDOABLE(context, context->time);
     OPERATOR_UNDOABLE(context, context->counters);
     OPERATOR_UNDOABLE(context, outbox->tally);

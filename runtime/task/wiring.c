@@ -58,6 +58,26 @@ static void wire_inputs(Task *task, const PlanNode *node, Operator *next)
     }
 }
 
+/* A query has at most one, and no join comes after it. */
+static const PlanNode *find_aggregate(const Plan *plan)
+{
+    const PlanNode *node = plan_root(plan);
+    while (node->kind != PLAN_AGGREGATE && node->input_count == 1)
+        node = node->inputs[0];
+    return node->kind == PLAN_AGGREGATE ? node : NULL;
+}
+
+static Operator *sender_new(Task *task, const PlanNode *node)
+{
+    OperatorContext *context = &task->context;
+    const Stage *stage = task->stage;
+    Operator *op = repartition_new(node, (PackSender){task->partition, stage->task_count},
+                                   stage->sends_marks, &task->outbox, context);
+    const PlanNode *aggregate = find_aggregate(context->plan);
+    bool regroups_table = node->is_table && aggregate != NULL && aggregate->inputs[0] == node;
+    return regroups_table ? argument_check_new(aggregate, op, context) : op;
+}
+
 /* Makes the operators from `node` back to the inputs, feeding `next`. */
 static void wire(Task *task, const PlanNode *node, Operator *next)
 {
@@ -84,8 +104,7 @@ static void wire(Task *task, const PlanNode *node, Operator *next)
         op = latest_answer_new(node, store_of(task, node), next, context);
         break;
     case PLAN_REPARTITION:
-        op = repartition_new(node, (PackSender){task->partition, stage->task_count},
-                             stage->sends_marks, &task->outbox, context);
+        op = sender_new(task, node);
         break;
     case PLAN_SINK:
         op = sink_new(node, &task->outbox, context);

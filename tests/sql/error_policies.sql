@@ -226,3 +226,36 @@ CREATE STREAM o AS SELECT * FROM s;
 CREATE STREAM s (k STRING KEY, d INT) WITH (kafka_topic='s', value_format='JSON');
 SET 'errors.dead.letter.queue.topic.name'='_weir-default__command_topic';
 CREATE STREAM o AS SELECT * FROM s;
+
+--@test: an update is not blamed for the row that it replaces, which a new filter fails on
+CREATE TABLE s (k STRING PRIMARY KEY, d INT) WITH (kafka_topic='s', value_format='JSON');
+CREATE TABLE t AS SELECT k, d FROM s;
+INSERT INTO s VALUES ('a', 0);
+CREATE OR REPLACE TABLE t WITH (on_error='dead_letter') AS SELECT k, d FROM s WHERE 10 / d > 1;
+INSERT INTO s VALUES ('a', 2);
+ASSERT QUERY (SELECT * FROM t) VALUES ('a', 2);
+
+--@test: nor for a group's last result, which HAVING failed on under an earlier policy
+CREATE STREAM s (k STRING KEY, d INT) WITH (kafka_topic='s', value_format='JSON');
+CREATE TABLE t AS SELECT k, SUM(d) AS n FROM s GROUP BY k HAVING 10 / SUM(d) > 1;
+INSERT INTO s VALUES ('a', 0);
+CREATE OR REPLACE TABLE t WITH (on_error='fail')
+  AS SELECT k, SUM(d) AS n FROM s GROUP BY k HAVING 10 / SUM(d) > 1;
+INSERT INTO s VALUES ('a', 2);
+ASSERT QUERY (SELECT * FROM t) VALUES ('a', 2);
+
+--@test: nor for a row whose group or argument was NULL under an earlier policy
+CREATE TABLE s (k STRING PRIMARY KEY, g INT, d INT) WITH (kafka_topic='s', value_format='JSON');
+CREATE TABLE t AS SELECT 6 / g AS part, SUM(100 / d) AS total, COUNT(*) AS n FROM s GROUP BY 6 / g;
+INSERT INTO s VALUES ('a', 0, 1), ('b', 2, 0);
+CREATE OR REPLACE TABLE t WITH (on_error='fail')
+  AS SELECT 6 / g AS part, SUM(100 / d) AS total, COUNT(*) AS n FROM s GROUP BY 6 / g;
+INSERT INTO s VALUES ('a', 2, 1), ('b', 2, 5);
+ASSERT QUERY (SELECT * FROM t) VALUES (3, 120, 2);
+
+--@test: a table's update whose argument fails is not taken back from a group that never counted it
+CREATE TABLE s (k STRING PRIMARY KEY, g STRING, d INT) WITH (kafka_topic='s', value_format='JSON');
+CREATE TABLE t WITH (on_error='skip')
+  AS SELECT g, SUM(100 / d) AS total, COUNT(*) AS n FROM s GROUP BY g;
+INSERT INTO s VALUES ('z', 'x', 1), ('a', 'x', 0), ('a', 'x', 5), ('a', 'y', 0), ('a', 'x', 10);
+ASSERT QUERY (SELECT * FROM t) VALUES ('x', 110, 2);

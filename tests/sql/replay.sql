@@ -164,3 +164,11 @@ CREATE OR REPLACE TABLE o WITH (on_error='dead_letter')
   AS SELECT id, a / GREATEST(d, 1) AS q FROM l JOIN r ON l.ref = r.ref;
 REPLAY DEAD LETTERS FOR CTAS_O_2;
 ASSERT QUERY (SELECT * FROM o) VALUES (7, 10), (8, 12);
+
+--@test: a group's first row is counted once, though it is replayed after the update that replaced it
+CREATE TABLE s (k STRING PRIMARY KEY, g STRING, d INT) WITH (kafka_topic='s', value_format='JSON');
+CREATE TABLE t WITH (on_error='dead_letter')
+  AS SELECT g, SUM(d) AS total, COUNT(*) AS n, 10 / (SUM(d) - 3) AS q FROM s GROUP BY g;
+INSERT INTO s VALUES ('a', 'x', 3), ('a', 'x', 5);
+REPLAY DEAD LETTERS FOR CTAS_T_1;
+ASSERT QUERY (SELECT * FROM t) VALUES ('x', 5, 1, 5);
