@@ -1,6 +1,7 @@
 #include "base/error.h"
 
 #include <stdarg.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -61,13 +62,25 @@ void error_fill_context(Error *err, const char *format, ...)
     replace_message(err, "%s: %s", context, err->message);
 }
 
-ErrorText error_text(const Error *err)
+static ErrorText render(const Error *err, const char *before_hint)
 {
     char position[32] = "";
     if (err->span.line > 0)
         snprintf(position, sizeof position, "line %u:%u: ", err->span.line, err->span.column);
     ErrorText rendered;
     snprintf(rendered.text, sizeof rendered.text, "%s%s%s%s", position, err->message,
-             err->hint[0] != '\0' ? "\n" : "", err->hint);
+             err->hint[0] != '\0' ? before_hint : "", err->hint);
     return rendered;
+}
+
+ErrorText error_text(const Error *err)
+{
+    return render(err, "\n");
+}
+
+ErrorText error_line(const Error *err)
+{
+    size_t length = strlen(err->message);
+    bool has_stop = length > 0 && strchr(".?!", err->message[length - 1]) != NULL;
+    return render(err, has_stop ? " " : ". ");
 }

@@ -63,3 +63,6 @@ void error_fill_context(Error *err, const char *format, ...) PRINTF_LIKE(2, 3);
 
 /* "line 3:42: message", then the hint on a line of its own. */
 ErrorText error_text(const Error *err);
+
+/* The same on one line, as for a log: "line 3:42: message. Hint." */
+ErrorText error_line(const Error *err);

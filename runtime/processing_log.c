@@ -224,7 +224,7 @@ static void *run(void *context)
     Error err;
     while (log->set_up(log->set_up_context, &err) != STATUS_OK) {
         if (err.kind != ERROR_UNAVAILABLE) {
-            LOG_WARNING("cannot set up the processing log: %s", error_text(&err).text);
+            LOG_WARNING("cannot set up the processing log: %s", error_line(&err).text);
             break;
         }
         if (!rest(log, false))

@@ -42,7 +42,7 @@ static void end(Query *query, const Error *failure)
 static void roll_back(Query *query, const Error *cause)
 {
     LOG_WARNING("query %s goes back to its last commit: %s", query->shared.options.id,
-                error_text(cause).text);
+                error_line(cause).text);
     bulletin_post_state(&query->shared.bulletin, QUERY_STARTING);
     close_attempt(query);
 }
@@ -64,7 +64,7 @@ static void fail(Query *query, const Error *cause)
                                  .cause = cause};
     if (query->shared.processing_log != NULL)
         processing_log_report(query->shared.processing_log, &message);
-    LOG_ERROR("query %s failed: %s", query->shared.options.id, error_text(cause).text);
+    LOG_ERROR("query %s failed: %s", query->shared.options.id, error_line(cause).text);
     bulletin_post_failure(&query->shared.bulletin, cause);
     close_attempt(query);
     if (cause->kind == ERROR_INTERNAL)

@@ -62,7 +62,7 @@ static void offer_snapshot(CommandLog *commands)
     Status status =
         commands->options.adopt(commands->options.context, commands->replay.snapshot, &err);
     if (status != STATUS_OK && !commands->adoption_due)
-        LOG_ERROR("%s", error_text(&err).text);
+        LOG_ERROR("%s", error_line(&err).text);
     commands->adoption_due = status != STATUS_OK;
 }
 
@@ -154,10 +154,10 @@ static void report_fault(CommandLog *commands, const Error *fault)
 
     int64_t now_ms = clock_monotonic_ms();
     if (commands->replay.halted) {
-        LOG_ERROR("no further commands are applied: %s", error_text(fault).text);
+        LOG_ERROR("no further commands are applied: %s", error_line(fault).text);
     } else if (!stopping && (commands->fault_logged_ms == 0 ||
                              now_ms - commands->fault_logged_ms >= REPEAT_FAULT_MS)) {
-        LOG_WARNING("%s (trying again)", error_text(fault).text);
+        LOG_WARNING("%s (trying again)", error_line(fault).text);
         commands->fault_logged_ms = now_ms;
     }
 }

@@ -55,7 +55,7 @@ static Status run_step(ScriptTest *test, const Step *step)
 
 static Status check_message(Failure *failure, const Step *expectation)
 {
-    ErrorText actual = error_text(&failure->error);
+    ErrorText actual = error_line(&failure->error);
     if (strstr(actual.text, expectation->argument) != NULL)
         return STATUS_OK;
     failure_free(failure);

@@ -74,7 +74,7 @@ static Inquiry *inquiry_for(SchemaCache *cache, int32_t id)
 static void note_outage(SchemaCache *cache, const Error *outage)
 {
     if (outage != NULL && !cache->in_outage && !cache->stopping)
-        LOG_WARNING("%s (records with a new schema wait)", error_text(outage).text);
+        LOG_WARNING("%s (records with a new schema wait)", error_line(outage).text);
     else if (outage == NULL && cache->in_outage)
         LOG_INFO("the schema registry answers again");
     cache->in_outage = outage != NULL;

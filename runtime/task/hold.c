@@ -31,7 +31,7 @@ void hold_while_unavailable(Hold *hold, const Error *cause)
     int64_t now_ms = clock_monotonic_ms();
     if (hold->backoff_ms >= NOTABLE_BACKOFF_MS && now_ms >= hold->next_warning_ms) {
         LOG_WARNING("query %s is waiting, and will try again: %s", hold->query_id,
-                    error_text(cause).text);
+                    error_line(cause).text);
         hold->next_warning_ms = now_ms + WARNING_INTERVAL_MS;
     }
     hold_for(hold, hold->backoff_ms);

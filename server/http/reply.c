@@ -27,7 +27,7 @@ void reply_print_error(Buffer *out, ReplyCode code, const Error *err, Bytes stat
 void reply_error_as(HttpResponse *response, ReplyCode code, const Error *err, Bytes statement)
 {
     if (code == CODE_INTERNAL)
-        LOG_ERROR("a request failed: %s", error_text(err).text);
+        LOG_ERROR("a request failed: %s", error_line(err).text);
     reply_print_error(reply_json(response), code, err, statement);
     response->status = code / 100;
 }

@@ -259,3 +259,9 @@ CREATE TABLE t WITH (on_error='skip')
   AS SELECT g, SUM(100 / d) AS total, COUNT(*) AS n FROM s GROUP BY g;
 INSERT INTO s VALUES ('z', 'x', 1), ('a', 'x', 0), ('a', 'x', 5), ('a', 'y', 0), ('a', 'x', 10);
 ASSERT QUERY (SELECT * FROM t) VALUES ('x', 110, 2);
+
+--@test: an error and its hint are two sentences
+--@expected.message: division by zero. To set such records aside
+CREATE STREAM s (k STRING KEY, d INT) WITH (kafka_topic='s', value_format='JSON');
+CREATE STREAM o WITH (on_error='fail') AS SELECT k, 10 / d AS q FROM s;
+INSERT INTO s VALUES ('a', 0);

@@ -176,6 +176,7 @@ def test_a_result_that_is_too_large_stops_its_query_and_loses_nothing_once_mende
         assert f"topic {topic}, partition 0, offset 20" in failure
         assert f"too large for topic {server.topic(name)}" in failure
         assert "max.message.bytes is 2000" in failure
+    wait_for(lambda: "is 2000. Raise the topic's" in server.log(), "the failure's line in the log")
 
     if server.bootstrap:
         java = request.getfixturevalue("java")

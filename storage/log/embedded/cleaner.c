@@ -106,7 +106,7 @@ static void run_sweep(Cleaner *cleaner)
 
     Error err;
     if (sweep(cleaner, &err) != STATUS_OK && logging_throttle_admit(&cleaner->throttle))
-        LOG_WARNING("cannot clean the embedded log: %s", error_text(&err).text);
+        LOG_WARNING("cannot clean the embedded log: %s", error_line(&err).text);
 
     monitor_lock(&cleaner->monitor);
     cleaner->sweeping = false;
