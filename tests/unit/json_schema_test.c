@@ -62,6 +62,7 @@ START_TEST(types_are_inferred)
                 ""),
          "STRUCT<b BOOLEAN, a STRING>"},
         {"{'allOf':[" CAT "," DOG "]}", "STRUCT<lives BIGINT, tricks BIGINT>"},
+        {"{'type':'object','allOf':[{'additionalProperties':" STRING "}]}", "MAP<STRING, STRING>"},
         {"{'type':['object','null'],'allOf':[" CAT "," DOG "]}",
          "STRUCT<lives BIGINT, tricks BIGINT>"},
         {"{'type':['object','null'],'oneOf':[" CAT "," TYPE("null") "]}", "STRUCT<lives BIGINT>"},

@@ -282,7 +282,8 @@ static bool is_vague(const Draft *draft)
  * anything else, the first that says a type settles it. */
 static Status merge(Parser *parser, Draft **draft, Draft *other)
 {
-    if ((*draft)->shape.kind == SHAPE_ANY) {
+    if ((*draft)->shape.kind == SHAPE_ANY ||
+        (is_vague(*draft) && without_null(other)->shape.kind == SHAPE_MAP)) {
         *draft = other;
         return STATUS_OK;
     }
