@@ -131,10 +131,30 @@ Status subject_declare(const Subject *subject, Error *err)
     return add_version(subject, schema, &id, err);
 }
 
+static Status refuse_encryption(const Subject *subject, Error *err)
+{
+    error_fill(err, ERROR_STATEMENT, (Span){0},
+               "the schema for '%s' has a rule that encrypts, and weir would write in the clear",
+               subject->name);
+    return error_hint(err, "Write to a topic whose schema has no such rule.");
+}
+
+/* A registry passes the rules of a subject's latest version on to the next. */
+static Status check_unencrypted(const Subject *subject, const LoadedSchema *writer, Error *err)
+{
+    RegistrySchema latest;
+    bool exists;
+    TRY(find_latest(subject, &latest, &exists, err));
+    if (writer->parts.items[0].demands_encryption || (exists && latest.demands_encryption))
+        return refuse_encryption(subject, err);
+    return STATUS_OK;
+}
+
 Status subject_register(const Subject *subject, const LoadedSchema **writer, Error *err)
 {
     int32_t id;
     TRY(own_schema(subject, writer, err));
+    TRY(check_unencrypted(subject, *writer, err));
     TRY(check_carries(subject, *writer, err));
     TRY(add_version(subject, *writer, &id, err));
     if (subject->spec->schema_id != 0)
@@ -148,7 +168,8 @@ Status subject_choose_writer(const Subject *subject, const LoadedSchema **writer
 {
     if (subject_current(subject, writer, err) == STATUS_OK &&
         check_carries(subject, *writer, err) == STATUS_OK)
-        return STATUS_OK;
+        return (*writer)->parts.items[0].demands_encryption ? refuse_encryption(subject, err)
+                                                            : STATUS_OK;
     if (err->kind == ERROR_UNAVAILABLE || subject->spec->schema_id != 0)
         return STATUS_ERROR;
     return subject_register(subject, writer, err);

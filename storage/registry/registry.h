@@ -27,6 +27,7 @@ typedef struct RegistrySchema {
     const char *text;
     const RegistryReference *references;
     size_t reference_count;
+    bool demands_encryption; /* By one of its rules, of whoever writes with it. */
 } RegistrySchema;
 
 typedef VECTOR(RegistrySchema) RegistrySchemas;

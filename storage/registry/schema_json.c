@@ -89,10 +89,34 @@ static Status get_reference(json_object *document, Arena *arena, RegistryReferen
     return STATUS_OK;
 }
 
+static bool is_encryption_rule(json_object *rule)
+{
+    const char *type = json_object_get_string(json_object_object_get(rule, "type"));
+    return type != NULL && strncmp(type, "ENCRYPT", strlen("ENCRYPT")) == 0 &&
+           !json_object_get_boolean(json_object_object_get(rule, "disabled"));
+}
+
+/* json-c finds no member in what is not an object, NULL included. */
+static bool demands_encryption(json_object *document)
+{
+    static const char *const lists[] = {"domainRules", "encodingRules"};
+    json_object *rule_set = json_object_object_get(document, "ruleSet");
+    for (size_t i = 0; i < COUNT_OF(lists); i++) {
+        json_object *rules = json_object_object_get(rule_set, lists[i]);
+        if (!json_object_is_type(rules, json_type_array))
+            continue;
+        for (size_t j = 0; j < json_object_array_length(rules); j++) {
+            if (is_encryption_rule(json_object_array_get_idx(rules, j)))
+                return true;
+        }
+    }
+    return false;
+}
+
 Status registry_schema_from_json(json_object *document, Arena *arena, RegistrySchema *schema,
                                  Error *err)
 {
-    *schema = (RegistrySchema){0};
+    *schema = (RegistrySchema){.demands_encryption = demands_encryption(document)};
     TRY(get_number(document, "id", &schema->id, err));
     TRY(get_text(document, "subject", arena, &schema->subject, err));
     TRY(get_number(document, "version", &schema->version, err));

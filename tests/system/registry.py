@@ -33,6 +33,7 @@ class Schema:
     type: str
     text: str
     references: list[dict[str, Any]]
+    rule_set: Any
     descriptor: bytes = field(compare=False)  # For Protobuf.
 
 
@@ -164,6 +165,8 @@ class Registry:
             document["schemaType"] = schema.type
         if schema.references:
             document["references"] = schema.references
+        if schema.rule_set:
+            document["ruleSet"] = schema.rule_set
         return document
 
     def _describe_version(self, subject: str, number: int, serialized: bool) -> dict[str, Any]:
@@ -176,7 +179,8 @@ class Registry:
         references = document.get("references") or []
         imports = {r["name"]: self._schema_at(r["subject"], r["version"]) for r in references}
         try:
-            return Schema(kind, text, references, _check_syntax(kind, text, imports))
+            descriptor = _check_syntax(kind, text, imports)
+            return Schema(kind, text, references, document.get("ruleSet"), descriptor)
         except Exception as error:  # Each tool has exceptions of its own.
             raise RefusalError(42201, f"invalid schema: {error}") from error
 

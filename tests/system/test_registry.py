@@ -370,6 +370,23 @@ def test_tls_shows_a_client_certificate(start_server, new_registry, authority, t
     try_inference(start_server(registry.url, settings), registry).ok()
 
 
+def test_what_a_schema_wants_encrypted_is_not_written(registry, start_server):
+    server = start_server(registry.url)
+    rule = {"name": "hide", "kind": "TRANSFORM", "mode": "WRITEREAD", "type": "ENCRYPT"}
+    schema = reading_schema(1) | {"ruleSet": {"domainRules": [rule]}}
+    topic = server.topic("readings")
+    schema_id = registry.add(f"{topic}-value", schema)
+    server.execute(declaration(server) + COPY)
+    for statement in (
+        "INSERT INTO readings VALUES (1);",
+        "INSERT INTO readings SELECT * FROM copies;",
+        f"CREATE STREAM same WITH (VALUE_SCHEMA_ID={schema_id})"
+        " AS SELECT level AS `level` FROM copies;",
+        f"CREATE STREAM next WITH (KAFKA_TOPIC='{topic}') AS SELECT * FROM copies;",
+    ):
+        assert "has a rule that encrypts" in server.refusal(statement)
+
+
 @pytest.mark.parametrize(
     ("setting", "complaint"),
     [
