@@ -169,26 +169,39 @@ Status store_scan(Store *store, StoreRange range, StoreVisitor visit, void *cont
     return code == MDB_SUCCESS ? STATUS_OK : disk_check_read(state->disk, code, err);
 }
 
+static void seal_entry(Store *store, StoreEntry *entry, int64_t now_ms)
+{
+    Buffer *key = &store->state->changelog_key;
+    entry->generation = store->working.generation;
+    key->length = 0;
+    buffer_append_byte(key, CHANGELOG_VERSION);
+    buffer_append_bytes(key, entry_key(entry));
+    LogRecord record = {
+        .key = buffer_bytes(key), .value = entry_value(entry), .timestamp_ms = now_ms};
+    log_batch_append(&store->sealed, &record, NULL, 0);
+}
+
+/* Deletions go last. At least once, a crash can cut the batch short, and what has moved to another
+ * key, as a session does when it grows, must not then be under neither. */
 static void seal_store(Store *store, int64_t now_ms)
 {
     Working *working = &store->working;
-    Buffer *key = &store->state->changelog_key;
     CHECK(store->sealed.record_count == 0);
     store->sealed_generation = ++working->generation;
+    size_t deleted_count = 0;
     for (size_t i = 0; i < working->changed.count; i++) {
         entries_prefetch(working->changed.items, i, working->changed.count);
         StoreEntry *entry = working->changed.items[i];
         entry->changed = false;
         /* A key that came and went between two seals is no news to the changelog. */
-        if (!entry->had_value && !entry_has_value(entry))
-            continue;
-        entry->generation = working->generation;
-        key->length = 0;
-        buffer_append_byte(key, CHANGELOG_VERSION);
-        buffer_append_bytes(key, entry_key(entry));
-        LogRecord record = {
-            .key = buffer_bytes(key), .value = entry_value(entry), .timestamp_ms = now_ms};
-        log_batch_append(&store->sealed, &record, NULL, 0);
+        if (entry_has_value(entry))
+            seal_entry(store, entry, now_ms);
+        else if (entry->had_value)
+            working->changed.items[deleted_count++] = entry;
+    }
+    for (size_t i = 0; i < deleted_count; i++) {
+        entries_prefetch(working->changed.items, i, deleted_count);
+        seal_entry(store, working->changed.items[i], now_ms);
     }
     working->changed.count = 0;
     working->pinned_bytes = 0;

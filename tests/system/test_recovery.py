@@ -339,3 +339,41 @@ def test_empty_keys_and_keys_of_many_kilobytes_survive_a_rebuild(server):
         assert server.pull_pairs("SELECT page, n FROM hits;") == dict.fromkeys(pages, count)
     for page in pages:
         assert server.pull(f"SELECT n FROM hits WHERE page = '{page}';") == [[3]]
+
+
+def test_a_changelog_cut_short_in_mid_commit_loses_no_session(new_server, bootstrap, java, kcat):
+    """A session that grows is deleted and written anew. At least once, those are not atomic."""
+    server = new_server(bootstrap)
+    server.settings["commit.interval.ms"] = "200000"
+    server.start()
+    topic = server.declare("STREAM visits (page STRING KEY, ms INT)", partitions=1)
+    query_id = server.start_query("""
+        CREATE TABLE stays AS SELECT page, MIN(ms) AS first, MAX(ms) AS last FROM visits
+          WINDOW SESSION (1 SECOND, GRACE PERIOD 1 SECOND) GROUP BY page EMIT FINAL;
+    """)
+    pages = [f"{n:04}" + "x" * 2000 for n in range(1000)]
+
+    def visit_at(ms, pages):
+        server.append(topic, ({"key": p, "value": {"ms": ms}, "timestamp": ms} for p in pages))
+
+    visit_at(1, pages)
+    server.flush()
+    changelog = server.changelog(query_id)
+    committed = len(kcat.consume(changelog))
+    visit_at(2, pages)
+    visit_at(3, pages)
+    quota = {"client_id": f"weir-{server.service_id}", "quota": "producer_byte_rate"}
+    java.call("throttle", **quota, bytes_per_second=20_000)
+    server.post_sql("FLUSH TIMEOUT 1 SECONDS;")
+    wait_for(lambda: len(kcat.consume(changelog)) > committed, "the commit to be under way")
+    server.kill()
+    java.call("throttle", **quota, bytes_per_second=None)
+
+    server.start()
+    visit_at(10_000, ["closer"])
+    server.flush()
+    stays = [
+        (r.key[:-16].decode(), json.loads(r.value)) for r in kcat.consume(server.topic("stays"))
+    ]
+    whole = {page for page, stay in stays if stay == {"FIRST": 1, "LAST": 3}}
+    assert len(whole) == len(pages)

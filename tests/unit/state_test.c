@@ -98,6 +98,21 @@ START_TEST(a_seal_carries_each_changed_key_once_with_a_version)
 }
 END_TEST
 
+START_TEST(a_seal_puts_deletions_last)
+{
+    put(0, "old", "value");
+    state_fixture_commit(&fixture);
+    put(0, "old", NULL);
+    put(0, "new", "value");
+    state_fixture_commit(&fixture);
+    ck_assert_uint_eq(fixture.changelogs[0].count, 3);
+    const LogRecord *records = fixture.changelogs[0].items;
+    ck_assert(bytes_equal(records[1].key, bytes_of("\1new")));
+    ck_assert(bytes_equal(records[2].key, bytes_of("\1old")));
+    ck_assert_ptr_null(records[2].value.data);
+}
+END_TEST
+
 START_TEST(a_checkpoint_keeps_offsets_and_the_time)
 {
     fixture.options.throwaway = false;
@@ -312,6 +327,7 @@ Suite *test_suite(void)
     tcase_add_checked_fixture(tests, open_fixture, close_fixture);
     tcase_add_test(tests, a_new_state_makes_no_files_before_its_first_checkpoint);
     tcase_add_test(tests, a_seal_carries_each_changed_key_once_with_a_version);
+    tcase_add_test(tests, a_seal_puts_deletions_last);
     tcase_add_test(tests, a_checkpoint_keeps_offsets_and_the_time);
     tcase_add_test(tests, a_wipe_lasts);
     tcase_add_test(tests, another_incarnation_starts_empty);
