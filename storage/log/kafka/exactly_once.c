@@ -187,6 +187,14 @@ static void begin_commit(Guarantee *base)
     monitor_unlock(&transaction->monitor);
 }
 
+/* Beginning a transaction inside another always fails, with the reason why that one did. */
+static Status explain_doom(ExactlyOnce *transaction, Error *err)
+{
+    rd_kafka_error_t *failure = rd_kafka_begin_transaction(transaction->base.producer->handle);
+    CHECK(failure != NULL);
+    return check(transaction, failure, "the transaction failed", err);
+}
+
 /* Offsets go with every transaction, moved or not: they are what the group fences. */
 static Status send_offsets(ExactlyOnce *transaction, Error *err)
 {
@@ -194,15 +202,10 @@ static Status send_offsets(ExactlyOnce *transaction, Error *err)
     rd_kafka_error_t *failure = rd_kafka_send_offsets_to_transaction(
         transaction->base.producer->handle, list, transaction->membership, TRANSACTION_TIMEOUT);
     rd_kafka_topic_partition_list_destroy(list);
-    return check(transaction, failure, "cannot add offsets to the transaction", err);
-}
-
-/* Beginning a transaction inside another always fails, with the reason why that one did. */
-static Status explain_doom(ExactlyOnce *transaction, Error *err)
-{
-    rd_kafka_error_t *failure = rd_kafka_begin_transaction(transaction->base.producer->handle);
-    CHECK(failure != NULL);
-    return check(transaction, failure, "the transaction failed", err);
+    if (rd_kafka_error_code(failure) != RD_KAFKA_RESP_ERR__STATE)
+        return check(transaction, failure, "cannot add offsets to the transaction", err);
+    rd_kafka_error_destroy(failure); /* Something else failed the transaction meanwhile. */
+    return explain_doom(transaction, err);
 }
 
 static Status advance(Guarantee *base, bool *finished, Error *err)
