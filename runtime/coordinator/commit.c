@@ -14,14 +14,25 @@ static Status send_dead_letters(Commit *commit, Task *task, const TaskEnvironmen
     return STATUS_OK;
 }
 
+/* Store by store. A stage lists each before those that feed it, so a crash never leaves a store
+ * that has passed a change on to one that has lost it. */
+static void gather_changelogs(Commit *commit, const Assignment *assignment, const Stage *stage)
+{
+    for (size_t store = 0; store < stage->stores.count; store++) {
+        for (size_t i = 0; i < assignment->tasks.count; i++) {
+            Task *task = assignment->tasks.items[i];
+            if (task->stage != stage)
+                continue;
+            LogBatch *changes = state_sealed_batch(task->state, store);
+            if (changes->record_count > 0)
+                VECTOR_PUSH(&commit->changelogs, changes);
+        }
+    }
+}
+
 static void gather(Commit *commit, Task *task)
 {
     query_counters_add(&commit->counters, &task->sealed_counters);
-    for (size_t i = 0; i < task->stage->stores.count; i++) {
-        LogBatch *changes = state_sealed_batch(task->state, i);
-        if (changes->record_count > 0)
-            VECTOR_PUSH(&commit->changelogs, changes);
-    }
     for (size_t i = 0; i < task->merge.input_count; i++) {
         const char *topic = task->merge.inputs[i].layout->topic;
         int32_t partition = task->merge.inputs[i].partition;
@@ -49,6 +60,8 @@ Status commit_begin(Commit *commit, Assignment *assignment, const TaskEnvironmen
     if (environment->options->plan->purpose != PLAN_PERSISTENT)
         return STATUS_OK;
 
+    for (size_t i = 0; i < environment->topology->stage_count; i++)
+        gather_changelogs(commit, assignment, &environment->topology->stages[i]);
     commit->request = (LogCommit){commit->changelogs.items, commit->changelogs.count,
                                   commit->positions.items, commit->positions.count};
     TRY(log_session_begin_commit(environment->session, &commit->request, err));

@@ -105,7 +105,9 @@ Status log_session_send(LogSession *session, const LogBatch *batch, Error *err);
 bool log_session_congested(LogSession *session);
 
 typedef struct LogCommit {
-    LogBatch *const *changelogs; /* None is empty. Each gets its end_offset set. */
+    /* None is empty. Each gets its end_offset set. At least once, a run of batches for one topic is
+     * durable before the next run is written. */
+    LogBatch *const *changelogs;
     size_t changelog_count;
     const LogPosition *positions;
     size_t position_count;

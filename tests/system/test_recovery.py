@@ -377,3 +377,23 @@ def test_a_changelog_cut_short_in_mid_commit_loses_no_session(new_server, bootst
     ]
     whole = {page for page, stay in stays if stay == {"FIRST": 1, "LAST": 3}}
     assert len(whole) == len(pages)
+
+
+def test_a_table_is_never_recovered_ahead_of_the_aggregate_that_it_feeds(kafka_server, java):
+    """The replay would take each row's new value for its old one, and change nothing."""
+    server = kafka_server
+    server.declare("TABLE stock (id INT PRIMARY KEY, amount INT)", partitions=1)
+    query_id = server.start_query(
+        "CREATE TABLE totals AS SELECT id, SUM(amount) AS total FROM stock GROUP BY id;"
+    )
+    server.execute("INSERT INTO stock VALUES (1, 10);")
+    server.flush()
+    prefix = server.application_id(query_id) + "-aggregate"
+    [changelog] = [topic for topic in server.topics() if topic.startswith(prefix)]
+    java.call("set_topic", topic=changelog, name="max.message.bytes", value="50")
+    server.execute("INSERT INTO stock VALUES (1, 25);")
+    assert changelog in server.await_failure(query_id)
+
+    java.call("set_topic", topic=changelog, name="max.message.bytes", value="1000000")
+    wait_for(lambda: server.post_sql("FLUSH;").status == 200, "the query to start again")
+    assert server.pull_pairs("SELECT id, total FROM totals;") == {1: 25}

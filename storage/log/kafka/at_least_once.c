@@ -2,7 +2,7 @@
  *
  * It awaits the output, then writes and awaits the changelogs, then stores the offsets. In any
  * other order, state could remember a record whose output a crash then lost, and swallow it on
- * replay. */
+ * replay. A store can feed another, so the same goes for one changelog topic after the other. */
 #include "base/check.h"
 #include "base/clock.h"
 #include "storage/log/kafka/guarantee.h"
@@ -58,16 +58,31 @@ static Status send_offsets(AtLeastOnce *commit, Error *err)
     return STATUS_OK;
 }
 
+/* Sends the next topic's changelogs, or moves on if there is none. */
+static Status follow_changelogs(AtLeastOnce *commit, Error *err)
+{
+    Guarantee *base = &commit->base;
+    const LogCommit *request = &base->request;
+    size_t end = base->sent_changelog_count;
+    if (end == request->changelog_count) {
+        guarantee_settle_changelogs(base);
+        commit->step = COMMIT_SENDING_OFFSETS;
+        return STATUS_OK;
+    }
+    const char *topic = request->changelogs[end]->topic;
+    while (end < request->changelog_count && strcmp(request->changelogs[end]->topic, topic) == 0)
+        end++;
+    return guarantee_send_changelogs(base, end, err);
+}
+
 static Status advance(Guarantee *base, bool *finished, Error *err)
 {
     AtLeastOnce *commit = (AtLeastOnce *)base;
     if (commit->step == COMMIT_AWAITING_OUTPUT &&
-        receipt_is_delivered(&commit->outputs[(commit->epoch - 1) % 2])) {
+        receipt_is_delivered(&commit->outputs[(commit->epoch - 1) % 2]))
         commit->step = COMMIT_AWAITING_CHANGELOGS;
-        TRY(guarantee_send_changelogs(base, err));
-    }
-    if (commit->step == COMMIT_AWAITING_CHANGELOGS && guarantee_settle_changelogs(base))
-        commit->step = COMMIT_SENDING_OFFSETS;
+    if (commit->step == COMMIT_AWAITING_CHANGELOGS && guarantee_changelogs_are_delivered(base))
+        TRY(follow_changelogs(commit, err));
     if (commit->step == COMMIT_SENDING_OFFSETS && clock_monotonic_ms() >= commit->retry_ms)
         TRY(send_offsets(commit, err));
     *finished = commit->step == COMMIT_DONE;

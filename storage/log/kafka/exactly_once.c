@@ -216,13 +216,14 @@ static Status advance(Guarantee *base, bool *finished, Error *err)
         return explain_doom(transaction, err);
     if (transaction->step == TRANSACTION_CLOSING) {
         transaction->step = TRANSACTION_AWAITING_RECORDS;
-        TRY(guarantee_send_changelogs(base, err));
+        TRY(guarantee_send_changelogs(base, base->request.changelog_count, err));
         TRY(send_offsets(transaction, err));
     }
     /* The commit would wait for the reports, which only this thread takes. */
     if (transaction->step != TRANSACTION_AWAITING_RECORDS ||
-        !receipt_is_delivered(&transaction->output) || !guarantee_settle_changelogs(base))
+        !receipt_is_delivered(&transaction->output) || !guarantee_changelogs_are_delivered(base))
         return STATUS_OK;
+    guarantee_settle_changelogs(base);
     TRY(check(transaction, rd_kafka_commit_transaction(base->producer->handle, TRANSACTION_TIMEOUT),
               "cannot commit the transaction", err));
     TRY(open_transaction(transaction, err));

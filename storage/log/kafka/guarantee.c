@@ -7,28 +7,36 @@ void guarantee_free(Guarantee *guarantee)
     free(guarantee);
 }
 
-Status guarantee_send_changelogs(Guarantee *guarantee, Error *err)
+Status guarantee_send_changelogs(Guarantee *guarantee, size_t end, Error *err)
 {
     const LogCommit *request = &guarantee->request;
-    guarantee->changelogs = MEMORY_ARRAY(Receipt, request->changelog_count);
-    for (size_t i = 0; i < request->changelog_count; i++)
+    if (guarantee->changelogs == NULL)
+        guarantee->changelogs = MEMORY_ARRAY(Receipt, request->changelog_count);
+    for (; guarantee->sent_changelog_count < end; guarantee->sent_changelog_count++) {
+        size_t i = guarantee->sent_changelog_count;
         TRY(kafka_produce(guarantee->producer, request->changelogs[i], &guarantee->changelogs[i],
                           &guarantee->held_bytes, err));
+    }
     return STATUS_OK;
 }
 
-bool guarantee_settle_changelogs(Guarantee *guarantee)
+bool guarantee_changelogs_are_delivered(const Guarantee *guarantee)
 {
-    const LogCommit *request = &guarantee->request;
-    for (size_t i = 0; i < request->changelog_count; i++) {
+    for (size_t i = 0; i < guarantee->sent_changelog_count; i++) {
         if (!receipt_is_delivered(&guarantee->changelogs[i]))
             return false;
     }
+    return true;
+}
+
+void guarantee_settle_changelogs(Guarantee *guarantee)
+{
+    const LogCommit *request = &guarantee->request;
     for (size_t i = 0; i < request->changelog_count; i++)
         request->changelogs[i]->end_offset = guarantee->changelogs[i].end_offset;
     free(guarantee->changelogs);
     guarantee->changelogs = NULL;
-    return true;
+    guarantee->sent_changelog_count = 0;
 }
 
 Status guarantee_take_report(Guarantee *guarantee, rd_kafka_event_t *report, Error *err)

@@ -32,6 +32,7 @@ struct Guarantee {
     atomic_size_t held_bytes; /* Of the records that await sending or delivery. */
     LogCommit request;
     Receipt *changelogs; /* For each of the request's, once they are sent. */
+    size_t sent_changelog_count;
 };
 
 /* The clients are borrowed. The second needs a producer with a transactional id. */
@@ -41,10 +42,14 @@ Guarantee *exactly_once_new(KafkaClient *consumer, KafkaClient *producer);
 /* After the producer has been closed, since it holds the receipts. NULL is allowed. */
 void guarantee_free(Guarantee *guarantee);
 
-Status guarantee_send_changelogs(Guarantee *guarantee, Error *err);
+/* Those of the request's that come before `end` and are not yet sent. */
+Status guarantee_send_changelogs(Guarantee *guarantee, size_t end, Error *err);
 
-/* True once all are delivered, when it sets their end offsets. Do not ask again after that. */
-bool guarantee_settle_changelogs(Guarantee *guarantee);
+/* Of those that are sent. */
+bool guarantee_changelogs_are_delivered(const Guarantee *guarantee);
+
+/* Once all are delivered. Sets their end offsets. */
+void guarantee_settle_changelogs(Guarantee *guarantee);
 
 /* Credits an RD_KAFKA_EVENT_DR. Refused records stay pending, so no commit can pass them. */
 Status guarantee_take_report(Guarantee *guarantee, rd_kafka_event_t *report, Error *err);
