@@ -165,6 +165,14 @@ Status topology_count_partitions(Topology *topology, Runtime *runtime, Error *er
     return STATUS_OK;
 }
 
+size_t topology_task_count(const Topology *topology)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < topology->stage_count; i++)
+        count += (size_t)topology->stages[i].task_count;
+    return count;
+}
+
 static Status prepare_changelog(const Stage *stage, const char *topic, Runtime *runtime,
                                 bool has_committed, Error *err)
 {

@@ -22,7 +22,7 @@ typedef struct Stage {
     const PlanNode *root;
     VECTOR(StageInput) inputs;
     VECTOR(const PlanNode *) store_nodes;
-    VECTOR(StoreOptions) stores; /* For each of `store_nodes`. */
+    VECTOR(StoreOptions) stores; /* For each of `store_nodes`: each before those that feed it. */
     const char *output_topic;    /* NULL if the root is neither a sink nor a repartition. */
     int32_t output_partitions;
     bool sends_marks;
@@ -48,6 +48,9 @@ Status topology_create_repartition_topics(Topology *topology, Runtime *runtime, 
 
 /* Asks the log for partition counts, and checks that each stage's inputs still agree. */
 Status topology_count_partitions(Topology *topology, Runtime *runtime, Error *err);
+
+/* On all servers together, as last counted. */
+size_t topology_task_count(const Topology *topology);
 
 /* After counting. A changelog that is missing is created, unless the query `has_committed`: then
  * its state is gone, and to carry on would be to give wrong answers. */

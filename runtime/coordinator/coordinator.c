@@ -112,6 +112,8 @@ static Status open_tasks(Coordinator *coordinator, const LogEvent *assigned, Err
     coordinator->last_checkpoint_ms = clock_monotonic_ms();
     coordinator->restore_priority_ends_ms = coordinator->last_checkpoint_ms + RESTORE_PRIORITY_MS;
     query->stores_verified = true;
+    coordinator->environment.is_shared =
+        coordinator->assignment.tasks.count < topology_task_count(&query->topology);
     courier_announce(&query->desk, &coordinator->assignment, &query->topology);
     return STATUS_OK;
 }

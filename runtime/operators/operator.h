@@ -24,6 +24,7 @@ typedef struct Seal {
     int64_t now_ms; /* Monotonic. */
     bool behind;    /* The task has a backlog. */
     bool flushing;  /* A FLUSH is waiting. */
+    bool is_shared; /* Other servers run some of the query's tasks. */
     /* Stream time as of the last commit. Expire state by this: at least once, a changelog can be a
      * commit ahead of the offsets, and a replay must not find open what the store has deleted. */
     int64_t committed_time_ms;

@@ -11,6 +11,8 @@ enum {
     SPARE_BYTES = LOG_RECORD_FRAMING_BYTES + 16,
     /* Long enough that a task with steady traffic is never taken for idle between two rows. */
     IDLE_AFTER_MS = 1000,
+    /* Another server can restart with no rebalance. Its tasks then wait to hear from this one. */
+    REPEAT_MARK_AFTER_MS = 3000,
 };
 
 typedef struct Repartition {
@@ -28,7 +30,7 @@ typedef struct Repartition {
     bool sends_marks;
     bool pushed_since_seal;
     int64_t last_busy_ms;
-    bool has_marked;
+    int64_t mark_due_ms; /* When one is sent even if it says nothing new. */
     Pace marked_pace;
     int64_t marked_time_ms;
 } Repartition;
@@ -178,12 +180,15 @@ static Status repartition_seal(Operator *op, Seal *seal, Error *err)
         seal->next_ms = idle_at_ms;
 
     int64_t time_ms = op->context->time.now_ms;
-    if (!repartition->has_marked || repartition->pushed_since_seal ||
+    if (seal->now_ms >= repartition->mark_due_ms || repartition->pushed_since_seal ||
         pace != repartition->marked_pace || time_ms != repartition->marked_time_ms) {
         for (int32_t partition = 0; partition < repartition->outbox->partition_count; partition++)
             pack_add_mark(open_pack(repartition, partition), pace, time_ms);
+        repartition->mark_due_ms =
+            seal->is_shared ? seal->now_ms + REPEAT_MARK_AFTER_MS : CLOCK_NEVER;
     }
-    repartition->has_marked = true;
+    if (repartition->mark_due_ms < seal->next_ms)
+        seal->next_ms = repartition->mark_due_ms;
     repartition->marked_pace = pace;
     repartition->marked_time_ms = time_ms;
     repartition->pushed_since_seal = false;

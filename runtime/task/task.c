@@ -176,6 +176,7 @@ static Status seal(Task *task, Error *err)
         .now_ms = clock_monotonic_ms(),
         .behind = merge_behind(&task->merge),
         .flushing = atomic_load(task->environment->waiting_flushes) > 0,
+        .is_shared = task->environment->is_shared,
         .committed_time_ms = task->sealed_time_ms,
         .next_ms = CLOCK_NEVER,
     };

@@ -30,6 +30,7 @@ typedef struct TaskEnvironment {
     LogSession *session;
     size_t buffer_bytes; /* For that session, and for one that restores. */
     bool verifies_stores;
+    bool is_shared; /* Other servers run some of the tasks. Read only while sealing. */
     Doorbell *coordinator;
     const atomic_int *waiting_flushes;
     const atomic_bool *paused;

@@ -150,3 +150,32 @@ def test_a_deleted_source_topic_is_named_and_its_successor_is_read_in_full(
         server.start()
     wait_for(lambda: server.post_sql("FLUSH;").status == 200, "the query to start again")
     assert server.pull_pairs("SELECT page, n FROM hits;") == {"old": 3, "new": 20}
+
+
+def test_a_killed_server_hears_again_of_the_idle_tasks_on_another(kafka_server, new_server, kcat):
+    """It comes back with no rebalance, so nothing tells the other server that it was away."""
+    first, second = kafka_server, second_server(new_server, kafka_server)
+    topic = first.declare("STREAM visits (page STRING)", partitions=2)
+    first.execute("""
+        CREATE TABLE hits AS SELECT page, COUNT(*) AS n FROM visits
+          WINDOW TUMBLING (SIZE 1 MILLISECONDS) GROUP BY page EMIT FINAL;
+    """)
+    second.start()
+    for server in (first, second):
+        wait_for(lambda s=server: "is running 2 tasks" in s.log(), "the tasks to be shared")
+
+    def await_closed_windows(prefix):
+        pages = [f"{prefix}{n}" for n in range(20)]
+
+        def all_closed():
+            kcat.produce(topic, [json.dumps({"page": page}) for page in pages], "-p", "0")
+            closed = {record.key[:-8].decode() for record in kcat.consume(first.topic("hits"))}
+            return closed >= set(pages)
+
+        wait_for(all_closed, "a window of every page to close")
+
+    await_closed_windows("before")
+    for name, server in (("first", first), ("second", second)):
+        server.kill()
+        server.start()
+        await_closed_windows(name)
