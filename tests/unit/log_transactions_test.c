@@ -1,4 +1,5 @@
 /* Exactly-once sessions on Kafka: what commits, what aborts, and who is fenced. */
+#include "storage/log/kafka/allowance.h"
 #include "tests/unit/log_fixture.h"
 
 enum {
@@ -10,10 +11,12 @@ static const char *input;
 static const char *output;
 static LogBatch changelog;
 static Log *server;
+static size_t session_bytes;
 
 static void open_server(void)
 {
     fixture_open_kafka();
+    session_bytes = BUFFER_BYTES;
     group = fixture_name("group");
     input = fixture_topic(1, NULL, 0);
     output = fixture_topic(1, &(LogSetting){"max.message.bytes", "500"}, 1);
@@ -37,7 +40,7 @@ static void close_server(void)
 static LogSession *join(int64_t expected_offset, const char *expected_metadata)
 {
     LogSessionOptions options = {
-        group, &input, 1, BUFFER_BYTES, doorbell_waker(&log_test.doorbell), .exactly_once = true};
+        group, &input, 1, session_bytes, doorbell_waker(&log_test.doorbell), .exactly_once = true};
     LogSession *session;
     MUST(log_session_open(server, &options, &session, &log_test.err));
     LogEvent assigned = fixture_await_event(session, LOG_EVENT_ASSIGNED);
@@ -148,14 +151,21 @@ START_TEST(a_refused_record_names_its_topic_and_takes_the_whole_transaction_with
     ck_assert_str_eq(settled_dump(changelog.topic), "");
 }
 
+/* Returns how many records of 1000 bytes that took. */
+static int congest(LogSession *session)
+{
+    int sent = 0;
+    for (; !log_session_congested(session); sent++)
+        send_one(session, "k", arena_format(&log_test.arena, "%01000d", 0));
+    return sent;
+}
+
 START_TEST(what_is_sent_during_a_commit_counts_towards_congestion)
 {
     output = fixture_topic(1, NULL, 0);
     LogSession *session = join(LOG_NO_OFFSET, NULL);
     begin_commit(session, 1);
-    int sent = 0;
-    for (; !log_session_congested(session); sent++)
-        send_one(session, "k", arena_format(&log_test.arena, "%01000d", 0));
+    int sent = congest(session);
     ck_assert_int_le(sent, BUFFER_BYTES / 1000);
     fixture_await_event(session, LOG_EVENT_COMMITTED);
     commit(session, 2);
@@ -163,6 +173,37 @@ START_TEST(what_is_sent_during_a_commit_counts_towards_congestion)
     log_session_close(session);
     await_written(sent + 1);
     ck_assert_int_eq(fixture_edge(output, 0, LOG_WRITTEN_END), sent + 1);
+}
+
+START_TEST(a_first_transaction_takes_little_however_large_the_buffer)
+{
+    session_bytes = (size_t)32 * BUFFER_BYTES;
+    output = fixture_topic(1, NULL, 0);
+    LogSession *session = join(LOG_NO_OFFSET, NULL);
+    ck_assert_int_le(congest(session), BUFFER_BYTES / 1000);
+    log_session_close(session);
+}
+
+START_TEST(the_allowance_follows_the_pace_of_commits)
+{
+    static const struct {
+        bool was_reached;
+        int64_t duration_ms;
+        size_t megabytes_after;
+    } commits[] = {
+        {false, 10, 1}, {true, 10, 2},   {true, 1500, 2}, {true, 10, 4},    {true, 10, 6},
+        {true, 10, 6},  {true, 3000, 3}, {true, 10, 6},   {false, 3000, 3},
+    };
+    Allowance allowance;
+    allowance_init(&allowance, 6 << 20, true);
+    for (size_t i = 0; i < COUNT_OF(commits); i++) {
+        allowance.was_reached = commits[i].was_reached;
+        allowance_follow_commit(&allowance, commits[i].duration_ms);
+        ck_assert_uint_eq(allowance.bytes, commits[i].megabytes_after << 20);
+    }
+    for (int i = 0; i < 3; i++)
+        allowance_follow_commit(&allowance, 3000);
+    ck_assert_uint_eq(allowance.bytes, 1 << 20);
 }
 
 Suite *test_suite(void)
@@ -173,6 +214,8 @@ Suite *test_suite(void)
     tcase_add_test(tests, a_successor_takes_over_at_once_and_fences_its_old_self);
     tcase_add_test(tests, a_refused_record_names_its_topic_and_takes_the_whole_transaction_with_it);
     tcase_add_test(tests, what_is_sent_during_a_commit_counts_towards_congestion);
+    tcase_add_test(tests, a_first_transaction_takes_little_however_large_the_buffer);
+    tcase_add_test(tests, the_allowance_follows_the_pace_of_commits);
     Suite *suite = suite_create("transactions on Kafka");
     suite_add_tcase(suite, tests);
     return suite;

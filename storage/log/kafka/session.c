@@ -8,6 +8,7 @@
 
 #include "base/check.h"
 #include "base/clock.h"
+#include "storage/log/kafka/allowance.h"
 #include "storage/log/kafka/guarantee.h"
 #include "storage/log/kafka/kafka.h"
 #include "storage/log/kafka/reader.h"
@@ -47,6 +48,8 @@ typedef struct KafkaSession {
 
     KafkaClient *producer;
     Guarantee *guarantee;
+    Allowance allowance;
+    int64_t commit_began_ms;
     atomic_bool turned_away; /* Someone was told of congestion, and waits to be woken. */
 } KafkaSession;
 
@@ -157,6 +160,7 @@ Status kafka_session_open(Log *base, const LogSessionOptions *options, LogSessio
     opened->log = (KafkaLog *)base;
     opened->buffer_bytes = options->buffer_bytes;
     opened->waker = options->waker;
+    allowance_init(&opened->allowance, options->buffer_bytes, options->exactly_once);
     if (options->group != NULL) {
         opened->group = memory_copy_text(options->group);
         if (join_group(opened, options, err) != STATUS_OK) {
@@ -345,7 +349,7 @@ static Status announce_assignment(KafkaSession *session, LogEvent *event, Error 
 
 static bool holds_too_much(const KafkaSession *session)
 {
-    return session->guarantee != NULL && session->guarantee->held_bytes > session->buffer_bytes;
+    return session->guarantee != NULL && session->guarantee->held_bytes > session->allowance.bytes;
 }
 
 Status kafka_poll(LogSession *base, LogEvent *event, Error *err)
@@ -360,10 +364,13 @@ Status kafka_poll(LogSession *base, LogEvent *event, Error *err)
 
     bool finished;
     TRY(session->guarantee->ops->advance(session->guarantee, &finished, err));
-    if (finished)
+    if (finished) {
+        allowance_follow_commit(&session->allowance,
+                                clock_monotonic_ms() - session->commit_began_ms);
         event->kind = LOG_EVENT_COMMITTED;
-    else if (session->membership == MEMBER_FETCHING_OFFSETS)
+    } else if (session->membership == MEMBER_FETCHING_OFFSETS) {
         return announce_assignment(session, event, err);
+    }
     return STATUS_OK;
 }
 
@@ -444,6 +451,7 @@ bool kafka_congested(LogSession *base)
     KafkaSession *session = (KafkaSession *)base;
     if (!holds_too_much(session))
         return false;
+    session->allowance.was_reached = true;
     /* Looking again catches a poll that cleared it before the flag was up. */
     session->turned_away = true;
     return holds_too_much(session);
@@ -454,6 +462,7 @@ Status kafka_begin_commit(LogSession *base, const LogCommit *commit, Error *err)
     (void)err;
     KafkaSession *session = (KafkaSession *)base;
     CHECK(session->group != NULL);
+    session->commit_began_ms = clock_monotonic_ms();
     session->guarantee->request = *commit;
     session->guarantee->ops->begin_commit(session->guarantee);
     waker_wake(session->waker);
