@@ -179,3 +179,18 @@ def test_a_killed_server_hears_again_of_the_idle_tasks_on_another(kafka_server, 
         server.kill()
         server.start()
         await_closed_windows(name)
+
+
+def test_partitions_added_under_a_running_query_are_noticed(kafka_server, java):
+    server = kafka_server
+    topic = server.declare("STREAM visits (page STRING KEY, ms INT)", partitions=2)
+    keyed_id = server.start_query(HITS)
+    server.execute("CREATE STREAM copies AS SELECT * FROM visits;")
+    server.flush()
+    java.call("add_partitions", topic=topic, partitions=5)
+    assert "has 5 partitions" in server.await_failure(keyed_id)
+
+    server.execute(f"TERMINATE {keyed_id};")
+    server.append(topic, ({"key": f"page{n}", "value": {"ms": n}} for n in range(100)))
+    server.flush()
+    assert len(server.read(server.topic("copies"))) == 100

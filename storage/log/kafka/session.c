@@ -78,6 +78,9 @@ static Status open_consumer(KafkaSession *session, size_t partition_count, Error
         {"fetch.max.bytes", "52428800"}, /* Left unset, it shrinks to one queue's limit. */
         {"fetch.wait.max.ms", partition_count > 1 ? "10" : "100"},
         {"fetch.error.backoff.ms", "100"},
+        /* Until added partitions are noticed, keys that have moved are counted in two places. */
+        {"topic.metadata.refresh.interval.ms", "5000"},
+        {"metadata.max.age.ms", "900000"}, /* Left unset, it shrinks with that. */
         {"group.id", session->group},
         {"group.instance.id", session->member_name},
     };
