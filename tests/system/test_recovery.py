@@ -391,9 +391,17 @@ def test_a_table_is_never_recovered_ahead_of_the_aggregate_that_it_feeds(kafka_s
     prefix = server.application_id(query_id) + "-aggregate"
     [changelog] = [topic for topic in server.topics() if topic.startswith(prefix)]
     java.call("set_topic", topic=changelog, name="max.message.bytes", value="50")
-    server.execute("INSERT INTO stock VALUES (1, 25);")
+    amounts = [10]
+
+    def update_is_refused():  # The broker takes a moment to apply the setting.
+        amounts.append(amounts[-1] + 1)
+        server.execute(f"INSERT INTO stock VALUES (1, {amounts[-1]});")
+        server.post_sql("FLUSH TIMEOUT 2 SECONDS;")
+        return f"query {query_id} failed" in server.log()
+
+    wait_for(update_is_refused, "the changelog to refuse an update")
     assert changelog in server.await_failure(query_id)
 
     java.call("set_topic", topic=changelog, name="max.message.bytes", value="1000000")
     wait_for(lambda: server.post_sql("FLUSH;").status == 200, "the query to start again")
-    assert server.pull_pairs("SELECT id, total FROM totals;") == {1: 25}
+    assert server.pull_pairs("SELECT id, total FROM totals;") == {1: amounts[-1]}
