@@ -36,9 +36,28 @@ static const char *reason_to_start_over(State *state, size_t store, int64_t star
     return NULL;
 }
 
+/* To rebuild from a changelog that was deleted and made again would be to forget everything. */
+static Status check_not_emptied(State *state, const Stage *stage, int32_t partition,
+                                const ChangelogEdges *edges, Error *err)
+{
+    for (size_t i = 0; i < stage->stores.count; i++) {
+        if (edges->ends[i][partition].offset > 0 || state_changelog_offset(state, i) == 0)
+            continue;
+        error_fill(err, ERROR_NOT_FOUND, (Span){0},
+                   "the query's state is lost: partition %" PRId32
+                   " of topic %s is new, but the store was built from it",
+                   partition, stage->stores.items[i].changelog_topic);
+        return error_hint(err, "Drop the query and create it again, to recompute it. If the log "
+                               "comes from a backup, delete the folder 'state' in the data "
+                               "directory instead.");
+    }
+    return STATUS_OK;
+}
+
 Status restore_plan(Restore *restore, State *state, const Stage *stage, int32_t partition,
                     const ChangelogEdges *edges, Error *err)
 {
+    TRY(check_not_emptied(state, stage, partition, edges, err));
     for (size_t i = 0; i < stage->stores.count; i++) {
         const char *reason = reason_to_start_over(state, i, edges->starts[i][partition].offset,
                                                   edges->ends[i][partition].offset);

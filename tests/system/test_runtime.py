@@ -82,6 +82,11 @@ def test_a_query_whose_changelog_is_gone_fails_rather_than_miscounts(kafka_serve
     server.start()
     assert "state is lost" in server.await_failure(query_id)
 
+    server.stop()
+    java.call("create_topic", topic=changelog, partitions=6)
+    server.start()
+    assert f"of topic {changelog} is new" in server.await_failure(query_id)
+
 
 def test_added_partitions_stop_only_the_queries_whose_state_they_would_break(kafka_server, java):
     server = kafka_server
