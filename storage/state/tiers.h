@@ -65,8 +65,8 @@ struct State {
     /* The task's. */
     MDB_txn *snapshot;
     size_t snapshot_id;
-    size_t working_bytes;  /* Tier 1, as last reported to the budget. */
-    size_t turn_bytes;     /* What this turn has loaded or changed. */
+    size_t working_bytes; /* Tier 1, as last reported to the budget. */
+    size_t turn_bytes;    /* What this turn has loaded or changed. */
     bool turn_has_replayed;
     size_t changed_bytes;  /* Since the last seal. */
     size_t unsealed_bytes; /* That, as last reported to the budget. */

@@ -21,8 +21,8 @@ typedef struct ProtoBindings {
     const char *unbound_name; /* Of a value that no field goes with, or NULL. */
 } ProtoBindings;
 
-/* By name: the same one, or else the only one in another case. A oneof's fields go with the fields of
- * a STRUCT named as infer.h does it, or else with values of their own. */
+/* By name: the same one, or else the only one in another case. A oneof's fields go with the fields
+ * of a STRUCT named as infer.h does it, or else with values of their own. */
 Status proto_bind_struct(const ProtoMessage *message, const Type *type, Arena *arena,
                          ProtoBindings *bindings, Error *err);
 
