@@ -402,8 +402,8 @@ static Status submit_in_turn(CommandLog *commands, const Command *command, int64
         error_fill_context(err, "the statement's outcome is unknown");
         error_fill_hint(err, "It may yet take effect. Check before sending it again.");
     } else {
-        /* The fault is not the statement's, whatever the log calls it. */
-        err->kind = ERROR_INTERNAL;
+        /* Only its size can be the statement's fault, whatever the log calls the rest. */
+        err->kind = err->kind == ERROR_RECORD ? ERROR_STATEMENT : ERROR_INTERNAL;
         error_fill_context(err, "cannot record the statement");
     }
     commands->submission.active = false;

@@ -124,7 +124,7 @@ def test_types_and_variables_cannot_multiply_without_end(numbers):
 def test_a_statement_too_large_for_the_command_topic_is_refused(kafka_server):
     kafka_server.declare("STREAM notes (note STRING)")
     sql = f"CREATE STREAM s AS SELECT * FROM notes WHERE note = '{'x' * MIB}';"
-    assert "command_topic': a record or a batch is too large" in kafka_server.post_sql(sql).text
+    assert "command_topic': a record or a batch is too large" in kafka_server.refusal(sql)
     assert kafka_server.start_query("CREATE STREAM s AS SELECT * FROM notes;")
 
 
