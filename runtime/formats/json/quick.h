@@ -105,11 +105,13 @@ JSON_QUICK const char *json_quick_double(const char *at, const char *end, Value 
         return NULL;
     const char *fraction = point + (*point == '.');
     const char *stop = *point == '.' ? json_quick_digits(fraction, end, &digits) : point;
-    if (stop == end || stop[-1] == '.' || !json_quick_ends_number(*stop) ||
-        (point - start) + (stop - fraction) > JSON_QUICK_DOUBLE_DIGITS)
+    if (stop == end || stop[-1] == '.' || !json_quick_ends_number(*stop))
+        return NULL;
+    ptrdiff_t scale = stop - fraction;
+    if (scale > JSON_QUICK_DOUBLE_DIGITS || point - start > JSON_QUICK_DOUBLE_DIGITS - scale)
         return NULL;
     /* Both are exact, so the quotient is rounded once. */
-    double number = (double)(int64_t)digits / (double)json_quick_power_of_ten(stop - fraction);
+    double number = (double)(int64_t)digits / (double)json_quick_power_of_ten(scale);
     *value = value_double(negative ? -number : number);
     return stop;
 }
