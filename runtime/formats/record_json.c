@@ -224,7 +224,7 @@ Status record_json_print(Buffer *out, const Source *source, SchemaCache *schemas
                          Error *err)
 {
     Bytes key = record->key;
-    Window window;
+    Window window = {0};
     bool is_windowed = source != NULL && source->window_kind != WINDOW_NONE;
     bool has_window = is_windowed && window_key_split(source, &key, &window);
     buffer_append_text(out, "\"key\":");
