@@ -135,26 +135,27 @@ static bool read_delimiter(const AstExpr *value, Property *property)
     return property->number != 0;
 }
 
-static bool read_window_kind(const AstExpr *value, Property *property)
+/* `names` goes by an enum whose first member is the default, and cannot be asked for. */
+static bool read_choice(const AstExpr *value, const char *const *names, size_t count,
+                        Property *property)
 {
     if (value->kind != AST_STRING)
         return false;
-    for (size_t kind = WINDOW_TUMBLING; kind < COUNT_OF(window_kind_names); kind++) {
-        if (strcasecmp(value->text, window_kind_names[kind]) == 0)
-            property->number = (int64_t)kind;
+    for (size_t choice = 1; choice < count; choice++) {
+        if (strcasecmp(value->text, names[choice]) == 0)
+            property->number = (int64_t)choice;
     }
-    return property->number != WINDOW_NONE;
+    return property->number != 0;
+}
+
+static bool read_window_kind(const AstExpr *value, Property *property)
+{
+    return read_choice(value, window_kind_names, COUNT_OF(window_kind_names), property);
 }
 
 static bool read_nullable(const AstExpr *value, Property *property)
 {
-    if (value->kind != AST_STRING)
-        return false;
-    for (size_t kind = NULLABLE_OPTIONAL; kind < COUNT_OF(nullable_names); kind++) {
-        if (strcasecmp(value->text, nullable_names[kind]) == 0)
-            property->number = (int64_t)kind;
-    }
-    return property->number != NULLABLE_AS_DEFAULT;
+    return read_choice(value, nullable_names, COUNT_OF(nullable_names), property);
 }
 
 static bool read_duration(const AstExpr *value, Property *property)
