@@ -78,6 +78,8 @@ static bool may_proceed(Task *task)
 /* A replay needs the guard, which goes up at a seal, and an offset to commit its marks with. */
 static bool can_replay(const Task *task)
 {
+    if (!replayer_has_letters(&task->replayer))
+        return false;
     bool has_offset = false;
     for (size_t i = 0; i < task->merge.input_count; i++)
         has_offset |= input_resume_offset(&task->merge.inputs[i]) != LOG_NO_OFFSET;
@@ -86,7 +88,7 @@ static bool can_replay(const Task *task)
 
 static Status take_steps(Task *task, size_t *steps, Error *err)
 {
-    if (replayer_has_letters(&task->replayer) && can_replay(task))
+    if (can_replay(task))
         return replayer_run(&task->replayer, STEPS_PER_RUN, steps, err);
     if (atomic_load(task->environment->paused))
         return STATUS_OK;
@@ -112,8 +114,7 @@ static Status process(Task *task, bool *more, Error *err)
         total_steps += steps;
     }
     TRY(send_output(task, false, err));
-    *more = *more || (replayer_has_letters(&task->replayer) && can_replay(task) &&
-                      !hold_is_on(&task->hold) && !output_is_congested(task));
+    *more = *more || (can_replay(task) && !hold_is_on(&task->hold) && !output_is_congested(task));
 
     if (total_steps > 0)
         hold_note_progress(&task->hold);
