@@ -24,8 +24,8 @@ static bool ast_type_equal(const AstType *a, const AstType *b)
 static bool node_equal(const AstExpr *a, const AstExpr *b)
 {
     return a->kind == b->kind && a->integer == b->integer && a->negated == b->negated &&
-           a->has_else == b->has_else && a->star == b->star && text_equal(a->text, b->text) &&
-           text_equal(a->qualifier.text, b->qualifier.text) &&
+           a->has_else == b->has_else && a->star == b->star && a->distinct == b->distinct &&
+           text_equal(a->text, b->text) && text_equal(a->qualifier.text, b->qualifier.text) &&
            text_equal(a->name.text, b->name.text) && ast_type_equal(a->type, b->type);
 }
 

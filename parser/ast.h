@@ -19,6 +19,7 @@ enum {
     AST_MAX_DEPTH = 2000,
     /* Once a chain of AND or of OR is this deep, its top node takes each further operand. */
     AST_MAX_CHAIN_DEPTH = 100,
+    AST_MAX_NESTING = 32, /* Of subqueries and of calls in FROM. */
 };
 
 typedef struct AstName {
@@ -97,7 +98,7 @@ typedef enum AstExprKind {
     AST_SEARCHED_CASE, /* when, then, when, then, ... and the ELSE result if `has_else` */
     AST_SIMPLE_CASE,   /* The subject, and then as AST_SEARCHED_CASE. */
     AST_CAST,          /* CAST(a AS `type`) */
-    AST_CALL,          /* `name`(a, ...); with `star` and no operands for `name`(*) */
+    AST_CALL,          /* `name`([`distinct`] a, ...); with `star` and no operands for `name`(*) */
     AST_SUBSCRIPT,     /* a[b] */
     AST_FIELD,         /* a->`name` */
     AST_ARRAY,         /* ARRAY[a, ...]; may be empty, as may the next two. */
@@ -121,6 +122,7 @@ struct AstExpr {
     bool negated;
     bool has_else;
     bool star;
+    bool distinct;
 };
 
 /* Queries */
@@ -148,10 +150,24 @@ typedef struct AstSelectItem {
 
 typedef VECTOR(AstSelectItem) AstSelectItemList;
 
-typedef struct AstRelation {
+typedef struct AstSelect AstSelect;
+typedef struct AstRelation AstRelation;
+
+typedef enum AstRelationKind {
+    AST_RELATION_NAME,     /* `name`: a stream, a table, or a query that WITH has named. */
+    AST_RELATION_SUBQUERY, /* (`select`) */
+    AST_RELATION_CALL,     /* `name`(`input`, `arguments`): CHANGES, or a plug-in's processor. */
+} AstRelationKind;
+
+struct AstRelation {
+    AstRelationKind kind;
+    Span span; /* Without the alias. */
     AstName name;
     AstName alias;
-} AstRelation;
+    const AstSelect *select;
+    const AstRelation *input; /* It has no alias. */
+    AstExprList arguments;
+};
 
 typedef enum AstJoinKind {
     AST_JOIN_INNER,
@@ -184,6 +200,7 @@ typedef enum AstWindowKind {
     AST_WINDOW_TUMBLING,
     AST_WINDOW_HOPPING,
     AST_WINDOW_SESSION,
+    AST_WINDOW_SLIDING,
 } AstWindowKind;
 
 typedef struct AstWindow {
@@ -193,6 +210,7 @@ typedef struct AstWindow {
     AstDuration advance; /* HOPPING */
     AstDuration retention;
     AstDuration grace;
+    AstDuration idle_timeout;
 } AstWindow;
 
 typedef enum AstEmit {
@@ -207,20 +225,54 @@ typedef struct AstLimit {
     Span span;
 } AstLimit;
 
-typedef struct AstSelect {
+typedef enum AstNulls {
+    AST_NULLS_DEFAULT,
+    AST_NULLS_FIRST,
+    AST_NULLS_LAST,
+} AstNulls;
+
+/* One entry of ORDER BY. */
+typedef struct AstOrder {
+    const AstExpr *expr;
+    bool descending;
+    AstNulls nulls;
+} AstOrder;
+
+typedef VECTOR(AstOrder) AstOrderList;
+
+/* `name` AS (`select`), after WITH. The parser does not look for repeats. */
+typedef struct AstNamedSelect {
+    AstName name;
+    const AstSelect *select;
+} AstNamedSelect;
+
+typedef VECTOR(AstNamedSelect) AstNamedSelectList;
+typedef VECTOR(const AstSelect *) AstSelectList;
+
+/* A query, which is also the first of its branches if it has a UNION ALL. */
+struct AstSelect {
     Span span;
+
+    /* Of this branch. */
+    AstExprList distinct_on;
     AstSelectItemList items;
     AstRelation from;
-    AstJoinList joins; /* Each joins all that comes before it. */
+    AstJoinList joins;           /* Each joins all that comes before it. */
+    AstDuration distinct_within; /* The parser takes it without DISTINCT ON, and the reverse. */
     AstWindow window;
     const AstExpr *where;
     AstExprList group_by;
     AstExprList partition_by;
     const AstExpr *having;
+
+    /* Of the whole query, so they are zeroed in the further branches. */
+    AstNamedSelectList with;
+    AstSelectList union_all; /* The further branches. */
+    AstOrderList order_by;
     AstEmit emit;
     Span emit_span;
     AstLimit limit;
-} AstSelect;
+};
 
 /* Statements */
 
@@ -266,26 +318,32 @@ typedef enum AstSourceKind {
 
 /* Each kind lists the members of AstStatement that it uses. */
 typedef enum AstStatementKind {
-    /* source_kind, or_replace, read_only, if_not_exists, name, columns, properties */
+    /* source_kind, or_replace, read_only, global, if_not_exists, name, columns, properties */
     AST_CREATE_SOURCE,
     AST_CREATE_AS_SELECT, /* source_kind, or_replace, if_not_exists, name, properties, select */
     AST_CREATE_TYPE,      /* if_not_exists, name, type */
     AST_CREATE_TOPIC,     /* if_not_exists, name (in the case written), properties */
-    AST_ALTER_SOURCE,     /* source_kind, name, columns (those to add) */
-    AST_SELECT,           /* select */
-    AST_PRINT,            /* name (in the case written), from_beginning, interval, limit */
-    AST_INSERT_VALUES,    /* name, column_names (may be empty), rows */
-    AST_INSERT_SELECT,    /* name, properties, select */
-    AST_DROP_TYPE,        /* if_exists, name */
-    AST_DROP_SOURCE,      /* source_kind, if_exists, name, delete_topic */
-    AST_TERMINATE,        /* name: the query's id, or left out for ALL */
-    AST_PAUSE,            /* name: the same */
-    AST_RESUME,           /* name: the same */
-    AST_DEFINE,           /* name (in the case written), value */
-    AST_UNDEFINE,         /* name (in the case written) */
-    AST_FLUSH,            /* timeout */
-    AST_SET,              /* name (in the case written), value */
-    AST_UNSET,            /* name (in the case written) */
+    /* or_replace, if_not_exists, name, columns (the parameters), type (the result's), expr */
+    AST_CREATE_FUNCTION,
+    AST_ALTER_TOPIC,   /* name (in the case written), properties */
+    AST_ALTER_SOURCE,  /* source_kind, name, columns (those to add) */
+    AST_SELECT,        /* select */
+    AST_PRINT,         /* name (in the case written), from_beginning, interval, limit */
+    AST_INSERT_VALUES, /* name, column_names (may be empty), rows */
+    AST_INSERT_SELECT, /* name, properties, select */
+    AST_DELETE,        /* name, expr (the WHERE, which may be left out) */
+    AST_DROP_TOPIC,    /* if_exists, name (in the case written), cascade */
+    AST_DROP_FUNCTION, /* if_exists, name */
+    AST_DROP_TYPE,     /* if_exists, name */
+    AST_DROP_SOURCE,   /* source_kind, if_exists, name, delete_topic */
+    AST_TERMINATE,     /* name: the query's id, or left out for ALL */
+    AST_PAUSE,         /* name: the same */
+    AST_RESUME,        /* name: the same */
+    AST_DEFINE,        /* name (in the case written), value */
+    AST_UNDEFINE,      /* name (in the case written) */
+    AST_FLUSH,         /* timeout */
+    AST_SET,           /* name (in the case written), value */
+    AST_UNSET,         /* name (in the case written) */
 
     AST_SHOW_SOURCES, /* source_kind, extended */
     AST_SHOW_QUERIES, /* extended */
@@ -294,10 +352,13 @@ typedef enum AstStatementKind {
     AST_SHOW_PROPERTIES,
     AST_SHOW_TYPES,
     AST_SHOW_VARIABLES,
+    AST_SHOW_CONSUMER_GROUPS,
+    AST_SHOW_LAG,            /* name: the query's id, or left out for all */
     AST_SHOW_DEAD_LETTERS,   /* name, limit */
     AST_REPLAY_DEAD_LETTERS, /* name; value is the topic after FROM, or NULL */
     AST_DESCRIBE_SOURCE,     /* name, extended */
     AST_DESCRIBE_SOURCES,    /* source_kind, extended */
+    AST_DESCRIBE_TOPIC,      /* name (in the case written) */
     AST_DESCRIBE_FUNCTION,   /* name */
     AST_EXPLAIN_QUERY,       /* name: the query's id */
     AST_EXPLAIN_STATEMENT,   /* explained: a statement that has a `select` */
@@ -325,6 +386,7 @@ struct AstStatement {
     AstRowList rows;
     const AstStatement *explained;
     const AstType *type;
+    const AstExpr *expr;
     const char *value;
     AstLimit limit;
     AstDuration timeout;
@@ -334,6 +396,8 @@ struct AstStatement {
     bool from_beginning;
     bool or_replace;
     bool read_only; /* CREATE SOURCE */
+    bool global;    /* CREATE GLOBAL TABLE */
+    bool cascade;
     bool if_not_exists;
     bool if_exists;
     bool delete_topic;

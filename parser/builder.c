@@ -184,13 +184,12 @@ AstDuration build_duration(Builder *builder, Token integer, Token unit)
     return duration;
 }
 
-void build_window_option(Builder *builder, AstDuration *option, Token keyword, AstDuration value)
+void build_window_option(Builder *builder, AstDuration *option, Token keyword, const char *name,
+                         AstDuration value)
 {
     if (option->present)
         fail(builder, keyword.span,
-             arena_format(builder->arena, "the window has more than one %s",
-                          keyword.kind == TOKEN_GRACE ? "GRACE PERIOD" : "RETENTION"),
-             NULL);
+             arena_format(builder->arena, "the window has more than one %s", name), NULL);
     *option = value;
 }
 
@@ -411,6 +410,23 @@ AstSelectItem *build_item(Builder *builder, AstItemKind kind, Span first, const 
     return item;
 }
 
+void build_nest(Builder *builder)
+{
+    if (++builder->nesting > AST_MAX_NESTING)
+        fail(builder, builder->last_read,
+             arena_format(builder->arena, "subqueries are nested more than %d levels deep",
+                          AST_MAX_NESTING),
+             "Give an inner query a name with CREATE ... AS SELECT.");
+}
+
+AstRelation *build_relation(Builder *builder, Span first, AstRelation parts)
+{
+    AstRelation *relation = ARENA_NEW(builder->arena, AstRelation);
+    *relation = parts;
+    relation->span = parts.select != NULL ? parts.select->span : build_span(builder, first);
+    return relation;
+}
+
 AstJoin *build_join(Builder *builder, AstJoinKind kind, Token first)
 {
     AstJoin *join = ARENA_NEW(builder->arena, AstJoin);
@@ -439,14 +455,16 @@ AstWindow *build_window(Builder *builder, AstWindowKind kind, AstDuration size)
 
 /* Statements */
 
-void build_extent(Builder *builder, Token first, Token semicolon)
+void build_extent(Builder *builder, Span first, Token semicolon)
 {
-    first.span.length = semicolon.span.offset + semicolon.span.length - first.span.offset;
-    builder->statement->span = first.span;
-    builder->statement->text = token_text(builder, first);
+    uint32_t lead = semicolon.span.offset - first.offset;
+    Token whole = {.span = first, .start = semicolon.start - lead};
+    whole.span.length = lead + semicolon.span.length;
+    builder->statement->span = whole.span;
+    builder->statement->text = token_text(builder, whole);
 }
 
-void build_explain(Builder *builder, Token first, Token semicolon)
+void build_explain(Builder *builder, Span first, Token semicolon)
 {
     build_extent(builder, first, semicolon);
     AstStatement *explain = ARENA_NEW(builder->arena, AstStatement);

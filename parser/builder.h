@@ -13,6 +13,7 @@ typedef struct Builder {
     Span last_read;           /* Whenever a rule is reduced, this is its last token. */
     bool refused;             /* The tokens break the grammar; diagnose.h says how. */
     size_t written_out_bytes; /* Roughly, of the custom types so far. */
+    int nesting;              /* How many subqueries and calls in FROM are open. */
     Status status;
     Error *err;
 } Builder;
@@ -31,8 +32,9 @@ int64_t build_count(Builder *builder, Token integer);
 int64_t build_interval(Builder *builder, Token integer);
 int32_t build_schema_id(Builder *builder, Token integer);
 AstDuration build_duration(Builder *builder, Token integer, Token unit);
-/* Sets a window's RETENTION or GRACE PERIOD, which may be given once. */
-void build_window_option(Builder *builder, AstDuration *option, Token keyword, AstDuration value);
+/* Sets a window's option, such as its RETENTION, which may be given once. */
+void build_window_option(Builder *builder, AstDuration *option, Token keyword, const char *name,
+                         AstDuration value);
 
 /* A built-in type with no parameters, or a custom type. */
 AstType *build_simple_type(Builder *builder, Token word);
@@ -62,14 +64,17 @@ AstExpr *build_lambda(Builder *builder, Span first, const AstName *parameters, s
                       const AstExpr *body);
 
 AstSelectItem *build_item(Builder *builder, AstItemKind kind, Span first, const AstExpr *expr);
+/* Opens a subquery, or a call in FROM. */
+void build_nest(Builder *builder);
+AstRelation *build_relation(Builder *builder, Span first, AstRelation parts);
 AstJoin *build_join(Builder *builder, AstJoinKind kind, Token first);
 AstWithin *build_within(Builder *builder, Token keyword, AstDuration before, AstDuration after,
                         AstDuration grace);
 AstWindow *build_window(Builder *builder, AstWindowKind kind, AstDuration size);
 
 /* Wraps the statement so far, which starts at `first`, in an EXPLAIN. */
-void build_explain(Builder *builder, Token first, Token semicolon);
+void build_explain(Builder *builder, Span first, Token semicolon);
 /* Gives the statement its span and its text. */
-void build_extent(Builder *builder, Token first, Token semicolon);
+void build_extent(Builder *builder, Span first, Token semicolon);
 
 void build_too_deep(Builder *builder, Span span);

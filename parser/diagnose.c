@@ -20,14 +20,14 @@ typedef struct Place {
 /* Kinds of token that are named as one when all of them would do. Each list ends with 0. */
 typedef struct Family {
     const char *name;
-    int kinds[20];
+    int kinds[24];
 } Family;
 
 static const Family families[] = {
-    {"a statement",
-     {TOKEN_ALTER, TOKEN_ASSERT, TOKEN_CREATE, TOKEN_DESCRIBE, TOKEN_DROP, TOKEN_EXPLAIN,
-      TOKEN_FLUSH, TOKEN_INSERT, TOKEN_LIST, TOKEN_SELECT, TOKEN_SET, TOKEN_SHOW, TOKEN_TERMINATE,
-      TOKEN_UNSET, TOKEN_DEFINE, TOKEN_UNDEFINE, TOKEN_PAUSE, TOKEN_RESUME}},
+    {"a statement", {TOKEN_ALTER,    TOKEN_ASSERT, TOKEN_CREATE,    TOKEN_DESCRIBE, TOKEN_DROP,
+                     TOKEN_EXPLAIN,  TOKEN_FLUSH,  TOKEN_INSERT,    TOKEN_LIST,     TOKEN_SELECT,
+                     TOKEN_SET,      TOKEN_SHOW,   TOKEN_TERMINATE, TOKEN_UNSET,    TOKEN_DEFINE,
+                     TOKEN_UNDEFINE, TOKEN_PAUSE,  TOKEN_RESUME,    TOKEN_DELETE,   TOKEN_WITH}},
     {"an expression",
      {TOKEN_WORD, TOKEN_QUOTED, TOKEN_STRING, TOKEN_INTEGER, TOKEN_DECIMAL, TOKEN_DOUBLE,
       TOKEN_NULL, TOKEN_TRUE, TOKEN_FALSE, TOKEN_PLUS, TOKEN_MINUS, TOKEN_OPEN, TOKEN_CASE,
@@ -75,7 +75,7 @@ static const int keywords_as_names[] = {TOKEN_IF, TOKEN_ARRAY, TOKEN_MAP, TOKEN_
 
 static const int clause_starts[] = {
     TOKEN_JOIN,   TOKEN_WINDOW, TOKEN_WHERE, TOKEN_GROUP, TOKEN_PARTITION,
-    TOKEN_HAVING, TOKEN_EMIT,   TOKEN_LIMIT, 0,
+    TOKEN_HAVING, TOKEN_ORDER,  TOKEN_EMIT,  TOKEN_LIMIT, 0,
 };
 
 static bool is_among(int kind, const int *kinds)
@@ -297,7 +297,7 @@ static const char *find_remedy(const Place *place, Arena *arena)
         return "Compare with a single =.";
     if (is_among(token.kind, clause_starts) && takes(place, TOKEN_SEMICOLON))
         return "The clauses of a SELECT go in this order: FROM, JOIN, WINDOW, WHERE, GROUP BY, "
-               "PARTITION BY, HAVING, EMIT, LIMIT.";
+               "PARTITION BY, HAVING, ORDER BY, EMIT, LIMIT.";
     if (token.kind != TOKEN_END_OF_TEXT && is_repaired_by(place, TOKEN_COMMA, place->index))
         return "Is a comma missing before it?";
     return "";

@@ -3,6 +3,7 @@
 // To add a keyword, use it here, add it to %fallback unless it must be reserved, and list it in
 // lexer.c. A keyword that falls back is taken for a name, without a conflict being reported,
 // wherever a rule may end and a name may also follow.
+// ORDER, UNION and SLIDING are keywords only before BY, ALL and "(", which parser.c sees to.
 // Type names and time units are plain words, which builder.c looks up.
 
 %name grammar
@@ -37,11 +38,12 @@ void grammarFree(void *engine, void (*release)(void *));
 
 // Keywords that are names wherever they mean nothing else.
 %fallback WORD
-    ADD ADVANCE ALL ALTER ARRAY ASSERT BEGINNING CHANGES COLUMN DEAD DEFINE DELETE ESCAPE EXISTS
-    EXPLAIN EXTENDED FINAL FLUSH FOR FUNCTION FUNCTIONS GRACE HEADER HEADERS HOPPING ID IF INTERVAL
-    KEY LETTERS LIST MAP PAUSE PERIOD PRIMARY PRINT PROPERTIES QUERIES QUERY REPLACE REPLAY RESUME
-    RETENTION SAMPLE SCHEMA SESSION SET SHOW SIZE SOURCE STREAM STREAMS STRUCT SUBJECT TABLE TABLES
-    TERMINATE TIMEOUT TOPIC TOPICS TUMBLING TYPE TYPES UNDEFINE UNSET VARIABLES.
+    ADD ADVANCE ALL ALTER ARRAY ASC ASSERT BEGINNING CASCADE CHANGES COLUMN CONSUMER DEAD DEFINE
+    DELETE DESC ESCAPE EXISTS EXPLAIN EXTENDED FINAL FIRST FLUSH FOR FUNCTION FUNCTIONS GLOBAL GRACE
+    GROUPS HEADER HEADERS HOPPING ID IDLE IF INTERVAL KEY LAG LAST LETTERS LIST MAP NULLS PAUSE
+    PERIOD PRIMARY PRINT PROPERTIES QUERIES QUERY REPLACE REPLAY RESUME RETENTION RETURNS SAMPLE
+    SCHEMA SESSION SET SHOW SIZE SLIDING SOURCE STREAM STREAMS STRUCT SUBJECT TABLE TABLES TERMINATE
+    TIMEOUT TOPIC TOPICS TUMBLING TYPE TYPES UNDEFINE UNSET VARIABLES.
 
 // Loosest first. The last two lines make ARRAY[, MAP( and STRUCT( constructors, not names.
 %left OR.
@@ -81,23 +83,28 @@ duration(A) ::= INTEGER(N) WORD(U). { A = build_duration(b, N, U); }
 
 statement ::= explainable.
 
-// Its value is its first token.
-explainable(A) ::= SELECT(K) select_body(S). {
-    A = K;
-    S->span = build_span(b, K.span);
+// Its value is where it starts.
+%type explainable {Span}
+explainable(A) ::= select(S). {
+    A = S->span;
     STATEMENT->kind = AST_SELECT;
     STATEMENT->select = S;
 }
 explainable(A) ::= CREATE(K) or_replace source_kind new_subject with AS select(S). {
-    A = K;
+    A = K.span;
     STATEMENT->kind = AST_CREATE_AS_SELECT;
     STATEMENT->select = S;
 }
-explainable(A) ::= INSERT(K) INTO subject with select(S). {
-    A = K;
+explainable(A) ::= INSERT(K) INTO subject inserted_select(S). {
+    A = K.span;
     STATEMENT->kind = AST_INSERT_SELECT;
     STATEMENT->select = S;
 }
+
+// A query may start with WITH too, so the properties cannot be an empty rule here.
+%type inserted_select {AstSelect *}
+inserted_select(A) ::= select(A).
+inserted_select(A) ::= WITH OPEN properties CLOSE select(S). { A = S; }
 
 statement ::= CREATE or_replace source_kind new_subject definition. {
     STATEMENT->kind = AST_CREATE_SOURCE;
@@ -106,8 +113,12 @@ statement ::= CREATE or_replace SOURCE source_kind new_subject definition. {
     STATEMENT->kind = AST_CREATE_SOURCE;
     STATEMENT->read_only = true;
 }
+statement ::= CREATE or_replace GLOBAL TABLE new_subject definition. {
+    STATEMENT->kind = AST_CREATE_SOURCE;
+    STATEMENT->source_kind = AST_TABLE;
+    STATEMENT->global = true;
+}
 statement ::= CREATE TYPE new_subject AS type(T).        { build_create_type(b, T); }
-statement ::= CREATE TOPIC new_topic with.               { STATEMENT->kind = AST_CREATE_TOPIC; }
 statement ::= ALTER source_kind subject additions.       { STATEMENT->kind = AST_ALTER_SOURCE; }
 statement ::= DROP source_kind old_subject delete_topic. { STATEMENT->kind = AST_DROP_SOURCE; }
 statement ::= DROP TYPE old_subject.                     { STATEMENT->kind = AST_DROP_TYPE; }
@@ -120,12 +131,11 @@ source_kind ::= TABLE.  { STATEMENT->source_kind = AST_TABLE; }
 
 new_subject ::= subject.
 new_subject ::= if_not_exists subject.
-new_topic ::= string_subject.
-new_topic ::= if_not_exists string_subject.
 if_not_exists ::= IF NOT EXISTS. { STATEMENT->if_not_exists = true; }
 
 old_subject ::= subject.
-old_subject ::= IF EXISTS subject. { STATEMENT->if_exists = true; }
+old_subject ::= if_exists subject.
+if_exists ::= IF EXISTS. { STATEMENT->if_exists = true; }
 
 delete_topic ::= .
 delete_topic ::= DELETE TOPIC. { STATEMENT->delete_topic = true; }
@@ -168,8 +178,54 @@ property ::= STRING(T) EQUAL constant(V). {
     PUSH(STATEMENT->properties, property);
 }
 
-// INSERT
+// Topics
 
+statement ::= CREATE TOPIC new_topic with.       { STATEMENT->kind = AST_CREATE_TOPIC; }
+statement ::= DROP TOPIC old_topic cascade.      { STATEMENT->kind = AST_DROP_TOPIC; }
+statement ::= DESCRIBE TOPIC string_subject.     { STATEMENT->kind = AST_DESCRIBE_TOPIC; }
+statement ::= show CONSUMER GROUPS.              { STATEMENT->kind = AST_SHOW_CONSUMER_GROUPS; }
+statement ::= show LAG.                          { STATEMENT->kind = AST_SHOW_LAG; }
+statement ::= show LAG FOR subject.              { STATEMENT->kind = AST_SHOW_LAG; }
+statement ::= ALTER TOPIC string_subject SET OPEN properties CLOSE. {
+    STATEMENT->kind = AST_ALTER_TOPIC;
+}
+// A stream or a table may be called TOPIC.
+statement ::= DESCRIBE TOPIC(T) extended. {
+    STATEMENT->kind = AST_DESCRIBE_SOURCE;
+    STATEMENT->name = build_name(b, T);
+}
+
+new_topic ::= string_subject.
+new_topic ::= if_not_exists string_subject.
+old_topic ::= string_subject.
+old_topic ::= if_exists string_subject.
+
+cascade ::= .
+cascade ::= CASCADE. { STATEMENT->cascade = true; }
+
+// Functions
+
+statement ::= CREATE or_replace FUNCTION new_subject signature RETURNS type(T) AS expr(E). {
+    STATEMENT->kind = AST_CREATE_FUNCTION;
+    STATEMENT->type = T;
+    STATEMENT->expr = E;
+}
+statement ::= DROP FUNCTION old_subject. { STATEMENT->kind = AST_DROP_FUNCTION; }
+
+signature ::= OPEN CLOSE.
+signature ::= OPEN typed_parameters CLOSE.
+typed_parameters ::= typed_parameter.
+typed_parameters ::= typed_parameters COMMA typed_parameter.
+typed_parameter ::= name(N) type(T). {
+    PUSH(STATEMENT->columns, (AstColumn){.span = build_span(b, N.span), .name = N, .type = T});
+}
+
+// INSERT and DELETE
+
+statement ::= DELETE FROM subject where(E). {
+    STATEMENT->kind = AST_DELETE;
+    STATEMENT->expr = E;
+}
 statement ::= INSERT INTO subject column_names VALUES rows. { STATEMENT->kind = AST_INSERT_VALUES; }
 
 column_names ::= .
@@ -295,22 +351,58 @@ expected_rows ::= VALUES rows.
 // SELECT
 
 %type select {AstSelect *}
-select(A) ::= SELECT(K) select_body(S). {
+select(A) ::= ordered_select(A).
+select(A) ::= WITH(T) named_selects(L) ordered_select(S). {
     A = S;
-    A->span = build_span(b, K.span);
+    A->with = L;
+    A->span = build_span(b, T.span);
 }
 
-%type select_body {AstSelect *}
-select_body(A) ::= items(I) FROM relation(R) joins(J) window(W) where(F) group_by(G)
-                   partition_by(P) having(H) emit(E) limit(L). {
-    A = ARENA_NEW(b->arena, AstSelect);
-    *A = (AstSelect){.items = I, .from = R, .joins = J, .where = F, .group_by = G,
-                     .partition_by = P, .having = H, .emit_span = E.span, .limit = L};
-    if (W != NULL)
-        A->window = *W;
+%type named_selects {AstNamedSelectList}
+named_selects(A) ::= named_select(N).                        { A = (AstNamedSelectList){0}; PUSH(A, N); }
+named_selects(A) ::= named_selects(A) COMMA named_select(N). { PUSH(A, N); }
+
+%type named_select {AstNamedSelect}
+named_select(A) ::= name(N) AS subquery(S). { A = (AstNamedSelect){.name = N, .select = S}; }
+
+%type subquery {AstSelect *}
+subquery(A) ::= nest select(S) unnest. { A = S; }
+
+nest ::= OPEN.    { build_nest(b); }
+unnest ::= CLOSE. { b->nesting--; }
+
+%type ordered_select {AstSelect *}
+ordered_select(A) ::= union(A) order_by(O) emit(E) limit(L). {
+    A->span = build_span(b, A->span);
+    A->order_by = O;
+    A->emit_span = E.span;
+    A->limit = L;
     if (E.kind != TOKEN_END_OF_TEXT)
         A->emit = E.kind == TOKEN_FINAL ? AST_EMIT_FINAL : AST_EMIT_CHANGES;
 }
+
+%type union {AstSelect *}
+union(A) ::= branch(A).
+union(A) ::= union(A) UNION ALL branch(S). { PUSH(A->union_all, S); }
+
+%type branch {AstSelect *}
+branch(A) ::= SELECT(K) distinct_on(D) items(I) FROM relation(R) joins(J) distinct_within(T)
+              window(W) where(F) group_by(G) partition_by(P) having(H). {
+    A = ARENA_NEW(b->arena, AstSelect);
+    *A = (AstSelect){.span = build_span(b, K.span), .distinct_on = D, .items = I, .from = *R,
+                     .joins = J, .distinct_within = T, .where = F, .group_by = G,
+                     .partition_by = P, .having = H};
+    if (W != NULL)
+        A->window = *W;
+}
+
+%type distinct_on {AstExprList}
+distinct_on(A) ::= .                                { A = (AstExprList){0}; }
+distinct_on(A) ::= DISTINCT ON OPEN exprs(L) CLOSE. { A = L; }
+
+%type distinct_within {AstDuration}
+distinct_within(A) ::= .                   { A = (AstDuration){0}; }
+distinct_within(A) ::= WITHIN duration(D). { A = D; }
 
 %type items {AstSelectItemList}
 items(A) ::= item(I).                { A = (AstSelectItemList){0}; PUSH(A, *I); }
@@ -325,14 +417,28 @@ item(A) ::= name(N) DOT STAR. {
 item(A) ::= primary(E) ARROW STAR. { A = build_item(b, AST_ITEM_ALL_FIELDS, E->span, E); }
 item(A) ::= expr(E) alias(N). { A = build_item(b, AST_ITEM_EXPRESSION, E->span, E); A->alias = N; }
 
-%type relation {AstRelation}
-relation(A) ::= name(N) alias(L). { A = (AstRelation){.name = N, .alias = L}; }
+%type relation {AstRelation *}
+relation(A) ::= rows_source(A) alias(L). { A->alias = L; }
+
+%type rows_source {AstRelation *}
+rows_source(A) ::= name(N). { A = build_relation(b, N.span, (AstRelation){.name = N}); }
+rows_source(A) ::= subquery(S). {
+    A = build_relation(b, S->span, (AstRelation){.kind = AST_RELATION_SUBQUERY, .select = S});
+}
+rows_source(A) ::= name(N) nest rows_source(I) more_arguments(L) unnest. {
+    AstRelation call = {.kind = AST_RELATION_CALL, .name = N, .input = I, .arguments = L};
+    A = build_relation(b, N.span, call);
+}
+
+%type more_arguments {AstExprList}
+more_arguments(A) ::= .               { A = (AstExprList){0}; }
+more_arguments(A) ::= COMMA exprs(L). { A = L; }
 
 %type joins {AstJoinList}
 joins(A) ::= . { A = (AstJoinList){0}; }
 joins(A) ::= joins(A) join(J) relation(R) within(W) ON expr(E). {
     J->span = build_span(b, J->span);
-    J->right = R;
+    J->right = *R;
     J->condition = E;
     if (W != NULL)
         J->within = *W;
@@ -371,16 +477,20 @@ window(A) ::= WINDOW(T) WORD|QUOTED window_shape(W) CLOSE. {
 
 %type window_shape {AstWindow *}
 window_shape(A) ::= TUMBLING OPEN SIZE duration(D). { A = build_window(b, AST_WINDOW_TUMBLING, D); }
+window_shape(A) ::= SLIDING OPEN SIZE duration(D).  { A = build_window(b, AST_WINDOW_SLIDING, D); }
 window_shape(A) ::= SESSION OPEN duration(D).       { A = build_window(b, AST_WINDOW_SESSION, D); }
 window_shape(A) ::= HOPPING OPEN SIZE duration(D) COMMA ADVANCE BY duration(H). {
     A = build_window(b, AST_WINDOW_HOPPING, D);
     A->advance = H;
 }
 window_shape(A) ::= window_shape(A) COMMA RETENTION(T) duration(D). {
-    build_window_option(b, &A->retention, T, D);
+    build_window_option(b, &A->retention, T, "RETENTION", D);
 }
 window_shape(A) ::= window_shape(A) COMMA GRACE(T) PERIOD duration(D). {
-    build_window_option(b, &A->grace, T, D);
+    build_window_option(b, &A->grace, T, "GRACE PERIOD", D);
+}
+window_shape(A) ::= window_shape(A) COMMA IDLE(T) TIMEOUT duration(D). {
+    build_window_option(b, &A->idle_timeout, T, "IDLE TIMEOUT", D);
 }
 
 %type where {AstExpr *}
@@ -406,6 +516,27 @@ several_exprs(A) ::= several_exprs(A) COMMA expr(E). { PUSH(A, E); }
 %type having {AstExpr *}
 having(A) ::= .               { A = NULL; }
 having(A) ::= HAVING expr(E). { A = E; }
+
+%type order_by {AstOrderList}
+order_by(A) ::= .                    { A = (AstOrderList){0}; }
+order_by(A) ::= ORDER BY orders(L).  { A = L; }
+
+%type orders {AstOrderList}
+orders(A) ::= order(O).                 { A = (AstOrderList){0}; PUSH(A, O); }
+orders(A) ::= orders(A) COMMA order(O). { PUSH(A, O); }
+
+%type order {AstOrder}
+order(A) ::= expr(E) descending(D) nulls(N). { A = (AstOrder){E, D, N}; }
+
+%type descending {bool}
+descending(A) ::= .     { A = false; }
+descending(A) ::= ASC.  { A = false; }
+descending(A) ::= DESC. { A = true; }
+
+%type nulls {AstNulls}
+nulls(A) ::= .            { A = AST_NULLS_DEFAULT; }
+nulls(A) ::= NULLS FIRST. { A = AST_NULLS_FIRST; }
+nulls(A) ::= NULLS LAST.  { A = AST_NULLS_LAST; }
 
 // Its value is its last token, stretched over both.
 emit(A) ::= .                         { A = (Token){0}; }
@@ -555,6 +686,11 @@ primary(A) ::= name(N) OPEN CLOSE. { A = build_leaf(b, AST_CALL, N.span); A->nam
 primary(A) ::= name(N) OPEN arguments(L) CLOSE. {
     A = build_node(b, AST_CALL, N.span, L);
     A->name = N;
+}
+primary(A) ::= name(N) OPEN DISTINCT arguments(L) CLOSE. {
+    A = build_node(b, AST_CALL, N.span, L);
+    A->name = N;
+    A->distinct = true;
 }
 primary(A) ::= name(N) OPEN STAR CLOSE. {
     A = build_leaf(b, AST_CALL, N.span);

@@ -4,6 +4,14 @@
 #include "parser/engine.h"
 #include "parser/variables.h"
 
+/* These may also be aliases or labels, and only the next token tells. */
+static bool is_lone_half(Token token, Token next)
+{
+    return (token.kind == TOKEN_ORDER && next.kind != TOKEN_BY) ||
+           (token.kind == TOKEN_UNION && next.kind != TOKEN_ALL) ||
+           (token.kind == TOKEN_SLIDING && next.kind != TOKEN_OPEN);
+}
+
 /* Through the semicolon, or else through TOKEN_END_OF_TEXT. */
 static TokenList read_tokens(Lexer *lexer)
 {
@@ -11,6 +19,8 @@ static TokenList read_tokens(Lexer *lexer)
     Token token;
     do {
         token = lexer_next(lexer);
+        if (tokens.count > 0 && is_lone_half(tokens.items[tokens.count - 1], token))
+            tokens.items[tokens.count - 1].kind = TOKEN_WORD;
         VECTOR_PUSH(&tokens, token);
     } while (token.kind != TOKEN_SEMICOLON && token.kind != TOKEN_END_OF_TEXT);
     return tokens;
@@ -28,7 +38,7 @@ static Status parse_next(Lexer *lexer, SqlDefinitions definitions, Arena *arena,
     if (builder.status == STATUS_OK && builder.refused)
         builder.status = diagnose_syntax_error(&tokens, err);
     if (builder.status == STATUS_OK) {
-        build_extent(&builder, tokens.items[0], tokens.items[tokens.count - 1]);
+        build_extent(&builder, tokens.items[0].span, tokens.items[tokens.count - 1]);
         *statement = builder.statement;
     }
     VECTOR_FREE(&tokens);

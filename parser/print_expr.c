@@ -260,7 +260,8 @@ static void print_bare(const Printer *printer, const AstExpr *expr)
         break;
     case AST_CALL:
         ast_print_name(printer->out, expr->name.text);
-        print_list(printer, expr->star ? "(*" : "(", expr, 0, ")");
+        put(printer, expr->distinct ? "(DISTINCT " : "(");
+        print_list(printer, expr->star ? "*" : "", expr, 0, ")");
         break;
     case AST_SUBSCRIPT:
         print_operand(printer, "", expr, 0, LEVEL_PRIMARY);

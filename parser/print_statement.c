@@ -55,10 +55,25 @@ static void print_duration(Buffer *out, const char *before, AstDuration duration
 
 /* SELECT */
 
-static void print_relation(Buffer *out, const char *before, AstRelation relation)
+static void print_subquery(Buffer *out, const char *before, const AstSelect *select)
 {
-    print_name(out, before, relation.name);
-    print_name(out, " ", relation.alias);
+    buffer_append_format(out, "%s(", before);
+    ast_print_select(out, select);
+    buffer_append_text(out, ")");
+}
+
+static void print_relation(Buffer *out, const char *before, const AstRelation *relation)
+{
+    if (relation->kind == AST_RELATION_SUBQUERY)
+        print_subquery(out, before, relation->select);
+    else
+        print_name(out, before, relation->name);
+    if (relation->kind == AST_RELATION_CALL) {
+        print_relation(out, "(", relation->input);
+        print_exprs(out, ", ", relation->arguments);
+        buffer_append_text(out, ")");
+    }
+    print_name(out, " ", relation->alias);
 }
 
 static void print_join(Buffer *out, const AstJoin *join)
@@ -69,7 +84,7 @@ static void print_join(Buffer *out, const AstJoin *join)
         [AST_JOIN_RIGHT] = " RIGHT JOIN ",
         [AST_JOIN_FULL] = " FULL JOIN ",
     };
-    print_relation(out, keywords[join->kind], join->right);
+    print_relation(out, keywords[join->kind], &join->right);
     const AstWithin *within = &join->within;
     if (within->before.ms == within->after.ms) {
         print_duration(out, " WITHIN ", within->before);
@@ -88,6 +103,7 @@ static void print_window(Buffer *out, const AstWindow *window)
         [AST_WINDOW_TUMBLING] = " WINDOW TUMBLING (SIZE ",
         [AST_WINDOW_HOPPING] = " WINDOW HOPPING (SIZE ",
         [AST_WINDOW_SESSION] = " WINDOW SESSION (",
+        [AST_WINDOW_SLIDING] = " WINDOW SLIDING (SIZE ",
     };
     if (window->kind == AST_WINDOW_NONE)
         return;
@@ -95,6 +111,7 @@ static void print_window(Buffer *out, const AstWindow *window)
     print_duration(out, ", ADVANCE BY ", window->advance);
     print_duration(out, ", RETENTION ", window->retention);
     print_duration(out, ", GRACE PERIOD ", window->grace);
+    print_duration(out, ", IDLE TIMEOUT ", window->idle_timeout);
     buffer_append_text(out, ")");
 }
 
@@ -104,20 +121,50 @@ static void print_limit(Buffer *out, AstLimit limit)
         buffer_append_format(out, " LIMIT %" PRId64, limit.rows);
 }
 
-void ast_print_select(Buffer *out, const AstSelect *select)
+static void print_branch(Buffer *out, const AstSelect *select)
 {
+    buffer_append_text(out, "SELECT");
+    print_exprs(out, " DISTINCT ON (", select->distinct_on);
+    print_if(out, select->distinct_on.count > 0, ")");
     for (size_t i = 0; i < select->items.count; i++) {
-        buffer_append_text(out, i == 0 ? "SELECT " : ", ");
+        buffer_append_text(out, i == 0 ? " " : ", ");
         ast_print_item(out, &select->items.items[i]);
     }
-    print_relation(out, " FROM ", select->from);
+    print_relation(out, " FROM ", &select->from);
     for (size_t i = 0; i < select->joins.count; i++)
         print_join(out, &select->joins.items[i]);
+    print_duration(out, " WITHIN ", select->distinct_within);
     print_window(out, &select->window);
     print_expr(out, " WHERE ", select->where);
     print_exprs(out, " GROUP BY ", select->group_by);
     print_exprs(out, " PARTITION BY ", select->partition_by);
     print_expr(out, " HAVING ", select->having);
+}
+
+static void print_order_by(Buffer *out, AstOrderList orders)
+{
+    for (size_t i = 0; i < orders.count; i++) {
+        const AstOrder *order = &orders.items[i];
+        print_expr(out, i == 0 ? " ORDER BY " : ", ", order->expr);
+        print_if(out, order->descending, " DESC");
+        print_if(out, order->nulls == AST_NULLS_FIRST, " NULLS FIRST");
+        print_if(out, order->nulls == AST_NULLS_LAST, " NULLS LAST");
+    }
+}
+
+void ast_print_select(Buffer *out, const AstSelect *select)
+{
+    for (size_t i = 0; i < select->with.count; i++) {
+        print_name(out, i == 0 ? "WITH " : ", ", select->with.items[i].name);
+        print_subquery(out, " AS ", select->with.items[i].select);
+    }
+    print_if(out, select->with.count > 0, " ");
+    print_branch(out, select);
+    for (size_t i = 0; i < select->union_all.count; i++) {
+        buffer_append_text(out, " UNION ALL ");
+        print_branch(out, select->union_all.items[i]);
+    }
+    print_order_by(out, select->order_by);
     print_if(out, select->emit == AST_EMIT_CHANGES, " EMIT CHANGES");
     print_if(out, select->emit == AST_EMIT_FINAL, " EMIT FINAL");
     print_limit(out, select->limit);
@@ -149,11 +196,11 @@ static void print_columns(Buffer *out, AstColumnList columns)
     print_if(out, columns.count > 0, ")");
 }
 
-static void print_properties(Buffer *out, AstPropertyList properties)
+static void print_properties(Buffer *out, const char *before, AstPropertyList properties)
 {
     for (size_t i = 0; i < properties.count; i++) {
         const AstProperty *property = &properties.items[i];
-        buffer_append_text(out, i == 0 ? " WITH (" : ", ");
+        buffer_append_text(out, i == 0 ? before : ", ");
         if (property->name_is_string)
             ast_print_string(out, property->name.text);
         else
@@ -186,12 +233,13 @@ static void print_source_statement(Buffer *out, const char *verb, const AstState
     buffer_append_text(out, verb);
     print_if(out, statement->or_replace, " OR REPLACE");
     print_if(out, statement->read_only, " SOURCE");
+    print_if(out, statement->global, " GLOBAL");
     buffer_append_format(out, " %s", source_keyword(statement));
     print_if(out, statement->if_not_exists, " IF NOT EXISTS");
     print_if(out, statement->if_exists, " IF EXISTS");
     print_name(out, " ", statement->name);
     print_columns(out, statement->columns);
-    print_properties(out, statement->properties);
+    print_properties(out, " WITH (", statement->properties);
     print_if(out, statement->delete_topic, " DELETE TOPIC");
     if (statement->select != NULL) {
         buffer_append_text(out, " AS ");
@@ -205,6 +253,30 @@ static void print_alter(Buffer *out, const AstStatement *statement)
     print_name(out, " ", statement->name);
     for (size_t i = 0; i < statement->columns.count; i++)
         print_column(out, i == 0 ? " ADD COLUMN " : ", ADD COLUMN ", &statement->columns.items[i]);
+}
+
+static void print_topic_statement(Buffer *out, const char *verb, const AstStatement *statement)
+{
+    buffer_append_format(out, "%s TOPIC", verb);
+    print_if(out, statement->if_not_exists, " IF NOT EXISTS");
+    print_if(out, statement->if_exists, " IF EXISTS");
+    print_string(out, " ", statement->name.text);
+    print_properties(out, statement->kind == AST_ALTER_TOPIC ? " SET (" : " WITH (",
+                     statement->properties);
+    print_if(out, statement->cascade, " CASCADE");
+}
+
+static void print_create_function(Buffer *out, const AstStatement *statement)
+{
+    buffer_append_text(out,
+                       statement->or_replace ? "CREATE OR REPLACE FUNCTION" : "CREATE FUNCTION");
+    print_if(out, statement->if_not_exists, " IF NOT EXISTS");
+    print_name(out, " ", statement->name);
+    print_columns(out, statement->columns);
+    print_if(out, statement->columns.count == 0, " ()");
+    buffer_append_text(out, " RETURNS ");
+    ast_print_type(out, statement->type);
+    print_expr(out, " AS ", statement->expr);
 }
 
 static void print_control(Buffer *out, const char *verb, const AstStatement *statement)
@@ -223,7 +295,7 @@ static void print_existence(Buffer *out, const AstStatement *statement)
         print_string(out, is_topic ? " " : " SUBJECT ", statement->name.text);
     if (statement->schema_id != 0)
         buffer_append_format(out, " ID %" PRId32, statement->schema_id);
-    print_properties(out, statement->properties);
+    print_properties(out, " WITH (", statement->properties);
     print_duration(out, " TIMEOUT ", statement->timeout);
 }
 
@@ -255,10 +327,34 @@ static void print_body(Buffer *out, const AstStatement *statement)
         print_alter(out, statement);
         break;
     case AST_CREATE_TOPIC:
-        print_string(out,
-                     statement->if_not_exists ? "CREATE TOPIC IF NOT EXISTS " : "CREATE TOPIC ",
-                     statement->name.text);
-        print_properties(out, statement->properties);
+        print_topic_statement(out, "CREATE", statement);
+        break;
+    case AST_ALTER_TOPIC:
+        print_topic_statement(out, "ALTER", statement);
+        break;
+    case AST_DESCRIBE_TOPIC:
+        print_topic_statement(out, "DESCRIBE", statement);
+        break;
+    case AST_DROP_TOPIC:
+        print_topic_statement(out, "DROP", statement);
+        break;
+    case AST_CREATE_FUNCTION:
+        print_create_function(out, statement);
+        break;
+    case AST_DROP_FUNCTION:
+        print_name(out, statement->if_exists ? "DROP FUNCTION IF EXISTS " : "DROP FUNCTION ",
+                   statement->name);
+        break;
+    case AST_DELETE:
+        print_name(out, "DELETE FROM ", statement->name);
+        print_expr(out, " WHERE ", statement->expr);
+        break;
+    case AST_SHOW_CONSUMER_GROUPS:
+        buffer_append_text(out, "SHOW CONSUMER GROUPS");
+        break;
+    case AST_SHOW_LAG:
+        buffer_append_text(out, "SHOW LAG");
+        print_name(out, " FOR ", statement->name);
         break;
     case AST_SELECT:
         ast_print_select(out, statement->select);
@@ -275,7 +371,7 @@ static void print_body(Buffer *out, const AstStatement *statement)
         break;
     case AST_INSERT_SELECT:
         print_name(out, "INSERT INTO ", statement->name);
-        print_properties(out, statement->properties);
+        print_properties(out, " WITH (", statement->properties);
         buffer_append_text(out, " ");
         ast_print_select(out, statement->select);
         break;

@@ -1,7 +1,7 @@
 #include "parser/unsupported.h"
 
 typedef struct Construct {
-    const char *pattern; /* Tokens with spaces between them; "_" stands for any. */
+    const char *pattern; /* Tokens with spaces between them; "_" is any, and "!ON" any but ON. */
     const char *name;    /* NULL if the pattern serves. */
     const char *hint;    /* May be NULL. */
 } Construct;
@@ -9,17 +9,10 @@ typedef struct Construct {
 static const Construct statements[] = {
     {"ALTER SYSTEM", NULL, "Change the server's settings, and restart it."},
     {"CREATE _ CONNECTOR", "connectors", NULL},
-    {"CREATE FUNCTION", NULL, NULL},
-    {"CREATE GLOBAL TABLE", NULL, NULL},
-    {"DELETE FROM", NULL, NULL},
     {"DESCRIBE CONNECTOR _", "connectors", NULL},
-    {"DESCRIBE TOPIC _", "DESCRIBE TOPIC", "SHOW TOPICS lists the topics."},
     {"DROP CONNECTOR", "connectors", NULL},
-    {"DROP FUNCTION", NULL, NULL},
-    {"DROP TOPIC", NULL, "DROP STREAM or DROP TABLE with DELETE TOPIC deletes a source's topic."},
     {"RUN SCRIPT", NULL, "Run a script with weir shell -f FILE."},
     {"UPDATE", NULL, "INSERT a row with the same key to replace a table's row."},
-    {"WITH", "subqueries", NULL},
     {"_ CONNECTOR PLUGINS", "connectors", NULL},
     {"_ CONNECTORS", "connectors", NULL},
     {"_ SINK CONNECTORS", "connectors", NULL},
@@ -27,15 +20,13 @@ static const Construct statements[] = {
 };
 
 static const Construct phrases[] = {
-    {"( DISTINCT", "DISTINCT in a function call", NULL},
-    {"( SELECT", "subqueries", "Give the inner query a name with CREATE ... AS SELECT."},
+    {"( SELECT", "subqueries outside FROM and WITH", "Join the subquery instead."},
     {"AT TIME ZONE", NULL, NULL},
-    {"ORDER BY", NULL, NULL},
     {"OVER (", "OVER", "Use a WINDOW clause with GROUP BY."},
-    {"SELECT DISTINCT", NULL, NULL},
-    {"UNION ALL", "UNION", NULL},
-    {"UNION SELECT", "UNION", NULL},
-    {"WINDOW SLIDING", "SLIDING windows", "The windows are TUMBLING, HOPPING and SESSION."},
+    {"SELECT DISTINCT !ON", "SELECT DISTINCT",
+     "Write SELECT DISTINCT ON (...) ... FROM ... WITHIN, or use GROUP BY."},
+    {"UNION SELECT", "UNION without ALL",
+     "UNION ALL merges streams, and DISTINCT ON drops repeats."},
 };
 
 enum {
@@ -43,13 +34,20 @@ enum {
     LONGEST_LEAD = 2
 };
 
+static bool word_matches(Bytes word, Token token)
+{
+    if (word.data[0] == '!')
+        return !token_is_spelt(token, bytes_after(word, 1));
+    return word.data[0] == '_' || token_is_spelt(token, word);
+}
+
 static bool matches(const char *pattern, const TokenList *tokens, size_t index)
 {
     for (; *pattern != '\0'; index++) {
         Bytes word = {pattern, strcspn(pattern, " ")};
         if (index == tokens->count)
             return false;
-        if (*pattern != '_' && !token_is_spelt(tokens->items[index], word))
+        if (!word_matches(word, tokens->items[index]))
             return false;
         pattern += word.length + (pattern[word.length] == ' ');
     }

@@ -477,6 +477,8 @@ Status plan_create_source(const Planner *planner, const AstStatement *statement,
 {
     Declaration declaration;
     TRY(begin(planner, statement, arena, &declaration, err));
+    if (statement->global)
+        return error_at(err, statement->span, "weir does not support global tables");
     declaration.source->read_only = statement->read_only;
     TRY(columns_declare(statement, arena, declaration.source, err));
     TRY(choose_format(&declaration, &key_part, planner->default_key_format, err));
@@ -548,9 +550,9 @@ Status declare_sink(const Planner *planner, const AstStatement *statement,
 
 void declare_print_sink(Buffer *out, const Source *sink, const SinkOutline *outline)
 {
-    unsigned omitted = 1U << PROPERTY_WINDOW_TYPE | 1U << PROPERTY_WINDOW_SIZE;
+    PropertySet omitted = property_bit(PROPERTY_WINDOW_TYPE) | property_bit(PROPERTY_WINDOW_SIZE);
     if (outline->key_removed)
-        omitted |= 1U << PROPERTY_KEY_FORMAT;
+        omitted |= property_bit(PROPERTY_KEY_FORMAT);
     buffer_append_text(out, sink->kind == SOURCE_TABLE ? "CREATE TABLE " : "CREATE STREAM ");
     name_print_quoted(out, sink->name);
     buffer_append_byte(out, ' ');

@@ -314,13 +314,13 @@ Status properties_read(const AstStatement *statement, Properties *properties, Er
 
 typedef struct Printer {
     Buffer *out;
-    unsigned omitted;
+    PropertySet omitted;
     const char *separator;
 } Printer;
 
 static bool print_name(Printer *printer, PropertyId id)
 {
-    if ((printer->omitted & (1U << id)) != 0)
+    if ((printer->omitted & property_bit(id)) != 0)
         return false;
     buffer_append_format(printer->out, "%s%s=", printer->separator, definitions[id].name);
     printer->separator = ", ";
@@ -354,7 +354,7 @@ static void print_format(Printer *printer, const RecordPart *part, FormatSpec sp
     print_text(printer, part->delimiter, isblank((unsigned char)spec.delimiter) ? word : character);
 }
 
-void properties_print(Buffer *out, const Source *source, unsigned omitted)
+void properties_print(Buffer *out, const Source *source, PropertySet omitted)
 {
     Printer printer = {.out = out, .omitted = omitted, .separator = ""};
     buffer_append_text(out, "WITH (");

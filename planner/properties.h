@@ -42,6 +42,14 @@ typedef enum PropertyId {
     PROPERTY_COUNT,
 } PropertyId;
 
+typedef uint64_t PropertySet;
+_Static_assert(PROPERTY_COUNT <= 64, "a PropertySet has a bit for each property");
+
+static inline PropertySet property_bit(PropertyId id)
+{
+    return (PropertySet)1 << id;
+}
+
 /* The properties of a record's key, or of its value. */
 typedef struct RecordPart {
     const char *name;
@@ -75,5 +83,5 @@ static inline bool property_is_set(const Property *property)
 
 Status properties_read(const AstStatement *statement, Properties *properties, Error *err);
 
-/* "WITH (...)", with all that applies to the source. Bit `1 << id` of `omitted` leaves one out. */
-void properties_print(Buffer *out, const Source *source, unsigned omitted);
+/* "WITH (...)", with all that applies to the source. It leaves out those in `omitted`. */
+void properties_print(Buffer *out, const Source *source, PropertySet omitted);

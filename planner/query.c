@@ -6,6 +6,7 @@
 #include "planner/lookup.h"
 #include "planner/prune.h"
 #include "planner/refusal.h"
+#include "planner/unplanned.h"
 
 /* A query up to its projection. */
 typedef struct Draft {
@@ -198,6 +199,7 @@ static Status plan_persistent_clauses(PlanBuilder *builder, const AstSelect *sel
     if (select->limit.present)
         return refuse(err, select->limit.span, "It runs until it is terminated.",
                       "a persistent query cannot have a LIMIT");
+    TRY(unplanned_check(select, err));
     builder->purpose = PLAN_PERSISTENT;
     return plan_clauses(builder, select, draft, err);
 }
@@ -302,6 +304,7 @@ Status plan_select(const Planner *planner, const AstStatement *statement, Arena 
     PlanBuilder builder = {.planner = planner, .arena = arena};
     Draft draft;
     Schema output;
+    TRY(unplanned_check(select, err));
     TRY(choose_purpose(planner, select, &builder.purpose, err));
     TRY(plan_clauses(&builder, select, &draft, err));
     TRY(clause_project_for_client(&draft.relation, draft.items, &output, err));

@@ -185,6 +185,8 @@ static Status settle_argument(const Typer *typer, const AstExpr *node, Candidate
 Status typer_bind_call(const Typer *typer, const AstExpr *node, BoundCall *call, Error *err)
 {
     CHECK(node->kind == AST_CALL);
+    if (node->distinct)
+        return error_at(err, node->span, "weir does not support DISTINCT in a function call");
     const Expr **arguments = ARENA_ARRAY(typer->arena, const Expr *, node->operands.count);
     *call = (BoundCall){.arguments = arguments, .argument_count = node->operands.count};
     TRY(function_table_require(typer->functions, node->name.text, node->name.span, &call->function,

@@ -38,6 +38,11 @@ static Status refuse_assert(Execution *execution, Error *err)
     return error_hint(err, "Put it in a test script, and run that with `weir test`.");
 }
 
+static Status refuse_unbuilt(Execution *execution, Error *err)
+{
+    return error_at(err, execution->statement->span, "weir does not support this statement");
+}
+
 static const struct {
     StatementHandler *run;
     bool needs_no_rehearsal; /* It cannot be wrong, and changes nothing that a later one sees. */
@@ -75,6 +80,14 @@ static const struct {
     [AST_DESCRIBE_FUNCTION] = {.run = run_describe_function},
     [AST_EXPLAIN_QUERY] = {.run = run_explain_query},
     [AST_EXPLAIN_STATEMENT] = {.run = run_explain_statement},
+    [AST_CREATE_FUNCTION] = {.run = refuse_unbuilt},
+    [AST_DROP_FUNCTION] = {.run = refuse_unbuilt},
+    [AST_DELETE] = {.run = refuse_unbuilt},
+    [AST_ALTER_TOPIC] = {.run = refuse_unbuilt},
+    [AST_DROP_TOPIC] = {.run = refuse_unbuilt},
+    [AST_DESCRIBE_TOPIC] = {.run = refuse_unbuilt},
+    [AST_SHOW_CONSUMER_GROUPS] = {.run = refuse_unbuilt},
+    [AST_SHOW_LAG] = {.run = refuse_unbuilt},
     [AST_ASSERT_TOPIC] = {.run = run_assert_topic},
     [AST_ASSERT_SCHEMA] = {.run = run_assert_schema},
     [AST_ASSERT_VALUES] = {.run = refuse_assert},

@@ -119,8 +119,9 @@ START_TEST(different_expressions_are_not_equal)
 END_TEST
 
 static const char *const unreserved[] = {
-    "ARRAY", "MAP",  "STRUCT", "IF",      "EMIT",   "PARTITION", "KEY",   "PRIMARY", "SESSION",
-    "SIZE",  "SHOW", "TABLES", "CHANGES", "ESCAPE", "GRACE",     "TOPIC", "HEADERS", "TIMESTAMP",
+    "ARRAY", "MAP",   "STRUCT",  "IF",      "EMIT",   "PARTITION", "KEY",   "PRIMARY", "SESSION",
+    "SIZE",  "SHOW",  "TABLES",  "CHANGES", "ESCAPE", "GRACE",     "TOPIC", "HEADERS", "TIMESTAMP",
+    "ORDER", "UNION", "SLIDING", "DESC",    "GLOBAL", "LAG",       "FIRST", "RETURNS",
 };
 
 START_TEST(unreserved_keywords_serve_as_names)
@@ -136,6 +137,21 @@ START_TEST(unreserved_keywords_serve_as_names)
     ck_assert_str_eq(select->items.items[0].expr->name.text, word);
     ck_assert_str_eq(select->items.items[0].alias.text, word);
     ck_assert(select->from.alias.text == NULL && select->emit == AST_EMIT_CHANGES);
+}
+END_TEST
+
+START_TEST(words_that_start_a_clause_serve_as_aliases)
+{
+    const AstSelect *select =
+        parse("SELECT a order, b desc FROM s union WINDOW sliding TUMBLING (SIZE 1 DAY) "
+              "ORDER BY order, desc DESC;")
+            ->select;
+    ck_assert_str_eq(select->items.items[0].alias.text, "ORDER");
+    ck_assert_str_eq(select->from.alias.text, "UNION");
+    ck_assert_int_eq(select->window.kind, AST_WINDOW_TUMBLING);
+    ck_assert_str_eq(select->order_by.items[1].expr->name.text, "DESC");
+    ck_assert(!select->order_by.items[0].descending && select->order_by.items[1].descending);
+    ck_assert_int_eq(parse("DESCRIBE topic EXTENDED;")->kind, AST_DESCRIBE_SOURCE);
 }
 END_TEST
 
@@ -210,6 +226,7 @@ Suite *test_suite(void)
     tcase_add_test(tests, numbers_take_their_kind_from_their_form);
     tcase_add_loop_test(tests, operators_bind_in_order, 0, COUNT_OF(groupings));
     tcase_add_loop_test(tests, different_expressions_are_not_equal, 0, COUNT_OF(differences));
+    tcase_add_test(tests, words_that_start_a_clause_serve_as_aliases);
     tcase_add_loop_test(tests, unreserved_keywords_serve_as_names, 0, COUNT_OF(unreserved));
     tcase_add_test(tests, spans_and_texts_follow_the_source);
     tcase_add_test(tests, long_lists_are_not_nesting);
