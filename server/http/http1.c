@@ -104,10 +104,12 @@ static enum MHD_Result queue_response(struct MHD_Connection *connection, Exchang
                                               MHD_RESPMEM_PERSISTENT);
     if (reply == NULL)
         return MHD_NO;
-    enum MHD_Result queued = MHD_NO;
-    if (add_header(reply, MHD_HTTP_HEADER_CONTENT_TYPE, response->content_type) &&
-        add_header(reply, MHD_HTTP_HEADER_LOCATION, response->location))
-        queued = MHD_queue_response(connection, response->status, reply);
+    bool added = add_header(reply, MHD_HTTP_HEADER_CONTENT_TYPE, response->content_type);
+    HttpField header;
+    for (size_t at = 0; added && http_next_header(response, &at, &header);)
+        added = add_header(reply, header.name, header.value);
+    enum MHD_Result queued =
+        added ? MHD_queue_response(connection, response->status, reply) : MHD_NO;
     MHD_destroy_response(reply);
     return queued;
 }
@@ -159,6 +161,22 @@ static enum MHD_Result on_headers(struct MHD_Connection *connection, void **stat
     return queue_response(connection, exchange);
 }
 
+static enum MHD_Result collect_field(void *fields, enum MHD_ValueKind kind, const char *name,
+                                     const char *value)
+{
+    HttpField field = {name, value != NULL ? value : ""};
+    if (kind != MHD_HEADER_KIND || strpbrk(field.value, "\r\n") == NULL)
+        buffer_append(fields, &field, sizeof field);
+    return MHD_YES;
+}
+
+static HttpFields collect_fields(struct MHD_Connection *connection, enum MHD_ValueKind kind,
+                                 Buffer *storage)
+{
+    MHD_get_connection_values(connection, kind, collect_field, storage);
+    return (HttpFields){(void *)storage->data, storage->length / sizeof(HttpField)};
+}
+
 /* Called once for the headers, once for each piece of the body, and once more at its end. */
 static enum MHD_Result on_request(void *context, struct MHD_Connection *connection,
                                   const char *path, const char *method, const char *version,
@@ -174,10 +192,13 @@ static enum MHD_Result on_request(void *context, struct MHD_Connection *connecti
         return MHD_YES;
     }
 
+    Buffer headers = {0};
+    Buffer parameters = {0};
     HttpRequest request = {
         .method = method,
         .path = path,
-        .accept = MHD_lookup_connection_value(connection, MHD_HEADER_KIND, MHD_HTTP_HEADER_ACCEPT),
+        .headers = collect_fields(connection, MHD_HEADER_KIND, &headers),
+        .parameters = collect_fields(connection, MHD_GET_ARGUMENT_KIND, &parameters),
         .body = buffer_bytes(&exchange->request_body),
         .waker = {wake_exchange, exchange},
     };
@@ -186,6 +207,8 @@ static enum MHD_Result on_request(void *context, struct MHD_Connection *connecti
         reply_too_large(&exchange->response, LARGEST_BODY_BYTES);
     else
         handler->handle(handler->context, &request, &exchange->response);
+    buffer_free(&headers);
+    buffer_free(&parameters);
     buffer_free(&exchange->request_body);
     return queue_response(connection, exchange);
 }
@@ -199,12 +222,10 @@ static void on_completed(void *context, struct MHD_Connection *connection, void 
     Exchange *exchange = *state;
     if (exchange == NULL)
         return;
-    if (exchange->response.stream != NULL)
-        exchange->response.stream->close(exchange->response.stream);
+    http_response_free(&exchange->response);
     if (exchange->wake_descriptor >= 0)
         close(exchange->wake_descriptor);
     buffer_free(&exchange->request_body);
-    buffer_free(&exchange->response.body);
     free(exchange);
     *state = NULL;
 }

@@ -89,7 +89,7 @@ static bool choose_framing(const char *accept, const QueryRoute *route, FramingK
 static void open_query(const Call *call, const QueryRoute *route)
 {
     FramingKind kind;
-    if (!choose_framing(call->request->accept, route, &kind)) {
+    if (!choose_framing(http_header(call->request, "Accept"), route, &kind)) {
         reply_no_route(call->response);
         return;
     }

@@ -10,7 +10,7 @@
 void route_root(const Call *call)
 {
     call->response->status = 307;
-    call->response->location = "/info";
+    http_add_header(call->response, "Location", "/info");
 }
 
 void route_info(const Call *call)
