@@ -25,6 +25,10 @@
         (vector)->count++;                                                                       \
     } while (0)
 
+/* Removes every item that is the same as the variable `item`, and keeps the order of the rest. */
+#define VECTOR_REMOVE(vector, item) \
+    vector_remove((void *)(vector)->items, &(vector)->count, &(item), sizeof *(vector)->items)
+
 #define VECTOR_FREE(vector)            \
     do {                               \
         free((void *)(vector)->items); \
@@ -35,3 +39,4 @@
 
 __attribute__((returns_nonnull)) void *vector_grow(Arena *arena, void *items, size_t *capacity,
                                                    size_t item_size);
+void vector_remove(void *items, size_t *count, const void *item, size_t item_size);

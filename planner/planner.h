@@ -65,6 +65,9 @@ Status plan_insert_select(const Planner *planner, const AstStatement *statement,
 Status plan_select(const Planner *planner, const AstStatement *statement, Arena *arena,
                    const Plan **plan, Error *err);
 
+/* The push query that gives each row of `source` whole, with its pseudocolumns. */
+const Plan *plan_whole_source(const Source *source, Arena *arena);
+
 /* The plan that keeps `table` in a local store. */
 const Plan *plan_local_table(const Source *table, Arena *arena);
 

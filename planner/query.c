@@ -127,25 +127,31 @@ static Plan *finish_plan(const Relation *relation)
     return plan;
 }
 
-static const Plan *plan_kept_table(const Source *table, PlanPurpose purpose, Arena *arena)
+static const Plan *plan_one_step(const Source *source, PlanKind step, PlanPurpose purpose,
+                                 Arena *arena)
 {
     const Planner no_catalog = {0};
     PlanBuilder builder = {.planner = &no_catalog, .arena = arena, .purpose = purpose};
-    Relation relation = relation_of_source(&builder, table, table->name);
-    relation_add_step(&relation, PLAN_TABLE);
+    Relation relation = relation_of_source(&builder, source, source->name);
+    relation_add_step(&relation, step);
     return finish_plan(&relation);
+}
+
+const Plan *plan_whole_source(const Source *source, Arena *arena)
+{
+    return plan_one_step(source, PLAN_OUTPUT, PLAN_PUSH, arena);
 }
 
 const Plan *plan_local_table(const Source *table, Arena *arena)
 {
-    return plan_kept_table(table, PLAN_LOCAL_TABLE, arena);
+    return plan_one_step(table, PLAN_TABLE, PLAN_LOCAL_TABLE, arena);
 }
 
 const Plan *plan_source_table(const Planner *planner, const Source *table, Arena *arena)
 {
     Source read = *table;
     read.fails_on_bad_timestamp = planner->fail_on_bad_timestamp;
-    return plan_kept_table(&read, PLAN_PERSISTENT, arena);
+    return plan_one_step(&read, PLAN_TABLE, PLAN_PERSISTENT, arena);
 }
 
 /* CREATE ... AS SELECT and INSERT INTO ... SELECT */

@@ -185,13 +185,6 @@ static QueryOptions copy_options(Arena *arena, const QueryOptions *options)
     return copy;
 }
 
-/* A query that reads the processing log would feed on its own messages. */
-static ProcessingLog *choose_processing_log(const Runtime *runtime, const Plan *plan)
-{
-    ProcessingLog *log = runtime->processing_log;
-    return log != NULL && !plan_reads_topic(plan, processing_log_topic(log)) ? log : NULL;
-}
-
 Status query_start(Runtime *runtime, const QueryOptions *options, Query **started, Error *err)
 {
     Query *query = MEMORY_NEW(Query);
@@ -201,7 +194,7 @@ Status query_start(Runtime *runtime, const QueryOptions *options, Query **starte
     topology_init(&shared->topology, options->plan, options->application_id, options->incarnation,
                   shared->options.errors.dead_letter_topic, &query->arena);
     size_limits_init(&shared->limits, &shared->topology, &query->arena);
-    shared->processing_log = choose_processing_log(runtime, options->plan);
+    shared->processing_log = runtime_processing_log(runtime, options->plan);
     letter_desk_init(&shared->desk);
     shared->directory = is_persistent(query)
                             ? runtime_query_directory(runtime, options->incarnation, &query->arena)

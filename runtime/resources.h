@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/memory_ceiling.h"
+#include "planner/plan.h"
 #include "runtime/pool.h"
 #include "runtime/runtime.h"
 #include "storage/state/state.h"
@@ -26,6 +27,9 @@ struct Runtime {
  */
 size_t runtime_lease_buffer(Runtime *runtime);
 void runtime_return_buffer(Runtime *runtime, size_t bytes);
+
+/* NULL if there is none, or if the plan reads it and so would feed on its own messages. */
+ProcessingLog *runtime_processing_log(const Runtime *runtime, const Plan *plan);
 
 /* Where a persistent query keeps its stores. */
 const char *runtime_query_directory(Runtime *runtime, uint64_t incarnation, Arena *arena);

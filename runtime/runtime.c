@@ -66,6 +66,12 @@ void runtime_return_buffer(Runtime *runtime, size_t bytes)
     atomic_fetch_add(&runtime->unleased_buffer_bytes, (int64_t)bytes);
 }
 
+ProcessingLog *runtime_processing_log(const Runtime *runtime, const Plan *plan)
+{
+    ProcessingLog *log = runtime->processing_log;
+    return log != NULL && !plan_reads_topic(plan, processing_log_topic(log)) ? log : NULL;
+}
+
 const char *runtime_query_directory(Runtime *runtime, uint64_t incarnation, Arena *arena)
 {
     return arena_format(arena, "%s/query-%016" PRIx64, runtime->state_directory, incarnation);

@@ -3,17 +3,25 @@
 #include <strings.h>
 
 #include "base/clock.h"
+#include "runtime/broadcast/listener.h"
+
+enum {
+    /* There may be thousands, and their rows can wait in the broadcast's ring. */
+    LISTENER_BUFFER_BYTES = 8 * 1024
+};
 
 /* Lives in its Result's arena. */
 typedef struct PushQuery {
     PushQueries *owner;
     Result *result;
     const char *statement;
-    Query *query;
+    Query *query; /* It has either this or a listener. */
+    Listener *listener;
 } PushQuery;
 
 struct PushQueries {
     PushQueriesOptions options;
+    Broadcasts *broadcasts;
     Monitor monitor;          /* Guards the rest. Take it before a Result's. */
     VECTOR(PushQuery *) open; /* Oldest first, until their Results are closed. */
     bool stopping;
@@ -23,6 +31,7 @@ PushQueries *push_queries_new(const PushQueriesOptions *options)
 {
     PushQueries *queries = MEMORY_NEW(PushQueries);
     queries->options = *options;
+    queries->broadcasts = broadcasts_new(options->runtime);
     monitor_init(&queries->monitor);
     return queries;
 }
@@ -30,6 +39,7 @@ PushQueries *push_queries_new(const PushQueriesOptions *options)
 void push_queries_free(PushQueries *queries)
 {
     VECTOR_FREE(&queries->open);
+    broadcasts_free(queries->broadcasts);
     monitor_destroy(&queries->monitor);
     free(queries);
 }
@@ -42,7 +52,8 @@ static Status refuse_while_stopping(Error *err)
 static void end_query(const PushQuery *push, const Error *failure)
 {
     result_end(push->result, failure);
-    query_request_stop(push->query);
+    if (push->query != NULL)
+        query_request_stop(push->query);
 }
 
 void push_queries_begin_shutdown(PushQueries *queries)
@@ -70,13 +81,19 @@ static bool fill(Result *result)
 static void resume(Result *result)
 {
     const PushQuery *push = result->source;
-    query_resume_output(push->query);
+    if (push->query != NULL)
+        query_resume_output(push->query);
+    else
+        listener_resume_output(push->listener);
 }
 
 static void free_query(void *context)
 {
     const PushQuery *push = context;
-    query_free(push->query);
+    if (push->query != NULL)
+        query_free(push->query);
+    else
+        listener_free(push->listener);
     result_free(push->result);
 }
 
@@ -85,14 +102,9 @@ static void close_query(Result *result)
     PushQuery *push = result->source;
     PushQueries *queries = push->owner;
     monitor_lock(&queries->monitor);
-    size_t kept = 0;
-    for (size_t i = 0; i < queries->open.count; i++) {
-        if (queries->open.items[i] != push)
-            queries->open.items[kept++] = queries->open.items[i];
-    }
-    queries->open.count = kept;
+    VECTOR_REMOVE(&queries->open, push);
     monitor_unlock(&queries->monitor);
-    query_request_stop(push->query);
+    end_query(push, NULL);
     reaper_defer(queries->options.reaper, free_query, push);
 }
 
@@ -119,8 +131,20 @@ static Status check_room(const PushQueries *queries, Error *err)
     return error_hint(err, "Close or TERMINATE one, or raise ksql.max.push.queries.");
 }
 
+static Status start_feeding(PushQuery *push, const QueryOptions *options, int64_t source_version,
+                            Error *err)
+{
+    const PushQueries *queries = push->owner;
+    Runtime *runtime = queries->options.runtime;
+    if (queries->options.single_threaded || !listener_can_run(options))
+        return query_start(runtime, options, &push->query, err);
+    push->result->full_bytes = LISTENER_BUFFER_BYTES;
+    return listener_start(runtime, queries->broadcasts, options, source_version, &push->listener,
+                          err);
+}
+
 Status push_queries_start(PushQueries *queries, Result *result, const QueryOptions *options,
-                          const char *statement, Error *err)
+                          int64_t source_version, const char *statement, Error *err)
 {
     PushQuery *push = ARENA_NEW(&result->arena, PushQuery);
     *push = (PushQuery){queries, result, .statement = arena_copy_text(&result->arena, statement)};
@@ -135,7 +159,7 @@ Status push_queries_start(PushQueries *queries, Result *result, const QueryOptio
     monitor_lock(&queries->monitor);
     Status status = check_room(queries, err);
     if (status == STATUS_OK)
-        status = query_start(queries->options.runtime, &feeding, &push->query, err);
+        status = start_feeding(push, &feeding, source_version, err);
     if (status == STATUS_OK)
         VECTOR_PUSH(&queries->open, push);
     monitor_unlock(&queries->monitor);

@@ -24,9 +24,10 @@ void push_queries_begin_shutdown(PushQueries *queries);
 /* Close every Result first. */
 void push_queries_free(PushQueries *queries);
 
-/* Starts a query that feeds `result`, which has its id and plan. `options` needs no receiver. */
+/* Starts a query that feeds `result`, which has its id and plan. `options` needs no receiver.
+ * `source_version` tells the plan's first source from others that had its name. */
 Status push_queries_start(PushQueries *queries, Result *result, const QueryOptions *options,
-                          const char *statement, Error *err);
+                          int64_t source_version, const char *statement, Error *err);
 
 /* These are false if no query of that id, in any case, is running. */
 bool push_queries_contain(PushQueries *queries, const char *id);

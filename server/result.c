@@ -5,13 +5,15 @@
 #include "server/result_parts.h"
 
 enum {
-    FULL_BUFFER_BYTES = 128 * 1024
+    FULL_BUFFER_BYTES = 128 * 1024,
+    IDLE_BUFFER_BYTES = 2048, /* What a Result keeps while it waits. */
 };
 
 Result *result_new(void)
 {
     Result *result = MEMORY_NEW(Result);
     result->state = RESULT_WAIT;
+    result->full_bytes = FULL_BUFFER_BYTES;
     monitor_init(&result->monitor);
     return result;
 }
@@ -84,7 +86,7 @@ static void receive_row(void *context, const Value *columns, bool deleted)
         binary_row_encode(&result->gathered, result->plan->output, columns);
         result->gathered_count++;
         result->row_count++;
-        if (result->gathered.length >= FULL_BUFFER_BYTES)
+        if (result->gathered.length >= result->full_bytes)
             atomic_store(&result->congested, true);
         if (result->row_count == result->plan->limit)
             end_as(result, RESULT_LIMIT_REACHED);
@@ -131,6 +133,12 @@ static ResultChunk decode_taken(Result *result, size_t count)
     return (ResultChunk){rows, count};
 }
 
+/* Called with the lock held. */
+static bool has_large_buffers(const Result *result)
+{
+    return result->taken.capacity + result->gathered.capacity > IDLE_BUFFER_BYTES;
+}
+
 ResultState result_read(Result *result, ResultChunk *chunk, Error *err)
 {
     bool has_more = !result_has_ended(result) && result->ops->fill(result);
@@ -141,6 +149,13 @@ ResultState result_read(Result *result, ResultChunk *chunk, Error *err)
     result->taken = result->gathered;
     result->gathered = emptied;
     size_t count = result->gathered_count;
+    if (count == 0 && !has_more && has_large_buffers(result)) {
+        buffer_free(&result->gathered);
+        buffer_free(&result->taken);
+        arena_free(&result->chunk_arena);
+    }
+    /* One more read gives back the memory of a burst. */
+    has_more = has_more || has_large_buffers(result);
     result->gathered_count = 0;
     ResultState state = result->state;
     if (state == RESULT_FAILED)

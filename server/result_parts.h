@@ -23,7 +23,8 @@ struct Result {
     const char *id;
     const Plan *plan;
     const ResultOps *ops;
-    void *source; /* For `ops`. */
+    void *source;      /* For `ops`. */
+    size_t full_bytes; /* With this much gathered, it is congested. */
 
     /* The reader's. */
     Buffer taken;

@@ -59,8 +59,8 @@ static Status open_table_pull(Engine *engine, const Snapshot *snapshot, Result *
     return STATUS_OK;
 }
 
-static Status open_own_query(Engine *engine, const AstStatement *select, const Settings *settings,
-                             Result *result, Error *err)
+static Status open_own_query(Engine *engine, const Snapshot *snapshot, const AstStatement *select,
+                             const Settings *settings, Result *result, Error *err)
 {
     const Plan *plan = result->plan;
     QueryOptions options = query_options_from(settings, result->id, plan);
@@ -73,7 +73,10 @@ static Status open_own_query(Engine *engine, const AstStatement *select, const S
         TRY(query_start_positions(engine->log, plan, settings, &result->arena,
                                   &options.start_positions, &options.start_position_count, err));
     }
-    return push_queries_start(engine->push_queries, result, &options, select->text, err);
+    int64_t source_version =
+        snapshot_source_entry(snapshot, plan->sources[0]->name)->command_offset;
+    return push_queries_start(engine->push_queries, result, &options, source_version, select->text,
+                              err);
 }
 
 static Status plan_and_open(Engine *engine, const Snapshot *snapshot, const AstStatement *select,
@@ -84,7 +87,7 @@ static Status plan_and_open(Engine *engine, const Snapshot *snapshot, const AstS
     result->id = names_client_query(&result->arena, result->plan);
     if (result->plan->purpose == PLAN_TABLE_PULL)
         return open_table_pull(engine, snapshot, result, err);
-    return open_own_query(engine, select, settings, result, err);
+    return open_own_query(engine, snapshot, select, settings, result, err);
 }
 
 Status engine_open_select(Engine *engine, const AstStatement *select, const Settings *settings,
