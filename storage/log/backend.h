@@ -4,6 +4,7 @@
  * has the contract of the public function that it is named after. */
 #pragma once
 
+#include "storage/log/admin.h"
 #include "storage/log/session.h"
 
 typedef struct LogOps {
@@ -21,6 +22,18 @@ typedef struct LogOps {
     Status (*append)(Log *log, LogBatch *batches, size_t count, Error *err);
     Status (*purge)(Log *log, const LogPosition *positions, size_t count, Error *err);
     Status (*delete_group)(Log *log, const char *group, Error *err);
+
+    /* Lists start empty and need no sorting. A group or an offset starts as an unknown one. */
+    Status (*describe_partitions)(Log *log, const char *topic, Arena *arena,
+                                  LogPartitions *partitions, Error *err);
+    Status (*count_partitions)(Log *log, const char *topic, int32_t *count, Error *err);
+    Status (*topic_settings)(Log *log, const char *topic, Arena *arena, LogTopicSettings *settings,
+                             Error *err);
+    Status (*alter_topic)(Log *log, const LogTopicChange *change, Error *err);
+    Status (*list_groups)(Log *log, Arena *arena, LogGroups *groups, Error *err);
+    Status (*describe_group)(Log *log, Arena *arena, LogGroup *group, Error *err);
+    Status (*group_offsets)(Log *log, const char *group, LogPosition *positions, size_t count,
+                            Error *err);
 
     Status (*session_open)(Log *log, const LogSessionOptions *options, LogSession **session,
                            Error *err);

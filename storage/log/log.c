@@ -118,6 +118,79 @@ Status log_delete_group(Log *log, const char *group, Error *err)
     return log->ops->delete_group(log, group, err);
 }
 
+Status log_describe_partitions(Log *log, const char *topic, Arena *arena, LogPartitions *partitions,
+                               Error *err)
+{
+    *partitions = (LogPartitions){0};
+    TRY(check_may_exist(topic, err));
+    return log->ops->describe_partitions(log, topic, arena, partitions, err);
+}
+
+Status log_count_partitions(Log *log, const char *topic, int32_t *count, Error *err)
+{
+    TRY(check_may_exist(topic, err));
+    return log->ops->count_partitions(log, topic, count, err);
+}
+
+static int compare_settings(const void *a, const void *b)
+{
+    return strcmp(((const LogTopicSetting *)a)->name, ((const LogTopicSetting *)b)->name);
+}
+
+Status log_topic_settings(Log *log, const char *topic, Arena *arena, LogTopicSettings *settings,
+                          Error *err)
+{
+    *settings = (LogTopicSettings){0};
+    TRY(check_may_exist(topic, err));
+    TRY(log->ops->topic_settings(log, topic, arena, settings, err));
+    if (settings->count > 0)
+        qsort(settings->items, settings->count, sizeof *settings->items, compare_settings);
+    return STATUS_OK;
+}
+
+const LogTopicSetting *log_topic_settings_find(LogTopicSettings settings, const char *name)
+{
+    for (size_t i = 0; i < settings.count; i++) {
+        if (strcmp(settings.items[i].name, name) == 0)
+            return &settings.items[i];
+    }
+    return NULL;
+}
+
+Status log_alter_topic(Log *log, const LogTopicChange *change, Error *err)
+{
+    TRY(check_may_exist(change->topic, err));
+    return log->ops->alter_topic(log, change, err);
+}
+
+static int compare_groups(const void *a, const void *b)
+{
+    return strcmp(((const LogGroup *)a)->name, ((const LogGroup *)b)->name);
+}
+
+Status log_list_groups(Log *log, Arena *arena, LogGroups *groups, Error *err)
+{
+    *groups = (LogGroups){0};
+    TRY(log->ops->list_groups(log, arena, groups, err));
+    if (groups->count > 0)
+        qsort(groups->items, groups->count, sizeof *groups->items, compare_groups);
+    return STATUS_OK;
+}
+
+Status log_describe_group(Log *log, const char *name, Arena *arena, LogGroup *group, Error *err)
+{
+    *group = (LogGroup){.name = arena_copy_text(arena, name), .state = "Empty"};
+    return log->ops->describe_group(log, arena, group, err);
+}
+
+Status log_group_offsets(Log *log, const char *group, LogPosition *positions, size_t count,
+                         Error *err)
+{
+    for (size_t i = 0; i < count; i++)
+        positions[i].offset = LOG_NO_OFFSET;
+    return count > 0 ? log->ops->group_offsets(log, group, positions, count, err) : STATUS_OK;
+}
+
 Status log_session_open(Log *log, const LogSessionOptions *options, LogSession **session,
                         Error *err)
 {

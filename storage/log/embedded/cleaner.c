@@ -169,3 +169,8 @@ void cleaner_note_append(Cleaner *cleaner, size_t bytes)
     }
     monitor_unlock(&cleaner->monitor);
 }
+
+void cleaner_hurry(Cleaner *cleaner)
+{
+    cleaner_note_append(cleaner, SWEEP_AFTER_BYTES);
+}

@@ -16,3 +16,6 @@ void cleaner_stop(Cleaner *cleaner);
 
 /* Call it outside any transaction. */
 void cleaner_note_append(Cleaner *cleaner, size_t bytes);
+
+/* The same, for a sweep that should not wait. */
+void cleaner_hurry(Cleaner *cleaner);

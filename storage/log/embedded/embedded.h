@@ -8,6 +8,13 @@
 
 typedef struct EmbeddedReader EmbeddedReader;
 
+/* It borrows from whoever has claimed it. */
+typedef struct EmbeddedGroup {
+    const char *name;
+    const char *const *topics;
+    size_t topic_count;
+} EmbeddedGroup;
+
 typedef struct EmbeddedLog {
     Log base;
     Tables tables;
@@ -15,7 +22,7 @@ typedef struct EmbeddedLog {
 
     Monitor monitor; /* Guards what follows, and is held while readers are woken. */
     VECTOR(EmbeddedReader *) readers;
-    VECTOR(const char *) groups; /* Those with an open session, which owns the name. */
+    VECTOR(EmbeddedGroup) groups; /* Those with an open session. */
 } EmbeddedLog;
 
 /* log.c */
@@ -24,6 +31,22 @@ typedef struct EmbeddedLog {
 Status embedded_write(EmbeddedLog *log, LogBatch *const *batches, size_t batch_count,
                       const char *group, const LogPosition *positions, size_t position_count,
                       Error *err);
+
+Status embedded_check_partitions(int32_t count, Error *err);
+
+/* admin.c */
+
+Status embedded_read_topic(Log *log, const char *name, Topic *topic, Error *err);
+Status embedded_count_partitions(Log *log, const char *name, int32_t *count, Error *err);
+Status embedded_describe_partitions(Log *log, const char *name, Arena *arena,
+                                    LogPartitions *partitions, Error *err);
+Status embedded_topic_settings(Log *log, const char *name, Arena *arena, LogTopicSettings *settings,
+                               Error *err);
+Status embedded_alter_topic(Log *base, const LogTopicChange *change, Error *err);
+Status embedded_list_groups(Log *base, Arena *arena, LogGroups *groups, Error *err);
+Status embedded_describe_group(Log *base, Arena *arena, LogGroup *group, Error *err);
+Status embedded_group_offsets(Log *log, const char *group, LogPosition *positions, size_t count,
+                              Error *err);
 
 /* reader.c */
 

@@ -35,11 +35,17 @@ static int add_topic(void *context, MDB_txn *txn, Error *err)
     return tables_add_topic(work->tables, txn, &work->topic, err);
 }
 
-static Status check_shape(const LogTopic *topic, Error *err)
+Status embedded_check_partitions(int32_t count, Error *err)
 {
-    if (topic->partitions > MOST_PARTITIONS)
+    if (count > MOST_PARTITIONS)
         return error_set(err, ERROR_REQUEST, "a topic can have at most %d partitions",
                          MOST_PARTITIONS);
+    return STATUS_OK;
+}
+
+static Status check_shape(const LogTopic *topic, Error *err)
+{
+    TRY(embedded_check_partitions(topic->partitions, err));
     if (topic->replicas > 1) {
         error_fill(err, ERROR_REQUEST, (Span){0}, "the embedded log keeps 1 replica, not %" PRId32,
                    topic->replicas);
@@ -59,32 +65,24 @@ static Status create_topic(Log *log, const LogTopic *topic, const LogSetting *se
     return lmdb_write(work.tables->lmdb, add_topic, &work, err);
 }
 
-static int get_topic(void *context, MDB_txn *txn, Error *err)
-{
-    TopicWork *work = context;
-    return tables_get_topic(work->tables, txn, work->name, &work->topic, err);
-}
-
 static Status describe_topic(Log *log, const char *name, LogTopic *topic, Error *err)
 {
-    TopicWork work = {.tables = tables_of(log), .name = name};
-    TRY(tables_read(work.tables, get_topic, &work, err));
-    *topic = (LogTopic){.name = name, .partitions = work.topic.partition_count, .replicas = 1};
-    return STATUS_OK;
+    *topic = (LogTopic){.name = name, .replicas = 1};
+    return embedded_count_partitions(log, name, &topic->partitions, err);
 }
 
 static Status size_limit(Log *log, const char *name, LogSizeLimit *limit, Error *err)
 {
-    TopicWork work = {.tables = tables_of(log), .name = name};
-    TRY(tables_read(work.tables, get_topic, &work, err));
-    limit->bytes = (uint32_t)work.topic.settings[TOPIC_MAX_MESSAGE_BYTES];
+    Topic topic;
+    TRY(embedded_read_topic(log, name, &topic, err));
+    limit->bytes = (uint32_t)topic.settings[TOPIC_MAX_MESSAGE_BYTES];
     return STATUS_OK;
 }
 
 static int remove_topic(void *context, MDB_txn *txn, Error *err)
 {
     TopicWork *work = context;
-    TRY_LMDB(get_topic(work, txn, err));
+    TRY_LMDB(tables_get_topic(work->tables, txn, work->name, &work->topic, err));
     return tables_remove_topic(work->tables, txn, &work->topic);
 }
 
@@ -272,6 +270,13 @@ static const LogOps embedded_ops = {
     .append = append,
     .purge = purge,
     .delete_group = embedded_delete_group,
+    .describe_partitions = embedded_describe_partitions,
+    .count_partitions = embedded_count_partitions,
+    .topic_settings = embedded_topic_settings,
+    .alter_topic = embedded_alter_topic,
+    .list_groups = embedded_list_groups,
+    .describe_group = embedded_describe_group,
+    .group_offsets = embedded_group_offsets,
     .session_open = embedded_session_open,
     .session_close = embedded_session_close,
     .poll = embedded_poll,

@@ -59,19 +59,19 @@ static void outbox_free(Outbox *outbox)
 static size_t find_group(const EmbeddedLog *log, const char *group)
 {
     size_t index = 0;
-    while (index < log->groups.count && strcmp(log->groups.items[index], group) != 0)
+    while (index < log->groups.count && strcmp(log->groups.items[index].name, group) != 0)
         index++;
     return index;
 }
 
-static Status claim_group(EmbeddedLog *log, const char *group, Error *err)
+static Status claim_group(EmbeddedLog *log, EmbeddedGroup group, Error *err)
 {
     monitor_lock(&log->monitor);
-    bool taken = find_group(log, group) < log->groups.count;
+    bool taken = find_group(log, group.name) < log->groups.count;
     if (!taken)
         VECTOR_PUSH(&log->groups, group);
     monitor_unlock(&log->monitor);
-    return taken ? error_set(err, ERROR_EXISTS, "group '%s' is in use", group) : STATUS_OK;
+    return taken ? error_set(err, ERROR_EXISTS, "group '%s' is in use", group.name) : STATUS_OK;
 }
 
 static void release_group(EmbeddedLog *log, const char *group)
@@ -97,7 +97,7 @@ static int remove_group(void *context, MDB_txn *txn, Error *err)
 Status embedded_delete_group(Log *base, const char *group, Error *err)
 {
     EmbeddedLog *log = (EmbeddedLog *)base;
-    TRY(claim_group(log, group, err));
+    TRY(claim_group(log, (EmbeddedGroup){.name = group}, err));
     GroupRemoval removal = {&log->tables, group};
     Status status = lmdb_write(log->tables.lmdb, remove_group, &removal, err);
     release_group(log, group);
@@ -119,7 +119,8 @@ Status embedded_session_open(Log *base, const LogSessionOptions *options, LogSes
         opened->topics[i] = arena_copy_text(&opened->arena, options->topics[i]);
 
     const char *group = arena_copy_text(&opened->arena, options->group);
-    if (group != NULL && claim_group(opened->log, group, err) != STATUS_OK) {
+    EmbeddedGroup claim = {group, opened->topics, opened->topic_count};
+    if (group != NULL && claim_group(opened->log, claim, err) != STATUS_OK) {
         embedded_session_close(&opened->base);
         return STATUS_ERROR;
     }

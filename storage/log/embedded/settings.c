@@ -94,7 +94,36 @@ Status topic_settings_parse(const LogSetting *given, size_t count,
 {
     for (size_t i = 0; i < TOPIC_SETTING_COUNT; i++)
         values[i] = topic_settings[i].fallback;
+    return topic_settings_change(given, count, values, err);
+}
+
+Status topic_settings_change(const LogSetting *given, size_t count,
+                             int64_t values[TOPIC_SETTING_COUNT], Error *err)
+{
     for (size_t i = 0; i < count; i++)
         TRY(parse_setting(given[i], values, err));
     return STATUS_OK;
+}
+
+void topic_settings_list(const int64_t values[TOPIC_SETTING_COUNT], Arena *arena,
+                         LogTopicSettings *list)
+{
+    static const char *const policies[] = {
+        [TOPIC_DELETES] = "delete",
+        [TOPIC_COMPACTS] = "compact",
+        [TOPIC_DELETES | TOPIC_COMPACTS] = "compact,delete",
+    };
+    for (size_t i = 0; i < TOPIC_SETTING_COUNT; i++) {
+        LogTopicSetting setting = {
+            .name = topic_settings[i].name,
+            .value = i == TOPIC_CLEANUP_POLICY
+                         ? policies[values[i] & (TOPIC_DELETES | TOPIC_COMPACTS)]
+                         : arena_format(arena, "%" PRId64, values[i]),
+            .is_default = values[i] == topic_settings[i].fallback,
+        };
+        VECTOR_PUSH_IN(arena, list, setting);
+    }
+    for (size_t i = 0; i < COUNT_OF(fixed_settings); i++)
+        VECTOR_PUSH_IN(arena, list,
+                       (LogTopicSetting){fixed_settings[i].name, fixed_settings[i].value, true});
 }

@@ -1,7 +1,7 @@
 /* settings.h: the topic settings that the embedded log honours, under Kafka's names. */
 #pragma once
 
-#include "storage/log/log.h"
+#include "storage/log/admin.h"
 
 /* Topics store their settings in this order. */
 typedef enum TopicSettingId {
@@ -23,3 +23,11 @@ enum {
  * and for a setting that the embedded log cannot honour. */
 Status topic_settings_parse(const LogSetting *given, size_t count,
                             int64_t values[TOPIC_SETTING_COUNT], Error *err);
+
+/* The same, but a value that is not given stays as it is. */
+Status topic_settings_change(const LogSetting *given, size_t count,
+                             int64_t values[TOPIC_SETTING_COUNT], Error *err);
+
+/* Adds them as text. A value that equals the default counts as that. */
+void topic_settings_list(const int64_t values[TOPIC_SETTING_COUNT], Arena *arena,
+                         LogTopicSettings *list);

@@ -174,8 +174,12 @@ int tables_add_topic(const Tables *tables, MDB_txn *txn, Topic *topic, Error *er
     TRY_LMDB(get_row(txn, tables->meta, bytes_of("last topic id"), &topic->id, 1, &text));
     topic->id++;
     TRY_LMDB(put_row(txn, tables->meta, bytes_of("last topic id"), &topic->id, 1, ""));
+    return tables_put_topic(tables, txn, topic, 0);
+}
 
-    for (int32_t i = 0; i < topic->partition_count; i++) {
+int tables_put_topic(const Tables *tables, MDB_txn *txn, const Topic *topic, int32_t first_new)
+{
+    for (int32_t i = first_new; i < topic->partition_count; i++) {
         Partition empty = {.id = tables_partition_id(topic, i)};
         TRY_LMDB(tables_put_partition(tables, txn, &empty));
     }

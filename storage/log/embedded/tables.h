@@ -57,6 +57,8 @@ typedef VECTOR(Topic) Topics;
 
 /* Gives the topic its id, and empty partitions. */
 int tables_add_topic(const Tables *tables, MDB_txn *txn, Topic *topic, Error *err);
+/* Its partitions from `first_new` on start empty. */
+int tables_put_topic(const Tables *tables, MDB_txn *txn, const Topic *topic, int32_t first_new);
 int tables_get_topic(const Tables *tables, MDB_txn *txn, const char *name, Topic *topic,
                      Error *err);
 /* Replaces what `topics` holds. */

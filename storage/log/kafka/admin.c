@@ -1,85 +1,22 @@
-/* Admin requests: creating and deleting topics, records and groups, and reading settings. */
+/* Admin requests: creating and deleting topics, records and groups. */
 #include "base/check.h"
 #include "base/clock.h"
 #include "base/text_number.h"
-#include "storage/log/kafka/kafka.h"
-
-enum {
-    /* How long a broker may spend on a change; less than the client waits for its answer. */
-    OPERATION_TIMEOUT_MS = KAFKA_CHANGE_TIMEOUT_MS - 5000
-};
-
-/* One request, with a queue of its own for the result. */
-typedef struct AdminCall {
-    KafkaClient *client;
-    rd_kafka_AdminOptions_t *options;
-    rd_kafka_queue_t *queue;
-    rd_kafka_event_t *result;
-    rd_kafka_resp_err_t code;
-    const char *detail; /* Borrowed from the result. */
-} AdminCall;
-
-/* Finds out first whether any broker answers, which is much quicker than a request timing out. */
-static Status call_begin(AdminCall *call, KafkaLog *log, Error *err)
-{
-    TRY(kafka_client_ping(log->admin, err));
-    *call = (AdminCall){
-        .client = log->admin,
-        .options = rd_kafka_AdminOptions_new(log->admin->handle, RD_KAFKA_ADMIN_OP_ANY),
-        .queue = rd_kafka_queue_new(log->admin->handle),
-    };
-    char reason[128];
-    CHECK(!rd_kafka_AdminOptions_set_request_timeout(call->options, KAFKA_CHANGE_TIMEOUT_MS, reason,
-                                                     sizeof reason));
-    CHECK(!rd_kafka_AdminOptions_set_operation_timeout(call->options, OPERATION_TIMEOUT_MS, reason,
-                                                       sizeof reason));
-    return STATUS_OK;
-}
-
-/* True if there is an answer to look into. A request that times out also gives a result. */
-static bool call_await(AdminCall *call)
-{
-    while (call->result == NULL)
-        call->result = rd_kafka_queue_poll(call->queue, KAFKA_CHANGE_TIMEOUT_MS);
-    call->code = rd_kafka_event_error(call->result);
-    if (call->code != RD_KAFKA_RESP_ERR_NO_ERROR)
-        call->detail = rd_kafka_event_error_string(call->result);
-    return call->code == RD_KAFKA_RESP_ERR_NO_ERROR;
-}
-
-static void call_take_topic_result(AdminCall *call, const rd_kafka_topic_result_t **results,
-                                   size_t count)
-{
-    call->code = count == 1 ? rd_kafka_topic_result_error(results[0]) : RD_KAFKA_RESP_ERR__BAD_MSG;
-    if (count == 1)
-        call->detail = rd_kafka_topic_result_error_string(results[0]);
-}
-
-static Status call_end(AdminCall *call, const char *action, const char *name, Error *err)
-{
-    Status status = STATUS_OK;
-    if (call->code != RD_KAFKA_RESP_ERR_NO_ERROR)
-        status = kafka_error(call->client, call->code, call->detail, err, "cannot %s '%s'", action,
-                             name);
-    rd_kafka_event_destroy(call->result);
-    rd_kafka_queue_destroy(call->queue);
-    rd_kafka_AdminOptions_destroy(call->options);
-    return status;
-}
+#include "storage/log/kafka/admin_call.h"
 
 static Status request_topic(KafkaLog *log, rd_kafka_NewTopic_t *request, const char *name,
                             Error *err)
 {
     AdminCall call;
-    TRY(call_begin(&call, log, err));
+    TRY(admin_call_begin(&call, log, err));
     rd_kafka_CreateTopics(call.client->handle, &request, 1, call.options, call.queue);
-    if (call_await(&call)) {
+    if (admin_call_await(&call)) {
         size_t count;
         const rd_kafka_topic_result_t **results = rd_kafka_CreateTopics_result_topics(
             rd_kafka_event_CreateTopics_result(call.result), &count);
-        call_take_topic_result(&call, results, count);
+        admin_call_take_topic(&call, results, count);
     }
-    return call_end(&call, "create topic", name, err);
+    return admin_call_end(&call, "create topic", name, err);
 }
 
 /* A topic can be used once each of its leaders answers for it. */
@@ -131,59 +68,38 @@ static LogSizeLimit producer_limit(KafkaLog *log)
     return (LogSizeLimit){(uint32_t)bytes, true};
 }
 
-static void take_topic_limit(AdminCall *call, LogSizeLimit *limit)
-{
-    size_t count;
-    const rd_kafka_ConfigResource_t **topics = rd_kafka_DescribeConfigs_result_resources(
-        rd_kafka_event_DescribeConfigs_result(call->result), &count);
-    call->code = count == 1 ? rd_kafka_ConfigResource_error(topics[0]) : RD_KAFKA_RESP_ERR__BAD_MSG;
-    if (call->code != RD_KAFKA_RESP_ERR_NO_ERROR)
-        return;
-    const rd_kafka_ConfigEntry_t **entries = rd_kafka_ConfigResource_configs(topics[0], &count);
-    for (size_t i = 0; i < count; i++) {
-        const char *value = rd_kafka_ConfigEntry_value(entries[i]);
-        int64_t bytes;
-        if (strcmp(rd_kafka_ConfigEntry_name(entries[i]), "max.message.bytes") == 0 &&
-            value != NULL && text_integer_parse(bytes_of(value), 0, limit->bytes, &bytes))
-            *limit = (LogSizeLimit){(uint32_t)bytes, false};
-    }
-}
-
 Status kafka_size_limit(Log *base, const char *name, LogSizeLimit *limit, Error *err)
 {
     KafkaLog *log = (KafkaLog *)base;
     *limit = producer_limit(log);
-    AdminCall call;
-    TRY(call_begin(&call, log, err));
-    rd_kafka_ConfigResource_t *request = rd_kafka_ConfigResource_new(RD_KAFKA_RESOURCE_TOPIC, name);
-    CHECK(request != NULL);
-    rd_kafka_DescribeConfigs(call.client->handle, &request, 1, call.options, call.queue);
-    rd_kafka_ConfigResource_destroy(request);
-    if (call_await(&call))
-        take_topic_limit(&call, limit);
-    if (call.code == RD_KAFKA_RESP_ERR_TOPIC_AUTHORIZATION_FAILED)
-        call.code = RD_KAFKA_RESP_ERR_NO_ERROR;
-    if (call_end(&call, "read the settings of topic", name, err) != STATUS_OK)
-        return err->kind == ERROR_NOT_FOUND ? log_error_no_topic(err, name) : STATUS_ERROR;
-    return STATUS_OK;
+    Arena arena = {0};
+    LogTopicSettings settings;
+    Status status = kafka_read_settings(log, name, true, &arena, &settings, err);
+    const LogTopicSetting *setting = log_topic_settings_find(settings, "max.message.bytes");
+    int64_t bytes;
+    if (setting != NULL && setting->value != NULL &&
+        text_integer_parse(bytes_of(setting->value), 0, limit->bytes, &bytes))
+        *limit = (LogSizeLimit){(uint32_t)bytes, false};
+    arena_free(&arena);
+    return status;
 }
 
 Status kafka_delete_topic(Log *base, const char *name, Error *err)
 {
     KafkaLog *log = (KafkaLog *)base;
     AdminCall call;
-    TRY(call_begin(&call, log, err));
+    TRY(admin_call_begin(&call, log, err));
     kafka_note_topic(log, name, false);
     rd_kafka_DeleteTopic_t *request = rd_kafka_DeleteTopic_new(name);
     rd_kafka_DeleteTopics(call.client->handle, &request, 1, call.options, call.queue);
     rd_kafka_DeleteTopic_destroy(request);
-    if (call_await(&call)) {
+    if (admin_call_await(&call)) {
         size_t count;
         const rd_kafka_topic_result_t **results = rd_kafka_DeleteTopics_result_topics(
             rd_kafka_event_DeleteTopics_result(call.result), &count);
-        call_take_topic_result(&call, results, count);
+        admin_call_take_topic(&call, results, count);
     }
-    if (call_end(&call, "delete topic", name, err) != STATUS_OK)
+    if (admin_call_end(&call, "delete topic", name, err) != STATUS_OK)
         return err->kind == ERROR_NOT_FOUND ? log_error_no_topic(err, name) : STATUS_ERROR;
 
     /* The brokers hear of it after the controller has answered. */
@@ -205,7 +121,7 @@ Status kafka_purge(Log *base, const LogPosition *positions, size_t count, Error 
         TRY(kafka_find_partition(log, log->admin, positions[i].topic, positions[i].partition,
                                  &found, err));
     AdminCall call;
-    TRY(call_begin(&call, log, err));
+    TRY(admin_call_begin(&call, log, err));
     rd_kafka_topic_partition_list_t *list = rd_kafka_topic_partition_list_new((int)count);
     for (size_t i = 0; i < count; i++)
         rd_kafka_topic_partition_list_add(list, positions[i].topic, positions[i].partition)
@@ -216,7 +132,7 @@ Status kafka_purge(Log *base, const LogPosition *positions, size_t count, Error 
     rd_kafka_topic_partition_list_destroy(list);
 
     const char *topic = positions[0].topic;
-    if (call_await(&call)) {
+    if (admin_call_await(&call)) {
         const rd_kafka_topic_partition_list_t *results =
             rd_kafka_DeleteRecords_result_offsets(rd_kafka_event_DeleteRecords_result(call.result));
         for (int i = 0; i < results->cnt && call.code == RD_KAFKA_RESP_ERR_NO_ERROR; i++) {
@@ -224,17 +140,17 @@ Status kafka_purge(Log *base, const LogPosition *positions, size_t count, Error 
             topic = results->elems[i].topic;
         }
     }
-    return call_end(&call, "purge topic", topic, err);
+    return admin_call_end(&call, "purge topic", topic, err);
 }
 
 Status kafka_delete_group(Log *base, const char *group, Error *err)
 {
     AdminCall call;
-    TRY(call_begin(&call, (KafkaLog *)base, err));
+    TRY(admin_call_begin(&call, (KafkaLog *)base, err));
     rd_kafka_DeleteGroup_t *request = rd_kafka_DeleteGroup_new(group);
     rd_kafka_DeleteGroups(call.client->handle, &request, 1, call.options, call.queue);
     rd_kafka_DeleteGroup_destroy(request);
-    if (call_await(&call)) {
+    if (admin_call_await(&call)) {
         size_t count;
         const rd_kafka_group_result_t **results = rd_kafka_DeleteGroups_result_groups(
             rd_kafka_event_DeleteGroups_result(call.result), &count);
@@ -242,5 +158,5 @@ Status kafka_delete_group(Log *base, const char *group, Error *err)
         if (error != NULL && rd_kafka_error_code(error) != RD_KAFKA_RESP_ERR_GROUP_ID_NOT_FOUND)
             call.code = rd_kafka_error_code(error);
     }
-    return call_end(&call, "delete group", group, err);
+    return admin_call_end(&call, "delete group", group, err);
 }

@@ -365,14 +365,15 @@ LogTopic kafka_topic_from_metadata(const rd_kafka_metadata_topic_t *metadata)
 }
 
 static rd_kafka_resp_err_t request_metadata(KafkaClient *client, const char *name,
+                                            int64_t timeout_ms,
                                             const rd_kafka_metadata_t **metadata)
 {
     rd_kafka_topic_t *topic = rd_kafka_topic_new(client->handle, name, NULL);
     if (topic == NULL)
         return rd_kafka_last_error();
     /* A connection that has just broken fails the request at once, though another may work. */
-    int64_t deadline_ms = clock_monotonic_ms() + KAFKA_LOOKUP_TIMEOUT_MS;
-    int64_t left_ms = KAFKA_LOOKUP_TIMEOUT_MS;
+    int64_t deadline_ms = clock_monotonic_ms() + timeout_ms;
+    int64_t left_ms = timeout_ms;
     rd_kafka_resp_err_t code;
     do {
         code = rd_kafka_metadata(client->handle, 0, topic, metadata, (int)left_ms);
@@ -382,30 +383,40 @@ static rd_kafka_resp_err_t request_metadata(KafkaClient *client, const char *nam
     return code;
 }
 
-Status kafka_client_describe(KafkaClient *client, const char *name, LogTopic *topic, Error *err)
+Status kafka_client_metadata(KafkaClient *client, const char *name, int64_t timeout_ms,
+                             const rd_kafka_metadata_t **found, Error *err)
 {
     const rd_kafka_metadata_t *metadata = NULL;
-    rd_kafka_resp_err_t code = request_metadata(client, name, &metadata);
+    rd_kafka_resp_err_t code = request_metadata(client, name, timeout_ms, &metadata);
     if (metadata != NULL) {
         code = metadata->topic_cnt == 1 ? metadata->topics[0].err : RD_KAFKA_RESP_ERR__BAD_MSG;
         if (code == RD_KAFKA_RESP_ERR_NO_ERROR) {
-            *topic = kafka_topic_from_metadata(&metadata->topics[0]);
-            topic->name = name;
+            *found = metadata;
+            return STATUS_OK;
         }
         rd_kafka_metadata_destroy(metadata);
-        if (code == RD_KAFKA_RESP_ERR_NO_ERROR)
-            return STATUS_OK;
     }
     if (kind_of(code) == ERROR_NOT_FOUND)
         return log_error_no_topic(err, name);
     return kafka_error(client, code, NULL, err, "cannot look up topic '%s'", name);
 }
 
+Status kafka_client_describe(KafkaClient *client, const char *name, LogTopic *topic, Error *err)
+{
+    const rd_kafka_metadata_t *metadata;
+    TRY(kafka_client_metadata(client, name, KAFKA_LOOKUP_TIMEOUT_MS, &metadata, err));
+    *topic = kafka_topic_from_metadata(&metadata->topics[0]);
+    topic->name = name;
+    rd_kafka_metadata_destroy(metadata);
+    return STATUS_OK;
+}
+
 /* Naming no topic would ask for all of them. What the broker says of this one does not matter. */
 Status kafka_client_ping(KafkaClient *client, Error *err)
 {
     const rd_kafka_metadata_t *metadata = NULL;
-    rd_kafka_resp_err_t code = request_metadata(client, "__consumer_offsets", &metadata);
+    rd_kafka_resp_err_t code =
+        request_metadata(client, "__consumer_offsets", KAFKA_LOOKUP_TIMEOUT_MS, &metadata);
     if (code != RD_KAFKA_RESP_ERR_NO_ERROR)
         return kafka_error(client, code, NULL, err, "cannot reach the cluster");
     rd_kafka_metadata_destroy(metadata);

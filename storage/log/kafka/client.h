@@ -59,6 +59,10 @@ Status kafka_check_error_event(KafkaClient *client, rd_kafka_event_t *event, Err
 /* Asks a broker about one topic, which also brings this client's idea of it up to date. */
 Status kafka_client_describe(KafkaClient *client, const char *name, LogTopic *topic, Error *err);
 
+/* The same, with the whole answer, which has that one topic and is the caller's to destroy. */
+Status kafka_client_metadata(KafkaClient *client, const char *name, int64_t timeout_ms,
+                             const rd_kafka_metadata_t **found, Error *err);
+
 /* Succeeds if a broker answers. */
 Status kafka_client_ping(KafkaClient *client, Error *err);
 

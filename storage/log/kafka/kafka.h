@@ -21,6 +21,8 @@ typedef struct KafkaLog {
     KafkaClient *appender;
     pthread_rwlock_t appender_lock; /* Shared to use the appender, exclusive to replace it. */
 
+    pthread_mutex_t altering; /* Held from reading a topic's settings until they are written. */
+
     Monitor monitor; /* Guards what follows, and the receipts of appends. */
     bool awaiting_reports;
     VECTOR(NewTopic) new_topics;
@@ -45,6 +47,9 @@ Status kafka_describe_topic(Log *base, const char *name, LogTopic *topic, Error 
 Status kafka_list_topics(Log *base, Arena *arena, LogTopic **topics, size_t *count, Error *err);
 Status kafka_topic_edges(Log *base, const char *name, LogEdge edge, Arena *arena,
                          LogPosition **positions, size_t *count, Error *err);
+Status kafka_describe_partitions(Log *base, const char *name, Arena *arena,
+                                 LogPartitions *partitions, Error *err);
+Status kafka_count_partitions(Log *base, const char *name, int32_t *count, Error *err);
 
 /* admin.c */
 
@@ -54,6 +59,22 @@ Status kafka_size_limit(Log *base, const char *name, LogSizeLimit *limit, Error 
 Status kafka_delete_topic(Log *base, const char *name, Error *err);
 Status kafka_purge(Log *base, const LogPosition *positions, size_t count, Error *err);
 Status kafka_delete_group(Log *base, const char *group, Error *err);
+
+/* alter.c */
+
+/* With `may_be_denied`, settings that this client has no right to read are an empty list. */
+Status kafka_read_settings(KafkaLog *log, const char *topic, bool may_be_denied, Arena *arena,
+                           LogTopicSettings *settings, Error *err);
+Status kafka_topic_settings(Log *base, const char *topic, Arena *arena, LogTopicSettings *settings,
+                            Error *err);
+Status kafka_alter_topic(Log *base, const LogTopicChange *change, Error *err);
+
+/* groups.c */
+
+Status kafka_list_groups(Log *base, Arena *arena, LogGroups *groups, Error *err);
+Status kafka_describe_group(Log *base, Arena *arena, LogGroup *group, Error *err);
+Status kafka_group_offsets(Log *base, const char *group, LogPosition *positions, size_t count,
+                           Error *err);
 
 /* append.c */
 

@@ -9,6 +9,7 @@ static void close_log(Log *base)
     KafkaClient *clients[] = {log->admin, log->uncommitted, log->appender};
     kafka_clients_close(clients, COUNT_OF(clients));
     CHECK(pthread_rwlock_destroy(&log->appender_lock) == 0);
+    CHECK(pthread_mutex_destroy(&log->altering) == 0);
     monitor_destroy(&log->monitor);
     VECTOR_FREE(&log->new_topics);
     arena_free(&log->arena);
@@ -27,6 +28,13 @@ static const LogOps kafka_ops = {
     .append = kafka_append,
     .purge = kafka_purge,
     .delete_group = kafka_delete_group,
+    .describe_partitions = kafka_describe_partitions,
+    .count_partitions = kafka_count_partitions,
+    .topic_settings = kafka_topic_settings,
+    .alter_topic = kafka_alter_topic,
+    .list_groups = kafka_list_groups,
+    .describe_group = kafka_describe_group,
+    .group_offsets = kafka_group_offsets,
     .session_open = kafka_session_open,
     .session_close = kafka_session_close,
     .poll = kafka_poll,
@@ -73,6 +81,7 @@ Status log_open_kafka(const KafkaLogOptions *options, Log **log, Error *err)
     opened->options = copy_options(&opened->arena, options);
     monitor_init(&opened->monitor);
     CHECK(pthread_rwlock_init(&opened->appender_lock, NULL) == 0);
+    CHECK(pthread_mutex_init(&opened->altering, NULL) == 0);
     if (open_clients(opened, err) != STATUS_OK) {
         close_log(&opened->base);
         return STATUS_ERROR;

@@ -7,6 +7,7 @@
 
 enum {
     RETRY_PAUSE_MS = 10,
+    COUNT_TIMEOUT_MS = 250,
     PROPAGATION_MS = 5000, /* How long a broker may take to hear of a new topic. */
 };
 
@@ -95,6 +96,46 @@ Status kafka_describe_topic(Log *base, const char *name, LogTopic *topic, Error 
 {
     KafkaLog *log = (KafkaLog *)base;
     return kafka_find_topic(log, drained(log->admin), name, topic, err);
+}
+
+Status kafka_count_partitions(Log *base, const char *name, int32_t *count, Error *err)
+{
+    const rd_kafka_metadata_t *metadata;
+    TRY(kafka_client_metadata(drained(((KafkaLog *)base)->admin), name, COUNT_TIMEOUT_MS, &metadata,
+                              err));
+    *count = metadata->topics[0].partition_cnt;
+    rd_kafka_metadata_destroy(metadata);
+    return STATUS_OK;
+}
+
+static LogBrokerIds copy_ids(const int32_t *ids, int count, Arena *arena)
+{
+    LogBrokerIds copy = {0};
+    for (int i = 0; i < count; i++)
+        VECTOR_PUSH_IN(arena, &copy, ids[i]);
+    return copy;
+}
+
+Status kafka_describe_partitions(Log *base, const char *name, Arena *arena,
+                                 LogPartitions *partitions, Error *err)
+{
+    const rd_kafka_metadata_t *metadata;
+    TRY(kafka_client_metadata(drained(((KafkaLog *)base)->admin), name, KAFKA_LOOKUP_TIMEOUT_MS,
+                              &metadata, err));
+    const rd_kafka_metadata_topic_t *topic = &metadata->topics[0];
+    for (int i = 0; i < topic->partition_cnt; i++)
+        VECTOR_PUSH_IN(arena, partitions, (LogPartition){.leader = -1});
+    for (int i = 0; i < topic->partition_cnt; i++) { /* They come in any order. */
+        const rd_kafka_metadata_partition_t *found = &topic->partitions[i];
+        if (found->id >= 0 && found->id < topic->partition_cnt)
+            partitions->items[found->id] = (LogPartition){
+                .leader = found->leader,
+                .replicas = copy_ids(found->replicas, found->replica_cnt, arena),
+                .in_sync = copy_ids(found->isrs, found->isr_cnt, arena),
+            };
+    }
+    rd_kafka_metadata_destroy(metadata);
+    return STATUS_OK;
 }
 
 Status kafka_list_topics(Log *base, Arena *arena, LogTopic **topics, size_t *count, Error *err)
