@@ -26,7 +26,7 @@ endif
 MAKEFLAGS += --no-print-directory --no-builtin-rules
 
 LIBRARIES = rdkafka lmdb sqlite3 libmicrohttpd json-c libcurl libedit libxxhash icu-uc icu-i18n \
-            gmp libpcre2-8 libmd
+            gmp libpcre2-8 libmd libxcrypt
 WARNINGS = -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 -Wvla \
            -Wundef -Wpointer-arith -Wwrite-strings -Wimplicit-fallthrough -Wno-missing-field-initializers
 

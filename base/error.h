@@ -26,6 +26,7 @@ typedef enum ErrorKind {
     ERROR_NOT_FOUND,   /* No such topic, query or file. */
     ERROR_EXISTS,      /* The name or resource is taken. */
     ERROR_UNAVAILABLE, /* Not reachable or not ready; trying again may work. */
+    ERROR_FORBIDDEN,   /* The user's role does not allow it. */
 } ErrorKind;
 
 /* A stretch of SQL text. Lines and columns count from 1, columns in characters; a zero line

@@ -6,17 +6,44 @@
 #include <time.h>
 
 #include "base/clock.h"
+#include "base/utf8.h"
 
 enum {
+    MESSAGE_BYTES = 2048,
     THROTTLE_PERIOD_MS = 10000,
     THROTTLE_LINES_PER_PERIOD = 10,
 };
 
 static _Atomic LoggingLevel least_level = LOGGING_INFO;
+static atomic_bool writes_json;
 
 void logging_set_level(LoggingLevel level)
 {
     least_level = level;
+}
+
+void logging_set_json(bool is_json)
+{
+    writes_json = is_json;
+}
+
+/* For text with no control characters. `out` has room for twice as much. */
+static void escape_for_json(const char *text, char *out)
+{
+    for (Bytes rest = bytes_of(text); rest.length > 0;) {
+        uint32_t code_point;
+        size_t length = utf8_decode(rest, &code_point);
+        if (length == 0) {
+            *out++ = '?';
+            length = 1;
+        } else {
+            if (code_point == '"' || code_point == '\\')
+                *out++ = '\\';
+            out = mempcpy(out, rest.data, length);
+        }
+        rest = bytes_after(rest, length);
+    }
+    *out = '\0';
 }
 
 void logging_write(LoggingLevel level, const char *format, ...)
@@ -25,7 +52,7 @@ void logging_write(LoggingLevel level, const char *format, ...)
     if (level < least_level)
         return;
 
-    char message[2048];
+    char message[MESSAGE_BYTES];
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(message, sizeof message, format, arguments);
@@ -41,8 +68,15 @@ void logging_write(LoggingLevel level, const char *format, ...)
     char date[32] = "";
     if (gmtime_r(&seconds, &utc) != NULL)
         strftime(date, sizeof date, "%Y-%m-%dT%H:%M:%S", &utc);
-    fprintf(stderr, "%s.%03dZ %-5s %s\n", date, (int)(now_ms % SECOND_MS), level_names[level],
-            message);
+    int milliseconds = (int)(now_ms % SECOND_MS);
+    if (!writes_json) {
+        fprintf(stderr, "%s.%03dZ %-5s %s\n", date, milliseconds, level_names[level], message);
+        return;
+    }
+    char escaped[2 * MESSAGE_BYTES];
+    escape_for_json(message, escaped);
+    fprintf(stderr, "{\"time\":\"%s.%03dZ\",\"level\":\"%s\",\"message\":\"%s\"}\n", date,
+            milliseconds, level_names[level], escaped);
 }
 
 bool logging_throttle_admit(LoggingThrottle *throttle)

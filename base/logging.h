@@ -21,6 +21,9 @@ typedef enum LoggingLevel {
 /* The least level that is written; LOGGING_INFO at start. */
 void logging_set_level(LoggingLevel level);
 
+/* Whether each line is an object with "time", "level" and "message"; false at start. */
+void logging_set_json(bool is_json);
+
 /* Control characters become spaces, so that record data cannot forge a line. */
 void logging_write(LoggingLevel level, const char *format, ...) PRINTF_LIKE(2, 3);
 

@@ -78,6 +78,26 @@ static const SettingDef definitions[SETTING_COUNT] = {
                            .initial = "info",
                            .choices = {"debug", "info", "warn", "error"},
                            .description = "The least level of message that is logged."},
+    [SETTING_LOG_FORMAT] = {.name = "weir.log.format",
+                            .kind = KIND_CHOICE,
+                            .initial = "text",
+                            .choices = {"text", "json"},
+                            .description = "Each message as a line of text, or a JSON object."},
+    [SETTING_AUTHENTICATION_METHOD] = {.name = "authentication.method",
+                                       .kind = KIND_CHOICE,
+                                       .initial = "",
+                                       .choices = {"NONE", "BASIC"},
+                                       .description = "Unset: BASIC if there is a password file."},
+    [SETTING_AUTHENTICATION_REALM] = {.name = "authentication.realm",
+                                      .kind = KIND_NAME,
+                                      .initial = "weir",
+                                      .description = "The name that a password prompt shows."},
+    [SETTING_PASSWORD_FILE] = {.name = "weir.authentication.file",
+                               .initial = "",
+                               .description = "Users, as `weir password` prints them."},
+    [SETTING_ALLOWED_ORIGINS] = {.name = "access.control.allow.origin",
+                                 .initial = "",
+                                 .description = "The web origins that may call the server, or *."},
     [SETTING_INTERNAL_TOPIC_REPLICAS] = {.name = "ksql.internal.topic.replicas",
                                          .kind = KIND_NUMBER,
                                          .initial = "0",
@@ -336,6 +356,7 @@ struct Settings {
     SettingValue values[SETTING_COUNT];
     NamedTexts client;
     NamedTexts variables;
+    char *reader;
 };
 
 static bool has_prefix(const char *name, const char *prefix)
@@ -431,7 +452,7 @@ static Status check_name(const SettingDef *def, const char *text, Error *err)
     if (text[strspn(text, allowed)] == '\0')
         return STATUS_OK;
     bad_value(def, text, err);
-    return error_hint(err, "It goes into topic names: use letters, digits, '.', '_' and '-'.");
+    return error_hint(err, "As in a topic's name, use only letters, digits, '.', '_' and '-'.");
 }
 
 static void replace_value(SettingValue *value, const SettingValue *replacement)
@@ -514,6 +535,7 @@ Settings *settings_copy(const Settings *settings)
         replace_value(&copy->values[id], &settings->values[id]);
     copy_texts(&copy->client, &settings->client);
     copy_texts(&copy->variables, &settings->variables);
+    settings_set_reader(copy, settings->reader);
     return copy;
 }
 
@@ -525,6 +547,7 @@ void settings_free(Settings *settings)
         free(settings->values[id].text);
     free_texts(&settings->client);
     free_texts(&settings->variables);
+    free(settings->reader);
     free(settings);
 }
 
@@ -628,6 +651,17 @@ const char *settings_client_name(const Settings *settings, size_t index)
 const char *settings_client_value(const Settings *settings, size_t index)
 {
     return settings->client.items[index].value;
+}
+
+void settings_set_reader(Settings *settings, const char *user)
+{
+    free(settings->reader);
+    settings->reader = user != NULL ? memory_copy_text(user) : NULL;
+}
+
+const char *settings_reader(const Settings *settings)
+{
+    return settings->reader;
 }
 
 static NamedText *find_variable(const Settings *settings, Bytes name)

@@ -17,6 +17,11 @@ typedef enum SettingId {
     SETTING_WORKERS,                  /* num.stream.threads; one for each core by default */
     SETTING_MEMORY_LIMIT,             /* weir.memory.limit, in bytes */
     SETTING_LOG_LEVEL,                /* weir.log.level */
+    SETTING_LOG_FORMAT,               /* weir.log.format */
+    SETTING_AUTHENTICATION_METHOD,    /* authentication.method: "NONE", "BASIC", or empty */
+    SETTING_AUTHENTICATION_REALM,     /* authentication.realm */
+    SETTING_PASSWORD_FILE,            /* weir.authentication.file; may be empty */
+    SETTING_ALLOWED_ORIGINS,          /* access.control.allow.origin; may be empty */
     SETTING_INTERNAL_TOPIC_REPLICAS,  /* ksql.internal.topic.replicas; 0 for the cluster's */
     SETTING_MAX_PUSH_QUERIES,         /* ksql.max.push.queries */
     SETTING_PROCESSING_GUARANTEE,     /* processing.guarantee */
@@ -111,6 +116,11 @@ bool settings_is_set(const Settings *settings, SettingId id);
 size_t settings_client_count(const Settings *settings);
 const char *settings_client_name(const Settings *settings, size_t index);
 const char *settings_client_value(const Settings *settings, size_t index);
+
+/* Marks the settings, and their copies, as those of a request from a user who may only read. */
+void settings_set_reader(Settings *settings, const char *user);
+/* That user, or NULL if there is no such limit. */
+const char *settings_reader(const Settings *settings);
 
 /* Variables, for ${name}. Their names match in any case. */
 void settings_define(Settings *settings, const char *name, const char *value);

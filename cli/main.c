@@ -5,6 +5,7 @@
 
 #include "base/suggest.h"
 #include "cli/exit_status.h"
+#include "cli/password/password.h"
 #include "cli/server/server.h"
 #include "cli/shell/shell.h"
 #include "cli/test/test.h"
@@ -21,6 +22,7 @@ static const Subcommand subcommands[] = {
     {"server", "Run the server, on Kafka or on the embedded log", server_main},
     {"shell", "Run SQL against a server, at a prompt or from a script", shell_main},
     {"test", "Test SQL against given records, with no broker and no server", test_main},
+    {"password", "Hash a user's password, for the server's password file", password_main},
 };
 
 static void print_usage(FILE *out)

@@ -1,5 +1,7 @@
 #include "server/engine.h"
 
+#include <strings.h>
+
 #include "base/clock.h"
 #include "server/engine_parts.h"
 #include "server/names.h"
@@ -259,8 +261,28 @@ Status engine_flush(Engine *engine, int64_t deadline_ms, Error *err)
     return queries_flush(engine->queries, FLUSH_UNPAUSED, deadline_ms, err);
 }
 
-Status engine_end_query(Engine *engine, const char *query_id, Error *err)
+typedef struct Claim {
+    const char *query_id;
+    const char *reader;
+    bool is_anothers;
+} Claim;
+
+static void check_claim(void *context, const Result *result, const char *statement)
 {
+    (void)statement;
+    Claim *claim = context;
+    if (strcasecmp(result->id, claim->query_id) == 0)
+        claim->is_anothers = result->reader == NULL || strcmp(result->reader, claim->reader) != 0;
+}
+
+Status engine_end_query(Engine *engine, const char *query_id, const char *reader, Error *err)
+{
+    Claim claim = {query_id, reader};
+    if (reader != NULL)
+        push_queries_visit(engine->push_queries, check_claim, &claim);
+    if (claim.is_anothers)
+        return error_set(err, ERROR_FORBIDDEN, "the user %s may not end another user's query",
+                         reader);
     if (push_queries_end(engine->push_queries, query_id))
         return STATUS_OK;
     return error_set(err, ERROR_NOT_FOUND, "no push query with the id %s is running", query_id);

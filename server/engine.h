@@ -99,8 +99,8 @@ Status engine_open_select(Engine *engine, const AstStatement *select, const Sett
                           Result **result, Error *err);
 
 /* Makes the Result of a push query or a stream pull complete. It does not block. ERROR_NOT_FOUND
- * if no such query is open. */
-Status engine_end_query(Engine *engine, const char *query_id, Error *err);
+ * if no such query is open. A `reader`, which may be NULL, can end only its own queries. */
+Status engine_end_query(Engine *engine, const char *query_id, const char *reader, Error *err);
 
 /* Records, as JSON Lines, in the formats of the source declared on the topic, or else as text. */
 

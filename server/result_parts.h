@@ -21,6 +21,7 @@ struct Result {
     /* Set before the Result is shared. */
     Arena arena;
     const char *id;
+    const char *reader; /* As settings_reader gives it, for the request that opened it. */
     const Plan *plan;
     const ResultOps *ops;
     void *source;      /* For `ops`. */

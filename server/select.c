@@ -100,6 +100,7 @@ Status engine_open_select(Engine *engine, const AstStatement *select, const Sett
     Snapshot *snapshot;
     TRY(engine_snapshot(engine, &snapshot, err));
     Result *opened = result_new();
+    opened->reader = arena_copy_text(&opened->arena, settings_reader(settings));
     Status status = plan_and_open(engine, snapshot, select, settings, opened, err);
     snapshot_release(snapshot);
     if (status != STATUS_OK) {

@@ -10,7 +10,7 @@
 
 struct Server {
     Listener listener;
-    Engine *engine;
+    Api api;
     Http1 *http1;
 };
 
@@ -28,31 +28,39 @@ static void raise_descriptor_limit(void)
 
 static Status serve(Server *server, const Settings *settings, Error *err)
 {
-    TRY(engine_open(&(EngineOptions){.settings = settings}, &server->engine, err));
-    if (http1_start(server->listener.socket, routes_handler(server->engine), &server->http1, err) ==
+    TRY(engine_open(&(EngineOptions){.settings = settings}, &server->api.engine, err));
+    if (http1_start(server->listener.socket, routes_handler(&server->api), &server->http1, err) ==
         STATUS_OK)
         return STATUS_OK;
-    engine_begin_shutdown(server->engine);
-    engine_close(server->engine);
+    engine_begin_shutdown(server->api.engine);
+    engine_close(server->api.engine);
     return STATUS_ERROR;
 }
 
 Status server_start(const Settings *settings, Server **started, Error *err)
 {
     raise_descriptor_limit();
+    Gate *gate;
+    TRY(gate_open(settings, &gate, err));
     /* The port comes first, so that a server that cannot have it starts no query. */
     Listener listener;
-    TRY(listener_open(settings_text(settings, SETTING_LISTENERS), &listener, err));
+    if (listener_open(settings_text(settings, SETTING_LISTENERS), &listener, err) != STATUS_OK) {
+        gate_close(gate);
+        return STATUS_ERROR;
+    }
     Server *server = MEMORY_NEW(Server);
     server->listener = listener;
+    server->api.gate = gate;
     if (serve(server, settings, err) != STATUS_OK) {
         close(listener.socket);
+        gate_close(gate);
         free(server);
         return STATUS_ERROR;
     }
-    if (!listener.is_loopback)
-        LOG_WARNING("weir has no authentication: anyone who can reach %s can run any statement",
-                    listener.url);
+    bool is_secure = strncmp(listener.url, "https:", strlen("https:")) == 0;
+    const char *warning = gate_warning(gate, listener.is_loopback, is_secure);
+    if (warning != NULL)
+        LOG_WARNING("%s is beyond loopback, and %s", listener.url, warning);
     *started = server;
     return STATUS_OK;
 }
@@ -64,8 +72,9 @@ const char *server_url(const Server *server)
 
 void server_stop(Server *server)
 {
-    engine_begin_shutdown(server->engine);
+    engine_begin_shutdown(server->api.engine);
     http1_stop(server->http1);
-    engine_close(server->engine);
+    engine_close(server->api.engine);
+    gate_close(server->api.gate);
     free(server);
 }

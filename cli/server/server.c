@@ -106,7 +106,7 @@ static Status gather_settings(const Arguments *arguments, Settings *settings, Er
     return STATUS_OK;
 }
 
-static void set_log_level(const Settings *settings)
+static void set_up_logging(const Settings *settings)
 {
     static const char *const names[] = {
         [LOGGING_DEBUG] = "debug",
@@ -118,6 +118,7 @@ static void set_log_level(const Settings *settings)
         if (strcmp(names[level], settings_text(settings, SETTING_LOG_LEVEL)) == 0)
             logging_set_level(level);
     }
+    logging_set_json(strcmp(settings_text(settings, SETTING_LOG_FORMAT), "json") == 0);
 }
 
 /* All that is acknowledged or committed is safe whenever the process ends. So a broker that does
@@ -149,7 +150,7 @@ static Status serve_until_signalled(const Settings *settings, Error *err)
     CHECK(sigaddset(&signals, SIGTERM) == 0);
     CHECK(pthread_sigmask(SIG_BLOCK, &signals, NULL) == 0);
 
-    set_log_level(settings);
+    set_up_logging(settings);
     Server *server;
     TRY(server_start(settings, &server, err));
     const char *brokers = settings_text(settings, SETTING_BOOTSTRAP_SERVERS);

@@ -118,13 +118,13 @@ void route_query_stream(const Call *call)
     open_query(call, &(QueryRoute){SQL_REQUEST_STREAM, FRAMING_DELIMITED, FRAMING_ARRAY});
 }
 
-static Status end_query(Engine *engine, json_object *document, Error *err)
+static Status end_query(const Call *call, json_object *document, Error *err)
 {
     json_object *id;
     TRY(request_member(document, "queryId", json_type_string, &id, err));
     if (id == NULL)
         return error_set(err, ERROR_REQUEST, "the request needs a \"queryId\"");
-    return engine_end_query(engine, json_object_get_string(id), err);
+    return engine_end_query(call->engine, json_object_get_string(id), call->reader, err);
 }
 
 void route_close_query(const Call *call)
@@ -132,7 +132,7 @@ void route_close_query(const Call *call)
     json_object *document;
     Error err;
     if (request_parse_object(call->request->body, &document, &err) == STATUS_OK &&
-        end_query(call->engine, document, &err) == STATUS_OK)
+        end_query(call, document, &err) == STATUS_OK)
         call->response->status = 200;
     else if (err.kind == ERROR_NOT_FOUND)
         reply_error_as(call->response, CODE_BAD_REQUEST, &err, BYTES_ABSENT);

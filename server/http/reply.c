@@ -38,14 +38,14 @@ void reply_error(HttpResponse *response, const Error *err)
         [ERROR_INTERNAL] = CODE_INTERNAL,       [ERROR_STATEMENT] = CODE_BAD_STATEMENT,
         [ERROR_REQUEST] = CODE_BAD_REQUEST,     [ERROR_RECORD] = CODE_BAD_REQUEST,
         [ERROR_NOT_FOUND] = CODE_NOT_FOUND,     [ERROR_EXISTS] = CODE_BAD_REQUEST,
-        [ERROR_UNAVAILABLE] = CODE_UNAVAILABLE,
+        [ERROR_UNAVAILABLE] = CODE_UNAVAILABLE, [ERROR_FORBIDDEN] = CODE_FORBIDDEN,
     };
     reply_error_as(response, codes[err->kind], err, BYTES_ABSENT);
 }
 
 void reply_statement_error(HttpResponse *response, const Error *err, Bytes statement)
 {
-    if (err->kind == ERROR_UNAVAILABLE)
+    if (err->kind == ERROR_UNAVAILABLE || err->kind == ERROR_FORBIDDEN)
         reply_error(response, err);
     else
         reply_error_as(response, err->kind == ERROR_INTERNAL ? CODE_INTERNAL : CODE_BAD_STATEMENT,

@@ -6,18 +6,19 @@ typedef struct Route {
     const char *method;
     const char *pattern; /* One "*" may stand for a whole segment. */
     void (*answer)(const Call *call);
+    Access access;
 } Route;
 
 static const Route routes[] = {
-    {"POST", "/query", route_query},
-    {"POST", "/query-stream", route_query_stream},
-    {"POST", "/close-query", route_close_query},
-    {"POST", "/ksql", route_ksql},
+    {"POST", "/query", route_query, ACCESS_READ},
+    {"POST", "/query-stream", route_query_stream, ACCESS_READ},
+    {"POST", "/close-query", route_close_query, ACCESS_READ},
+    {"POST", "/ksql", route_ksql, ACCESS_READ},
     {"POST", "/topics/*/records", route_append_records},
-    {"GET", "/topics/*/records", route_read_records},
-    {"GET", "/info", route_info},
-    {"GET", "/healthcheck", route_health},
-    {"GET", "/", route_root},
+    {"GET", "/topics/*/records", route_read_records, ACCESS_READ},
+    {"GET", "/info", route_info, ACCESS_READ},
+    {"GET", "/healthcheck", route_health, ACCESS_OPEN},
+    {"GET", "/", route_root, ACCESS_READ},
 };
 
 static bool path_matches(const char *pattern, const char *path, Bytes *name)
@@ -33,22 +34,35 @@ static bool path_matches(const char *pattern, const char *path, Bytes *name)
     return name->length > 0 && strcmp(star + 1, segment + name->length) == 0;
 }
 
-static void handle(void *engine, const HttpRequest *request, HttpResponse *response)
+static const Route *find_route(const HttpRequest *request, Bytes *name)
 {
     for (const Route *route = routes; route < routes + COUNT_OF(routes); route++) {
-        Bytes name = BYTES_ABSENT;
-        if (strcmp(route->method, request->method) != 0 ||
-            !path_matches(route->pattern, request->path, &name))
-            continue;
-        Arena arena = {0};
-        route->answer(&(Call){engine, request, response, arena_copy_bytes(&arena, name).data});
-        arena_free(&arena);
-        return;
+        *name = BYTES_ABSENT;
+        if (strcmp(route->method, request->method) == 0 &&
+            path_matches(route->pattern, request->path, name))
+            return route;
     }
-    reply_no_route(response);
+    return NULL;
 }
 
-HttpHandler routes_handler(Engine *engine)
+static void handle(void *context, const HttpRequest *request, HttpResponse *response)
 {
-    return (HttpHandler){handle, engine};
+    const Api *api = context;
+    Bytes name;
+    const Route *route = find_route(request, &name);
+    Arena arena = {0};
+    Call call = {api->engine, request, response, arena_copy_bytes(&arena, name).data};
+    Access access = route != NULL ? route->access : ACCESS_READ;
+    if (gate_admit(api->gate, access, request, response, &arena, &call.reader)) {
+        if (route != NULL)
+            route->answer(&call);
+        else
+            reply_no_route(response);
+    }
+    arena_free(&arena);
+}
+
+HttpHandler routes_handler(Api *api)
+{
+    return (HttpHandler){handle, api};
 }

@@ -1,17 +1,25 @@
 /* routes.h: the REST API, as one handler over an Engine. */
 #pragma once
 
+#include "server/access/gate.h"
 #include "server/engine.h"
 #include "server/http/http.h"
 
-HttpHandler routes_handler(Engine *engine);
+typedef struct Api {
+    Engine *engine;
+    Gate *gate;
+} Api;
+
+/* It borrows the Api. */
+HttpHandler routes_handler(Api *api);
 
 /* What the function behind a route is given. */
 typedef struct Call {
     Engine *engine;
     const HttpRequest *request;
     HttpResponse *response;
-    const char *name; /* The part of the path that the route's "*" stands for. */
+    const char *name;   /* The part of the path that the route's "*" stands for. */
+    const char *reader; /* The user, if the role is read-only; else NULL. */
 } Call;
 
 /* status_routes.c */

@@ -87,6 +87,7 @@ static Status read_members(SqlRequest *request, SqlRequestForm form, int64_t *co
 bool sql_request_open(const Call *call, SqlRequestForm form, SqlRequest *request)
 {
     *request = (SqlRequest){.settings = settings_copy(engine_settings(call->engine))};
+    settings_set_reader(request->settings, call->reader);
     int64_t command;
     Error err;
     if (request_parse_object(call->request->body, &request->document, &err) != STATUS_OK ||

@@ -3,6 +3,7 @@
 #include "parser/parser.h"
 #include "server/document.h"
 #include "server/statements/handlers.h"
+#include "server/statements/permission.h"
 
 #define COMMAND_TIMEOUT_MS (30 * SECOND_MS)
 #define DEFAULT_FLUSH_TIMEOUT_MS (2 * MINUTE_MS)
@@ -99,7 +100,9 @@ static const struct {
 /* Releases the execution's snapshot and all else but the entity of a success, if that is wanted. */
 static Status run_handler(Execution *execution, json_object **entity, Error *err)
 {
-    Status status = handlers[execution->statement->kind].run(execution, err);
+    Status status = permission_check(execution->settings, execution->statement, err);
+    if (status == STATUS_OK)
+        status = handlers[execution->statement->kind].run(execution, err);
     if (status == STATUS_OK && entity != NULL)
         *entity = execution->entity;
     else
