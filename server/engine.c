@@ -84,6 +84,7 @@ static Status start_runtime(Engine *engine, Error *err)
 
     TRY(reaper_start(engine->single_threaded, &engine->reaper, err));
     engine->queries = queries_new(runtime, engine->reaper, engine->settings);
+    engine->key_plans = key_plans_new();
     engine->push_queries = push_queries_new(&(PushQueriesOptions){
         .runtime = runtime,
         .reaper = engine->reaper,
@@ -170,6 +171,8 @@ void engine_close(Engine *engine)
         queries_free(engine->queries);
         reaper_stop(engine->reaper);
         push_queries_free(engine->push_queries);
+        if (engine->key_plans != NULL)
+            key_plans_free(engine->key_plans);
     }
     if (engine->runtime != NULL)
         runtime_stop(engine->runtime);

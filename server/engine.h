@@ -98,6 +98,17 @@ Status engine_open_query(Engine *engine, Bytes sql, const Settings *settings, Re
 Status engine_open_select(Engine *engine, const AstStatement *select, const Settings *settings,
                           Result **result, Error *err);
 
+typedef struct KeyLookup {
+    Result *result;
+    bool is_windowed;  /* It has a row for each of the key's windows. */
+    int32_t partition; /* Of the table's topic, or -1 if that is not known. */
+} KeyLookup;
+
+/* As SELECT * for one key, which is written as table_key.h says. A table that has no such name is
+ * sought in upper case, and then is ERROR_NOT_FOUND. */
+Status engine_open_lookup(Engine *engine, const char *table, Bytes key, KeyLookup *lookup,
+                          Error *err);
+
 /* Makes the Result of a push query or a stream pull complete. It does not block. ERROR_NOT_FOUND
  * if no such query is open. A `reader`, which may be NULL, can end only its own queries. */
 Status engine_end_query(Engine *engine, const char *query_id, const char *reader, Error *err);

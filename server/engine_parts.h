@@ -5,6 +5,7 @@
 #include "server/command_log.h"
 #include "server/data_directory.h"
 #include "server/engine.h"
+#include "server/key_plans.h"
 #include "server/push_queries.h"
 #include "server/queries.h"
 #include "server/schemas.h"
@@ -21,6 +22,7 @@ struct Engine {
     Reaper *reaper;
     Queries *queries;
     PushQueries *push_queries;
+    KeyPlans *key_plans;
     CommandLog *commands;
     atomic_uint keyless_count; /* Records without a key go to each partition in turn. */
 };

@@ -25,6 +25,7 @@ void result_free(Result *result)
     buffer_free(&result->taken);
     arena_free(&result->chunk_arena);
     arena_free(&result->arena);
+    key_plan_release(result->key_plan);
     free(result);
 }
 

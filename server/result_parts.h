@@ -6,6 +6,7 @@
 #include <stdatomic.h>
 
 #include "runtime/query.h"
+#include "server/key_plans.h"
 #include "server/result.h"
 
 typedef struct ResultOps {
@@ -23,6 +24,7 @@ struct Result {
     const char *id;
     const char *reader; /* As settings_reader gives it, for the request that opened it. */
     const Plan *plan;
+    KeyPlan *key_plan; /* If the plan borrows from one. */
     const ResultOps *ops;
     void *source;      /* For `ops`. */
     size_t full_bytes; /* With this much gathered, it is congested. */

@@ -1,10 +1,12 @@
 /* select.c: opens a SELECT as a Result. */
 #include "base/clock.h"
 #include "parser/parser.h"
+#include "planner/exact_key.h"
 #include "runtime/pull.h"
 #include "server/engine_parts.h"
 #include "server/names.h"
 #include "server/query_options.h"
+#include "server/table_key.h"
 
 enum {
     /* For a table's query to get its partitions and restore or load their rows. */
@@ -79,11 +81,41 @@ static Status open_own_query(Engine *engine, const Snapshot *snapshot, const Ast
                               err);
 }
 
+static Status plan_for_key(Engine *engine, const Snapshot *snapshot, const AstSelect *select,
+                           const Settings *settings, const Value *key, Result *result, Error *err)
+{
+    TRY(key_plans_get(engine->key_plans, snapshot, settings, select, &result->key_plan, err));
+    result->plan = key_plan_bind(result->key_plan, key, &result->arena);
+    return STATUS_OK;
+}
+
+/* NULL unless it is a pull query for one key of a table. */
+static const Value *find_exact_key(const Snapshot *snapshot, const AstSelect *select, Arena *arena)
+{
+    if (select->emit != AST_EMIT_NONE || select->from.kind != AST_RELATION_NAME ||
+        select->joins.count > 0 || select->with.count > 0 || select->union_all.count > 0)
+        return NULL;
+    const Source *table = snapshot_find_source(snapshot, select->from.name.text);
+    if (table == NULL || table->kind != SOURCE_TABLE)
+        return NULL;
+    Value *key = ARENA_ARRAY(arena, Value, table->schema.count);
+    return exact_key_find(select, table, key) ? key : NULL;
+}
+
+static Status plan_query(Engine *engine, const Snapshot *snapshot, const AstStatement *select,
+                         const Settings *settings, Result *result, Error *err)
+{
+    const Value *key = find_exact_key(snapshot, select->select, &result->arena);
+    if (key != NULL)
+        return plan_for_key(engine, snapshot, select->select, settings, key, result, err);
+    Planner planner = snapshot_planner(snapshot, settings, &result->arena);
+    return plan_select(&planner, select, &result->arena, &result->plan, err);
+}
+
 static Status plan_and_open(Engine *engine, const Snapshot *snapshot, const AstStatement *select,
                             const Settings *settings, Result *result, Error *err)
 {
-    Planner planner = snapshot_planner(snapshot, settings, &result->arena);
-    TRY(plan_select(&planner, select, &result->arena, &result->plan, err));
+    TRY(plan_query(engine, snapshot, select, settings, result, err));
     result->id = names_client_query(&result->arena, result->plan);
     if (result->plan->purpose == PLAN_TABLE_PULL)
         return open_table_pull(engine, snapshot, result, err);
@@ -123,5 +155,59 @@ Status engine_open_query(Engine *engine, Bytes sql, const Settings *settings, Re
     if (status == STATUS_OK)
         status = engine_open_select(engine, select, settings, result, err);
     arena_free(&tree);
+    return status;
+}
+
+static const char *upper_case(const char *name, Arena *arena)
+{
+    char *folded = ARENA_ARRAY(arena, char, strlen(name) + 1);
+    for (size_t i = 0; name[i] != '\0'; i++)
+        folded[i] = (char)(name[i] >= 'a' && name[i] <= 'z' ? name[i] - 'a' + 'A' : name[i]);
+    return folded;
+}
+
+static Status find_table(const Snapshot *snapshot, const char *name, Arena *arena,
+                         const Source **table, Error *err)
+{
+    *table = snapshot_find_source(snapshot, name);
+    if (*table == NULL)
+        *table = snapshot_find_source(snapshot, upper_case(name, arena));
+    if (*table == NULL)
+        return error_set(err, ERROR_NOT_FOUND, "the table %s does not exist", name);
+    if ((*table)->kind == SOURCE_TABLE)
+        return STATUS_OK;
+    error_fill(err, ERROR_REQUEST, (Span){0}, "%s is a stream, which has no row for a key",
+               (*table)->name);
+    return error_hint(err, "Send a SELECT to /query instead.");
+}
+
+static Status open_lookup(Engine *engine, const Snapshot *snapshot, const char *name, Bytes text,
+                          KeyLookup *lookup, Error *err)
+{
+    Result *result = lookup->result;
+    const Source *table;
+    const Value *key;
+    TRY(find_table(snapshot, name, &result->arena, &table, err));
+    TRY(table_key_read(table, text, &result->arena, &key, err));
+    lookup->is_windowed = table->window_kind != WINDOW_NONE;
+    if (!table_key_partition(table, key, &result->arena, &lookup->partition))
+        lookup->partition = -1;
+
+    AstSelectItem star = {.kind = AST_ITEM_ALL_COLUMNS};
+    AstSelect select = {.items = {&star, 1, 1}, .from.name.text = table->name};
+    TRY(plan_for_key(engine, snapshot, &select, engine->settings, key, result, err));
+    return open_table_pull(engine, snapshot, result, err);
+}
+
+Status engine_open_lookup(Engine *engine, const char *table, Bytes key, KeyLookup *lookup,
+                          Error *err)
+{
+    Snapshot *snapshot;
+    TRY(engine_snapshot(engine, &snapshot, err));
+    lookup->result = result_new();
+    Status status = open_lookup(engine, snapshot, table, key, lookup, err);
+    snapshot_release(snapshot);
+    if (status != STATUS_OK)
+        result_free(lookup->result);
     return status;
 }

@@ -4,7 +4,7 @@
 
 typedef struct Route {
     const char *method;
-    const char *pattern; /* One "*" may stand for a whole segment. */
+    const char *pattern; /* A "*" stands for a whole segment, and a second for the rest. */
     void (*answer)(const Call *call);
     Access access;
 } Route;
@@ -16,6 +16,7 @@ static const Route routes[] = {
     {"POST", "/ksql", route_ksql, ACCESS_READ},
     {"POST", "/topics/*/records", route_append_records},
     {"GET", "/topics/*/records", route_read_records, ACCESS_READ},
+    {"GET", "/tables/*/*", route_table_key, ACCESS_READ},
     {"GET", "/info", route_info, ACCESS_READ},
     {"GET", "/healthcheck", route_health, ACCESS_OPEN},
     {"GET", "/", route_root, ACCESS_READ},
@@ -31,7 +32,9 @@ static bool path_matches(const char *pattern, const char *path, Bytes *name)
         return false;
     const char *segment = path + prefix_length;
     *name = (Bytes){segment, strcspn(segment, "/")};
-    return name->length > 0 && strcmp(star + 1, segment + name->length) == 0;
+    const char *after = segment + name->length;
+    bool takes_rest = strcmp(star + 1, "/*") == 0;
+    return name->length > 0 && (takes_rest ? after[0] == '/' : strcmp(star + 1, after) == 0);
 }
 
 static const Route *find_route(const HttpRequest *request, Bytes *name)
@@ -52,6 +55,8 @@ static void handle(void *context, const HttpRequest *request, HttpResponse *resp
     const Route *route = find_route(request, &name);
     Arena arena = {0};
     Call call = {api->engine, request, response, arena_copy_bytes(&arena, name).data};
+    if (route != NULL && name.length > 0 && name.data[name.length] == '/')
+        call.rest = name.data + name.length + 1;
     Access access = route != NULL ? route->access : ACCESS_READ;
     if (gate_admit(api->gate, access, request, response, &arena, &call.reader)) {
         if (route != NULL)

@@ -20,6 +20,7 @@ typedef struct Call {
     HttpResponse *response;
     const char *name;   /* The part of the path that the route's "*" stands for. */
     const char *reader; /* The user, if the role is read-only; else NULL. */
+    const char *rest;   /* What follows the slash after `name`, if there is one. */
 } Call;
 
 /* status_routes.c */
@@ -38,3 +39,6 @@ void route_close_query(const Call *call);
 /* topic_routes.c */
 void route_append_records(const Call *call);
 void route_read_records(const Call *call);
+
+/* table_routes.c */
+void route_table_key(const Call *call);
