@@ -312,12 +312,13 @@ static Status choose_window(const Declaration *declaration, Error *err)
     const Property *size = given(declaration, PROPERTY_WINDOW_SIZE);
     bool needs_size = kind != NULL && kind->number != WINDOW_SESSION;
     if (size != NULL && !needs_size)
-        return error_at(err, size->span, "WINDOW_SIZE needs WINDOW_TYPE='TUMBLING' or 'HOPPING'");
+        return error_at(err, size->span,
+                        "WINDOW_SIZE needs WINDOW_TYPE='TUMBLING', 'HOPPING' or 'SLIDING'");
     if (kind == NULL)
         return STATUS_OK;
     if (size == NULL && needs_size)
         return refuse(err, kind->span, "Add it, as in WINDOW_SIZE='30 SECONDS'.",
-                      "tumbling and hopping windows need a WINDOW_SIZE");
+                      "tumbling, hopping and sliding windows need a WINDOW_SIZE");
     if (schema_part(source->schema, COLUMN_KEY).count == 0)
         return error_at(err, kind->span, "a windowed source needs a key column");
     source->window_kind = (WindowKind)kind->number;

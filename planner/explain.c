@@ -21,12 +21,15 @@ static void print_window(Buffer *out, const PlanWindow *window)
 {
     if (window->kind == WINDOW_NONE)
         return;
-    buffer_append_format(out, ", in windows of %" PRId64 " ms", window->size_ms);
+    buffer_append_format(out, ", in %swindows of %" PRId64 " ms",
+                         window->kind == WINDOW_SLIDING ? "sliding " : "", window->size_ms);
     if (window->kind == WINDOW_HOPPING)
         buffer_append_format(out, " every %" PRId64 " ms", window->advance_ms);
     buffer_append_format(out, ", grace %" PRId64 " ms, retention %" PRId64 " ms%s",
                          window->grace_ms, window->retention_ms,
                          window->emit_final ? ", final results only" : "");
+    if (window->idle_timeout_ms > 0)
+        buffer_append_format(out, ", idle timeout %" PRId64 " ms", window->idle_timeout_ms);
 }
 
 static void print_within(Buffer *out, const PlanWithin *within)

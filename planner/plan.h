@@ -67,10 +67,11 @@ typedef enum PlanKind {
 typedef struct PlanWindow {
     WindowKind kind;
     int64_t size_ms;
-    int64_t advance_ms;   /* Equal to the size for a tumbling window. */
-    int64_t grace_ms;     /* A window closes when stream time reaches its end plus this. */
-    int64_t retention_ms; /* It is deleted when stream time reaches its start plus this. */
-    bool emit_final;      /* Emit a window once, as it closes. */
+    int64_t advance_ms;      /* Equal to the size for a tumbling window. */
+    int64_t grace_ms;        /* A window closes when stream time reaches its end plus this. */
+    int64_t retention_ms;    /* It is deleted when stream time reaches its start plus this. */
+    int64_t idle_timeout_ms; /* After such a silence it closes by the wall clock; 0 for never. */
+    bool emit_final;         /* Emit a window once, as it closes. */
 } PlanWindow;
 
 /* Indexes a join's inputs. */

@@ -13,6 +13,7 @@ static const char *const window_kind_names[] = {
     [WINDOW_TUMBLING] = "TUMBLING",
     [WINDOW_HOPPING] = "HOPPING",
     [WINDOW_SESSION] = "SESSION",
+    [WINDOW_SLIDING] = "SLIDING",
 };
 
 static const char *const nullable_names[] = {
@@ -198,7 +199,8 @@ static const ValueKind retention_value = {read_retention, "a positive integer, o
 static const ValueKind flag_value = {read_flag, "true or false"};
 static const ValueKind delimiter_value = {
     read_delimiter, "'SPACE', 'TAB' or one ASCII character other than a quote or line break"};
-static const ValueKind window_kind_value = {read_window_kind, "'TUMBLING', 'HOPPING' or 'SESSION'"};
+static const ValueKind window_kind_value = {read_window_kind,
+                                            "'TUMBLING', 'HOPPING', 'SLIDING' or 'SESSION'"};
 static const ValueKind duration_value = {read_duration, "a positive duration such as '30 SECONDS'"};
 
 typedef enum PropertyUse {

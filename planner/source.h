@@ -49,6 +49,7 @@ typedef enum WindowKind {
     WINDOW_TUMBLING,
     WINDOW_HOPPING,
     WINDOW_SESSION,
+    WINDOW_SLIDING,
 } WindowKind;
 
 typedef enum SourceKind {
@@ -71,7 +72,7 @@ typedef struct Source {
     FormatSpec key_format;
     FormatSpec value_format;
     WindowKind window_kind;       /* Whether keys carry a window. */
-    int64_t window_size_ms;       /* Of a tumbling or hopping window. */
+    int64_t window_size_ms;       /* Of any window but a session. */
     int timestamp_column;         /* The column with the event time, or -1. */
     const char *timestamp_format; /* If that is a STRING, a valid Java pattern; else NULL. */
     bool fails_on_bad_timestamp;  /* In a plan: such a record fails the query that reads it. */

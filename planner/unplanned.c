@@ -11,10 +11,6 @@ Status unplanned_check(const AstSelect *select, Error *err)
         return refuse_unsupported(err, select->span, "subqueries and UNION ALL");
     if (select->distinct_on.count > 0 || select->distinct_within.present)
         return refuse_unsupported(err, select->span, "DISTINCT ON");
-    if (select->window.kind == AST_WINDOW_SLIDING)
-        return refuse_unsupported(err, select->window.span, "SLIDING windows");
-    if (select->window.idle_timeout.present)
-        return refuse_unsupported(err, select->window.span, "IDLE TIMEOUT");
     if (select->order_by.count > 0)
         return refuse_unsupported(err, select->span, "ORDER BY");
     return STATUS_OK;

@@ -12,6 +12,13 @@ enum {
 /* Thousands of years, and so far from overflow that durations can be added freely. */
 #define LONGEST_DURATION_MS (1000000 * DAY_MS)
 
+static const WindowKind window_kinds[] = {
+    [AST_WINDOW_TUMBLING] = WINDOW_TUMBLING,
+    [AST_WINDOW_HOPPING] = WINDOW_HOPPING,
+    [AST_WINDOW_SESSION] = WINDOW_SESSION,
+    [AST_WINDOW_SLIDING] = WINDOW_SLIDING,
+};
+
 static const char *size_name(const AstWindow *written)
 {
     return written->kind == AST_WINDOW_SESSION ? "session gap" : "window size";
@@ -20,7 +27,7 @@ static const char *size_name(const AstWindow *written)
 static Status check_durations(const AstWindow *written, Error *err)
 {
     const AstDuration *durations[] = {&written->size, &written->advance, &written->grace,
-                                      &written->retention};
+                                      &written->retention, &written->idle_timeout};
     for (size_t i = 0; i < COUNT_OF(durations); i++) {
         if (durations[i]->ms > LONGEST_DURATION_MS)
             return error_at(err, durations[i]->span,
@@ -30,6 +37,10 @@ static Status check_durations(const AstWindow *written, Error *err)
     if (written->size.ms == 0)
         return error_at(err, written->size.span, "the %s must be more than zero",
                         size_name(written));
+    if (written->idle_timeout.present && written->idle_timeout.ms == 0)
+        return refuse(err, written->idle_timeout.span,
+                      "Give the longest pause that the stream makes in normal running.",
+                      "the idle timeout must be more than zero");
     return STATUS_OK;
 }
 
@@ -52,6 +63,24 @@ static Status check_hop(const AstWindow *written, Error *err)
     return STATUS_OK;
 }
 
+/* A closed sliding window is still needed, to start the next ones from. */
+static Status choose_retention(const AstWindow *written, PlanWindow *window, Error *err)
+{
+    bool sliding = window->kind == WINDOW_SLIDING;
+    int64_t needed_ms = (sliding ? 2 : 1) * window->size_ms + window->grace_ms;
+    window->retention_ms = written->retention.present ? written->retention.ms : needed_ms;
+    if (window->retention_ms >= needed_ms)
+        return STATUS_OK;
+    return refuse(
+        err, written->retention.span,
+        sliding ? "New windows start from older ones. Raise RETENTION or set a lower GRACE PERIOD."
+                : "Open windows would be deleted. Raise RETENTION or set a lower GRACE PERIOD.",
+        "the retention of %" PRId64 " ms is less than %sthe %s of %" PRId64
+        " ms plus the grace period of %" PRId64 " ms",
+        window->retention_ms, sliding ? "twice " : "", size_name(written), window->size_ms,
+        window->grace_ms);
+}
+
 Status clause_window(const AstSelect *select, PlanWindow *window, Error *err)
 {
     const AstWindow *written = &select->window;
@@ -66,23 +95,13 @@ Status clause_window(const AstSelect *select, PlanWindow *window, Error *err)
     if (hopping)
         TRY(check_hop(written, err));
 
-    window->kind = hopping ? WINDOW_HOPPING : WINDOW_TUMBLING;
-    if (written->kind == AST_WINDOW_SESSION)
-        window->kind = WINDOW_SESSION;
+    window->kind = window_kinds[written->kind];
+    window->idle_timeout_ms = written->idle_timeout.ms;
     window->size_ms = written->size.ms;
     window->advance_ms = hopping ? written->advance.ms : window->size_ms;
     if (written->grace.present)
         window->grace_ms = written->grace.ms;
     else if (!window->emit_final && window->size_ms < DAY_MS)
         window->grace_ms = DAY_MS - window->size_ms;
-
-    int64_t open_ms = window->size_ms + window->grace_ms;
-    window->retention_ms = written->retention.present ? written->retention.ms : open_ms;
-    if (window->retention_ms < open_ms)
-        return refuse(err, written->retention.span,
-                      "Open windows would be deleted. Raise RETENTION or set a lower GRACE PERIOD.",
-                      "the retention of %" PRId64 " ms is less than the %s of %" PRId64
-                      " ms plus the grace period of %" PRId64 " ms",
-                      window->retention_ms, size_name(written), window->size_ms, window->grace_ms);
-    return STATUS_OK;
+    return choose_retention(written, window, err);
 }

@@ -227,7 +227,8 @@ static void keep_guess(RecordText *text, const Attempt *attempt, FormatGuess gue
     static const char *const windows[] = {[WINDOW_NONE] = "",
                                           [WINDOW_TUMBLING] = "TUMBLING",
                                           [WINDOW_HOPPING] = "HOPPING",
-                                          [WINDOW_SESSION] = "SESSION"};
+                                          [WINDOW_SESSION] = "SESSION",
+                                          [WINDOW_SLIDING] = "SLIDING"};
     text->guess = (guess.readings & LAST_RESORTS) == 0 ? guess : (FormatGuess){0};
     text->formats.length = 0;
     /* Their keys are alike. */

@@ -100,7 +100,7 @@ static Status load_group(Aggregate *aggregate, const Row *row, Window window, Gr
     return STATUS_OK;
 }
 
-static Status add_to_group(Aggregate *aggregate, const Row *row, Window window, Error *err)
+Status aggregate_add_to_group(Aggregate *aggregate, const Row *row, Window window, Error *err)
 {
     Group group;
     TRY(load_group(aggregate, row, window, &group, err));
@@ -115,7 +115,7 @@ static Status push_event(Operator *op, const Row *row, Error *err)
     if (!aggregate_takes(aggregate, row))
         return STATUS_OK;
     aggregate_evaluate_arguments(aggregate, row->columns);
-    return add_to_group(aggregate, row, row->window, err);
+    return aggregate_add_to_group(aggregate, row, row->window, err);
 }
 
 /* As in ksqlDB, a group that loses its last row stays, with the result of no rows. */
@@ -150,14 +150,14 @@ static Status push_windowed(Operator *op, const Row *row, Error *err)
     if (!aggregate_takes(aggregate, row))
         return STATUS_OK;
     aggregate_evaluate_arguments(aggregate, row->columns);
-    stream_time_observe(&op->context->time, row->timestamp_ms);
+    aggregate_observe(aggregate, row);
 
     WindowKeeper *windows = &aggregate->windows;
     Window window = window_keeper_first(windows, row->timestamp_ms);
     bool late = false;
     do {
         if (window_keeper_admit(windows, window))
-            TRY(add_to_group(aggregate, row, window, err));
+            TRY(aggregate_add_to_group(aggregate, row, window, err));
         else
             late = true;
     } while (window_keeper_next(windows, row->timestamp_ms, &window));
@@ -173,8 +173,11 @@ Status aggregate_advance(Operator *op, Error *err)
 /* Windows expire only here, after their held updates have gone out. */
 Status aggregate_seal_windows(Operator *op, Seal *seal, Error *err)
 {
+    Aggregate *aggregate = (Aggregate *)op;
+    if (op->node->aggregate.window.idle_timeout_ms > 0)
+        TRY(idle_watch_seal(&aggregate->idle, &aggregate->windows, seal, err));
     TRY(stored_table_seal(op, seal, err));
-    return window_keeper_expire(&((Aggregate *)op)->windows, seal, err);
+    return window_keeper_expire(&aggregate->windows, seal, err);
 }
 
 void aggregate_close_windows(Operator *op)
@@ -211,6 +214,7 @@ void aggregate_init(Aggregate *aggregate, Store *store)
     }
     if (node->aggregate.window.kind != WINDOW_NONE) {
         window_keeper_init(&aggregate->windows, table, &node->aggregate.window);
+        aggregate->idle = idle_watch_new();
         table->silent = table->silent || node->aggregate.window.emit_final;
     }
 }
@@ -237,6 +241,8 @@ StoredTable *aggregate_new(const PlanNode *node, Store *store, Operator *next,
     WindowKind window_kind = node->aggregate.window.kind;
     if (window_kind == WINDOW_SESSION)
         return session_aggregate_new(node, store, next, context);
+    if (window_kind == WINDOW_SLIDING)
+        return sliding_aggregate_new(node, store, next, context);
     const OperatorOps *ops = node->inputs[0]->is_table ? &table_ops : &stream_ops;
     Aggregate *aggregate = OPERATOR_NEW(Aggregate, window_kind != WINDOW_NONE ? &windowed_ops : ops,
                                         node, next, context);

@@ -2,7 +2,7 @@
  * after another; results are worked out from it as rows are emitted. */
 #pragma once
 
-#include "runtime/operators/window_keeper.h"
+#include "runtime/operators/idle_watch.h"
 
 typedef struct Aggregate {
     StoredTable table;
@@ -11,6 +11,7 @@ typedef struct Aggregate {
     EvalList *arguments; /* For each call. */
     Value *state;        /* Of the group in hand. */
     WindowKeeper windows;
+    IdleWatch idle;
 } Aggregate;
 
 /* For an operator that starts with an Aggregate. */
@@ -22,6 +23,13 @@ static inline bool aggregate_takes(const Aggregate *aggregate, const Row *row)
     return !row->no_value && row_has_whole_key(row, aggregate->table.key.count);
 }
 
+/* For a row that a windowed aggregate takes. */
+static inline void aggregate_observe(Aggregate *aggregate, const Row *row)
+{
+    stream_time_observe(&aggregate->table.base.context->time, row->timestamp_ms);
+    aggregate->idle.heard_row = true;
+}
+
 void aggregate_evaluate_arguments(Aggregate *aggregate, const Value *columns);
 
 /* These change `state`. Adding takes the arguments that were last evaluated. */
@@ -29,10 +37,15 @@ void aggregate_start(Aggregate *aggregate);
 void aggregate_add(Aggregate *aggregate);
 void aggregate_merge(Aggregate *aggregate, const Value *later_state);
 
+/* Loads the row's group in that window, or starts it, and adds and writes. */
+Status aggregate_add_to_group(Aggregate *aggregate, const Row *row, Window window, Error *err);
+
 /* Hooks for a windowed aggregate. */
 Status aggregate_advance(Operator *op, Error *err);
 Status aggregate_seal_windows(Operator *op, Seal *seal, Error *err);
 void aggregate_close_windows(Operator *op);
 
 StoredTable *session_aggregate_new(const PlanNode *node, Store *store, Operator *next,
+                                   OperatorContext *context);
+StoredTable *sliding_aggregate_new(const PlanNode *node, Store *store, Operator *next,
                                    OperatorContext *context);

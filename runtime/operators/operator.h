@@ -24,6 +24,8 @@ typedef struct Seal {
     int64_t now_ms; /* Monotonic. */
     bool behind;    /* The task has a backlog. */
     bool flushing;  /* A FLUSH is waiting. */
+    bool paused;    /* The query is, or the task has not looked at its inputs since. */
+    bool stalled;   /* It comes long after it was asked for, as when the log was out of reach. */
     bool is_shared; /* Other servers run some of the query's tasks. */
     /* Stream time as of the last commit. Expire state by this: at least once, a changelog can be a
      * commit ahead of the offsets, and a replay must not find open what the store has deleted. */

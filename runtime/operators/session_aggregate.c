@@ -24,7 +24,7 @@ static Status absorb(SessionAggregate *sessions, const Row *row, Window session,
     }
     if (!replaced)
         return STATUS_OK;
-    TRY(session_index_remove(&aggregate->windows.sessions, store_entry_key(entry), err));
+    TRY(window_index_remove(&aggregate->windows.index, store_entry_key(entry), err));
     return stored_table_write(table, entry, session.end_ms, NULL, err);
 }
 
@@ -32,9 +32,9 @@ static Status add_to_session(SessionAggregate *sessions, const Row *row, Error *
 {
     Aggregate *aggregate = &sessions->aggregate;
     StoredTable *table = &aggregate->table;
-    SessionIndex *index = &aggregate->windows.sessions;
+    WindowIndex *index = &aggregate->windows.index;
     Window reach = window_keeper_session_reach(&aggregate->windows, row->timestamp_ms);
-    TRY(session_index_find(index, table->key, row->columns, reach, err));
+    TRY(window_index_find(index, table->key, row->columns, reach, err));
 
     Window merged = {row->timestamp_ms, row->timestamp_ms};
     for (size_t i = 0; i < index->found.count; i++) {
@@ -57,7 +57,7 @@ static Status add_to_session(SessionAggregate *sessions, const Row *row, Error *
 
     StoreEntry *entry;
     TRY(stored_table_find(table, row->columns, merged, &entry, err));
-    TRY(session_index_add(index, store_entry_key(entry), err));
+    TRY(window_index_add(index, store_entry_key(entry), err));
     return stored_table_write(table, entry, merged.end_ms, aggregate->state, err);
 }
 
@@ -66,7 +66,7 @@ static Status session_push(Operator *op, const Row *row, Error *err)
     SessionAggregate *sessions = (SessionAggregate *)op;
     if (!aggregate_takes(&sessions->aggregate, row))
         return STATUS_OK;
-    stream_time_observe(&op->context->time, row->timestamp_ms);
+    aggregate_observe(&sessions->aggregate, row);
     TRY(add_to_session(sessions, row, err));
     return aggregate_advance(op, err);
 }

@@ -78,6 +78,12 @@ static bool decode_widened(StoredTable *table, Bytes value, Value *payload)
     return sound;
 }
 
+Status stored_table_timestamp(const StoredTable *table, Bytes value, int64_t *timestamp_ms,
+                              Error *err)
+{
+    return wire_get_signed(&value, timestamp_ms) ? STATUS_OK : damaged(table, err);
+}
+
 Status stored_table_decode(StoredTable *table, Bytes value, int64_t *timestamp_ms, Value *payload,
                            Error *err)
 {

@@ -61,6 +61,9 @@ bool stored_window_decode(Bytes *key, Window *window);
 Status stored_table_find(StoredTable *table, const Value *key, Window window, StoreEntry **entry,
                          Error *err);
 
+Status stored_table_timestamp(const StoredTable *table, Bytes value, int64_t *timestamp_ms,
+                              Error *err);
+
 /* `payload` borrows from `value` and from the scratch arena. */
 Status stored_table_decode(StoredTable *table, Bytes value, int64_t *timestamp_ms, Value *payload,
                            Error *err);

@@ -1,19 +1,14 @@
 #include "runtime/operators/window_keeper.h"
 
+#include "base/clock.h"
+#include "base/saturating.h"
+
 /* Bounds the size of one commit when a window with very many keys expires. */
 enum {
     MOST_EXPIRIES_PER_SEAL = 100000
 };
 
 typedef Status (*WindowAction)(WindowKeeper *keeper, Bytes key, Bytes value, Error *err);
-
-static int64_t saturating_add(int64_t a, int64_t b)
-{
-    int64_t sum;
-    if (__builtin_add_overflow(a, b, &sum))
-        return b > 0 ? INT64_MAX : INT64_MIN;
-    return sum;
-}
 
 static int64_t stream_time_ms(const WindowKeeper *keeper)
 {
@@ -26,17 +21,32 @@ static int64_t closed_end_ms(const WindowKeeper *keeper)
     return stream_time_ms(keeper) - keeper->close_delay_ms;
 }
 
+/* Sessions and sliding windows include their ends, and a session stays open for a gap after that.
+ */
+static int64_t close_delay_ms(const PlanWindow *window)
+{
+    if (window->kind == WINDOW_SESSION)
+        return window->size_ms + window->grace_ms + 1;
+    return window->grace_ms + (window->kind == WINDOW_SLIDING);
+}
+
+/* A sliding window is needed until the right window of its last row has closed, which starts one
+ * past its end and includes its own. */
+static int64_t expiry_delay_ms(const PlanWindow *window)
+{
+    if (window->kind == WINDOW_SESSION)
+        return window->retention_ms + 1;
+    return window->retention_ms - window->size_ms + (window->kind == WINDOW_SLIDING ? 2 : 0);
+}
+
 void window_keeper_init(WindowKeeper *keeper, StoredTable *table, const PlanWindow *window)
 {
-    /* A session includes its end, and stays open for a gap after that. */
-    bool is_session = window->kind == WINDOW_SESSION;
     *keeper = (WindowKeeper){
         .table = table,
         .window = window,
-        .close_delay_ms = is_session ? window->size_ms + window->grace_ms + 1 : window->grace_ms,
-        .expiry_delay_ms =
-            is_session ? window->retention_ms + 1 : window->retention_ms - window->size_ms,
-        .sessions = {.store = table->store},
+        .close_delay_ms = close_delay_ms(window),
+        .expiry_delay_ms = expiry_delay_ms(window),
+        .index = {.store = table->store},
         .expiry = {.done_end_ms = -1},
     };
     keeper->closing.done_end_ms = closed_end_ms(keeper);
@@ -45,7 +55,7 @@ void window_keeper_init(WindowKeeper *keeper, StoredTable *table, const PlanWind
 
 void window_keeper_free(WindowKeeper *keeper)
 {
-    session_index_free(&keeper->sessions);
+    window_index_free(&keeper->index);
     store_chunk_free(&keeper->chunk);
     buffer_free(&keeper->from);
     buffer_free(&keeper->to);
@@ -89,9 +99,14 @@ static void expect_window(WindowSweep *sweep, Window window)
         sweep->next_end_ms = window.end_ms;
 }
 
+bool window_keeper_has_closed(const WindowKeeper *keeper, Window window)
+{
+    return window.end_ms <= closed_end_ms(keeper);
+}
+
 bool window_keeper_admit(WindowKeeper *keeper, Window window)
 {
-    if (window.end_ms <= closed_end_ms(keeper))
+    if (window_keeper_has_closed(keeper, window))
         return false;
     expect_window(&keeper->closing, window);
     expect_window(&keeper->expiry, window);
@@ -114,6 +129,15 @@ static bool note_next_end(void *context, Bytes key, Bytes value)
     if (stored_window_decode(&key, &window))
         sweep->next_end_ms = window.end_ms;
     return false;
+}
+
+Status window_keeper_next_close(WindowKeeper *keeper, int64_t *close_ms, Error *err)
+{
+    WindowSweep open = {.next_end_ms = CLOCK_NEVER};
+    StoreRange range = {.from = first_key_after(&keeper->from, closed_end_ms(keeper))};
+    TRY(store_scan(keeper->table->store, range, note_next_end, &open, err));
+    *close_ms = saturating_add(open.next_end_ms, keeper->close_delay_ms);
+    return STATUS_OK;
 }
 
 /* Applies `action` to the windows that end by `end_ms`. Once it has done about `most` it stops, and
@@ -157,8 +181,8 @@ Status window_keeper_emit_closed(WindowKeeper *keeper, Error *err)
 static Status delete_window(WindowKeeper *keeper, Bytes key, Bytes value, Error *err)
 {
     (void)value;
-    if (keeper->window->kind == WINDOW_SESSION)
-        TRY(session_index_remove(&keeper->sessions, key, err));
+    if (keeper->window->kind == WINDOW_SESSION || keeper->window->kind == WINDOW_SLIDING)
+        TRY(window_index_remove(&keeper->index, key, err));
     StoreEntry *entry;
     TRY(store_find(keeper->table->store, key, &entry, err));
     store_write(keeper->table->store, entry, BYTES_ABSENT);

@@ -4,8 +4,8 @@
  * Ownership: it borrows the table and the plan's window. */
 #pragma once
 
-#include "runtime/operators/session_index.h"
 #include "runtime/operators/store_chunk.h"
+#include "runtime/operators/window_index.h"
 
 /* A pass over the store in the order of window ends. */
 typedef struct WindowSweep {
@@ -19,7 +19,7 @@ typedef struct WindowKeeper {
     /* How far stream time must pass a window's end for it to close, and to expire. */
     int64_t close_delay_ms;
     int64_t expiry_delay_ms;
-    SessionIndex sessions;
+    WindowIndex index; /* Of sessions and sliding windows. */
     WindowSweep closing;
     WindowSweep expiry;
     StoreChunk chunk;
@@ -39,6 +39,11 @@ bool window_keeper_next(const WindowKeeper *keeper, int64_t timestamp_ms, Window
 
 /* The stretch of time in which a session must have a point for a row to join it. */
 Window window_keeper_session_reach(const WindowKeeper *keeper, int64_t timestamp_ms);
+
+bool window_keeper_has_closed(const WindowKeeper *keeper, Window window);
+
+/* The stream time that closes the earliest of the open windows, or CLOCK_NEVER if there is none. */
+Status window_keeper_next_close(WindowKeeper *keeper, int64_t *close_ms, Error *err);
 
 /* False if the window has closed. Otherwise the keeper expects to find it in the store. */
 bool window_keeper_admit(WindowKeeper *keeper, Window window);

@@ -10,6 +10,11 @@ enum {
     RUNS_PER_TURN = 8,
 };
 
+/* Far longer than a commit takes while the log answers. */
+enum {
+    STALL_MS = 2000
+};
+
 /* Rings the coordinator only when the flag rises. */
 static void raise_flag(Task *task, atomic_bool *flag)
 {
@@ -90,7 +95,8 @@ static Status take_steps(Task *task, size_t *steps, Error *err)
 {
     if (can_replay(task))
         return replayer_run(&task->replayer, STEPS_PER_RUN, steps, err);
-    if (atomic_load(task->environment->paused))
+    task->was_paused = atomic_load(task->environment->paused);
+    if (task->was_paused)
         return STATUS_OK;
     return merge_run(&task->merge, STEPS_PER_RUN, steps, err);
 }
@@ -171,12 +177,20 @@ static void adjust_guard(Task *task)
                                    task->is_retracing || replayer_has_letters(&task->replayer));
 }
 
+static bool seal_is_overdue(const Task *task)
+{
+    int64_t allowed_ms = task->environment->options->commit_interval_ms + STALL_MS;
+    return clock_monotonic_ms() - allowed_ms > task->next_seal_ms;
+}
+
 static Status seal(Task *task, Error *err)
 {
     Seal seal = {
         .now_ms = clock_monotonic_ms(),
         .behind = merge_behind(&task->merge),
         .flushing = atomic_load(task->environment->waiting_flushes) > 0,
+        .paused = task->was_paused || atomic_load(task->environment->paused),
+        .stalled = seal_is_overdue(task),
         .is_shared = task->environment->is_shared,
         .committed_time_ms = task->sealed_time_ms,
         .next_ms = CLOCK_NEVER,

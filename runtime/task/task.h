@@ -82,7 +82,8 @@ typedef struct Task {
      * dead letters while it is SEALED. */
     int64_t sealed_time_ms; /* Stream time at the latest seal, or as it was recovered. */
     Restore restore;
-    bool prepared; /* Its operators are. */
+    bool was_paused; /* When it last went to take input. */
+    bool prepared;   /* Its operators are. */
     Hold hold;
     Merge merge;
     OperatorContext context;

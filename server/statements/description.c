@@ -58,10 +58,8 @@ void description_put_source_fields(json_object *parent, const Source *source)
 void description_put_window(json_object *parent, WindowKind kind)
 {
     static const char *const names[] = {
-        [WINDOW_NONE] = NULL,
-        [WINDOW_TUMBLING] = "TUMBLING",
-        [WINDOW_HOPPING] = "HOPPING",
-        [WINDOW_SESSION] = "SESSION",
+        [WINDOW_NONE] = NULL,         [WINDOW_TUMBLING] = "TUMBLING", [WINDOW_HOPPING] = "HOPPING",
+        [WINDOW_SESSION] = "SESSION", [WINDOW_SLIDING] = "SLIDING",
     };
     document_put_text(parent, "windowType", names[kind]);
 }
