@@ -66,7 +66,9 @@ static Status parse_url(CURLU *url, const char *text, Error *err)
           url_part_is(url, CURLUPART_SCHEME, "https")) ||
         url_part_starts(url, CURLUPART_QUERY, "", 0) ||
         url_part_starts(url, CURLUPART_FRAGMENT, "", 0)) {
-        error_fill(err, ERROR_REQUEST, (Span){0}, "'%s' is not the URL of a server", text);
+        const char *after_password = strrchr(text, '@');
+        error_fill(err, ERROR_REQUEST, (Span){0}, "'%s' is not the URL of a server",
+                   after_password != NULL ? after_password + 1 : text);
         return error_hint(err, "Write it as http://HOST:PORT.");
     }
     return STATUS_OK;
@@ -142,6 +144,14 @@ void client_close(Client *client)
     free(client->name);
     free(client);
     curl_global_cleanup();
+}
+
+void client_set_user(Client *client, const char *user, const char *password)
+{
+    free(client->url);
+    client->url = memory_copy_text(client->name);
+    SET_OPTION(client, CURLOPT_USERNAME, user);
+    SET_OPTION(client, CURLOPT_PASSWORD, password);
 }
 
 const char *client_name(const Client *client)

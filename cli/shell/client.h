@@ -12,6 +12,9 @@ typedef struct Client Client;
 Status client_open(const char *url, Client **client, Error *err);
 void client_close(Client *client);
 
+/* For Basic authentication, in place of any in the URL. Both are copied. */
+void client_set_user(Client *client, const char *user, const char *password);
+
 /* The URL without any credentials, for messages. */
 const char *client_name(const Client *client);
 

@@ -11,7 +11,8 @@
 #include "parser/lexer.h"
 
 enum {
-    HTTP_OK = 200
+    HTTP_OK = 200,
+    HTTP_UNAUTHORIZED = 401,
 };
 
 static void print_variables(Buffer *out, const Settings *variables)
@@ -69,6 +70,8 @@ static Status explain_reply(const Session *session, const Reply *reply, Error *e
     if (json_document_parse(buffer_bytes(&reply->body), &document, err) == STATUS_OK &&
         answer_member(document, "message") != NULL) {
         answer_error(answer_text(document, "message"), err);
+        if (reply->http_status == HTTP_UNAUTHORIZED)
+            error_fill_hint(err, "Sign in with --user.");
     } else {
         error_fill(err, ERROR_UNAVAILABLE, (Span){0}, "unexpected reply from %s, HTTP %ld: %s",
                    client_name(session->client), reply->http_status,

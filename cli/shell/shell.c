@@ -7,6 +7,7 @@
 #include "base/utf8.h"
 #include "base/vector.h"
 #include "cli/exit_status.h"
+#include "cli/secret_prompt.h"
 #include "cli/shell/embedded.h"
 #include "cli/shell/prompt.h"
 #include "cli/shell/script.h"
@@ -34,6 +35,9 @@ static const char help[] =
     "                        define a variable for ${NAME}; may be repeated\n"
     "  -o, --output FORMAT   table (the default); json, with a line for each row or other\n"
     "                        result; or csv, with messages on standard error\n"
+    "  -u, --user NAME       sign in as this user\n"
+    "  -p, --password TEXT   with this password, which other users of the machine can see;\n"
+    "                        without -p it is taken from $WEIR_PASSWORD, or asked for\n"
     "      --embedded [DIR]  run a private server for as long as the shell lasts; its data\n"
     "                        is kept in DIR, or else thrown away at the end\n"
     "  -h, --help            show this text\n"
@@ -50,6 +54,8 @@ typedef struct Input {
 
 typedef struct Arguments {
     const char *place; /* The URL or, with --embedded, the directory. May be NULL. */
+    const char *user;  /* May be NULL. */
+    Buffer password;
     VECTOR(Input) inputs;
     Settings *variables;
     OutputFormat format;
@@ -99,6 +105,14 @@ static Status take_option(int option, const char *word, Arguments *arguments, Er
         return STATUS_OK;
     case 'o':
         return output_format_parse(bytes_of(optarg), &arguments->format, err);
+    case 'u':
+        arguments->user = optarg;
+        return STATUS_OK;
+    case 'p':
+        arguments->password.length = 0;
+        buffer_append_text(&arguments->password, optarg);
+        explicit_bzero(optarg, strlen(optarg)); /* From here on, ps does not show it. */
+        return STATUS_OK;
     case OPTION_EMBEDDED:
         arguments->is_embedded = true;
         return optarg != NULL ? set_place(arguments, optarg, err) : STATUS_OK;
@@ -120,18 +134,24 @@ static Status parse_arguments(int argc, char **argv, Arguments *arguments, Error
         {"execute", required_argument, NULL, 'e'},
         {"file", required_argument, NULL, 'f'},
         {"output", required_argument, NULL, 'o'},
+        {"user", required_argument, NULL, 'u'},
+        {"password", required_argument, NULL, 'p'},
         {"embedded", optional_argument, NULL, OPTION_EMBEDDED},
         {"help", no_argument, NULL, 'h'},
         {0},
     };
     optind = 0;
-    for (int option; (option = getopt_long(argc, argv, ":d:e:f:o:h", options, NULL)) != -1;)
+    for (int option; (option = getopt_long(argc, argv, ":d:e:f:o:u:p:h", options, NULL)) != -1;)
         TRY(take_option(option, argv[optind - 1], arguments, err));
     for (int i = optind; i < argc; i++)
         TRY(set_place(arguments, argv[i], err));
     if (arguments->is_embedded && arguments->place != NULL &&
         strstr(arguments->place, "://") != NULL)
         return error_set(err, ERROR_REQUEST, "--embedded runs its own server, so it takes no URL");
+    if (arguments->user != NULL && arguments->is_embedded)
+        return error_set(err, ERROR_REQUEST, "--embedded runs its own server, so it takes no user");
+    if (arguments->user == NULL && arguments->password.length > 0)
+        return error_set(err, ERROR_REQUEST, "--password needs --user");
     return STATUS_OK;
 }
 
@@ -145,6 +165,18 @@ static Status read_inputs(Arguments *arguments, Error *err)
         if (input->path != NULL)
             TRY(files_read_text(input->path, &input->text, err));
     }
+    return STATUS_OK;
+}
+
+static Status find_password(Arguments *arguments, Error *err)
+{
+    if (arguments->user == NULL || arguments->password.length > 0)
+        return STATUS_OK;
+    const char *from_environment = getenv("WEIR_PASSWORD");
+    if (from_environment != NULL)
+        buffer_append_text(&arguments->password, from_environment);
+    else if (secret_prompt("Password: ", &arguments->password, err) != STATUS_OK)
+        return error_hint(err, "Set WEIR_PASSWORD.");
     return STATUS_OK;
 }
 
@@ -166,12 +198,14 @@ static int run_inputs(Session *session, const Arguments *arguments)
     return outcome == SCRIPT_FAILED ? EXIT_FAILED : EXIT_SUCCESS;
 }
 
-static int run_on_server(const char *url, const Arguments *arguments, Output *output)
+static int run_on_server(const char *url, Arguments *arguments, Output *output)
 {
     Error error;
     Session session = {.output = output, .variables = arguments->variables};
     if (client_open(url, &session.client, &error) != STATUS_OK)
         return give_up(output, &error, EXIT_REFUSED);
+    if (arguments->user != NULL)
+        client_set_user(session.client, arguments->user, buffer_text(&arguments->password));
     int exit_status = EXIT_SUCCESS;
     if (arguments->inputs.count > 0)
         exit_status = run_inputs(&session, arguments);
@@ -183,7 +217,7 @@ static int run_on_server(const char *url, const Arguments *arguments, Output *ou
     return exit_status;
 }
 
-static int run_embedded(const Arguments *arguments, Output *output)
+static int run_embedded(Arguments *arguments, Output *output)
 {
     Error error;
     Embedded *embedded = NULL;
@@ -208,7 +242,8 @@ static int run(int argc, char **argv, Arguments *arguments)
     }
     if (arguments->wants_help)
         return fputs(help, stdout) >= 0 ? EXIT_SUCCESS : EXIT_FAILED;
-    if (read_inputs(arguments, &error) != STATUS_OK)
+    if (read_inputs(arguments, &error) != STATUS_OK ||
+        find_password(arguments, &error) != STATUS_OK)
         return give_up(&output, &error, EXIT_REFUSED);
     output.format = arguments->format;
     signals_catch();
@@ -225,6 +260,7 @@ int shell_main(int argc, char **argv)
     for (size_t i = 0; i < arguments.inputs.count; i++)
         buffer_free(&arguments.inputs.items[i].text);
     VECTOR_FREE(&arguments.inputs);
+    buffer_free(&arguments.password);
     settings_free(arguments.variables);
     return exit_status;
 }

@@ -1,5 +1,6 @@
 /* Opens and closes the log on Kafka. */
 #include "base/check.h"
+#include "storage/log/kafka/java_settings.h"
 #include "storage/log/kafka/kafka.h"
 #include "storage/log/kafka/reader.h"
 
@@ -47,20 +48,13 @@ static const LogOps kafka_ops = {
     .headers = kafka_headers,
 };
 
-static KafkaLogOptions copy_options(Arena *arena, const KafkaLogOptions *options)
+static Status copy_options(KafkaLog *log, const KafkaLogOptions *options, Error *err)
 {
-    LogSetting *settings = ARENA_ARRAY(arena, LogSetting, options->client_setting_count);
-    for (size_t i = 0; i < options->client_setting_count; i++) {
-        settings[i].name = arena_copy_text(arena, options->client_settings[i].name);
-        settings[i].value = arena_copy_text(arena, options->client_settings[i].value);
-    }
-    return (KafkaLogOptions){
-        .bootstrap_servers = arena_copy_text(arena, options->bootstrap_servers),
-        .client_id = arena_copy_text(arena, options->client_id),
-        .instance_id = arena_copy_text(arena, options->instance_id),
-        .client_settings = settings,
-        .client_setting_count = options->client_setting_count,
-    };
+    log->options = *options;
+    log->options.bootstrap_servers = arena_copy_text(&log->arena, options->bootstrap_servers);
+    log->options.client_id = arena_copy_text(&log->arena, options->client_id);
+    log->options.instance_id = arena_copy_text(&log->arena, options->instance_id);
+    return java_settings_translate(&log->options, &log->arena, err);
 }
 
 /* A consumer and a producer between them also vet every client setting. */
@@ -78,11 +72,10 @@ Status log_open_kafka(const KafkaLogOptions *options, Log **log, Error *err)
 {
     KafkaLog *opened = MEMORY_NEW(KafkaLog);
     opened->base.ops = &kafka_ops;
-    opened->options = copy_options(&opened->arena, options);
     monitor_init(&opened->monitor);
     CHECK(pthread_rwlock_init(&opened->appender_lock, NULL) == 0);
     CHECK(pthread_mutex_init(&opened->altering, NULL) == 0);
-    if (open_clients(opened, err) != STATUS_OK) {
+    if (copy_options(opened, options, err) != STATUS_OK || open_clients(opened, err) != STATUS_OK) {
         close_log(&opened->base);
         return STATUS_ERROR;
     }
