@@ -65,7 +65,9 @@ static Status begin(const Planner *planner, const AstStatement *statement, Arena
     if (name[0] == '\0' || name[strspn(name, NAME_CHARACTERS)] != '\0')
         return refuse(err, declaration->span, "Use only letters, digits, '_' and '-'.",
                       "'%s' is not a valid name for a %s", name, source_kind_name(source->kind));
-    return properties_read(statement, &declaration->properties, err);
+    TRY(properties_read(statement, &declaration->properties, err));
+    source->state_in_memory = declaration->properties.of[PROPERTY_STATE_STORE].number != 0;
+    return STATUS_OK;
 }
 
 /* Formats */
@@ -316,6 +318,8 @@ static Status choose_window(const Declaration *declaration, Error *err)
                         "WINDOW_SIZE needs WINDOW_TYPE='TUMBLING', 'HOPPING' or 'SLIDING'");
     if (kind == NULL)
         return STATUS_OK;
+    if (source->is_global)
+        return refuse(err, kind->span, "Leave out GLOBAL.", "a global table cannot have windows");
     if (size == NULL && needs_size)
         return refuse(err, kind->span, "Add it, as in WINDOW_SIZE='30 SECONDS'.",
                       "tumbling, hopping and sliding windows need a WINDOW_SIZE");
@@ -478,8 +482,7 @@ Status plan_create_source(const Planner *planner, const AstStatement *statement,
 {
     Declaration declaration;
     TRY(begin(planner, statement, arena, &declaration, err));
-    if (statement->global)
-        return error_at(err, statement->span, "weir does not support global tables");
+    declaration.source->is_global = statement->global;
     declaration.source->read_only = statement->read_only;
     TRY(columns_declare(statement, arena, declaration.source, err));
     TRY(choose_format(&declaration, &key_part, planner->default_key_format, err));

@@ -106,6 +106,9 @@ static void print_resources(Buffer *out, const PlanNode *node, bool is_root)
         print_resources(out, node->inputs[i], false);
     if (node->kind == PLAN_SOURCE)
         buffer_append_format(out, "  reads topic %s\n", node->source.source->topic);
+    else if (node->kind == PLAN_GLOBAL_JOIN)
+        buffer_append_format(out, "  looks up global table %s\n",
+                             node->global_join.table->source.source->name);
     else if (plan_node_has_store(node))
         buffer_append_format(out, "  keeps store %s\n", node->id);
     else if (node->kind == PLAN_REPARTITION)

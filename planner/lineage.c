@@ -52,6 +52,12 @@ static bool step_down(Lineage *at)
         return move_to_input(at, 0, node->project.expressions[column]->column);
     case PLAN_EXPLODE:
         return column < node->inputs[0]->schema.count && move_to_input(at, 0, column);
+    case PLAN_GLOBAL_JOIN:
+        if (column < node->inputs[0]->schema.count)
+            return move_to_input(at, 0, column);
+        at->column -= node->inputs[0]->schema.count;
+        at->node = node->global_join.table;
+        return true;
     case PLAN_AGGREGATE:
         return column < key_count(node) && move_to_input(at, 0, column);
     case PLAN_SUBSCRIBE:

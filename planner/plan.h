@@ -57,6 +57,9 @@ typedef enum PlanKind {
     /* Turns those answers back into a table, and ignores one that a later version has overtaken. A
      * store has each key's version. Row: as its input. */
     PLAN_LATEST_ANSWER,
+    /* Looks up each row of a stream in a global table, which is no input: the server holds it. Rows
+     * with no value are dropped. Row: the input's, then the table's as COLUMN_PSEUDO columns. */
+    PLAN_GLOBAL_JOIN,
     /* Writes a topic. Its input has exactly the columns of the sink. */
     PLAN_SINK,
     /* Hands rows to the client. A deleted row keeps the columns that PLAN_PROJECT's
@@ -158,6 +161,12 @@ struct PlanNode {
             int64_t key_window_size_ms; /* If the result's keys carry windows of one size. */
         } join;
         struct {
+            const PlanNode *table;   /* A PLAN_SOURCE, which gives the table's row. */
+            const Expr *const *keys; /* For each of its key columns, from the input's row. */
+            const Expr *condition;   /* What else a match must meet, in the joined row; or NULL. */
+            bool keeps_unmatched;
+        } global_join;
+        struct {
             const Expr *foreign_key;
         } subscribe;
         struct {
@@ -230,6 +239,18 @@ static inline bool plan_uses_topic(const Plan *plan, const char *topic)
 {
     return plan_reads_topic(plan, topic) ||
            (plan->sink != NULL && strcmp(plan->sink->topic, topic) == 0);
+}
+
+static inline bool plan_holds_global_table(const Plan *plan)
+{
+    return plan->purpose == PLAN_LOCAL_TABLE && plan->sources[0]->is_global;
+}
+
+static inline bool plan_keeps_state_in_memory(const Plan *plan)
+{
+    if (plan->sink != NULL)
+        return plan->sink->state_in_memory;
+    return plan->view.store != NULL && plan->sources[0]->state_in_memory;
 }
 
 /* Whether the node keeps a store, which has a changelog in a persistent query. */

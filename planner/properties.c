@@ -159,6 +159,14 @@ static bool read_nullable(const AstExpr *value, Property *property)
     return read_choice(value, nullable_names, COUNT_OF(nullable_names), property);
 }
 
+static bool read_state_store(const AstExpr *value, Property *property)
+{
+    if (value->kind != AST_STRING)
+        return false;
+    property->number = strcasecmp(value->text, "memory") == 0;
+    return property->number != 0 || strcasecmp(value->text, "disk") == 0;
+}
+
 static bool read_duration(const AstExpr *value, Property *property)
 {
     static const struct {
@@ -201,6 +209,7 @@ static const ValueKind delimiter_value = {
     read_delimiter, "'SPACE', 'TAB' or one ASCII character other than a quote or line break"};
 static const ValueKind window_kind_value = {read_window_kind,
                                             "'TUMBLING', 'HOPPING', 'SLIDING' or 'SESSION'"};
+static const ValueKind state_store_value = {read_state_store, "'disk' or 'memory'"};
 static const ValueKind duration_value = {read_duration, "a positive duration such as '30 SECONDS'"};
 
 typedef enum PropertyUse {
@@ -241,6 +250,7 @@ static const struct {
     [PROPERTY_TIMESTAMP_FORMAT] = {"TIMESTAMP_FORMAT", &text_value, FOR_ANY_CREATE},
     [PROPERTY_WINDOW_TYPE] = {"WINDOW_TYPE", &window_kind_value, FOR_DECLARATION},
     [PROPERTY_WINDOW_SIZE] = {"WINDOW_SIZE", &duration_value, FOR_DECLARATION},
+    [PROPERTY_STATE_STORE] = {"STATE_STORE", &state_store_value, FOR_ANY_CREATE},
     [PROPERTY_QUERY_ID] = {"QUERY_ID", &text_value, FOR_INSERT},
     [PROPERTY_ON_ERROR] = {"ON_ERROR", &policy_value, FOR_QUERY},
     [PROPERTY_ON_DESERIALIZATION_ERROR] = {"ON_DESERIALIZATION_ERROR", &policy_value, FOR_QUERY},
@@ -377,6 +387,8 @@ void properties_print(Buffer *out, const Source *source, PropertySet omitted)
     }
     if (source->timestamp_format != NULL)
         print_text(&printer, PROPERTY_TIMESTAMP_FORMAT, source->timestamp_format);
+    if (source->state_in_memory)
+        print_text(&printer, PROPERTY_STATE_STORE, "memory");
     if (source->window_kind != WINDOW_NONE)
         print_text(&printer, PROPERTY_WINDOW_TYPE, window_kind_names[source->window_kind]);
     if (source->window_size_ms > 0 && print_name(&printer, PROPERTY_WINDOW_SIZE))

@@ -332,6 +332,32 @@ static const size_t *prune_join(const Pruning *pruning, PlanNode *node, const bo
     return new_index;
 }
 
+static const size_t *prune_global_join(const Pruning *pruning, PlanNode *node, const bool *wanted)
+{
+    Arena *arena = pruning->arena;
+    Schema table = node->global_join.table->schema;
+    size_t key_count = schema_part(table, COLUMN_KEY).count;
+    size_t passed_count = node->inputs[0]->schema.count;
+    const Expr *condition = node->global_join.condition;
+    bool *flags = input_flags(arena, node, wanted);
+    for (size_t i = 0; i < key_count; i++)
+        expr_mark_columns(node->global_join.keys[i], flags);
+    if (condition != NULL)
+        expr_mark_columns(condition, flags);
+
+    size_t *new_index = same_places(arena, node);
+    follow_input(new_index, prune_input(pruning, node, 0, flags), passed_count, 0);
+    for (size_t i = 0; i < table.count; i++)
+        new_index[passed_count + i] = node->inputs[0]->schema.count + i;
+    const Expr **keys = ARENA_ARRAY(arena, const Expr *, key_count);
+    for (size_t i = 0; i < key_count; i++)
+        keys[i] = expr_renumber_columns(arena, node->global_join.keys[i], new_index);
+    node->global_join.keys = keys;
+    if (condition != NULL)
+        node->global_join.condition = expr_renumber_columns(arena, condition, new_index);
+    return new_index;
+}
+
 static const size_t *prune_subscribe(const Pruning *pruning, PlanNode *node, const bool *wanted)
 {
     Arena *arena = pruning->arena;
@@ -360,6 +386,8 @@ static const size_t *prune_step(const Pruning *pruning, PlanNode *node, const bo
         return prune_explode(pruning, node, wanted);
     case PLAN_AGGREGATE:
         return prune_aggregate(pruning, node);
+    case PLAN_GLOBAL_JOIN:
+        return prune_global_join(pruning, node, wanted);
     case PLAN_SUBSCRIBE:
         return prune_subscribe(pruning, node, wanted);
     case PLAN_SINK:

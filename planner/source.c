@@ -84,6 +84,7 @@ void source_print(Buffer *out, const Source *source)
 {
     bool is_table = source->kind == SOURCE_TABLE;
     buffer_append_text(out, source->read_only ? "CREATE SOURCE " : "CREATE ");
+    buffer_append_text(out, source->is_global ? "GLOBAL " : "");
     buffer_append_text(out, is_table ? "TABLE " : "STREAM ");
     name_print_quoted(out, source->name);
     buffer_append_text(out, " (");

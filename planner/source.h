@@ -60,7 +60,9 @@ typedef enum SourceKind {
 typedef struct Source {
     const char *name;
     SourceKind kind;
-    bool read_only; /* Declared with CREATE SOURCE. */
+    bool read_only;       /* Declared with CREATE SOURCE. */
+    bool is_global;       /* Every server holds all of the table. */
+    bool state_in_memory; /* The queries that write it or hold it keep no store files. */
     /* The declared columns: keys, values, and then those that show the record's headers. Rows carry
      * these last as values too, but the record's value does not hold them. */
     Schema schema;

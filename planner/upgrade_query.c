@@ -16,7 +16,8 @@ typedef struct Comparison {
 
 static bool is_stateless(const PlanNode *node)
 {
-    return node->kind == PLAN_FILTER || node->kind == PLAN_PROJECT || node->kind == PLAN_EXPLODE;
+    return node->kind == PLAN_FILTER || node->kind == PLAN_PROJECT || node->kind == PLAN_EXPLODE ||
+           node->kind == PLAN_GLOBAL_JOIN;
 }
 
 static const PlanNode *fixed_step_from(const PlanNode *node)

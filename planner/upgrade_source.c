@@ -103,6 +103,19 @@ static Status check_properties(const Source *current, const Source *next, Arena 
                       : "its records hold named fields, and would have to hold a bare value");
 }
 
+static Status check_global(const Source *current, const Source *next, Arena *arena, Error *err)
+{
+    if (!current->is_global && next->is_global)
+        return refuse(err, (Span){0}, start_anew, "it would become a global table");
+    Source reshaped = *next;
+    reshaped.partitions = current->partitions;
+    reshaped.replicas = current->replicas;
+    if (current->is_global && strcmp(source_sql(current, arena), source_sql(&reshaped, arena)) != 0)
+        return refuse(err, (Span){0}, start_anew,
+                      "it is a global table, which its queries share as it is");
+    return STATUS_OK;
+}
+
 Status upgrade_check_source(const Source *current, const Source *next, Arena *arena, Error *err)
 {
     if (current->kind != next->kind)
@@ -111,6 +124,7 @@ Status upgrade_check_source(const Source *current, const Source *next, Arena *ar
     if (current->read_only)
         return refuse(err, (Span){0}, start_anew, "it is a SOURCE %s, which is read-only",
                       source_kind_name(current->kind));
+    TRY(check_global(current, next, arena, err));
     TRY(check_key(source_part(current, COLUMN_KEY), source_part(next, COLUMN_KEY), arena, err));
     TRY(check_appended(source_part(current, COLUMN_VALUE), source_part(next, COLUMN_VALUE), arena,
                        err));

@@ -12,23 +12,13 @@ enum {
 
 /* The functions that take a Bulletin are called with its monitor held. */
 
-static const CommittedInput *find_committed(const Bulletin *bulletin, const LogPosition *end)
-{
-    for (size_t i = 0; i < bulletin->committed.count; i++) {
-        const CommittedInput *input = &bulletin->committed.items[i];
-        if (input->partition == end->partition && strcmp(input->topic, end->topic) == 0)
-            return input;
-    }
-    return NULL;
-}
-
 /* A task that is exactly at the end must also know it, or it has not yet told those downstream
  * that they need not wait for it. */
 static const LogPosition *first_unreached(const Bulletin *bulletin, const LogPosition *ends,
                                           size_t count)
 {
     for (size_t i = 0; i < count; i++) {
-        const CommittedInput *input = find_committed(bulletin, &ends[i]);
+        const CommittedInput *input = bulletin_find_committed(bulletin, &ends[i]);
         if (input == NULL || input->offset < ends[i].offset ||
             (input->offset == ends[i].offset && !input->drained))
             return &ends[i];
@@ -40,7 +30,7 @@ static Status timed_out(const Query *query, const LogPosition *end, Error *err)
 {
     const Bulletin *bulletin = &query->shared.bulletin;
     const char *id = query->shared.options.id;
-    const CommittedInput *input = end != NULL ? find_committed(bulletin, end) : NULL;
+    const CommittedInput *input = end != NULL ? bulletin_find_committed(bulletin, end) : NULL;
     if (bulletin->state == QUERY_STARTING)
         return error_set(err, ERROR_UNAVAILABLE,
                          "timed out while query %s was waiting for its partitions or restoring "

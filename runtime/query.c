@@ -69,7 +69,8 @@ static void fail(Query *query, const Error *cause)
     close_attempt(query);
     if (cause->kind == ERROR_INTERNAL)
         query->shared.stores_verified = false;
-    if (!is_persistent(query) || query->shared.runtime->single_threaded)
+    bool tries_again = is_persistent(query) || plan_holds_global_table(query->shared.options.plan);
+    if (!tries_again || query->shared.runtime->single_threaded)
         end(query, cause);
 }
 
@@ -205,6 +206,12 @@ Status query_start(Runtime *runtime, const QueryOptions *options, Query **starte
     purger_init(&shared->purger, runtime, shared->options.id);
     shared->buffer_bytes = runtime_lease_buffer(runtime);
     monitor_init(&query->stopping);
+    atomic_init(&query->references, 1);
+    if (global_tables_find(&runtime->global_holders, options->plan, &shared->global_tables, err) !=
+        STATUS_OK) {
+        query_free(query);
+        return STATUS_ERROR;
+    }
 
     if (!runtime->single_threaded) {
         if (thread_start(&query->thread, "weir-query", run, query, err) != STATUS_OK) {
@@ -213,6 +220,8 @@ Status query_start(Runtime *runtime, const QueryOptions *options, Query **starte
         }
         query->has_thread = true;
     }
+    if (plan_holds_global_table(options->plan))
+        global_holders_add(&runtime->global_holders, query);
     *started = query;
     return STATUS_OK;
 }
@@ -254,7 +263,22 @@ Status query_delete_topics(Query *query, Error *err)
 
 void query_free(Query *query)
 {
+    global_holders_remove(&query->shared.runtime->global_holders, query);
     query_stop(query);
+    global_tables_release(&query->shared.global_tables);
+    query_release(query);
+}
+
+Query *query_retain(Query *query)
+{
+    atomic_fetch_add(&query->references, 1);
+    return query;
+}
+
+void query_release(Query *query)
+{
+    if (atomic_fetch_sub(&query->references, 1) > 1)
+        return;
     monitor_destroy(&query->stopping);
     purger_destroy(&query->shared.purger);
     runtime_return_buffer(query->shared.runtime, query->shared.buffer_bytes);

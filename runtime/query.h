@@ -1,6 +1,7 @@
 /* query.h: a running plan. Each query has a coordinator thread, which joins the consumer group,
  * opens tasks, commits and checkpoints; the runtime's workers run the tasks. A persistent query
- * that fails starts again from its last commit, after a pause; any other ends. One that only lost
+ * that fails starts again from its last commit, after a pause, and one that holds a global
+ * table loads it again; any other ends. One that only lost
  * its transaction or its partitions goes back to that commit at once, and does not count as failed.
  *
  * Threading: every call is safe on any thread until query_free. */

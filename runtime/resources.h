@@ -4,6 +4,7 @@
 
 #include "base/memory_ceiling.h"
 #include "planner/plan.h"
+#include "runtime/global_tables.h"
 #include "runtime/pool.h"
 #include "runtime/runtime.h"
 #include "storage/state/state.h"
@@ -14,6 +15,7 @@ struct Runtime {
     SchemaCache *schemas;
     char *state_directory;
     Pool *pool;
+    GlobalHolders global_holders;
     MemoryCeiling memory_ceiling;
     StateBudget state_budget;
     _Atomic int64_t unleased_buffer_bytes;

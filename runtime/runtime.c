@@ -32,6 +32,7 @@ Status runtime_start(const RuntimeOptions *options, Runtime **started, Error *er
     runtime->schemas = options->schemas;
     runtime->state_directory = memory_copy_text(options->state_directory);
     runtime->pool = pool;
+    global_holders_init(&runtime->global_holders);
     runtime->memory_ceiling.bytes =
         options->memory_limit_bytes - options->memory_limit_bytes / HEADROOM_SHARE;
     runtime->state_budget.limit_bytes = options->memory_limit_bytes / STATE_SHARE;
@@ -46,6 +47,7 @@ Status runtime_start(const RuntimeOptions *options, Runtime **started, Error *er
 void runtime_stop(Runtime *runtime)
 {
     pool_stop(runtime->pool);
+    global_holders_destroy(&runtime->global_holders);
     free(runtime->state_directory);
     free(runtime);
 }

@@ -5,6 +5,11 @@
 #include "server/names.h"
 #include "server/query_options.h"
 
+enum {
+    /* Joins see what a global table has committed, and its commits cost the log nothing. */
+    GLOBAL_COMMIT_INTERVAL_MS = 100
+};
+
 struct RunningQuery {
     atomic_size_t references;
     Reaper *reaper;
@@ -83,14 +88,17 @@ void queries_begin_shutdown(Queries *queries)
 {
     monitor_lock(&queries->monitor);
     queries->stopping = true;
-    for (size_t i = 0; i < queries->running.count; i++)
-        query_request_stop(queries->running.items[i]->query);
+    for (size_t i = 0; i < queries->running.count; i++) {
+        if (!plan_holds_global_table(queries->running.items[i]->plan))
+            query_request_stop(queries->running.items[i]->query);
+    }
     monitor_unlock(&queries->monitor);
 }
 
 void queries_free(Queries *queries)
 {
-    for (size_t i = 0; i < queries->running.count; i++)
+    /* Newest first, so that a global table outlasts the queries that join it. */
+    for (size_t i = queries->running.count; i-- > 0;)
         running_query_release(queries->running.items[i]);
     VECTOR_FREE(&queries->running);
     snapshot_release(queries->snapshot);
@@ -175,6 +183,8 @@ static Status start_local_table(Queries *queries, Entry *table, Error *err)
     QueryOptions options =
         query_options_from(queries->settings, id, plan_local_table(table->source, &running->arena));
     options.incarnation = names_random_id();
+    if (table->source->is_global && options.commit_interval_ms > GLOBAL_COMMIT_INTERVAL_MS)
+        options.commit_interval_ms = GLOBAL_COMMIT_INTERVAL_MS;
     return launch(queries, running, &options, err);
 }
 
@@ -251,6 +261,18 @@ static void stop_replaced(Queries *queries, const Snapshot *snapshot)
     monitor_wake_all(&queries->monitor);
 }
 
+static Status start_global_tables(Queries *queries, const Snapshot *snapshot, Error *err)
+{
+    Status status = STATUS_OK;
+    for (size_t i = 0; i < snapshot->sources.count && !queries->stopping; i++) {
+        Entry *entry = snapshot->sources.items[i];
+        if (entry->source->is_global && find_running(queries, entry, PLAN_LOCAL_TABLE) == NULL &&
+            start_local_table(queries, entry, err) != STATUS_OK)
+            status = error_wrap(err, "cannot load the global table %s", entry->source->name);
+    }
+    return status;
+}
+
 Status queries_adopt(Queries *queries, Snapshot *snapshot, Error *err)
 {
     monitor_lock(&queries->monitor);
@@ -260,7 +282,7 @@ Status queries_adopt(Queries *queries, Snapshot *snapshot, Error *err)
         prune_state(queries, snapshot);
     queries->snapshot = snapshot_retain(snapshot);
     retire_where(queries, is_absent_from, snapshot);
-    Status status = STATUS_OK;
+    Status status = start_global_tables(queries, snapshot, err);
     for (size_t i = 0; i < snapshot->queries.count && !queries->stopping; i++) {
         Entry *entry = snapshot->queries.items[i];
         RunningQuery *running = find_running(queries, entry, PLAN_PERSISTENT);
@@ -312,8 +334,11 @@ Status queries_flush_query(Queries *queries, RunningQuery *running, int64_t dead
     return status;
 }
 
-static bool has_failed(const RunningQuery *running)
+/* A local table does not start again by itself, unless it is global. */
+static bool has_failed_for_good(const RunningQuery *running)
 {
+    if (plan_holds_global_table(running->plan))
+        return false;
     Arena arena = {0};
     QueryStatus status;
     query_status(running->query, &arena, &status);
@@ -321,8 +346,7 @@ static bool has_failed(const RunningQuery *running)
     return status.state == QUERY_FAILED;
 }
 
-/* Called with the lock held. A local table does not start again by itself, as persistent queries
- * do, so one that has failed is replaced. */
+/* Called with the lock held. A local table that has failed for good is replaced. */
 static Status find_or_start_table(Queries *queries, Entry *table, RunningQuery **running,
                                   Error *err)
 {
@@ -330,7 +354,7 @@ static Status find_or_start_table(Queries *queries, Entry *table, RunningQuery *
     if (*running != NULL && (*running)->plan->view.store != NULL)
         return STATUS_OK;
     *running = find_running(queries, table, PLAN_LOCAL_TABLE);
-    if (*running != NULL && !has_failed(*running))
+    if (*running != NULL && !has_failed_for_good(*running))
         return STATUS_OK;
     retire_where(queries, is_same, *running);
 
@@ -377,6 +401,8 @@ typedef struct Flush {
 
 static bool feeds(const Plan *writer, const Plan *reader)
 {
+    if (plan_holds_global_table(writer))
+        return reader->source_count > 1 && plan_reads_topic(reader, writer->sources[0]->topic);
     for (size_t i = 0; writer->sink != NULL && i < reader->source_count; i++) {
         if (strcmp(writer->sink->topic, reader->sources[i]->topic) == 0)
             return true;
@@ -391,7 +417,7 @@ static Status flush_one(const Flush *flush, RunningQuery *running, Error *err)
     if (is_persistent(running))
         return error_wrap(err, "cannot flush query %s", running->id);
     /* Nobody can terminate a local table, so it must not fail every later flush too. */
-    if (has_failed(running)) {
+    if (has_failed_for_good(running)) {
         monitor_lock(&flush->queries->monitor);
         retire_where(flush->queries, is_same, running);
         monitor_unlock(&flush->queries->monitor);

@@ -1,5 +1,6 @@
 /* queries.h: the long-lived queries of this server: one for each persistent query in the catalog,
- * and one for each table that has been pulled from but that no persistent query keeps in a store.
+ * one for each global table, and one for each other table that has been pulled from but that no
+ * persistent query keeps in a store.
  *
  * Ownership: a RunningQuery is reference-counted, so it outlives every pull and flush that uses it
  * even if it is terminated meanwhile. The reaper frees it.
@@ -17,7 +18,7 @@ typedef struct RunningQuery RunningQuery;
 /* The arguments are borrowed. */
 Queries *queries_new(Runtime *runtime, Reaper *reaper, const Settings *settings);
 
-/* Asks every query to stop, all at once, and starts no more. */
+/* Asks every query to stop, all at once, and starts no more. Global tables stay until the end. */
 void queries_begin_shutdown(Queries *queries);
 
 /* Hands what is left to the reaper. */

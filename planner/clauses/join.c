@@ -117,6 +117,8 @@ static Status plan_join(Relation *left, const AstJoin *written, const char *synt
                             is_full || written->kind == AST_JOIN_RIGHT},
         .synthetic_key_name = synthetic_key_name,
     };
+    if (join_is_to_global_table(&join))
+        return join_stream_to_global_table(&join, err);
     TRY(read_condition(&join, err));
     TRY(check_windows(&join, err));
     if (!right.node->is_table)

@@ -21,6 +21,10 @@ Status join_stream_to_table(Join *join, Error *err);
 void join_tables(Join *join);
 Status join_by_foreign_key(Join *join, Error *err);
 
+/* This kind reads the condition itself. To any other, a global table is an ordinary one. */
+bool join_is_to_global_table(const Join *join);
+Status join_stream_to_global_table(Join *join, Error *err);
+
 /* The names of both sides, in a row that has `key_count` columns before theirs. */
 Scope join_scope(const Join *join, size_t key_count);
 

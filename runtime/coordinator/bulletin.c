@@ -83,6 +83,16 @@ void bulletin_unpin_view(Bulletin *bulletin)
     CHECK(pthread_rwlock_unlock(&bulletin->view_lock) == 0);
 }
 
+const CommittedInput *bulletin_find_committed(const Bulletin *bulletin, const LogPosition *place)
+{
+    for (size_t i = 0; i < bulletin->committed.count; i++) {
+        const CommittedInput *input = &bulletin->committed.items[i];
+        if (input->partition == place->partition && strcmp(input->topic, place->topic) == 0)
+            return input;
+    }
+    return NULL;
+}
+
 Status bulletin_check_alive(const Bulletin *bulletin, const char *query_id, Error *err)
 {
     if (bulletin->state == QUERY_STOPPED)

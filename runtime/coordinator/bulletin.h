@@ -59,5 +59,8 @@ void bulletin_post_view(Bulletin *bulletin, Store *const *stores, size_t count, 
 const ViewStores *bulletin_pin_view(Bulletin *bulletin);
 void bulletin_unpin_view(Bulletin *bulletin);
 
+/* With the monitor held: what is committed in that topic and partition, or NULL. */
+const CommittedInput *bulletin_find_committed(const Bulletin *bulletin, const LogPosition *place);
+
 /* With the monitor held: fails, saying why, if the query has failed or stopped. */
 Status bulletin_check_alive(const Bulletin *bulletin, const char *query_id, Error *err);

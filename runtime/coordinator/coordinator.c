@@ -4,6 +4,7 @@
 
 #include "base/clock.h"
 #include "runtime/coordinator/courier.h"
+#include "runtime/coordinator/loading.h"
 #include "runtime/coordinator/starts.h"
 
 enum {
@@ -31,6 +32,7 @@ struct Coordinator {
     Membership membership;
     bool revoked; /* The group wants the assignment back. */
     Assignment assignment;
+    Loading loading;
     Commit commit;
     int64_t last_commit_ms;
     bool has_committed;
@@ -251,18 +253,22 @@ static void report_restore(Coordinator *coordinator)
              coordinator->query->options.id, progress.replayed, progress.total);
 }
 
-static Status follow_restores(Coordinator *coordinator, Error *err)
+static Status follow_restores(Coordinator *coordinator, int64_t *next_ms, Error *err)
 {
     Assignment *assignment = &coordinator->assignment;
     bool restored;
     TRY(assignment_poll_restores(assignment, &restored, err));
-    if ((restored || clock_monotonic_ms() >= coordinator->restore_priority_ends_ms) &&
+    TRY(loading_poll(&coordinator->loading, coordinator->query, next_ms, err));
+    bool loaded = loading_is_done(&coordinator->loading);
+    if (loaded && (restored || clock_monotonic_ms() >= coordinator->restore_priority_ends_ms) &&
         atomic_exchange(&coordinator->environment.restores_go_first, false))
         assignment_wake_tasks(assignment);
     if (!restored) {
         report_restore(coordinator);
         return STATUS_OK;
     }
+    if (!loaded)
+        return STATUS_OK;
     coordinator->membership = MEMBERSHIP_RUNNING;
     Bulletin *bulletin = &coordinator->query->bulletin;
     bulletin_post_view(bulletin, assignment->view_stores.items, assignment->view_stores.count,
@@ -405,7 +411,7 @@ Status coordinator_step(Coordinator *coordinator, CoordinatorStep *step, Error *
     if (coordinator->membership == MEMBERSHIP_JOINING)
         return STATUS_OK;
     if (coordinator->membership == MEMBERSHIP_RESTORING)
-        TRY(follow_restores(coordinator, err));
+        TRY(follow_restores(coordinator, &step->next_ms, err));
     if (chore_is_done(&coordinator->checkpoint))
         TRY(finish_checkpoint(coordinator, err));
     if (atomic_exchange(&coordinator->query->resumed, false))
@@ -435,7 +441,9 @@ static Status join(Coordinator *coordinator, Error *err)
         .exactly_once = query->options.exactly_once,
         .commit_interval_ms = query->options.commit_interval_ms,
     };
+    TRY(loading_begin(&coordinator->loading, query, err));
     if (!is_persistent(coordinator)) {
+        atomic_store(&coordinator->environment.restores_go_first, query->global_tables.count > 0);
         TRY(log_session_open(runtime->log, &options, &coordinator->environment.session, err));
         coordinator->membership = MEMBERSHIP_RESTORING;
         return assignment_open_whole(&coordinator->assignment, &coordinator->environment,
@@ -461,6 +469,7 @@ Status coordinator_open(QueryShared *query, Coordinator **opened, Error *err)
         .runtime = query->runtime,
         .options = &query->options,
         .topology = &query->topology,
+        .global_tables = &query->global_tables,
         .directory = query->directory,
         .buffer_bytes = query->buffer_bytes,
         .coordinator = &query->doorbell,
@@ -496,5 +505,6 @@ void coordinator_close(Coordinator *coordinator)
         log_session_close(coordinator->environment.session);
     close_tasks(coordinator);
     commit_free(&coordinator->commit);
+    loading_free(&coordinator->loading);
     free(coordinator);
 }

@@ -18,6 +18,7 @@ typedef struct QueryShared {
     Runtime *runtime;
     QueryOptions options;
     Topology topology;
+    GlobalTables global_tables;
     const char *directory;
     SizeLimits limits;
     ProcessingLog *processing_log; /* NULL if the query does not write to one. */

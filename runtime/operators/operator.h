@@ -10,6 +10,7 @@
 #include "base/vector.h"
 #include "planner/plan.h"
 #include "runtime/expr/eval.h"
+#include "runtime/global_tables.h"
 #include "runtime/operators/fault.h"
 #include "runtime/pack.h"
 #include "runtime/processing_log.h"
@@ -67,6 +68,7 @@ struct OperatorContext {
     Arena scratch; /* Reset between input rows. */
     EvalContext eval;
     StreamTime time;
+    GlobalPins global_tables;
     const Origin *origin;     /* Of the row in hand; NULL if it comes from a store. */
     const LogHeader *headers; /* Of the source record in hand, which a sink passes on. */
     size_t header_count;

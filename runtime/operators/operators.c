@@ -11,6 +11,8 @@ Operator *stateless_operator_new(const PlanNode *node, Operator *next, OperatorC
         return project_new(node, next, context);
     case PLAN_EXPLODE:
         return explode_new(node, next, context);
+    case PLAN_GLOBAL_JOIN:
+        return global_join_new(node, next, context);
     default:
         UNREACHABLE();
     }

@@ -9,6 +9,7 @@
 Operator *filter_new(const PlanNode *node, Operator *next, OperatorContext *context);
 Operator *project_new(const PlanNode *node, Operator *next, OperatorContext *context);
 Operator *explode_new(const PlanNode *node, Operator *next, OperatorContext *context);
+Operator *global_join_new(const PlanNode *node, Operator *next, OperatorContext *context);
 
 /* `next` is NULL if only a join or pull queries read the table. `store` is NULL in a pull query,
  * which fetches the stored rows itself. */

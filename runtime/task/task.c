@@ -236,8 +236,11 @@ static bool take_turn(void *context)
     else
         status = process(task, &more, &task->failure);
 
+    global_pins_release(&task->context.global_tables);
     if (task->state != NULL && state_end_turn(task->state))
         raise_flag(task, &task->short_of_memory);
+    if (task->state != NULL && status == STATUS_OK)
+        status = state_check_memory(task->state, &task->failure);
     memory_ceiling_enforce(&task->environment->runtime->memory_ceiling);
     if (status != STATUS_OK) {
         Retrace none = RETRACE_NONE;
@@ -264,6 +267,7 @@ static Status open_state(Task *task, const ChangelogEdges *edges, Error *err)
         .stores = task->stage->stores.items,
         .store_count = task->stage->stores.count,
         .throwaway = edges == NULL || environment->runtime->single_threaded,
+        .in_memory = plan_keeps_state_in_memory(environment->options->plan),
         .verify = environment->verifies_stores,
         .budget = &environment->runtime->state_budget,
     };
@@ -331,6 +335,7 @@ Status task_open(const TaskEnvironment *environment, const Stage *stage, int32_t
     task->job = (Job){.pool = environment->runtime->pool, .take_turn = take_turn, .context = task};
     task->next_seal_ms = CLOCK_NEVER;
     operator_context_init(&task->context, options->id, options->plan);
+    task->context.global_tables = global_pins_new(environment->global_tables, &task->context.arena);
     open_judge(task);
     if (stage->output_topic != NULL)
         outbox_init(&task->outbox, stage->output_topic, stage->output_partitions, partition);

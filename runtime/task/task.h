@@ -26,6 +26,7 @@ typedef struct TaskEnvironment {
     Runtime *runtime;
     const QueryOptions *options;
     const Topology *topology;
+    const GlobalTables *global_tables;
     const char *directory;
     LogSession *session;
     size_t buffer_bytes; /* For that session, and for one that restores. */
@@ -34,7 +35,8 @@ typedef struct TaskEnvironment {
     Doorbell *coordinator;
     const atomic_int *waiting_flushes;
     const atomic_bool *paused;
-    atomic_bool restores_go_first; /* Tasks that could process leave the workers to the others. */
+    /* Tasks that could process leave the workers to those that restore, or load a global table. */
+    atomic_bool restores_go_first;
     SizeLimits *limits;
     ProcessingLog *processing_log; /* NULL if the query does not write to one. */
     _Atomic Retrace *retrace;

@@ -237,6 +237,13 @@ static void drop_frozen(State *state)
 
 Status state_checkpoint(State *state, int64_t caught_up_ms, Error *err)
 {
+    if (state->in_memory) {
+        lock_to_write(state);
+        for (size_t i = 0; i < state->store_count; i++)
+            in_memory_settle(&state->stores[i]);
+        report_bytes_and_unlock(state);
+        return STATUS_OK;
+    }
     monitor_lock(&state->disk_writer);
     lock_to_write(state);
     for (size_t i = 0; i < state->store_count; i++)
@@ -252,6 +259,12 @@ Status state_checkpoint(State *state, int64_t caught_up_ms, Error *err)
     return status;
 }
 
+static const StoreEntry *find_committed(const Store *store, Bytes key)
+{
+    const StoreEntry *entry = table_find(&store->recent.table, key);
+    return entry != NULL ? entry : table_find(&store->frozen.table, key);
+}
+
 static void copy_out(Bytes found_value, Buffer *value, bool *found)
 {
     *found = found_value.data != NULL;
@@ -264,9 +277,7 @@ Status store_read_key(Store *store, Bytes key, Buffer *value, bool *found, Error
     State *state = store->state;
     value->length = 0;
     lock_to_read(state);
-    const StoreEntry *entry = table_find(&store->recent.table, key);
-    if (entry == NULL)
-        entry = table_find(&store->frozen.table, key);
+    const StoreEntry *entry = find_committed(store, key);
     if (entry != NULL)
         copy_out(entry_value(entry), value, found);
     unlock(state);
@@ -289,16 +300,18 @@ static bool can_be_scanned(const Table *table)
     return table->ordered || table->count == 0;
 }
 
-/* Takes the read lock, with both of the store's tables ordered, and a snapshot that holds all that
- * has left them. The snapshot comes first, since beginning one may wait for LMDB's writer. */
-static Status pin_committed(Store *store, MDB_txn **snapshot, Error *err)
+/* Takes the read lock, with the store's tables ordered if it is `to_scan`, and a snapshot that
+ * holds all that has left them. The snapshot comes first, since beginning one may wait for LMDB's
+ * writer. */
+static Status pin_committed(Store *store, bool to_scan, MDB_txn **snapshot, Error *err)
 {
     State *state = store->state;
     for (;;) {
         uint64_t drop_count = atomic_load(&state->drop_count);
         TRY(disk_begin_snapshot(state->disk, snapshot, err));
         lock_to_read(state);
-        bool ordered = can_be_scanned(&store->recent.table) && can_be_scanned(&store->frozen.table);
+        bool ordered = !to_scan || (can_be_scanned(&store->recent.table) &&
+                                    can_be_scanned(&store->frozen.table));
         if (ordered && drop_count == atomic_load(&state->drop_count))
             return STATUS_OK;
         unlock(state);
@@ -317,7 +330,7 @@ Status store_read_range(Store *store, StoreRange range, StoreVisitor visit, void
 {
     State *state = store->state;
     MDB_txn *snapshot;
-    TRY(pin_committed(store, &snapshot, err));
+    TRY(pin_committed(store, true, &snapshot, err));
     TreeCursor cursor = {0};
     Scan scan = {
         .tables = {&store->recent.table, &store->frozen.table}, .table_count = 2, .range = range};
@@ -332,4 +345,26 @@ Status store_read_range(Store *store, StoreRange range, StoreVisitor visit, void
     tree_cursor_close(&cursor);
     disk_end_snapshot(state->disk, snapshot);
     return code == MDB_SUCCESS ? STATUS_OK : disk_check_read(state->disk, code, err);
+}
+
+Status store_view_open(Store *store, StoreView *view, Error *err)
+{
+    view->store = store;
+    return pin_committed(store, false, &view->snapshot, err);
+}
+
+void store_view_close(StoreView *view)
+{
+    unlock(view->store->state);
+    disk_end_snapshot(view->store->state->disk, view->snapshot);
+}
+
+Status store_view_get(const StoreView *view, Bytes key, Bytes *value, Error *err)
+{
+    const Store *store = view->store;
+    const StoreEntry *entry = find_committed(store, key);
+    if (entry == NULL)
+        return disk_get(store->state->disk, view->snapshot, store->index, key, value, err);
+    *value = entry_value(entry);
+    return STATUS_OK;
 }

@@ -282,7 +282,9 @@ Status disk_open(const StateOptions *options, Disk **disk, Error *err)
             .recovered = options->stores[i].changelog_topic != NULL,
         };
     }
-    if (load(opened, err) != STATUS_OK) {
+    Status status =
+        options->in_memory ? files_remove_tree(options->directory, err) : load(opened, err);
+    if (status != STATUS_OK) {
         disk_close(opened);
         return STATUS_ERROR;
     }

@@ -157,7 +157,7 @@ bool state_end_turn(State *state)
     eviction_report_bytes(state);
 
     size_t excess = excess_bytes(state);
-    if (excess == 0)
+    if (excess == 0 || state->in_memory)
         return false;
     if (state->working_bytes > 0)
         evict(state, excess + state->budget->limit_bytes / HEADROOM_DIVISOR);

@@ -9,6 +9,7 @@ Status state_open(const StateOptions *options, State **state, Error *err)
     TRY(disk_open(options, &disk, err));
     State *opened = MEMORY_NEW(State);
     opened->disk = disk;
+    opened->in_memory = options->in_memory;
     opened->budget = options->budget;
     opened->no_changes.partition = options->partition;
     opened->store_count = options->store_count;
@@ -33,6 +34,7 @@ void state_close(State *state)
         return;
     working_drop(state);
     committed_destroy(state);
+    in_memory_report_bytes(state, 0);
     atomic_fetch_sub(&state->budget->state_count, 1);
     for (size_t i = 0; i < state->store_count; i++)
         log_batch_free(&state->stores[i].sealed);

@@ -22,8 +22,9 @@ typedef struct State State;
 typedef struct StateBudget {
     size_t limit_bytes;
     _Atomic size_t used_bytes;
-    _Atomic size_t unsealed_bytes; /* The part of that which the next seals will copy. */
-    _Atomic size_t state_count;    /* Of the open States that share it. */
+    _Atomic size_t unsealed_bytes;    /* The part of that which the next seals will copy. */
+    _Atomic size_t unevictable_bytes; /* The part that States with no files hold. */
+    _Atomic size_t state_count;       /* Of the open States that share it. */
 } StateBudget;
 
 typedef struct StoreOptions {
@@ -38,6 +39,7 @@ typedef struct StateOptions {
     const StoreOptions *stores;
     size_t store_count;
     bool throwaway; /* Skips syncing to disk. */
+    bool in_memory; /* Has no tier 3, and deletes the directory. It opens empty. */
     bool verify;    /* Reads all of the files first, to find any damage. */
     StateBudget *budget;
 } StateOptions;
@@ -74,6 +76,10 @@ bool state_turn_is_full(const State *state);
  * commit and a checkpoint can free; call it again after those. An idle task gives memory back
  * only through this, so it should get a turn now and then. */
 bool state_end_turn(State *state);
+
+/* Task, after state_end_turn. A State with no files can give nothing back, so it fails if it has
+ * grown while such States together hold more than the budget. */
+Status state_check_memory(State *state, Error *err);
 
 /* Task. Whether it must take no more changes before a seal, since a commit makes several copies of
  * them. It goes by how things stood when the last turn ended. */

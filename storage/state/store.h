@@ -72,3 +72,17 @@ Status store_scan(Store *store, StoreRange range, StoreVisitor visit, void *cont
 Status store_read_key(Store *store, Bytes key, Buffer *value, bool *found, Error *err);
 Status store_read_range(Store *store, StoreRange range, StoreVisitor visit, void *context,
                         Error *err);
+
+/* One moment's committed state, for many reads by key that take no lock. It holds up the store's
+ * commits, so close it soon, on the thread that opened it. A thread opens one at most on a State.
+ */
+typedef struct StoreView {
+    Store *store;
+    struct MDB_txn *snapshot;
+} StoreView;
+
+Status store_view_open(Store *store, StoreView *view, Error *err);
+void store_view_close(StoreView *view);
+
+/* *value is absent, or borrowed until the view is closed. */
+Status store_view_get(const StoreView *view, Bytes key, Bytes *value, Error *err);

@@ -60,6 +60,7 @@ struct State {
     size_t store_count;
     StateBudget *budget;
     Disk *disk;
+    bool in_memory;
     LogBatch no_changes; /* Stands in for the batch of a store that has no changelog. */
 
     /* The task's. */
@@ -68,8 +69,9 @@ struct State {
     size_t working_bytes; /* Tier 1, as last reported to the budget. */
     size_t turn_bytes;    /* What this turn has loaded or changed. */
     bool turn_has_replayed;
-    size_t changed_bytes;  /* Since the last seal. */
-    size_t unsealed_bytes; /* That, as last reported to the budget. */
+    size_t changed_bytes;     /* Since the last seal. */
+    size_t unsealed_bytes;    /* That, as last reported to the budget. */
+    size_t unevictable_bytes; /* In memory: both tiers, as last reported to the budget. */
     Buffer changelog_key;
 
     Monitor disk_writer;            /* Held for a whole checkpoint or wipe. */
@@ -90,6 +92,12 @@ void working_drop(State *state);
 /* eviction.c: tier 1's share of the budget. */
 
 void eviction_report_bytes(State *state);
+
+/* in_memory.c: a State with no tier 3. */
+
+/* In place of a checkpoint. Called with tier 2's write lock held. */
+void in_memory_settle(Store *store);
+void in_memory_report_bytes(State *state, size_t bytes);
 
 /* committed.c: tier 2. */
 
