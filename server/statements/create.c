@@ -206,7 +206,8 @@ Status create_or_replace_source(Execution *execution, Error *err)
         .sequence_number = execution->snapshot->accepted_offset,
     };
     /* A global table passes the check only if it stays as it is, but for its topic's shape. */
-    if (holder == NULL || (!source->is_global && strcmp(sql, source_sql(holder->source, arena)) != 0))
+    if (holder == NULL ||
+        (!source->is_global && strcmp(sql, source_sql(holder->source, arena)) != 0))
         TRY(submit_declaration(execution, &planner, source, sql, &status, err));
     execution_answer_status(execution, &status);
     document_put_text(execution->entity, "statementText", sql);
