@@ -14,14 +14,14 @@ enum {
 };
 
 /* As in ksqlDB, a TIMESTAMP column counts when the source is read, and not when it is added to. */
-static Status find_target(const Planner *planner, AstName name, Arena *arena, const Source **target,
-                          Error *err)
+Status insert_find_target(const Planner *planner, AstName name, const char *action, Arena *arena,
+                          const Source **target, Error *err)
 {
     const Source *found;
     TRY(planner_find_source(planner, name.text, name.span, &found, err));
     if (found->read_only)
         return refuse(err, name.span, "It was declared with CREATE SOURCE.",
-                      "cannot insert into the read-only %s %s", source_kind_name(found->kind),
+                      "cannot %s the read-only %s %s", action, source_kind_name(found->kind),
                       found->name);
     Source *copy = source_copy(arena, found);
     copy->timestamp_column = -1;
@@ -115,7 +115,7 @@ Status plan_insert_values(const Planner *planner, const AstStatement *statement,
                           InsertPlan *insert, Error *err)
 {
     const Source *target;
-    TRY(find_target(planner, statement->name, arena, &target, err));
+    TRY(insert_find_target(planner, statement->name, "insert into", arena, &target, err));
     if (target->window_kind != WINDOW_NONE)
         return error_at(err, statement->name.span,
                         "values cannot be inserted into the windowed %s %s",
@@ -138,7 +138,7 @@ Status insert_find_sink(const Planner *planner, const AstStatement *statement, A
                         const Source **sink, Error *err)
 {
     AstName name = statement->name;
-    TRY(find_target(planner, name, arena, sink, err));
+    TRY(insert_find_target(planner, name, "insert into", arena, sink, err));
     if ((*sink)->kind == SOURCE_TABLE)
         return refuse(err, name.span, "Fill a table with CREATE TABLE ... AS SELECT.",
                       "a query can insert only into a stream, and %s is a table", name.text);

@@ -3,6 +3,10 @@
 
 #include "planner/relation.h"
 
+/* The source with this name, as it is written to. `action` completes "cannot ... the table". */
+Status insert_find_target(const Planner *planner, AstName name, const char *action, Arena *arena,
+                          const Source **target, Error *err);
+
 /* The stream that the statement names, as the query writes it. */
 Status insert_find_sink(const Planner *planner, const AstStatement *statement, Arena *arena,
                         const Source **sink, Error *err);

@@ -77,6 +77,7 @@ const Plan *plan_source_table(const Planner *planner, const Source *table, Arena
 typedef struct InsertRow {
     const Expr *const *columns; /* A constant for each declared column, of its type. */
     const Expr *timestamp;      /* The BIGINT given for ROWTIME, or NULL. */
+    bool is_tombstone;
 } InsertRow;
 
 typedef struct InsertPlan {
@@ -88,6 +89,10 @@ typedef struct InsertPlan {
 /* INSERT ... VALUES. */
 Status plan_insert_values(const Planner *planner, const AstStatement *statement, Arena *arena,
                           InsertPlan *insert, Error *err);
+
+/* DELETE: a tombstone for each key that its WHERE lists. */
+Status plan_delete(const Planner *planner, const AstStatement *statement, Arena *arena,
+                   InsertPlan *tombstones, Error *err);
 
 /* For EXPLAIN: the steps as an indented tree, and the stages with their topics and stores. */
 void plan_print_steps(Buffer *out, const Plan *plan);

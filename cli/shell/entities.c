@@ -224,6 +224,23 @@ static const Field extended_topic_listing[] = {
     {0},
 };
 
+static const Field group_listing[] = {
+    {"Group", "groupId", NULL},    {"State", "state", NULL},   {"Members", "memberCount", NULL},
+    {"Query ID", "queryId", NULL}, {"Topics", "topics", NULL}, {0},
+};
+
+static const Field lag_listing[] = {
+    {"Query ID", "queryId", NULL},
+    {"Topic", "topic", NULL},
+    {"Partition", "partition", NULL},
+    {"Committed offset", "committedOffset", NULL},
+    {"End offset", "endOffset", NULL},
+    {"Lag", "lag", NULL},
+    {"Owner", "owner", NULL},
+    {"Host", "ownerHost", NULL},
+    {0},
+};
+
 static const Field function_listing[] = {
     {"Function", "name", NULL},
     {"Type", "type", NULL},
@@ -263,6 +280,29 @@ static const Field column_listing[] = {
     {0},
 };
 
+static void show_topic(Output *output, json_object *topic)
+{
+    static const Field details[] = {{"Topic", "name", NULL}, {0}};
+    static const Field partitions[] = {
+        {"Partition", "partition", NULL},
+        {"Leader", "leader", NULL},
+        {"Replicas", "replicas", NULL},
+        {"In sync", "inSyncReplicas", NULL},
+        {"Start offset", "startOffset", NULL},
+        {"End offset", "endOffset", NULL},
+        {0},
+    };
+    static const Field settings[] = {
+        {"Setting", "name", NULL},
+        {"Value", "value", NULL},
+        {"Default", "isDefault", NULL},
+        {0},
+    };
+    show_details(output, topic, details);
+    show_listing(output, answer_member(topic, "partitions"), partitions);
+    show_listing(output, answer_member(topic, "settings"), settings);
+}
+
 static void show_topic_offsets(Output *output, json_object *topic)
 {
     static const Field offsets[] = {
@@ -287,6 +327,7 @@ static void show_source(Output *output, json_object *source)
     static const Field details[] = {
         {"Name", "name", NULL},
         {"Type", "type", NULL},
+        {"Description", "description", NULL},
         {"Topic", "topic", NULL},
         {"Partitions", "partitions", NULL},
         {"Replicas", "replication", NULL},
@@ -406,6 +447,7 @@ typedef struct EntityKind {
 static const EntityKind entity_kinds[] = {
     {"assert_schema", NULL, NULL, show_assertion},
     {"assert_topic", NULL, NULL, show_assertion},
+    {"consumer_groups", "groups", group_listing, NULL},
     {"currentStatus", "commandStatus", NULL, show_message},
     {"dead_letters", "deadLetters", letter_listing, NULL},
     {"describe_function", NULL, NULL, show_function},
@@ -416,11 +458,13 @@ static const EntityKind entity_kinds[] = {
     {"queries", "queries", query_listing, NULL},
     {"queryDescription", "queryDescription", NULL, show_query},
     {"query_descriptions", "queryDescriptions", NULL, show_query},
+    {"query_lag", "partitions", lag_listing, NULL},
     {"sourceDescription", "sourceDescription", NULL, show_source},
     {"source_descriptions", "sourceDescriptions", NULL, show_source},
     {"streams", "streams", source_listing, NULL},
     {"tables", "tables", source_listing, NULL},
     {"terminate_query", NULL, NULL, show_termination},
+    {"topic_description", "topic", NULL, show_topic},
     {"type_list", "types", NULL, show_types},
     {"variables", "variables", variable_listing, NULL},
     {"warning_entity", NULL, NULL, show_message},

@@ -69,7 +69,7 @@ static const struct {
     [AST_UNDEFINE] = {.run = run_undefine},
     [AST_SHOW_SOURCES] = {.run = run_show_sources, .needs_no_rehearsal = true},
     [AST_SHOW_QUERIES] = {.run = run_show_queries, .needs_no_rehearsal = true},
-    [AST_SHOW_TOPICS] = {.run = run_show_topics},
+    [AST_SHOW_TOPICS] = {.run = run_show_topics, .needs_no_rehearsal = true},
     [AST_SHOW_FUNCTIONS] = {.run = run_show_functions, .needs_no_rehearsal = true},
     [AST_SHOW_PROPERTIES] = {.run = run_show_properties, .needs_no_rehearsal = true},
     [AST_SHOW_TYPES] = {.run = run_show_types, .needs_no_rehearsal = true},
@@ -83,12 +83,12 @@ static const struct {
     [AST_EXPLAIN_STATEMENT] = {.run = run_explain_statement},
     [AST_CREATE_FUNCTION] = {.run = refuse_unbuilt},
     [AST_DROP_FUNCTION] = {.run = refuse_unbuilt},
-    [AST_DELETE] = {.run = refuse_unbuilt},
-    [AST_ALTER_TOPIC] = {.run = refuse_unbuilt},
-    [AST_DROP_TOPIC] = {.run = refuse_unbuilt},
-    [AST_DESCRIBE_TOPIC] = {.run = refuse_unbuilt},
-    [AST_SHOW_CONSUMER_GROUPS] = {.run = refuse_unbuilt},
-    [AST_SHOW_LAG] = {.run = refuse_unbuilt},
+    [AST_DELETE] = {.run = run_delete},
+    [AST_ALTER_TOPIC] = {.run = run_alter_topic},
+    [AST_DROP_TOPIC] = {.run = run_drop_topic},
+    [AST_DESCRIBE_TOPIC] = {.run = run_describe_topic},
+    [AST_SHOW_CONSUMER_GROUPS] = {.run = run_show_consumer_groups, .needs_no_rehearsal = true},
+    [AST_SHOW_LAG] = {.run = run_show_lag},
     [AST_ASSERT_TOPIC] = {.run = run_assert_topic},
     [AST_ASSERT_SCHEMA] = {.run = run_assert_schema},
     [AST_ASSERT_VALUES] = {.run = refuse_assert},
@@ -117,13 +117,34 @@ Status engine_execute_statement(Engine *engine, const AstStatement *statement, S
                                 json_object **entity, Error *err)
 {
     int64_t deadline_ms = clock_monotonic_ms() + COMMAND_TIMEOUT_MS;
+    bool has_created_topic = false;
     for (;;) {
-        Execution execution = {engine, statement, settings, .deadline_ms = deadline_ms};
+        Execution execution = {engine, statement, settings, .deadline_ms = deadline_ms,
+                               .has_created_topic = has_created_topic};
         TRY(engine_snapshot(engine, &execution.snapshot, err));
         Status status = run_handler(&execution, entity, err);
         if (!execution.outdated || clock_monotonic_ms() >= deadline_ms)
             return status;
+        has_created_topic = execution.has_created_topic;
     }
+}
+
+static Status rehearse_statement(Engine *engine, const AstStatement *statement, Settings *settings,
+                                 Rehearsal *rehearsal, Error *err)
+{
+    if (handlers[statement->kind].needs_no_rehearsal)
+        return STATUS_OK;
+    Execution execution = {engine, statement, settings, rehearsal,
+                           .snapshot = snapshot_retain(rehearsal->snapshot)};
+    return run_handler(&execution, NULL, err);
+}
+
+Status execution_run_step(const Execution *execution, const AstStatement *step, Error *err)
+{
+    if (execution->rehearsal != NULL)
+        return rehearse_statement(execution->engine, step, execution->settings,
+                                  execution->rehearsal, err);
+    return engine_execute_statement(execution->engine, step, execution->settings, NULL, err);
 }
 
 /* One pass over a text. Each statement is parsed when its turn comes, since it may use the
@@ -151,11 +172,7 @@ static Status parse_in_pass(Pass *pass, SqlPiece piece, const AstStatement **sta
 
 static Status rehearse(const Pass *pass, const AstStatement *statement, Error *err)
 {
-    if (handlers[statement->kind].needs_no_rehearsal)
-        return STATUS_OK;
-    Execution execution = {pass->engine, statement, pass->settings, pass->rehearsal,
-                           .snapshot = snapshot_retain(pass->rehearsal->snapshot)};
-    return run_handler(&execution, NULL, err);
+    return rehearse_statement(pass->engine, statement, pass->settings, pass->rehearsal, err);
 }
 
 static Status perform(const Pass *pass, const AstStatement *statement, Error *err)

@@ -90,10 +90,23 @@ Status execution_create_topic(Execution *execution, const LogTopic *topic,
     if (execution->engine->single_threaded)
         created.replicas = 0;
     if (log_create_topic(execution->engine->log, &created, settings, setting_count, err) ==
-        STATUS_OK)
+        STATUS_OK) {
+        execution->has_created_topic = true;
         return STATUS_OK;
+    }
     execution->outdated = err->kind == ERROR_EXISTS;
     return STATUS_ERROR;
+}
+
+Status execution_alter_topic(Execution *execution, const LogTopicChange *change, TopicShape shape,
+                             Error *err)
+{
+    if (execution->rehearsal == NULL)
+        return log_alter_topic(execution->engine->log, change, err);
+    if (change->partitions > 0)
+        shape.partitions = change->partitions;
+    rehearse_topic(execution->rehearsal, change->topic, shape);
+    return STATUS_OK;
 }
 
 Status execution_delete_topic(Execution *execution, const char *name, Error *err)

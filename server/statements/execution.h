@@ -7,6 +7,7 @@
 
 #include "server/built_in_registry.h"
 #include "server/engine_parts.h"
+#include "storage/log/admin.h"
 
 typedef struct RehearsedTopic {
     const char *name;
@@ -39,7 +40,8 @@ typedef struct Execution {
     BuiltInRegistry built_in;            /* With the changes that its command is to carry. */
     json_object *entity;                 /* The answer, if the handler gives one. */
     VECTOR(const char *) early_warnings; /* From before there was an answer. */
-    bool outdated; /* It failed only because something else changed first: run it again. */
+    bool outdated;          /* It failed only because something else changed first: run it again. */
+    bool has_created_topic; /* In this run, or in one that was outdated. */
 } Execution;
 
 /* It borrows the execution. */
@@ -63,6 +65,14 @@ Status execution_describe_source_topic(Execution *execution, const Source *sourc
 /* For a topic that was seen to be missing. If it has appeared since, the execution is outdated. */
 Status execution_create_topic(Execution *execution, const LogTopic *topic,
                               const LogSetting *settings, size_t setting_count, Error *err);
+
+/* `shape` is the topic's before the change. */
+Status execution_alter_topic(Execution *execution, const LogTopicChange *change, TopicShape shape,
+                             Error *err);
+
+/* Runs another statement as a part of this one, and discards its answer. The execution's snapshot
+ * does not show what that changes. */
+Status execution_run_step(const Execution *execution, const AstStatement *step, Error *err);
 
 /* A missing topic is no error. */
 Status execution_delete_topic(Execution *execution, const char *name, Error *err);

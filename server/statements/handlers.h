@@ -8,6 +8,9 @@ typedef Status StatementHandler(Execution *execution, Error *err);
 /* alter.c */
 StatementHandler run_alter_source;
 
+/* alter_topic.c */
+StatementHandler run_alter_topic;
+
 /* assert.c */
 StatementHandler run_assert_topic;
 StatementHandler run_assert_schema;
@@ -30,7 +33,11 @@ StatementHandler run_replay_dead_letters;
 StatementHandler run_drop_source;
 StatementHandler run_terminate;
 
+/* drop_topic.c */
+StatementHandler run_drop_topic;
+
 /* insert.c */
+StatementHandler run_delete;
 StatementHandler run_insert_values;
 
 /* pause.c */
@@ -48,10 +55,17 @@ StatementHandler run_drop_type;
 StatementHandler run_show_types;
 
 /* show.c */
-StatementHandler run_show_topics;
 StatementHandler run_show_functions;
 StatementHandler run_show_properties;
 StatementHandler run_describe_function;
+
+/* show_groups.c */
+StatementHandler run_show_consumer_groups;
+StatementHandler run_show_lag;
+
+/* show_topics.c */
+StatementHandler run_show_topics;
+StatementHandler run_describe_topic;
 
 /* show_sources.c */
 StatementHandler run_show_sources;

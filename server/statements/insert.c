@@ -1,4 +1,4 @@
-/* insert.c: INSERT ... VALUES. Every row is encoded before any is written. */
+/* insert.c: INSERT ... VALUES and DELETE. Every row is encoded before any is written. */
 #include <inttypes.h>
 
 #include "base/clock.h"
@@ -23,11 +23,18 @@ static Status evaluate_row(const Source *target, const InsertRow *given, Arena *
     if (timestamp.present && timestamp.integer < 0)
         return error_set(err, ERROR_STATEMENT, "ROWTIME is %" PRId64 ", and cannot be negative",
                          timestamp.integer);
+    Schema key = schema_part(target->schema, COLUMN_KEY);
     *row = (Row){
         .columns = columns,
         .timestamp_ms = timestamp.present ? timestamp.integer : clock_wall_ms(),
-        .no_key = schema_part(target->schema, COLUMN_KEY).count == 0,
+        .no_key = key.count == 0,
+        .no_value = given->is_tombstone,
     };
+    for (size_t i = 0; given->is_tombstone && i < key.count; i++) {
+        if (!columns[i].present)
+            return error_set(err, ERROR_STATEMENT, "the value for %s is NULL, which equals no key",
+                             key.columns[i].name);
+    }
     return STATUS_OK;
 }
 
@@ -54,18 +61,16 @@ static Status add_rows(Execution *execution, Appender *appender, const InsertPla
         status = add_row(appender, codec, insert, i, &execution->arena, err);
         if (status != STATUS_OK) {
             err->kind = ERROR_STATEMENT;
-            err->span = execution->statement->rows.items[i].span;
+            err->span = insert->rows[i].is_tombstone ? execution->statement->expr->span
+                                                     : execution->statement->rows.items[i].span;
         }
     }
     record_codec_free(codec);
     return status;
 }
 
-Status run_insert_values(Execution *execution, Error *err)
+static Status write_rows(Execution *execution, InsertPlan insert, Error *err)
 {
-    Planner planner = execution_planner(execution);
-    InsertPlan insert;
-    TRY(plan_insert_values(&planner, execution->statement, &execution->arena, &insert, err));
     TRY(names_refuse_internal_topic(insert.target->topic, "write to", err));
     TopicShape shape;
     TRY(execution_describe_source_topic(execution, insert.target, &shape, err));
@@ -79,4 +84,27 @@ Status run_insert_values(Execution *execution, Error *err)
         status = appender_write(&appender, err);
     appender_free(&appender);
     return status;
+}
+
+Status run_insert_values(Execution *execution, Error *err)
+{
+    Planner planner = execution_planner(execution);
+    InsertPlan insert;
+    TRY(plan_insert_values(&planner, execution->statement, &execution->arena, &insert, err));
+    return write_rows(execution, insert, err);
+}
+
+Status run_delete(Execution *execution, Error *err)
+{
+    Planner planner = execution_planner(execution);
+    InsertPlan tombstones;
+    TRY(plan_delete(&planner, execution->statement, &execution->arena, &tombstones, err));
+    const Entry *table = snapshot_source_entry(execution->snapshot, tombstones.target->name);
+    if (entry_list_contains(&execution->snapshot->queries, table)) {
+        error_fill(err, ERROR_STATEMENT, execution->statement->name.span,
+                   "cannot delete from %s, because query %s computes its rows", table->source->name,
+                   entry_query_id(table));
+        return error_hint(err, "Delete from the table that it reads, or TERMINATE it first.");
+    }
+    return write_rows(execution, tombstones, err);
 }

@@ -1,35 +1,8 @@
-/* show.c: the statements that list topics, functions and settings. */
+/* show.c: the statements that list functions and settings. */
 #include "runtime/functions/functions.h"
 #include "server/document.h"
-#include "server/names.h"
 #include "server/query_options.h"
 #include "server/statements/handlers.h"
-
-Status run_show_topics(Execution *execution, Error *err)
-{
-    const AstStatement *statement = execution->statement;
-    if (statement->extended) {
-        error_fill(err, ERROR_STATEMENT, statement->span,
-                   "weir does not support SHOW TOPICS EXTENDED, which counts consumers");
-        return error_hint(err, "Leave out EXTENDED.");
-    }
-    if (execution->rehearsal != NULL)
-        return STATUS_OK;
-    const LogTopic *topics;
-    size_t count;
-    TRY(log_list_topics(execution->engine->log, &execution->arena, &topics, &count, err));
-    json_object *list = document_put_array(execution_answer(execution, "kafka_topics"), "topics");
-    for (size_t i = 0; i < count; i++) {
-        if (!statement->all && names_topic_is_internal(topics[i].name))
-            continue;
-        json_object *topic = document_append_object(list);
-        document_put_text(topic, "name", topics[i].name);
-        json_object *replicas = document_put_array(topic, "replicaInfo");
-        for (int32_t partition = 0; partition < topics[i].partitions; partition++)
-            document_append(replicas, document_number(topics[i].replicas));
-    }
-    return STATUS_OK;
-}
 
 Status run_show_functions(Execution *execution, Error *err)
 {

@@ -49,7 +49,7 @@ typedef struct LogTopicChange {
 Status log_alter_topic(Log *log, const LogTopicChange *change, Error *err);
 
 typedef struct LogMember {
-    const char *client_id;
+    const char *name; /* Its group.instance.id if it has one, or else its client.id. */
     const char *host;
     VECTOR(LogPosition) assignment; /* With no offsets. */
 } LogMember;

@@ -24,8 +24,11 @@ static void take_names(AdminCall *call, Arena *arena, LogGroups *groups)
 static LogMember copy_member(const rd_kafka_MemberDescription_t *description, Arena *arena)
 {
     const char *host = rd_kafka_MemberDescription_host(description);
+    const char *name = rd_kafka_MemberDescription_group_instance_id(description);
+    if (name == NULL)
+        name = rd_kafka_MemberDescription_client_id(description);
     LogMember member = {
-        .client_id = arena_copy_text(arena, rd_kafka_MemberDescription_client_id(description)),
+        .name = arena_copy_text(arena, name),
         .host = arena_copy_text(arena, host + (host[0] == '/')), /* As Java prints an address. */
     };
     const rd_kafka_topic_partition_list_t *partitions =

@@ -1,0 +1,31 @@
+#include "planner/partitioning.h"
+
+typedef struct StageSurvey {
+    bool reads_topic;
+    bool has_store;
+} StageSurvey;
+
+static void survey_step(const PlanNode *node, const char *topic, StageSurvey *survey)
+{
+    survey->has_store |= plan_node_has_store(node);
+    if (node->kind == PLAN_SOURCE)
+        survey->reads_topic |= strcmp(node->source.source->topic, topic) == 0;
+    for (size_t i = 0; i < node->input_count; i++) {
+        if (node->inputs[i]->kind != PLAN_REPARTITION)
+            survey_step(node->inputs[i], topic, survey);
+    }
+}
+
+bool plan_relies_on_partitions(const Plan *plan, const char *topic)
+{
+    const Source *sink = plan->sink;
+    if (sink != NULL && sink->kind == SOURCE_TABLE && strcmp(sink->topic, topic) == 0)
+        return true;
+    for (size_t i = 0; i < plan->stage_count; i++) {
+        StageSurvey survey = {0};
+        survey_step(plan->stages[i].root, topic, &survey);
+        if (survey.reads_topic && survey.has_store)
+            return true;
+    }
+    return false;
+}

@@ -1,0 +1,8 @@
+/* partitioning.h: which topics a persistent query needs to keep their number of partitions. */
+#pragma once
+
+#include "planner/plan.h"
+
+/* Whether it keeps state by the partitions of a source on this topic, or writes a table there. In
+ * either case, a key that moved to another partition would leave its past behind. */
+bool plan_relies_on_partitions(const Plan *plan, const char *topic);
