@@ -40,10 +40,11 @@ static bool step_down(Lineage *at)
 {
     const PlanNode *node = at->node;
     size_t column = at->column;
-    if (node->input_count == JOIN_SIDE_COUNT)
+    if (plan_node_is_join(node))
         return step_out_of_join(at);
     switch (node->kind) {
     case PLAN_SOURCE:
+    case PLAN_UNION:
         return false;
     case PLAN_PROJECT:
         if (node->project.expressions[column]->kind != EXPR_COLUMN)
@@ -86,6 +87,9 @@ const char *lineage_name(const PlanNode *node, size_t column, Arena *arena)
     if (maker->kind == PLAN_EXPLODE)
         return arena_format(arena, "RESULT(%s, %zu)", maker->id,
                             from.column - maker->inputs[0]->schema.count);
+    Column made = maker->schema.columns[from.column];
+    if (made.role != COLUMN_KEY && maker->kind != PLAN_SUBSCRIBE)
+        return arena_format(arena, "COLUMN(%s, %s)", maker->id, made.name);
     return arena_format(arena, "KEY(%s, %zu)", maker->id, from.column);
 }
 
@@ -125,6 +129,9 @@ bool lineage_same_column(const PlanNode *a, size_t a_column, const PlanNode *b, 
                            y.node->explode.calls, y.node->inputs[0]->schema.count);
     case PLAN_AGGREGATE:
         return same_aggregate_column(x, y);
+    case PLAN_UNION:
+        return lineage_same_column(x.node->inputs[0], x.column, y.node->inputs[0], y.column) &&
+               lineage_same_column(x.node->inputs[1], x.column, y.node->inputs[1], y.column);
     default:
         return strcmp(x.node->id, y.node->id) == 0 && x.column == y.column;
     }

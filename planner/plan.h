@@ -60,6 +60,10 @@ typedef enum PlanKind {
     /* Looks up each row of a stream in a global table, which is no input: the server holds it. Rows
      * with no value are dropped. Row: the input's, then the table's as COLUMN_PSEUDO columns. */
     PLAN_GLOBAL_JOIN,
+    /* A table's updates as a stream. Row: as its input. */
+    PLAN_CHANGES,
+    /* The rows of two streams. Row: as both its inputs. */
+    PLAN_UNION,
     /* Writes a topic. Its input has exactly the columns of the sink. */
     PLAN_SINK,
     /* Hands rows to the client. A deleted row keeps the columns that PLAN_PROJECT's
@@ -251,6 +255,11 @@ static inline bool plan_keeps_state_in_memory(const Plan *plan)
     if (plan->sink != NULL)
         return plan->sink->state_in_memory;
     return plan->view.store != NULL && plan->sources[0]->state_in_memory;
+}
+
+static inline bool plan_node_is_join(const PlanNode *node)
+{
+    return node->input_count == JOIN_SIDE_COUNT && node->kind != PLAN_UNION;
 }
 
 /* Whether the node keeps a store, which has a changelog in a persistent query. */

@@ -176,14 +176,17 @@ static const PlanNode *identity_of(Arena *arena, const PlanNode *source)
         expressions[i] = expr_column(arena, columns[i].type, i);
         survives_deletion[i] = columns[i].role == COLUMN_KEY;
     }
-    PlanNode *node = copy_node(arena, source);
-    node->kind = PLAN_PROJECT;
-    node->id = arena_format(arena, "%s-stored", source->id);
-    node->schema = (Schema){columns, count};
-    node->inputs[node->input_count++] = source;
-    node->project.expressions = expressions;
-    node->project.survives_deletion = survives_deletion;
-    node->project.changes_key = false;
+    PlanNode *node = ARENA_NEW(arena, PlanNode);
+    *node = (PlanNode){
+        .kind = PLAN_PROJECT,
+        .id = arena_format(arena, "%s-stored", source->id),
+        .schema = {columns, count},
+        .is_table = source->is_table,
+        .windowed = source->windowed,
+        .inputs = {source},
+        .input_count = 1,
+        .project = {.expressions = expressions, .survives_deletion = survives_deletion},
+    };
     return node;
 }
 
@@ -358,6 +361,18 @@ static const size_t *prune_global_join(const Pruning *pruning, PlanNode *node, c
     return new_index;
 }
 
+/* Both inputs must come out alike, though a repartition may hold more than is wanted of it. */
+static const size_t *prune_union(const Pruning *pruning, PlanNode *node, const bool *wanted)
+{
+    const size_t *new_index = NULL;
+    for (size_t i = 0; i < node->input_count; i++) {
+        if (node->inputs[i]->kind == PLAN_REPARTITION)
+            node->inputs[i] = identity_of(pruning->arena, node->inputs[i]);
+        new_index = prune_keyed(pruning, node, i, wanted);
+    }
+    return new_index;
+}
+
 static const size_t *prune_subscribe(const Pruning *pruning, PlanNode *node, const bool *wanted)
 {
     Arena *arena = pruning->arena;
@@ -375,7 +390,7 @@ static const size_t *prune_subscribe(const Pruning *pruning, PlanNode *node, con
 
 static const size_t *prune_step(const Pruning *pruning, PlanNode *node, const bool *wanted)
 {
-    if (node->input_count == JOIN_SIDE_COUNT)
+    if (plan_node_is_join(node))
         return prune_join(pruning, node, wanted);
     switch (node->kind) {
     case PLAN_SOURCE:
@@ -388,6 +403,8 @@ static const size_t *prune_step(const Pruning *pruning, PlanNode *node, const bo
         return prune_aggregate(pruning, node);
     case PLAN_GLOBAL_JOIN:
         return prune_global_join(pruning, node, wanted);
+    case PLAN_UNION:
+        return prune_union(pruning, node, wanted);
     case PLAN_SUBSCRIBE:
         return prune_subscribe(pruning, node, wanted);
     case PLAN_SINK:

@@ -1,83 +1,11 @@
-/* Plans a SELECT clause by clause, and finishes the plan as its purpose asks. */
+/* Finishes a query's draft as its purpose asks. */
 #include "parser/print.h"
 #include "planner/clauses/clauses.h"
 #include "planner/declare.h"
 #include "planner/insert.h"
-#include "planner/lookup.h"
 #include "planner/prune.h"
 #include "planner/refusal.h"
-#include "planner/unplanned.h"
-
-/* A query up to its projection. */
-typedef struct Draft {
-    Relation relation;
-    PlanWindow window;
-    PlanLookup lookup;
-    AstSelectItemList items;
-} Draft;
-
-static Status plan_rows(PlanBuilder *builder, const AstSelect *select, Draft *draft, Error *err)
-{
-    Relation *relation = &draft->relation;
-    TRY(clause_source(builder, &select->from, relation, err));
-    TRY(clause_joins(relation, select, err));
-
-    /* A filter deletes a row only if the one before it matched, and a sink is queryable. */
-    bool needs_store = builder->purpose == PLAN_PERSISTENT ||
-                       (builder->purpose == PLAN_PUSH && select->where != NULL);
-    if (relation->node->is_table && needs_store)
-        relation_add_step(relation, PLAN_TABLE);
-    if (select->where != NULL)
-        TRY(relation_filter(relation, select->where, "WHERE", select->group_by.count == 0, err));
-    if (builder->purpose == PLAN_TABLE_PULL)
-        draft->lookup = lookup_from_condition(relation, select->where);
-    return STATUS_OK;
-}
-
-static bool calls_table_function(const Typer *typer, AstExprList exprs)
-{
-    for (size_t i = 0; i < exprs.count; i++) {
-        if (typer_is_call_of_kind(typer, exprs.items[i], FUNCTION_TABLE) ||
-            calls_table_function(typer, exprs.items[i]->operands))
-            return true;
-    }
-    return false;
-}
-
-static Status partition_by_results(Relation *relation, const AstSelect *select, Error *err)
-{
-    size_t columns_before = relation->node->schema.count;
-    TRY(clause_partition_by(relation, select, err));
-    /* The new key has gone in front of the columns that hold the results. */
-    size_t shift = relation->node->schema.count - columns_before;
-    for (size_t i = 0; i < relation->scope.results.count; i++) {
-        const Expr **column = &relation->scope.results.items[i].column;
-        *column = expr_column(relation->builder->arena, (*column)->type, (*column)->column + shift);
-    }
-    return STATUS_OK;
-}
-
-/* The key is computed once for each input row, unless it is made of what a table function gives. */
-static Status plan_key_and_table_functions(Relation *relation, const AstSelect *select, Error *err)
-{
-    Typer typer = scope_typer(&relation->scope, "PARTITION BY");
-    if (calls_table_function(&typer, select->partition_by)) {
-        TRY(clause_table_functions(relation, select, err));
-        return partition_by_results(relation, select, err);
-    }
-    TRY(clause_partition_by(relation, select, err));
-    return clause_table_functions(relation, select, err);
-}
-
-static Status plan_clauses(PlanBuilder *builder, const AstSelect *select, Draft *draft, Error *err)
-{
-    *draft = (Draft){0};
-    TRY(plan_rows(builder, select, draft, err));
-    TRY(plan_key_and_table_functions(&draft->relation, select, err));
-    TRY(clause_window(select, &draft->window, err));
-    TRY(clause_group_by(&draft->relation, select, &draft->window, err));
-    return clause_select_list(&draft->relation, select, &draft->items, err);
-}
+#include "planner/resolved.h"
 
 typedef VECTOR(PlanStage) PlanStages;
 
@@ -180,21 +108,15 @@ static Status check_no_feedback(const PlanBuilder *builder, const Source *sink, 
 }
 
 /* `text` holds the statement up to its SELECT, and is freed. */
-static const char *resolve_statement(Arena *arena, Buffer *text, const AstSelect *select,
-                                     const Draft *draft)
+static const char *resolve_statement(const PlanBuilder *builder, Buffer *text,
+                                     const AstSelect *select)
 {
-    AstSelect resolved = *select;
-    resolved.items = draft->items;
-    if (draft->window.kind != WINDOW_NONE) {
-        resolved.window.grace = (AstDuration){.present = true, .ms = draft->window.grace_ms};
-        resolved.window.retention =
-            (AstDuration){.present = true, .ms = draft->window.retention_ms};
-    }
-    if (resolved.emit == AST_EMIT_NONE)
-        resolved.emit = AST_EMIT_CHANGES;
-    ast_print_select(text, &resolved);
+    AstSelect *resolved = resolved_query(builder, select);
+    if (resolved->emit == AST_EMIT_NONE)
+        resolved->emit = AST_EMIT_CHANGES;
+    ast_print_select(text, resolved);
     buffer_append_byte(text, ';');
-    const char *sql = arena_copy_text(arena, buffer_text(text));
+    const char *sql = arena_copy_text(builder->arena, buffer_text(text));
     buffer_free(text);
     return sql;
 }
@@ -205,9 +127,8 @@ static Status plan_persistent_clauses(PlanBuilder *builder, const AstSelect *sel
     if (select->limit.present)
         return refuse(err, select->limit.span, "It runs until it is terminated.",
                       "a persistent query cannot have a LIMIT");
-    TRY(unplanned_check(select, err));
     builder->purpose = PLAN_PERSISTENT;
-    return plan_clauses(builder, select, draft, err);
+    return draft_query(builder, select, draft, err);
 }
 
 static Status finish_with_sink(Relation *relation, const Source *sink, Span span, const Plan **plan,
@@ -249,7 +170,7 @@ Status plan_create_as_select(const Planner *planner, const AstStatement *stateme
     TRY(finish_with_sink(relation, sink, statement->name.span, plan, err));
     Buffer text = {0};
     declare_print_sink(&text, sink, &outline);
-    *resolved_sql = resolve_statement(arena, &text, select, &draft);
+    *resolved_sql = resolve_statement(&builder, &text, select);
     return STATUS_OK;
 }
 
@@ -271,7 +192,7 @@ Status plan_insert_select(const Planner *planner, const AstStatement *statement,
     buffer_append_text(&text, "INSERT INTO ");
     name_print_quoted(&text, sink->name);
     buffer_append_byte(&text, ' ');
-    *resolved_sql = resolve_statement(arena, &text, statement->select, &draft);
+    *resolved_sql = resolve_statement(&builder, &text, statement->select);
     return STATUS_OK;
 }
 
@@ -289,6 +210,14 @@ static Status choose_purpose(const Planner *planner, const AstSelect *select, Pl
     *purpose = PLAN_PUSH;
     if (select->emit != AST_EMIT_NONE)
         return STATUS_OK;
+    if (select->with.count > 0)
+        return refuse_in_pull("WITH", select->with.items[0].name.span, err);
+    if (select->union_all.count > 0)
+        return refuse_in_pull("UNION ALL", select->union_all.items[0]->span, err);
+    if (select->from.kind != AST_RELATION_NAME)
+        return refuse_in_pull(select->from.kind == AST_RELATION_CALL ? select->from.name.text
+                                                                     : "subqueries",
+                              select->from.span, err);
     const Source *source;
     TRY(planner_find_source(planner, select->from.name.text, select->from.name.span, &source, err));
     *purpose = source->kind == SOURCE_TABLE ? PLAN_TABLE_PULL : PLAN_STREAM_PULL;
@@ -310,9 +239,8 @@ Status plan_select(const Planner *planner, const AstStatement *statement, Arena 
     PlanBuilder builder = {.planner = planner, .arena = arena};
     Draft draft;
     Schema output;
-    TRY(unplanned_check(select, err));
     TRY(choose_purpose(planner, select, &builder.purpose, err));
-    TRY(plan_clauses(&builder, select, &draft, err));
+    TRY(draft_query(&builder, select, &draft, err));
     TRY(clause_project_for_client(&draft.relation, draft.items, &output, err));
     relation_add_step(&draft.relation, PLAN_OUTPUT);
     Plan *finished = finish_plan(&draft.relation);

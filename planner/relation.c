@@ -23,6 +23,8 @@ static const char *const id_prefixes[] = {
     [PLAN_SUBSCRIBE] = "subscribe",
     [PLAN_FOREIGN_KEY_JOIN] = "foreign-key-join",
     [PLAN_LATEST_ANSWER] = "latest-answer",
+    [PLAN_CHANGES] = "changes",
+    [PLAN_UNION] = "union",
 };
 
 const char *expr_list_text(Arena *arena, AstExprList list)
@@ -119,18 +121,20 @@ Relation relation_of_source(PlanBuilder *builder, const Source *source, const ch
     for (size_t i = 0; i < relation.node->schema.count; i++) {
         ScopeColumn column = {qualifier, relation.node->schema.columns[i], SCOPE_READABLE, i};
         scope_add_column(scope, column);
-        if (column.column.role != COLUMN_KEY)
-            continue;
-        /* Qualified, so that it keeps its meaning when other sources join the scope. */
-        AstExpr *key = ARENA_NEW(arena, AstExpr);
-        *key = (AstExpr){.kind = AST_COLUMN,
-                         .depth = 1,
-                         .qualifier.text = qualifier,
-                         .name.text = column.column.name};
-        VECTOR_PUSH_IN(arena, &keys, key);
+        if (column.column.role == COLUMN_KEY)
+            VECTOR_PUSH_IN(arena, &keys, scope_qualified_reference(scope, &column));
     }
     relation_name_keys(&relation, keys);
     return relation;
+}
+
+void relation_remember_rows(Relation *relation)
+{
+    const PlanNode *node = relation->node;
+    while (node->kind == PLAN_FILTER || (node->kind == PLAN_PROJECT && !node->project.changes_key))
+        node = node->inputs[0];
+    if (node->kind != PLAN_TABLE && node->kind != PLAN_AGGREGATE)
+        relation_add_step(relation, PLAN_TABLE);
 }
 
 Status relation_filter(Relation *relation, const AstExpr *condition, const char *clause,
@@ -277,8 +281,16 @@ void relation_repartition(Relation *relation, Placement wanted, bool keep_null_k
     relation->placement = wanted;
 }
 
-static bool is_placed(Placement actual, Placement wanted)
+void relation_doubt_named_keys(Relation *relation)
 {
+    const FormatDef *format = relation->placement.format.format;
+    if (relation->key_count > 1 && format != NULL && format->can_wrap)
+        relation->placement = (Placement){.partitions = relation->placement.partitions};
+}
+
+bool relation_is_placed(const Relation *relation, Placement wanted)
+{
+    Placement actual = relation->placement;
     return actual.by_key && actual.partitions == wanted.partitions &&
            actual.format.format == wanted.format.format &&
            actual.format.delimiter == wanted.format.delimiter &&
@@ -288,7 +300,7 @@ static bool is_placed(Placement actual, Placement wanted)
 
 void relation_place_exactly(Relation *relation, Placement wanted, bool keep_null_keys)
 {
-    if (relation->builder->purpose != PLAN_PERSISTENT || is_placed(relation->placement, wanted))
+    if (relation->builder->purpose != PLAN_PERSISTENT || relation_is_placed(relation, wanted))
         return;
     relation_narrow(relation);
     relation_repartition(relation, wanted, keep_null_keys);

@@ -9,6 +9,9 @@
 #include "planner/planner.h"
 #include "planner/scope.h"
 
+typedef struct NamedQuery NamedQuery;
+typedef struct ResolvedBranch ResolvedBranch;
+
 /* What the relations of one query share. */
 typedef struct PlanBuilder {
     const Planner *planner;
@@ -16,6 +19,10 @@ typedef struct PlanBuilder {
     PlanPurpose purpose;
     VECTOR(const Source *) sources;
     unsigned node_counts[PLAN_OUTPUT + 1]; /* By kind. */
+    size_t relation_count;                 /* Of those in FROM and JOIN so far, at any depth. */
+    size_t depth;                          /* Of the subqueries around the clause in hand. */
+    NamedQuery *named;                     /* The latest that WITH has named for it, or NULL. */
+    VECTOR(const ResolvedBranch *) resolved;
 } PlanBuilder;
 
 /* How the query may speak of one key column. */
@@ -52,6 +59,10 @@ const char *relation_next_id(const Relation *relation, PlanKind kind);
 /* Adds a step that is like its input until the caller says otherwise. */
 PlanNode *relation_add_step(Relation *relation, PlanKind kind);
 
+/* Stores a table, unless its rows come from a store with their keys unchanged. Only a store knows
+ * the row that an update replaces. */
+void relation_remember_rows(Relation *relation);
+
 /* Adds a PLAN_FILTER. A table should have a store below it, to know the rows that it replaces.
  * `is_last` if no aggregate follows. */
 Status relation_filter(Relation *relation, const AstExpr *condition, const char *clause,
@@ -75,6 +86,12 @@ void relation_narrow(Relation *relation);
 
 /* Repartitions the row as it is, unless the query is a single task. */
 void relation_repartition(Relation *relation, Placement wanted, bool keep_null_keys);
+
+bool relation_is_placed(const Relation *relation, Placement wanted);
+
+/* A key of several named fields has other bytes, and so another partition, under other names and
+ * from other producers. Call this before counting on two relations to place such keys alike. */
+void relation_doubt_named_keys(Relation *relation);
 
 /* Narrows and repartitions, unless rows are where `wanted` has them already. */
 void relation_place_exactly(Relation *relation, Placement wanted, bool keep_null_keys);

@@ -110,6 +110,16 @@ const AstExpr *scope_reference(const Scope *scope, const ScopeColumn *column, Sp
     return reference;
 }
 
+const AstExpr *scope_qualified_reference(const Scope *scope, const ScopeColumn *column)
+{
+    AstExpr *reference = ARENA_NEW(scope->arena, AstExpr);
+    *reference = (AstExpr){.kind = AST_COLUMN,
+                           .depth = 1,
+                           .qualifier.text = column->qualifier,
+                           .name.text = column->column.name};
+    return reference;
+}
+
 /* A copy in which every known column names its source. */
 static const AstExpr *qualified(const Scope *scope, const AstExpr *expr)
 {
@@ -188,6 +198,9 @@ static Status refuse_reference(const Resolver *resolver, const AstExpr *referenc
                qualifier != NULL ? qualifier : "", qualifier != NULL ? "." : "", name,
                resolver->clause);
     PseudoColumn pseudo;
+    if (pseudo_column_find(name, &pseudo) && pseudo < PSEUDO_WINDOWSTART)
+        return error_hint(err, "A subquery that joins or aggregates has only the columns that it "
+                               "selects.");
     if (pseudo_column_find(name, &pseudo))
         return error_hint(err, "Window bounds belong to windowed sources, and to the SELECT and "
                                "HAVING of a windowed aggregation.");

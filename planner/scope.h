@@ -60,6 +60,9 @@ size_t scope_count_sources_with(const Scope *scope, const char *name);
 /* An AST_COLUMN for the column, qualified only if there are several sources. */
 const AstExpr *scope_reference(const Scope *scope, const ScopeColumn *column, Span span);
 
+/* One that keeps its meaning when other sources join the scope. */
+const AstExpr *scope_qualified_reference(const Scope *scope, const ScopeColumn *column);
+
 /* As ast_expr_equal, but two references to one column are the same however they are qualified. */
 bool scope_same_expr(const Scope *scope, const AstExpr *a, const AstExpr *b);
 bool scope_list_contains(const Scope *scope, AstExprList list, const AstExpr *expr);

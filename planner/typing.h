@@ -34,5 +34,13 @@ bool typer_is_call_of_kind(const Typer *typer, const AstExpr *node, FunctionKind
 /* Checks the arguments of a call of any kind, and chooses its overload. */
 Status typer_bind_call(const Typer *typer, const AstExpr *node, BoundCall *call, Error *err);
 
+/* The narrowest type that both widen to, or NULL. Structs pool their fields. */
+const Type *typing_common_type(Arena *arena, const Type *a, const Type *b);
+
+/* Replaces *expr by its conversion to `type`, which the caller has found suitable. Fails if it is
+ * a literal that `type` cannot hold. */
+Status typing_convert(const Typer *typer, Span span, const Type *type, const Expr **expr,
+                      Error *err);
+
 /* The type that a column definition or a CAST names. */
 Status typer_resolve_type(Arena *arena, const AstType *node, const Type **type, Error *err);

@@ -240,7 +240,7 @@ static Status check_held_rows(const Comparison *comparison, const PlanNode *curr
 
 static Status check_step(const PlanNode *current, const PlanNode *next, Error *err)
 {
-    if (next->input_count == JOIN_SIDE_COUNT)
+    if (plan_node_is_join(next))
         return check_join(current, next, err);
     if (next->kind == PLAN_AGGREGATE)
         return check_aggregate(current, next, err);

@@ -30,10 +30,9 @@ static Status check_aggregation(const Relation *relation, const AstSelect *selec
         return refuse(err, span, "Add EMIT CHANGES, or CREATE TABLE ... AS SELECT and query that.",
                       "weir does not support aggregates in pull queries");
     if (relation->node->is_table && select->window.kind != AST_WINDOW_NONE)
-        return refuse(err, select->window.span, "A table's rows are not events in time.",
+        return refuse(err, select->window.span,
+                      "A table's rows are not events in time, but those of CHANGES(t) are.",
                       "WINDOW applies only to streams");
-    if (relation->node->is_table && relation->node->windowed)
-        return refuse_unsupported(err, span, "aggregating a windowed table");
     if (purpose == PLAN_PERSISTENT && select->group_by.count == 0)
         return refuse(err, span, "For one total, select a constant and GROUP BY it.",
                       "weir does not support a table of aggregates with no GROUP BY");
@@ -49,14 +48,6 @@ static Status check_retraction(AstExprList calls, const BoundCall *bound, Error 
                           "%s cannot aggregate a table", bound[i].function->name);
     }
     return STATUS_OK;
-}
-
-/* Only a store knows the row that an update replaces. A filter has one below it already. */
-static void remember_rows(Relation *relation)
-{
-    PlanKind kind = relation->node->kind;
-    if (kind != PLAN_TABLE && kind != PLAN_FILTER)
-        relation_add_step(relation, PLAN_TABLE);
 }
 
 /* Brings the rows of each group together, under the group's key. */
@@ -171,7 +162,7 @@ Status clause_group_by(Relation *relation, const AstSelect *select, const PlanWi
         keys = expr_list_of(arena, &whole_stream);
     bool of_table = relation->node->is_table;
     if (of_table)
-        remember_rows(relation);
+        relation_remember_rows(relation);
     TRY(gather_groups(relation, keys, err));
     calls = after_inherited_calls(relation, calls);
     const BoundCall *bound;

@@ -91,19 +91,17 @@ static Status check_right_table(const Join *join, Error *err)
                "a %s must join a table on its whole primary key, which %s is not",
                join->sides[JOIN_LEFT]->node->is_table ? "table" : "stream",
                ast_expr_text(join->arena, key));
-    if (table->key_count != 1)
+    if (table->key_count != 1 || table->keys[0].equal.count == 0)
         return STATUS_ERROR;
     return error_hint(err, "Join on %s.", expr_list_text(join->arena, table->keys[0].equal));
 }
 
-static Status plan_join(Relation *left, const AstJoin *written, const char *synthetic_key_name,
-                        Error *err)
+static Status plan_join(Relation *left, Relation right, const AstJoin *written,
+                        const char *synthetic_key_name, Error *err)
 {
-    Relation right;
-    TRY(clause_source(left->builder, &written->right, &right, err));
     const char *qualifier = right.scope.qualifiers.items[0];
     if (scope_has_qualifier(&left->scope, qualifier))
-        return refuse(err, written->right.name.span, "Give each its own alias.",
+        return refuse(err, written->right.span, "Give each its own alias.",
                       "two sources in this query are called %s", qualifier);
     if (left->node->is_table && !right.node->is_table)
         return refuse(err, written->span, "Put the stream first.", "a table cannot join a stream");
@@ -133,24 +131,16 @@ static Status plan_join(Relation *left, const AstJoin *written, const char *synt
 }
 
 /* ROWKEY, or else the first of ROWKEY_1, ROWKEY_2 and so on that no source has. */
-static Status name_synthetic_key(const Relation *first, const AstSelect *select, const char **name,
-                                 Error *err)
+static const char *name_synthetic_key(const Relation *first, const Relation *others, size_t count)
 {
-    const PlanBuilder *builder = first->builder;
-    const Source *sources[MOST_JOINS + 1] = {builder->sources.items[0]};
-    for (size_t i = 0; i < select->joins.count; i++) {
-        AstName written = select->joins.items[i].right.name;
-        TRY(planner_find_source(builder->planner, written.text, written.span, &sources[i + 1],
-                                err));
-    }
-    *name = "ROWKEY";
+    const char *name = "ROWKEY";
     for (unsigned number = 1;; number++) {
-        bool taken = false;
-        for (size_t i = 0; i <= select->joins.count; i++)
-            taken |= schema_find(sources[i]->schema, *name) >= 0;
+        bool taken = scope_count_sources_with(&first->scope, name) > 0;
+        for (size_t i = 0; i < count; i++)
+            taken |= scope_count_sources_with(&others[i].scope, name) > 0;
         if (!taken)
-            return STATUS_OK;
-        *name = arena_format(builder->arena, "ROWKEY_%u", number);
+            return name;
+        name = arena_format(first->builder->arena, "ROWKEY_%u", number);
     }
 }
 
@@ -175,10 +165,13 @@ Status clause_joins(Relation *relation, const AstSelect *select, Error *err)
     if (select->joins.count > MOST_JOINS)
         return error_at(err, select->joins.items[MOST_JOINS].span, "a query is limited to %d joins",
                         MOST_JOINS);
-    const char *synthetic_key_name;
-    TRY(name_synthetic_key(relation, select, &synthetic_key_name, err));
-    for (size_t i = 0; i < select->joins.count; i++)
-        TRY(plan_join(relation, &select->joins.items[i], synthetic_key_name, err));
+    size_t count = select->joins.count;
+    Relation *rights = ARENA_ARRAY(relation->builder->arena, Relation, count);
+    for (size_t i = 0; i < count; i++)
+        TRY(clause_source(relation->builder, &select->joins.items[i].right, &rights[i], err));
+    const char *synthetic_key_name = name_synthetic_key(relation, rights, count);
+    for (size_t i = 0; i < count; i++)
+        TRY(plan_join(relation, rights[i], &select->joins.items[i], synthetic_key_name, err));
     if (relation->node->is_table) {
         forget_nullable_keys(relation);
         relation_narrow(relation); /* For the store of the result. */

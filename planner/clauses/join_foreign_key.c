@@ -42,7 +42,7 @@ static Status refuse_outer_join(const Join *join, Error *err)
     error_fill(err, ERROR_STATEMENT, join->written->span,
                "%s is a foreign key, which joins only by INNER or LEFT JOIN",
                ast_expr_text(join->arena, join->keys[JOIN_LEFT]));
-    if (left->key_count != 1)
+    if (left->key_count != 1 || left->keys[0].selectable.count == 0)
         return STATUS_ERROR;
     return error_hint(err, "A RIGHT or FULL JOIN must be on the key, %s.",
                       ast_expr_text(join->arena, left->keys[0].selectable.items[0]));

@@ -24,8 +24,7 @@ static Projection projection_new(Relation *relation, size_t capacity)
                         .survives_deletion = ARENA_ARRAY(arena, bool, capacity)};
 }
 
-static Status projection_add(Projection *projection, const AstSelectItem *item, const Expr *expr,
-                             ColumnRole role, bool survives_deletion, Error *err)
+Status clause_check_item_name(Arena *arena, const AstSelectItem *item, NameIndex *names, Error *err)
 {
     const char *name = item->alias.text;
     PseudoColumn pseudo;
@@ -33,9 +32,26 @@ static Status projection_add(Projection *projection, const AstSelectItem *item, 
     if (!keeps_name && pseudo_column_find(name, &pseudo))
         return refuse(err, item->span, "Choose another alias.", "%s is reserved for a pseudocolumn",
                       name);
-    if (!name_index_add_new(projection->arena, &projection->names, name))
+    if (!name_index_add_new(arena, names, name))
         return refuse(err, item->span, "Rename one of them with AS.",
                       "two columns of the result are named %s", name);
+    return STATUS_OK;
+}
+
+Status clause_check_item_type(const AstSelectItem *item, const Type *type, Error *err)
+{
+    if (type->kind == TYPE_NULL)
+        return refuse(err, item->span, "Give it one, as in CAST(NULL AS STRING).",
+                      "the column %s has no type", item->alias.text);
+    return STATUS_OK;
+}
+
+static Status projection_add(Projection *projection, const AstSelectItem *item, const Expr *expr,
+                             ColumnRole role, bool survives_deletion, Error *err)
+{
+    const char *name = item->alias.text;
+    TRY(clause_check_item_type(item, expr->type, err));
+    TRY(clause_check_item_name(projection->arena, item, &projection->names, err));
     size_t index = projection->count++;
     projection->columns[index] =
         (Column){arena_copy_text(projection->arena, name), expr->type, role};
@@ -61,7 +77,7 @@ static const Expr *with_sql(Arena *arena, const Expr *expr, const AstExpr *writt
     return copy;
 }
 
-static Status check_items(const Relation *relation, AstSelectItemList items, const Expr ***checked,
+Status clause_check_items(const Relation *relation, AstSelectItemList items, const Expr ***checked,
                           Error *err)
 {
     Typer typer = scope_typer(&relation->scope, "SELECT");
@@ -71,9 +87,6 @@ static Status check_items(const Relation *relation, AstSelectItemList items, con
         TRY(typer_check(&typer, items.items[i].expr, &expressions[i], err));
         parts += 1 + (size_t)expressions[i]->type->parts_inside;
         TRY(limits_check_parts(parts, items.items[i].span, err));
-        if (expressions[i]->type->kind == TYPE_NULL)
-            return refuse(err, items.items[i].span, "Give it one, as in CAST(NULL AS STRING).",
-                          "the column %s has no type", items.items[i].alias.text);
         if (expressions[i]->operand_count > 0)
             expressions[i] =
                 with_sql(relation->builder->arena, expressions[i], items.items[i].expr);
@@ -106,6 +119,8 @@ static Status find_key_item(const Relation *relation, const KeyFacts *key, AstSe
     }
     const char *choices = expr_list_text(arena, key->selectable);
     error_fill(err, ERROR_STATEMENT, items.items[0].span, "the result's key must be selected");
+    if (key->selectable.count == 0)
+        return error_hint(err, "Select it in the subquery, and then here.");
     return error_hint(err, "Add %s%s to the select list.",
                       key->selectable.count > 1 ? "one of " : "", choices);
 }
@@ -124,7 +139,7 @@ Status clause_project_for_sink(Relation *relation, AstSelectItemList items, Erro
 {
     Projection projection = projection_new(relation, items.count);
     const Expr **expressions;
-    TRY(check_items(relation, items, &expressions, err));
+    TRY(clause_check_items(relation, items, &expressions, err));
     bool *is_key = ARENA_ARRAY(projection.arena, bool, items.count);
     for (size_t key = 0; key < relation->key_count; key++) {
         size_t i = 0;
@@ -179,7 +194,7 @@ Status clause_project_for_client(Relation *relation, AstSelectItemList items, Sc
     Projection projection = projection_new(relation, items.count);
     Schema input = relation->node->schema;
     const Expr **expressions;
-    TRY(check_items(relation, items, &expressions, err));
+    TRY(clause_check_items(relation, items, &expressions, err));
     for (size_t i = 0; i < items.count; i++) {
         const Expr *expr = expressions[i];
         bool survives = expr->kind == EXPR_COLUMN && identifies_row(input.columns[expr->column]);

@@ -2,6 +2,11 @@
 #include "planner/clauses/clauses.h"
 #include "planner/refusal.h"
 
+/* Plans are walked by recursion, and named queries that read each other twice grow without end. */
+enum {
+    MOST_RELATIONS = 200
+};
+
 Status planner_find_source(const Planner *planner, const char *name, Span span,
                            const Source **source, Error *err)
 {
@@ -18,8 +23,8 @@ Status planner_find_source(const Planner *planner, const char *name, Span span,
     return suggestion_hint(&suggestion, err);
 }
 
-Status clause_source(PlanBuilder *builder, const AstRelation *written, Relation *relation,
-                     Error *err)
+static Status read_source(PlanBuilder *builder, const AstRelation *written, const char *qualifier,
+                          Relation *relation, Error *err)
 {
     const Source *source;
     Span span = written->name.span;
@@ -30,18 +35,58 @@ Status clause_source(PlanBuilder *builder, const AstRelation *written, Relation 
                             "weir does not support reading the topic '%s' twice in one query",
                             source->topic);
     }
-    if (builder->purpose == PLAN_PERSISTENT && source->kind == SOURCE_TABLE &&
-        source->window_kind != WINDOW_NONE)
-        return refuse_unsupported(err, span, "persistent queries on windowed tables");
-
-    const char *alias = written->alias.text;
     Source read = *source;
     read.fails_on_bad_timestamp = builder->planner->fail_on_bad_timestamp;
-    *relation = relation_of_source(builder, &read, alias != NULL ? alias : written->name.text);
+    *relation = relation_of_source(builder, &read, qualifier);
     if (builder->purpose == PLAN_TABLE_PULL) {
         ScopeColumn *pseudo = relation->scope.columns.items + source->schema.count;
         pseudo[PSEUDO_ROWPARTITION].access = SCOPE_NOT_IN_VIEW;
         pseudo[PSEUDO_ROWOFFSET].access = SCOPE_NOT_IN_VIEW;
     }
     return STATUS_OK;
+}
+
+static const char *qualifier_of(const AstRelation *written)
+{
+    if (written->alias.text != NULL)
+        return written->alias.text;
+    if (written->kind == AST_RELATION_CALL)
+        return qualifier_of(written->input);
+    return written->kind == AST_RELATION_NAME ? written->name.text : "SUBQUERY";
+}
+
+static Status plan_relation(PlanBuilder *builder, const AstRelation *written, const char *qualifier,
+                            Relation *relation, Error *err);
+
+static Status plan_call(PlanBuilder *builder, const AstRelation *call, const char *qualifier,
+                        Relation *relation, Error *err)
+{
+    TRY(plan_relation(builder, call->input, qualifier, relation, err));
+    if (strcmp(call->name.text, "CHANGES") == 0)
+        return clause_changes(relation, call, err);
+    return refuse(err, call->name.span, "Did you mean CHANGES?", "unknown processor %s",
+                  call->name.text);
+}
+
+static Status plan_relation(PlanBuilder *builder, const AstRelation *written, const char *qualifier,
+                            Relation *relation, Error *err)
+{
+    if (++builder->relation_count > MOST_RELATIONS)
+        return refuse(
+            err, written->span,
+            "A named query counts anew wherever it is read. Make a stream or table of it.",
+            "a query is limited to %d sources and subqueries", MOST_RELATIONS);
+    if (written->kind == AST_RELATION_SUBQUERY)
+        return clause_subquery(builder, written->select, qualifier, relation, err);
+    if (written->kind == AST_RELATION_CALL)
+        return plan_call(builder, written, qualifier, relation, err);
+    NamedQuery *named = clause_with_find(builder, written->name.text);
+    return named != NULL ? clause_with_read(builder, named, qualifier, relation, err)
+                         : read_source(builder, written, qualifier, relation, err);
+}
+
+Status clause_source(PlanBuilder *builder, const AstRelation *written, Relation *relation,
+                     Error *err)
+{
+    return plan_relation(builder, written, qualifier_of(written), relation, err);
 }

@@ -55,11 +55,8 @@ Status typing_require_field(const Type *type, AstName name, size_t *index, Error
 /* Adds a name to those of a STRUCT's earlier fields, unless it is one of them. */
 Status typing_note_field(Arena *arena, NameIndex *earlier, AstName name, Error *err);
 
-/* The narrowest type that both widen to, or NULL. Structs pool their fields. */
-const Type *typing_common_type(Arena *arena, const Type *a, const Type *b);
-
-/* The same for a member of a list whose earlier members have `type`. A literal adapts to them:
- * '7' can join numbers, and 7 can join strings. */
+/* As typing_common_type, for a member of a list whose earlier members have `type`. A literal adapts
+ * to them: '7' can join numbers, and 7 can join strings. */
 const Type *typing_common_type_in_list(Arena *arena, const Type *type, const Expr *member);
 
 /* conversion.c */
@@ -73,11 +70,6 @@ const Expr *typing_decimal_literal(Arena *arena, Bytes text);
 /* What a string literal means where a `type` is wanted, or NULL if nothing. A number has the type
  * that it would have without its quotes. */
 const Expr *typing_read_literal(Arena *arena, Bytes text, const Type *type);
-
-/* Replaces *expr by its conversion to `type`, which the caller has found suitable. Fails if it is
- * a literal that `type` cannot hold. */
-Status typing_convert(const Typer *typer, Span span, const Type *type, const Expr **expr,
-                      Error *err);
 
 /* Converts every `stride`th operand from `first` to the type that typing_common_type_in_list finds.
  */

@@ -9,6 +9,8 @@ Operator *stateless_operator_new(const PlanNode *node, Operator *next, OperatorC
         return filter_new(node, next, context);
     case PLAN_PROJECT:
         return project_new(node, next, context);
+    case PLAN_CHANGES:
+        return changes_new(node, next, context);
     case PLAN_EXPLODE:
         return explode_new(node, next, context);
     case PLAN_GLOBAL_JOIN:

@@ -8,6 +8,7 @@
 
 Operator *filter_new(const PlanNode *node, Operator *next, OperatorContext *context);
 Operator *project_new(const PlanNode *node, Operator *next, OperatorContext *context);
+Operator *changes_new(const PlanNode *node, Operator *next, OperatorContext *context);
 Operator *explode_new(const PlanNode *node, Operator *next, OperatorContext *context);
 Operator *global_join_new(const PlanNode *node, Operator *next, OperatorContext *context);
 

@@ -58,13 +58,13 @@ static void wire_inputs(Task *task, const PlanNode *node, Operator *next)
     }
 }
 
-/* A query has at most one, and no join comes after it. */
-static const PlanNode *find_aggregate(const Plan *plan)
+/* The step that takes the rows of `node`, if that is under `top`; else NULL. */
+static const PlanNode *find_reader(const PlanNode *top, const PlanNode *node)
 {
-    const PlanNode *node = plan_root(plan);
-    while (node->kind != PLAN_AGGREGATE && node->input_count == 1)
-        node = node->inputs[0];
-    return node->kind == PLAN_AGGREGATE ? node : NULL;
+    const PlanNode *reader = NULL;
+    for (size_t i = 0; i < top->input_count && reader == NULL; i++)
+        reader = top->inputs[i] == node ? top : find_reader(top->inputs[i], node);
+    return reader;
 }
 
 static Operator *sender_new(Task *task, const PlanNode *node)
@@ -73,9 +73,9 @@ static Operator *sender_new(Task *task, const PlanNode *node)
     const Stage *stage = task->stage;
     Operator *op = repartition_new(node, (PackSender){task->partition, stage->task_count},
                                    stage->sends_marks, &task->outbox, context);
-    const PlanNode *aggregate = find_aggregate(context->plan);
-    bool regroups_table = node->is_table && aggregate != NULL && aggregate->inputs[0] == node;
-    return regroups_table ? argument_check_new(aggregate, op, context) : op;
+    const PlanNode *reader = find_reader(plan_root(context->plan), node);
+    bool regroups_table = node->is_table && reader != NULL && reader->kind == PLAN_AGGREGATE;
+    return regroups_table ? argument_check_new(reader, op, context) : op;
 }
 
 /* Makes the operators from `node` back to the inputs, feeding `next`. */
@@ -88,11 +88,15 @@ static void wire(Task *task, const PlanNode *node, Operator *next)
         wire_inputs(task, node, next);
         return;
     }
-    if (node->input_count == JOIN_SIDE_COUNT) {
+    if (plan_node_is_join(node)) {
         wire_join(task, node, next);
         return;
     }
     switch (node->kind) {
+    case PLAN_UNION:
+        wire(task, node->inputs[0], next);
+        wire(task, node->inputs[1], next);
+        return;
     case PLAN_TABLE:
     case PLAN_AGGREGATE:
         op = &table_of(task, node, next)->base;
