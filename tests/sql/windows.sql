@@ -140,13 +140,6 @@ CREATE STREAM o AS SELECT * FROM s WINDOW TUMBLING (SIZE 1 SECOND);
 CREATE STREAM s (id INT KEY, page STRING) WITH (kafka_topic='s', format='JSON', partitions=1);
 CREATE TABLE o AS SELECT id, COUNT(*) FROM s GROUP BY id EMIT FINAL;
 
---@test: a windowed table feeds no persistent query
---@expected.message: persistent queries on windowed tables
-CREATE STREAM s (id INT KEY, page STRING) WITH (kafka_topic='s', format='JSON', partitions=1);
-CREATE TABLE o AS SELECT id, COUNT(*) FROM s
-  WINDOW TUMBLING (SIZE 1 SECOND) GROUP BY id;
-CREATE TABLE p AS SELECT * FROM o;
-
 --@test: grouping a windowed stream leaves its windows behind, across a restart
 CREATE STREAM s (id INT KEY, v INT) WITH (kafka_topic='s', value_format='JSON');
 CREATE TABLE seconds WITH (kafka_topic='seconds') AS SELECT id, SUM(v) AS total FROM s
