@@ -67,6 +67,22 @@ bool expr_reads_columns(const Expr *expr)
     return expr->kind == EXPR_COLUMN;
 }
 
+bool expr_is_volatile(const Expr *expr)
+{
+    for (size_t i = 0; i < expr->operand_count; i++) {
+        if (expr_is_volatile(expr->operands[i]))
+            return true;
+    }
+    return expr->kind == EXPR_CALL && expr->call->function->is_volatile;
+}
+
+static bool same_function(const BoundCall *a, const BoundCall *b)
+{
+    if (a->body != NULL && b->body != NULL)
+        return expr_equal(a->body, b->body);
+    return a->function == b->function;
+}
+
 static bool same_details(const Expr *a, const Expr *b)
 {
     switch (a->kind) {
@@ -75,7 +91,7 @@ static bool same_details(const Expr *a, const Expr *b)
     case EXPR_CAST:
         return a->rounding == b->rounding;
     case EXPR_CALL:
-        return a->call->function == b->call->function;
+        return same_function(a->call, b->call);
     case EXPR_COMPARE:
         return a->orders == b->orders;
     case EXPR_LIKE:

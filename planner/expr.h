@@ -87,6 +87,7 @@ void expr_mark_columns(const Expr *expr, bool *used);
 const Expr *expr_renumber_columns(Arena *arena, const Expr *expr, const size_t *new_index);
 
 bool expr_reads_columns(const Expr *expr);
+bool expr_is_volatile(const Expr *expr);
 bool expr_equal(const Expr *a, const Expr *b);
 
 /* The same for expressions over different rows, where `same_column` tells which columns match. */

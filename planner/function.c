@@ -5,7 +5,6 @@
 #include <strings.h>
 
 #include "base/suggest.h"
-#include "base/vector.h"
 
 Value eval_fail(EvalContext *context, const char *format, ...)
 {
@@ -24,8 +23,20 @@ Value eval_fail(EvalContext *context, const char *format, ...)
     return VALUE_NULL;
 }
 
+const FunctionDef *function_list_find(FunctionList list, const char *name)
+{
+    for (size_t i = list.count; i-- > 0;) {
+        if (strcasecmp(list.items[i]->name, name) == 0)
+            return list.items[i];
+    }
+    return NULL;
+}
+
 const FunctionDef *function_table_find(const FunctionTable *table, const char *name)
 {
+    const FunctionDef *declared = function_list_find(table->declared, name);
+    if (declared != NULL)
+        return declared;
     for (const FunctionDef *const *family = table->families; *family != NULL; family++) {
         for (const FunctionDef *function = *family; function->name != NULL; function++) {
             if (strcasecmp(function->name, name) == 0)
@@ -43,6 +54,8 @@ Status function_table_require(const FunctionTable *table, const char *name, Span
         return STATUS_OK;
 
     Suggestion suggestion = {.typed = name};
+    for (size_t i = 0; i < table->declared.count; i++)
+        suggestion_offer(&suggestion, table->declared.items[i]->name);
     for (const FunctionDef *const *family = table->families; *family != NULL; family++) {
         for (const FunctionDef *known = *family; known->name != NULL; known++)
             suggestion_offer(&suggestion, known->name);
@@ -60,10 +73,17 @@ static int compare_names(const void *a, const void *b)
 const FunctionDef *const *function_table_list(const FunctionTable *table, Arena *arena,
                                               size_t *count)
 {
-    VECTOR(const FunctionDef *) list = {0};
-    for (const FunctionDef *const *family = table->families; *family != NULL; family++) {
-        for (const FunctionDef *function = *family; function->name != NULL; function++)
+    FunctionList list = {0};
+    for (size_t i = 0; i < table->declared.count; i++) {
+        const FunctionDef *function = table->declared.items[i];
+        if (function_list_find(table->declared, function->name) == function)
             VECTOR_PUSH_IN(arena, &list, function);
+    }
+    for (const FunctionDef *const *family = table->families; *family != NULL; family++) {
+        for (const FunctionDef *function = *family; function->name != NULL; function++) {
+            if (function_list_find(table->declared, function->name) == NULL)
+                VECTOR_PUSH_IN(arena, &list, function);
+        }
     }
     if (list.count > 0)
         qsort((void *)list.items, list.count, sizeof *list.items, compare_names);
@@ -77,6 +97,7 @@ const char *function_kind_name(FunctionKind kind)
         [FUNCTION_SCALAR] = "SCALAR",
         [FUNCTION_AGGREGATE] = "AGGREGATE",
         [FUNCTION_TABLE] = "TABLE",
+        [FUNCTION_PROCESSOR] = "PROCESSOR",
     };
     return names[kind];
 }

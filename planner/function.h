@@ -6,7 +6,9 @@
 
 #include "base/error.h"
 #include "base/value.h"
+#include "base/vector.h"
 
+typedef struct DeclaredFunction DeclaredFunction;
 typedef struct Expr Expr;
 typedef struct FunctionDef FunctionDef;
 typedef struct FunctionTable FunctionTable;
@@ -51,7 +53,8 @@ typedef struct AggregateOps {
     AggregateStep *add; /* Takes in a row's arguments. */
     /* Takes back arguments that were added. NULL if the function cannot aggregate a table. */
     AggregateStep *remove;
-    AggregateStep *merge; /* Takes in the state of a later session. */
+    /* Takes in the state of a later session. NULL if the function cannot aggregate sessions. */
+    AggregateStep *merge;
     Value (*result)(const BoundCall *call, const Value *state, EvalContext *context);
 } AggregateOps;
 
@@ -64,6 +67,7 @@ struct BoundCall {
 
     /* Scalar functions, and table functions, which return their rows as an ARRAY, or NULL. */
     FunctionEvaluate *evaluate;
+    const Expr *body; /* Of a SQL function, in place of `evaluate`. Its row is the arguments. */
 
     const AggregateOps *aggregate;
     const Type *const *state_types;
@@ -75,6 +79,7 @@ typedef enum FunctionKind {
     FUNCTION_SCALAR,
     FUNCTION_AGGREGATE,
     FUNCTION_TABLE,
+    FUNCTION_PROCESSOR, /* A plug-in's, which is called in FROM. */
 } FunctionKind;
 
 /* A row spells its types as patterns, which DESCRIBE FUNCTION shows as they are:
@@ -126,11 +131,25 @@ struct FunctionDef {
         const FunctionTable *table); /* Optional: a setting that calls depend on. */
     /* Ends with one that has no `result`. Of those that fit equally well, the first is chosen. */
     const FunctionOverload *overloads;
+    const DeclaredFunction *declared; /* In place of those, if it is not built in. */
 };
 
 #define FUNCTION_OVERLOADS(...) ((const FunctionOverload[]){__VA_ARGS__, {.result = NULL}})
 
+typedef VECTOR(const FunctionDef *) FunctionList;
+
+/* What planning one statement has taken from the functions that are not built in. */
+typedef struct FunctionUses {
+    Arena *arena;
+    FunctionList functions;
+    size_t expanded_terms;
+} FunctionUses;
+
 struct FunctionTable {
+    /* Those that are not built in. One hides a built-in function, or an earlier one, of its name.
+     */
+    FunctionList declared;
+    FunctionUses *uses; /* Optional. With it, the table is for one statement and one thread. */
     /* Ends with NULL. Each family is an array that ends with a row that has no `name`. */
     const FunctionDef *const *families;
     /* The most elements that COLLECT_LIST and COLLECT_SET keep; 0 for the default of 1000. */
@@ -139,6 +158,7 @@ struct FunctionTable {
 };
 
 /* `name` may be in any case. NULL if there is no such function. */
+const FunctionDef *function_list_find(FunctionList list, const char *name);
 const FunctionDef *function_table_find(const FunctionTable *table, const char *name);
 
 /* The same, but fails with ERROR_STATEMENT and a suggestion. */
@@ -149,7 +169,7 @@ Status function_table_require(const FunctionTable *table, const char *name, Span
 const FunctionDef *const *function_table_list(const FunctionTable *table, Arena *arena,
                                               size_t *count);
 
-/* "SCALAR", "AGGREGATE" or "TABLE". */
+/* "SCALAR", "AGGREGATE", "TABLE" or "PROCESSOR". */
 const char *function_kind_name(FunctionKind kind);
 
 size_t function_parameter_count(const FunctionOverload *overload);

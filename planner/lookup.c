@@ -55,15 +55,6 @@ static const ScopeColumn *key_column(const Relation *table, const AstExpr *expr)
     return column != NULL && column->column.role == COLUMN_KEY ? column : NULL;
 }
 
-static bool is_volatile(const Expr *expr)
-{
-    for (size_t i = 0; i < expr->operand_count; i++) {
-        if (is_volatile(expr->operands[i]))
-            return true;
-    }
-    return expr->kind == EXPR_CALL && expr->call->function->is_volatile;
-}
-
 /* `subject` equals one of `values`. */
 static KeyPatterns match_values(const Relation *table, const AstExpr *subject,
                                 const AstExpr *const *values, size_t count)
@@ -78,7 +69,7 @@ static KeyPatterns match_values(const Relation *table, const AstExpr *subject,
         Error not_a_key;
         const Expr *value;
         Status status = typer_check_as(&constants, values[i], key->column.type, &value, &not_a_key);
-        if (status != STATUS_OK || is_volatile(value))
+        if (status != STATUS_OK || expr_is_volatile(value))
             return any_key(table);
         add_pattern(table, &patterns)[key->index] = value;
     }

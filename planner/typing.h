@@ -4,6 +4,7 @@
 #include "parser/ast.h"
 #include "planner/expr.h"
 
+typedef struct Expansion Expansion;
 typedef struct LambdaVariable LambdaVariable;
 
 typedef struct Typer {
@@ -16,6 +17,7 @@ typedef struct Typer {
     Status (*resolve)(void *context, const AstExpr *node, const Expr **expr, Error *err);
     void *context;
     const LambdaVariable *variables; /* The checker's own: those in scope, innermost first. */
+    const Expansion *expansion;      /* Likewise: the SQL functions whose bodies it is in. */
 } Typer;
 
 Status typer_check(const Typer *typer, const AstExpr *node, const Expr **expr, Error *err);
@@ -41,6 +43,10 @@ const Type *typing_common_type(Arena *arena, const Type *a, const Type *b);
  * a literal that `type` cannot hold. */
 Status typing_convert(const Typer *typer, Span span, const Type *type, const Expr **expr,
                       Error *err);
+
+/* Checks a SQL function's body, as an expression whose row is the arguments. */
+Status typer_check_body(const Typer *typer, const FunctionDef *function, const Expr **body,
+                        Error *err);
 
 /* The type that a column definition or a CAST names. */
 Status typer_resolve_type(Arena *arena, const AstType *node, const Type **type, Error *err);

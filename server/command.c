@@ -23,6 +23,8 @@ static const struct {
     [COMMAND_RESUME] = {"resume", .has_name = true},
     [COMMAND_RESUME_ALL] = {.name = "resume_all"},
     [COMMAND_CHANGE_SCHEMAS] = {.name = "change_schemas"},
+    [COMMAND_CREATE_FUNCTION] = {"create_function", .has_sql = true, .has_name = true},
+    [COMMAND_DROP_FUNCTION] = {"drop_function", .has_name = true},
 };
 
 static void put_texts(json_object *object, const char *name, const char *const *texts, size_t count)
@@ -66,6 +68,7 @@ static void encode_query(json_object *document, const Command *command)
         document_put_number(start, "partition", command->starts[i].partition);
         document_put_number(start, "offset", command->starts[i].offset);
     }
+    command_functions_encode(document, command->functions);
     if (command->layout != NULL)
         encode_layout(document_put_object(document, "layout"), command->layout);
     if (command->former_source_count > 0)
@@ -232,6 +235,7 @@ static Status decode_query(json_object *document, Arena *arena, Command *command
     if (json_object_object_get_ex(document, "former_sources", NULL))
         TRY(get_texts(document, "former_sources", arena, &command->former_sources,
                       &command->former_source_count, err));
+    TRY(command_functions_decode(document, arena, &command->functions, err));
     TRY(decode_settings(document, arena, command, err));
     return decode_starts(document, arena, command, err);
 }

@@ -5,11 +5,12 @@
 #pragma once
 
 #include "planner/layout.h"
+#include "server/command_functions.h"
 #include "server/command_schemas.h"
 #include "storage/log/log.h"
 
 enum {
-    COMMAND_VERSION = 4
+    COMMAND_VERSION = 5
 };
 
 typedef enum CommandKind {
@@ -26,7 +27,9 @@ typedef enum CommandKind {
     COMMAND_PAUSE_ALL,
     COMMAND_RESUME,
     COMMAND_RESUME_ALL,
-    COMMAND_CHANGE_SCHEMAS, /* It has nothing but its `schemas`. */
+    COMMAND_CHANGE_SCHEMAS,  /* It has nothing but its `schemas`. */
+    COMMAND_CREATE_FUNCTION, /* `sql` is a CREATE FUNCTION. It replaces one called `name`. */
+    COMMAND_DROP_FUNCTION,   /* `name` is the function. */
 } CommandKind;
 
 typedef struct Command {
@@ -50,6 +53,7 @@ typedef struct Command {
     size_t setting_count;
     const LogPosition *starts; /* For the sources that are read from `latest`. */
     size_t start_count;
+    CommandFunctions functions;
     const Layout *layout; /* If it has replaced another query, or NULL. */
     /* Only in the catalog file: the CREATE statements of the sources that have been replaced since
      * the query was made, as they were then. */

@@ -2,7 +2,9 @@
 
 #include <strings.h>
 
+#include "base/logging.h"
 #include "planner/typing.h"
+#include "runtime/plugins/plugins.h"
 #include "server/query_options.h"
 
 Entry *entry_retain(Entry *entry)
@@ -56,8 +58,27 @@ static bool carries(CommandKind kind, const AstStatement *statement)
     }
     if (statement->kind == AST_CREATE_TYPE)
         return kind == COMMAND_CREATE_TYPE;
+    if (statement->kind == AST_CREATE_FUNCTION)
+        return kind == COMMAND_CREATE_FUNCTION;
     return kind == COMMAND_CREATE_QUERY &&
            (statement->kind == AST_CREATE_AS_SELECT || statement->kind == AST_INSERT_SELECT);
+}
+
+/* Its body is checked where it is called, since it may call a function that comes later. */
+static Status declare_function(const AstStatement *statement, Entry *entry, Error *err)
+{
+    const FunctionDef *written; /* It borrows from the statement. */
+    TRY(declared_function_from_statement(statement, &entry->arena, &written, err));
+    FunctionDef *function;
+    DeclaredFunction *declared;
+    TRY(declared_function_new(&written->declared->declaration, &entry->arena, &function, &declared,
+                              err));
+    entry->function = function;
+    const FunctionDef *hidden = plugins_find_function(function->name);
+    if (hidden != NULL)
+        LOG_WARNING("the SQL function %s hides that of the plug-in '%s' until it is dropped",
+                    function->name, hidden->declared->declaration.plugin);
+    return STATUS_OK;
 }
 
 static Status plan_statement(const Planner *planner, const AstStatement *statement, Entry *entry,
@@ -72,6 +93,8 @@ static Status plan_statement(const Planner *planner, const AstStatement *stateme
     case AST_CREATE_TYPE:
         entry->type.name = arena_copy_text(arena, statement->name.text);
         return typer_resolve_type(arena, statement->type, &entry->type.type, err);
+    case AST_CREATE_FUNCTION:
+        return declare_function(statement, entry, err);
     case AST_CREATE_SOURCE:
         TRY(plan_create_source(planner, statement, arena, &entry->source, err));
         if (entry->command.kind == COMMAND_CREATE_QUERY)
@@ -112,6 +135,9 @@ static Status plan_command(Planner planner, Entry *entry, Arena *tree, Error *er
     const Command *command = &entry->command;
     planner.plan_version = command->plan_version;
     planner.layout = command->layout;
+    TRY(command_functions_pin(command->functions, &entry->arena, &planner.functions,
+                              &entry->obstacle, err));
+    entry->functions = planner.functions;
     TRY(recall_former_sources(command, &planner, tree, err));
     TRY(command_schemas_lend_writers(&command->schemas, &entry->arena, &planner, err));
     const AstStatement *statement;
@@ -168,11 +194,13 @@ static Status check_names_are_free(const Snapshot *snapshot, const Entry *entry,
 /* `next` takes a reference to the entry, unless nothing is left of it. */
 static void add_entry(Snapshot *next, Entry *entry, bool has_query, bool is_paused)
 {
-    if (entry->source == NULL && entry->type.name == NULL && !has_query)
+    if (entry->source == NULL && entry->type.name == NULL && entry->function == NULL && !has_query)
         return;
     VECTOR_PUSH(&next->entries, entry_retain(entry));
     if (entry->type.name != NULL)
         VECTOR_PUSH(&next->types, entry->type);
+    if (entry->function != NULL)
+        VECTOR_PUSH(&next->functions, entry->function);
     if (entry->source != NULL) {
         VECTOR_PUSH(&next->sources, entry);
         VECTOR_PUSH(&next->planner_sources, entry->source);
@@ -223,6 +251,8 @@ static Status check_unused(const Snapshot *snapshot, const char *name, Error *er
 
 static bool drops(const Command *command, const Entry *entry)
 {
+    if (command->kind == COMMAND_DROP_FUNCTION || command->kind == COMMAND_CREATE_FUNCTION)
+        return entry->function != NULL && strcasecmp(command->name, entry->function->name) == 0;
     if (command->kind == COMMAND_DROP_TYPE)
         return entry->type.name != NULL && strcasecmp(command->name, entry->type.name) == 0;
     return command->kind == COMMAND_DROP_SOURCE && entry->source != NULL &&
@@ -262,7 +292,7 @@ static void add_created(const Snapshot *current, Entry *created, Snapshot *next)
         if (current->entries.items[i] == old)
             add_entry(next, created, created->plan != NULL,
                       entry_list_contains(&current->paused, old));
-        else
+        else if (!drops(command, current->entries.items[i]))
             carry_over(current, command, current->entries.items[i], next);
     }
     if (old == NULL)
@@ -285,7 +315,7 @@ static Status build_next(const Snapshot *current, const Command *command, Snapsh
                          Error *err)
 {
     if (command->kind == COMMAND_CREATE_SOURCE || command->kind == COMMAND_CREATE_QUERY ||
-        command->kind == COMMAND_CREATE_TYPE)
+        command->kind == COMMAND_CREATE_TYPE || command->kind == COMMAND_CREATE_FUNCTION)
         return create_entry(current, command, next, err);
     if (command->kind == COMMAND_DROP_SOURCE)
         TRY(check_unused(current, command->name, err));
@@ -360,6 +390,8 @@ static CatalogRow row_of(const Snapshot *snapshot, const Entry *entry, Arena *ar
     } else if (entry->plan != NULL) {
         row.name = entry_query_id(entry);
         row.topic = entry->plan->sink->topic;
+    } else if (entry->function != NULL) {
+        row.name = entry->function->name;
     }
     return row;
 }

@@ -11,15 +11,18 @@
 #include "storage/catalog/catalog.h"
 #include "storage/registry/book.h"
 
-/* What one command made: a custom type, or else a source, a query or both. */
+/* What one command made: a custom type or a SQL function, or else a source, a query or both. */
 typedef struct Entry {
     atomic_size_t references;
     Arena arena;
     int64_t command_offset; /* Of the first command, if others have replaced it. */
     Command command;
-    CustomType type;      /* Zeroed unless it is one. */
-    const Source *source; /* NULL for a type, and for INSERT INTO ... SELECT. */
-    const Plan *plan;     /* NULL if there never was a query. */
+    CustomType type;                /* Zeroed unless it is one. */
+    const FunctionDef *function;    /* NULL unless it is one. */
+    const Source *source;           /* NULL for those, and for INSERT INTO ... SELECT. */
+    const Plan *plan;               /* NULL if there never was a query. */
+    const FunctionTable *functions; /* That the query was planned with. */
+    const Error *obstacle;          /* Why the query cannot run on this server, or NULL. */
 } Entry;
 
 Entry *entry_retain(Entry *entry);
@@ -56,7 +59,8 @@ struct Snapshot {
     EntryList paused;  /* Some of `queries`. */
     VECTOR(const Source *) planner_sources;
     VECTOR(CustomType) types;
-    SchemaBook *schemas; /* The built-in registry. */
+    FunctionList functions; /* The plug-ins', and then the SQL functions. */
+    SchemaBook *schemas;    /* The built-in registry. */
 };
 
 Snapshot *snapshot_new(void);

@@ -5,6 +5,7 @@
 #include "base/suggest.h"
 #include "runtime/formats/format.h"
 #include "runtime/functions/functions.h"
+#include "runtime/plugins/plugins.h"
 #include "server/entries.h"
 
 Snapshot *snapshot_new(void)
@@ -12,6 +13,9 @@ Snapshot *snapshot_new(void)
     Snapshot *snapshot = MEMORY_NEW(Snapshot);
     atomic_init(&snapshot->references, 1);
     snapshot->accepted_offset = -1;
+    FunctionList native = plugins_functions();
+    for (size_t i = 0; i < native.count; i++)
+        VECTOR_PUSH(&snapshot->functions, native.items[i]);
     return snapshot;
 }
 
@@ -30,6 +34,7 @@ void snapshot_release(Snapshot *snapshot)
     VECTOR_FREE(&snapshot->entries);
     VECTOR_FREE(&snapshot->paused);
     VECTOR_FREE(&snapshot->types);
+    VECTOR_FREE(&snapshot->functions);
     VECTOR_FREE(&snapshot->sources);
     VECTOR_FREE(&snapshot->queries);
     VECTOR_FREE(&snapshot->planner_sources);
@@ -106,6 +111,9 @@ Planner snapshot_planner(const Snapshot *snapshot, const Settings *settings, Are
 {
     FunctionTable *functions = ARENA_NEW(arena, FunctionTable);
     *functions = *functions_built_in();
+    functions->declared = snapshot->functions;
+    functions->uses = ARENA_NEW(arena, FunctionUses);
+    functions->uses->arena = arena;
     functions->collect_list_limit = (size_t)settings_number(settings, SETTING_COLLECT_LIST_LIMIT);
     functions->collect_set_limit = (size_t)settings_number(settings, SETTING_COLLECT_SET_LIMIT);
     const char *value_format = settings_text(settings, SETTING_DEFAULT_VALUE_FORMAT);

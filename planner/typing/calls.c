@@ -191,6 +191,8 @@ Status typer_bind_call(const Typer *typer, const AstExpr *node, BoundCall *call,
     *call = (BoundCall){.arguments = arguments, .argument_count = node->operands.count};
     TRY(function_table_require(typer->functions, node->name.text, node->name.span, &call->function,
                                err));
+    if (call->function->declared != NULL)
+        return typing_bind_declared_call(typer, node, arguments, call, err);
     TRY(check_arguments(typer, node, call->function, arguments, err));
     if (call->function->read_limit != NULL)
         call->limit = call->function->read_limit(typer->functions);
@@ -231,6 +233,11 @@ Status typing_check_call(const Typer *typer, const AstExpr *node, const Expr **e
         error_fill(err, ERROR_STATEMENT, node->span, "the table function %s cannot be used in %s",
                    node->name.text, typer->clause);
         return error_hint(err, "Table functions go in the SELECT of a query on a stream.");
+    }
+    if (typer_is_call_of_kind(typer, node, FUNCTION_PROCESSOR)) {
+        error_fill(err, ERROR_STATEMENT, node->span, "the processor %s cannot be used in %s",
+                   node->name.text, typer->clause);
+        return error_hint(err, "Write FROM %s(stream, ...).", node->name.text);
     }
 
     BoundCall *call = ARENA_NEW(typer->arena, BoundCall);

@@ -114,3 +114,7 @@ Status typing_check_lambda(const Typer *typer, const AstExpr *node, PatternMatch
 
 /* calls.c; it checks its own operands. */
 Status typing_check_call(const Typer *typer, const AstExpr *node, const Expr **expr, Error *err);
+
+/* declared_calls.c: the rest of typer_bind_call, for a function that is not built in. */
+Status typing_bind_declared_call(const Typer *typer, const AstExpr *node, const Expr **arguments,
+                                 BoundCall *call, Error *err);

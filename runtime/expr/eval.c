@@ -26,7 +26,8 @@ static Value run_column(const Eval *eval, const Value *row, EvalContext *context
     return row[step_of(eval)->column];
 }
 
-static inline Value evaluate_call(const Eval *eval, const Value *row, EvalContext *context)
+static inline Value evaluate_call(const Eval *eval, const Value *row, bool has_body,
+                                  EvalContext *context)
 {
     const Step *step = step_of(eval);
     const BoundCall *call = step->expr->call;
@@ -40,18 +41,32 @@ static inline Value evaluate_call(const Eval *eval, const Value *row, EvalContex
         if (!arguments[i].present && !call->function->sees_nulls)
             return VALUE_NULL;
     }
-    return step_has_memory(context) ? call->evaluate(call, arguments, context) : VALUE_NULL;
+    if (!step_has_memory(context))
+        return VALUE_NULL;
+    return has_body ? eval_run(step->detail, arguments, context)
+                    : call->evaluate(call, arguments, context);
 }
 
-static Value run_call(const Eval *eval, const Value *row, EvalContext *context)
+static inline Value contain_call(const Eval *eval, const Value *row, bool has_body,
+                                 EvalContext *context)
 {
     if (context->failed && !context->contained)
         return VALUE_NULL;
-    Value result = evaluate_call(eval, row, context);
+    Value result = evaluate_call(eval, row, has_body, context);
     if (!context->failed || context->contained)
         return result;
     context->contained = true;
     return VALUE_NULL;
+}
+
+static Value run_call(const Eval *eval, const Value *row, EvalContext *context)
+{
+    return contain_call(eval, row, false, context);
+}
+
+static Value run_sql_function(const Eval *eval, const Value *row, EvalContext *context)
+{
+    return contain_call(eval, row, true, context);
 }
 
 static bool take_lambda_steps(EvalContext *context, size_t count)
@@ -137,6 +152,15 @@ static StepRun *become_constant(Step *step, Value value)
     return run_constant;
 }
 
+static StepRun *choose_call(Step *step, Arena *arena)
+{
+    const Expr *body = step->expr->call->body;
+    if (body == NULL)
+        return takes_lambda(step->expr) ? run_call_with_lambda : run_call;
+    step->detail = eval_compile(body, arena);
+    return run_sql_function;
+}
+
 static StepRun *choose(Step *step, Arena *arena)
 {
     switch (step->expr->kind) {
@@ -149,7 +173,7 @@ static StepRun *choose(Step *step, Arena *arena)
     case EXPR_CAST:
         return step_choose_cast(step, arena);
     case EXPR_CALL:
-        return takes_lambda(step->expr) ? run_call_with_lambda : run_call;
+        return choose_call(step, arena);
     case EXPR_LAMBDA:
         return run_lambda;
     case EXPR_VARIABLE:

@@ -270,6 +270,7 @@ Status run_create_as_select(Execution *execution, Error *err)
     Command command = {.replaces = holder != NULL};
     const Plan *plan;
     TRY(plan_create_as_select(&planner, statement, &execution->arena, &plan, &command.sql, err));
+    command.functions = command_functions_used(planner.functions);
     if (holder != NULL)
         TRY(replace_check_sink(execution, holder, plan->sink, err));
     TRY(check_topics(execution, plan, err));
@@ -285,6 +286,7 @@ Status run_insert_select(Execution *execution, Error *err)
     const Plan *plan;
     TRY(plan_insert_select(&planner, execution->statement, &execution->arena, &plan, &command.sql,
                            &command.name, err));
+    command.functions = command_functions_used(planner.functions);
     TRY(check_topics(execution, plan, err));
     TopicShape shape;
     TRY(execution_describe_source_topic(execution, plan->sink, &shape, err));

@@ -39,11 +39,6 @@ static Status refuse_assert(Execution *execution, Error *err)
     return error_hint(err, "Put it in a test script, and run that with `weir test`.");
 }
 
-static Status refuse_unbuilt(Execution *execution, Error *err)
-{
-    return error_at(err, execution->statement->span, "weir does not support this statement");
-}
-
 static const struct {
     StatementHandler *run;
     bool needs_no_rehearsal; /* It cannot be wrong, and changes nothing that a later one sees. */
@@ -81,8 +76,8 @@ static const struct {
     [AST_DESCRIBE_FUNCTION] = {.run = run_describe_function},
     [AST_EXPLAIN_QUERY] = {.run = run_explain_query},
     [AST_EXPLAIN_STATEMENT] = {.run = run_explain_statement},
-    [AST_CREATE_FUNCTION] = {.run = refuse_unbuilt},
-    [AST_DROP_FUNCTION] = {.run = refuse_unbuilt},
+    [AST_CREATE_FUNCTION] = {.run = run_create_function},
+    [AST_DROP_FUNCTION] = {.run = run_drop_function},
     [AST_DELETE] = {.run = run_delete},
     [AST_ALTER_TOPIC] = {.run = run_alter_topic},
     [AST_DROP_TOPIC] = {.run = run_drop_topic},

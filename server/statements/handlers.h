@@ -36,6 +36,12 @@ StatementHandler run_terminate;
 /* drop_topic.c */
 StatementHandler run_drop_topic;
 
+/* functions.c */
+StatementHandler run_create_function;
+StatementHandler run_drop_function;
+StatementHandler run_show_functions;
+StatementHandler run_describe_function;
+
 /* insert.c */
 StatementHandler run_delete;
 StatementHandler run_insert_values;
@@ -55,9 +61,7 @@ StatementHandler run_drop_type;
 StatementHandler run_show_types;
 
 /* show.c */
-StatementHandler run_show_functions;
 StatementHandler run_show_properties;
-StatementHandler run_describe_function;
 
 /* show_groups.c */
 StatementHandler run_show_consumer_groups;

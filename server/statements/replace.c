@@ -94,13 +94,12 @@ static Command heir_of(const Entry *holder, const Layout *layout)
     return heir;
 }
 
-static Status plan_heir(Execution *execution, const Entry *holder, const AstStatement *statement,
-                        const Layout *layout, const Plan **plan, const char **sql, Error *err)
+static Planner planner_for_heir(Execution *execution, const Entry *holder, const Layout *layout)
 {
     Planner planner = execution_planner(execution);
     planner.plan_version = holder->command.plan_version;
     planner.layout = layout;
-    return plan_create_as_select(&planner, statement, &execution->arena, plan, sql, err);
+    return planner;
 }
 
 Status replace_plan_query(Execution *execution, const Entry *holder, Command *command,
@@ -109,7 +108,9 @@ Status replace_plan_query(Execution *execution, const Entry *holder, Command *co
     Arena *arena = &execution->arena;
     Layout inherited = layout_of_plan(holder->plan, arena);
     *command = heir_of(holder, &upgrade->layout);
-    TRY(plan_heir(execution, holder, execution->statement, &inherited, plan, &command->sql, err));
+    Planner planner = planner_for_heir(execution, holder, &inherited);
+    TRY(plan_create_as_select(&planner, execution->statement, arena, plan, &command->sql, err));
+    command->functions = command_functions_used(planner.functions);
     TRY(replace_check_sink(execution, holder, (*plan)->sink, err));
     if (upgrade_check_query(holder->plan, *plan, arena, upgrade, err) != STATUS_OK)
         return refuse_change(execution, holder, err);
@@ -132,8 +133,10 @@ static Status check_bridge(Execution *execution, const Entry *holder, const Layo
     const Plan *plan;
     const char *sql;
     Upgrade unused;
+    Planner planner = planner_for_heir(execution, holder, bridge);
+    planner.functions = holder->functions;
     if (parse_statement(bytes_of(holder->command.sql), arena, &statement, err) == STATUS_OK &&
-        plan_heir(execution, holder, statement, bridge, &plan, &sql, err) == STATUS_OK &&
+        plan_create_as_select(&planner, statement, arena, &plan, &sql, err) == STATUS_OK &&
         upgrade_check_query(holder->plan, plan, arena, &unused, err) == STATUS_OK)
         return STATUS_OK;
     error_fill_context(err, "its present SQL no longer fits its sources");
