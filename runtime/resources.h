@@ -7,10 +7,12 @@
 #include "runtime/global_tables.h"
 #include "runtime/pool.h"
 #include "runtime/runtime.h"
+#include "storage/log/shared.h"
 #include "storage/state/state.h"
 
 struct Runtime {
     Log *log;
+    LogSharing *sharing;
     ProcessingLog *processing_log;
     SchemaCache *schemas;
     char *state_directory;

@@ -28,6 +28,7 @@ Status runtime_start(const RuntimeOptions *options, Runtime **started, Error *er
 
     Runtime *runtime = MEMORY_NEW(Runtime);
     runtime->log = options->log;
+    runtime->sharing = log_sharing_new(options->log);
     runtime->processing_log = options->processing_log;
     runtime->schemas = options->schemas;
     runtime->state_directory = memory_copy_text(options->state_directory);
@@ -47,6 +48,7 @@ Status runtime_start(const RuntimeOptions *options, Runtime **started, Error *er
 void runtime_stop(Runtime *runtime)
 {
     pool_stop(runtime->pool);
+    log_sharing_free(runtime->sharing);
     global_holders_destroy(&runtime->global_holders);
     free(runtime->state_directory);
     free(runtime);

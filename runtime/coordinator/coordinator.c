@@ -431,6 +431,11 @@ Status coordinator_step(Coordinator *coordinator, CoordinatorStep *step, Error *
     return tend(coordinator, &survey, &step->next_ms, err);
 }
 
+static bool shares_consumer(const QueryShared *query)
+{
+    return query->options.plan->purpose == PLAN_PUSH && query->options.start_position_count > 0;
+}
+
 static Status join(Coordinator *coordinator, Error *err)
 {
     QueryShared *query = coordinator->query;
@@ -444,7 +449,10 @@ static Status join(Coordinator *coordinator, Error *err)
     TRY(loading_begin(&coordinator->loading, query, err));
     if (!is_persistent(coordinator)) {
         atomic_store(&coordinator->environment.restores_go_first, query->global_tables.count > 0);
-        TRY(log_session_open(runtime->log, &options, &coordinator->environment.session, err));
+        if (shares_consumer(query))
+            coordinator->environment.session = log_sharing_open_session(runtime->sharing, &options);
+        else
+            TRY(log_session_open(runtime->log, &options, &coordinator->environment.session, err));
         coordinator->membership = MEMBERSHIP_RESTORING;
         return assignment_open_whole(&coordinator->assignment, &coordinator->environment,
                                      &query->topology, err);

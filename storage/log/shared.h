@@ -1,0 +1,19 @@
+/* shared.h: sessions that only read, and that share one consumer for each topic while they are near
+ * one another. A reader that falls behind the others goes on with a consumer of its session's own,
+ * so it gets just what it would have got alone, and holds up no one.
+ *
+ * Threading: a LogSharing is safe on any thread. Its sessions are as session.h says. */
+#pragma once
+
+#include "storage/log/session.h"
+
+typedef struct LogSharing LogSharing;
+
+/* The log is borrowed. */
+LogSharing *log_sharing_new(Log *log);
+
+/* Close every session first. */
+void log_sharing_free(LogSharing *sharing);
+
+/* Only the options' buffer and waker count. */
+LogSession *log_sharing_open_session(LogSharing *sharing, const LogSessionOptions *options);
