@@ -4,6 +4,8 @@ Every engine reads the same topic with the same parallelism and commit interval,
 without compression. The engines take turns, and each figure is the median of the rounds. The copy
 loop writes as many records as the first engine did, or all of them if it runs alone. A JVM's
 start-up, warm-up run and compiler threads are left out of its CPU time.
+
+The workload "serving" is weir's alone, and measures key lookups and open push queries.
 """
 
 import argparse
@@ -19,6 +21,7 @@ from pathlib import Path
 from cluster import BROKER, Cluster, Output
 from engines import ENGINES, Engine, Run
 from meter import BenchError, Usage
+from serving import Serving, measure_serving
 from workloads import COMMIT_INTERVAL_MS, PARALLELISM, PARTITIONS, WORKLOADS, Workload
 
 Figures = dict[str, float]
@@ -122,13 +125,14 @@ def print_table(results: list[Result]) -> None:
             print(row(result.name, name, *cells).rstrip())
 
 
-def write_report(path: Path, results: list[Result]) -> None:
+def write_report(path: Path, results: list[Result], serving: Serving | None) -> None:
     report = {
         "cores": len(os.sched_getaffinity(0)),
         "partitions": PARTITIONS,
         "parallelism": PARALLELISM,
         "commit_interval_ms": COMMIT_INTERVAL_MS,
         "workloads": [asdict(result) for result in results],
+        "serving": serving and asdict(serving),
     }
     path.write_text(json.dumps(report, indent=2) + "\n")
     print(f"\nWrote {path}")
@@ -143,7 +147,8 @@ def positive(text: str) -> int:
 def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     add = parser.add_argument
-    add("--workload", action="append", choices=[w.name for w in WORKLOADS], help="repeatable")
+    workloads = [*(w.name for w in WORKLOADS), "serving"]
+    add("--workload", action="append", choices=workloads, help="repeatable")
     add("--engine", action="append", choices=[e.name for e in ENGINES], help="repeatable")
     add("--records", type=positive, default=5_000_000, help="default: %(default)s")
     add("--repeats", type=positive, default=3, help="default: %(default)s")
@@ -160,13 +165,21 @@ def main() -> None:
     try:
         bench = Bench(options, cluster)
         results = [bench.measure(workload) for workload in workloads]
+        serves = not options.workload or "serving" in options.workload
+        has_weir = not options.engine or "weir" in options.engine
+        serving = (
+            measure_serving(options, cluster, bench.input_topic) if serves and has_weir else None
+        )
     finally:
         if options.keep:
             print(f"Kafka stays at {cluster.bootstrap} until: {BROKER} stop --dir {cluster.folder}")
         else:
             cluster.stop()
-    print_table(results)
-    write_report(options.build / "bench.json", results)
+    if results:
+        print_table(results)
+    if serving:
+        print(serving.describe())
+    write_report(options.build / "bench.json", results, serving)
 
 
 if __name__ == "__main__":

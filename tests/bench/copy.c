@@ -1,5 +1,6 @@
 /* copy.c: the benchmark's floor. It reads a topic with librdkafka and copies a given share of the
- * records to another, at least once, without looking inside them.
+ * records to another, at least once, without looking inside them. Given a rate, it also serves as a
+ * steady producer.
  *
  * Threading: each thread has its own partitions, consumer and producer. */
 #include <librdkafka/rdkafka.h>
@@ -26,6 +27,7 @@ typedef struct Job {
     int64_t commit_interval_ms;
     int64_t input_records;
     int64_t output_records;
+    int64_t records_per_s; /* 0 for no limit. */
 } Job;
 
 typedef struct Copier {
@@ -36,6 +38,8 @@ typedef struct Copier {
     rd_kafka_queue_t *fetched;
     rd_kafka_t *producer;
     rd_kafka_topic_t *sink;
+    int64_t started_ms;
+    int64_t taken_records;
     int64_t output_credit; /* A record is written each time this reaches input_records. */
     bool fetcher_stalls;   /* Before 2.2, a full prefetch queue pauses fetching for a second. */
     bool prefetch_was_high;
@@ -180,8 +184,18 @@ static void copy_batch(Copier *copier)
         take_message(copier, batch[i]);
         rd_kafka_message_destroy(batch[i]);
     }
+    copier->taken_records += count;
     if (copier->fetcher_stalls)
         keep_fetcher_awake(copier, count == 0);
+}
+
+static void keep_pace(const Copier *copier)
+{
+    const Job *job = copier->job;
+    int64_t due_ms =
+        copier->started_ms + copier->taken_records * job->threads * 1000 / job->records_per_s;
+    for (int64_t now = now_ms(); now < due_ms; now = now_ms())
+        rd_kafka_poll(copier->producer, (int)(due_ms - now));
 }
 
 static void commit(Copier *copier)
@@ -197,9 +211,12 @@ static void *run_copier(void *argument)
     Copier *copier = argument;
     open_producer(copier);
     open_consumer(copier);
-    int64_t committed_at_ms = now_ms();
+    copier->started_ms = now_ms();
+    int64_t committed_at_ms = copier->started_ms;
     while (copier->unfinished_partitions > 0) {
         copy_batch(copier);
+        if (copier->job->records_per_s > 0)
+            keep_pace(copier);
         if (now_ms() - committed_at_ms >= copier->job->commit_interval_ms) {
             commit(copier);
             committed_at_ms = now_ms();
@@ -226,9 +243,9 @@ static int64_t parse_count(const char *text, int64_t most)
 
 int main(int argc, char **argv)
 {
-    if (argc != 9) {
+    if (argc != 9 && argc != 10) {
         (void)fputs("Usage: copy BOOTSTRAP INPUT SINK PARTITIONS THREADS COMMIT_INTERVAL_MS "
-                    "INPUT_RECORDS OUTPUT_RECORDS\n",
+                    "INPUT_RECORDS OUTPUT_RECORDS [RECORDS_PER_SECOND]\n",
                     stderr);
         return 2;
     }
@@ -241,6 +258,7 @@ int main(int argc, char **argv)
         .commit_interval_ms = parse_count(argv[6], INT32_MAX),
         .input_records = parse_count(argv[7], INT32_MAX),
         .output_records = parse_count(argv[8], INT32_MAX),
+        .records_per_s = argc == 10 ? parse_count(argv[9], INT32_MAX) : 0,
     };
 
     Copier copiers[MAX_THREADS];
