@@ -18,6 +18,8 @@ CLANG_FORMAT ?= clang-format-14
 CLANG_TIDY ?= clang-tidy-14
 FUZZ_CC ?= $(if $(findstring clang,$(CC)),$(CC),clang-14)
 FUZZ_SECONDS ?= 600
+# System tests spend most of their time waiting, so more run at once than there are cores.
+TEST_JOBS ?= 4
 
 # One job for each core unless -j says otherwise. "make clean all" has to keep its order.
 ifeq ($(MAKELEVEL)$(filter clean,$(MAKECMDGOALS)),0)
@@ -155,7 +157,7 @@ clean:
 WITH_KAFKA = tests/kafka/broker run --
 RUN_UNIT = echo $(UNIT_TESTS) | xargs -t -n 1 env
 RUN_SQL = $(BUILD)/weir test tests/sql/*.sql
-RUN_SYSTEM = env WEIR_BINARY=$(BUILD)/weir $(PYTHON_TOOLS)/pytest tests/system
+RUN_SYSTEM = env WEIR_BINARY=$(BUILD)/weir $(PYTHON_TOOLS)/pytest -n $(TEST_JOBS) --dist worksteal tests/system
 
 demo:
 	@config/install-packages build demo
@@ -199,7 +201,7 @@ soak:
 	    $(PYTHON_TOOLS)/pytest -s tests/system/test_faults.py -k three_brokers $(PYTEST_OPTIONS)
 
 bench:
-	@config/install-packages build kafka python
+	@config/install-packages build kafka python bench
 	@$(MAKE) all bench-programs
 	@python3 -B tests/bench/bench.py --build $(BUILD) $(BENCH_OPTIONS)
 
