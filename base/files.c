@@ -9,6 +9,7 @@
 enum {
     READ_CHUNK_BYTES = 65536,
     OPEN_DIRECTORY_LIMIT = 16,
+    STAT_BLOCK_BYTES = 512,
 };
 
 static Status file_error(const char *action, const char *path, Error *err)
@@ -98,6 +99,25 @@ Status files_make_temporary_directory(char **path, Error *err)
     free(*path);
     *path = NULL;
     return status;
+}
+
+/* nftw has no argument for it. */
+static _Thread_local uint64_t counted_bytes;
+
+static int count_entry(const char *path, const struct stat *info, int kind, struct FTW *place)
+{
+    (void)path;
+    (void)place;
+    if (kind == FTW_F)
+        counted_bytes += (uint64_t)info->st_blocks * STAT_BLOCK_BYTES;
+    return 0;
+}
+
+uint64_t files_tree_bytes(const char *path)
+{
+    counted_bytes = 0;
+    (void)nftw(path, count_entry, OPEN_DIRECTORY_LIMIT, FTW_PHYS);
+    return counted_bytes;
 }
 
 static int remove_entry(const char *path, const struct stat *info, int kind, struct FTW *place)

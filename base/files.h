@@ -14,5 +14,8 @@ Status files_make_directory(const char *path, Error *err);
 /* Creates a private directory under TMPDIR. The caller frees *path. */
 Status files_make_temporary_directory(char **path, Error *err);
 
+/* The disk space of the files below the path. What is missing or unreadable counts for nothing. */
+uint64_t files_tree_bytes(const char *path);
+
 /* Removes the path and all below it, following no links. A missing path is no error. */
 Status files_remove_tree(const char *path, Error *err);

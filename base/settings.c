@@ -5,6 +5,7 @@
 #include <strings.h>
 
 #include "base/check.h"
+#include "base/foreign_settings.h"
 #include "base/suggest.h"
 #include "base/text_number.h"
 #include "base/utf8.h"
@@ -98,6 +99,15 @@ static const SettingDef definitions[SETTING_COUNT] = {
     [SETTING_ALLOWED_ORIGINS] = {.name = "access.control.allow.origin",
                                  .initial = "",
                                  .description = "The web origins that may call the server, or *."},
+    [SETTING_DENIED_OVERRIDES] = {.name = "ksql.properties.overrides.denylist",
+                                  .initial = "",
+                                  .description = "Settings of queries that no request may set."},
+    [SETTING_TABLE_SCANS] = {.name = "ksql.query.pull.table.scan.enabled",
+                             .level = SETTING_LEVEL_QUERY,
+                             .kind = KIND_CHOICE,
+                             .initial = "true",
+                             .choices = {"true", "false"},
+                             .description = "Whether a pull query may read a whole table."},
     [SETTING_INTERNAL_TOPIC_REPLICAS] = {.name = "ksql.internal.topic.replicas",
                                          .kind = KIND_NUMBER,
                                          .initial = "0",
@@ -553,7 +563,8 @@ void settings_free(Settings *settings)
 
 bool settings_name_is_known(const char *name)
 {
-    return find_definition(name) != NULL || is_client_setting(name);
+    return find_definition(name) != NULL || is_client_setting(name) ||
+           foreign_setting_is_known(SETTING_LEVEL_SERVER, without_streams_prefix(name));
 }
 
 /* Sets *def to NULL for a Kafka client's setting. */
@@ -571,9 +582,42 @@ static Status find_settable(const char *name, SettingLevel level, const SettingD
     return STATUS_OK;
 }
 
+static bool is_foreign(SettingLevel level, const char *name)
+{
+    const SettingDef *def = find_definition(name);
+    return (def == NULL || def->level < level) &&
+           foreign_setting_is_known(level, without_streams_prefix(name));
+}
+
+static bool is_denied(const Settings *settings, const char *name)
+{
+    const SettingDef *def = find_definition(name);
+    char *list = memory_copy_text(settings_text(settings, SETTING_DENIED_OVERRIDES));
+    bool is_listed = false;
+    for (char *rest = list; rest != NULL && !is_listed;) {
+        const char *item = strsep(&rest, ", ");
+        is_listed = def != NULL ? find_definition(item) == def : strcmp(item, name) == 0;
+    }
+    free(list);
+    return is_listed;
+}
+
+Status settings_check_override(const Settings *settings, const char *name, Error *err)
+{
+    const SettingDef *def;
+    if (!is_foreign(SETTING_LEVEL_QUERY, name))
+        TRY(find_settable(name, SETTING_LEVEL_QUERY, &def, err));
+    if (!is_denied(settings, name))
+        return STATUS_OK;
+    return error_set(err, ERROR_REQUEST, "this server lets no request set %s: it is in %s", name,
+                     setting_name(SETTING_DENIED_OVERRIDES));
+}
+
 Status settings_set(Settings *settings, SettingLevel level, const char *name, const char *value,
                     Error *err)
 {
+    if (is_foreign(level, name))
+        return foreign_setting_check(without_streams_prefix(name), value, err);
     const SettingDef *def;
     TRY(find_settable(name, level, &def, err));
     if (def != NULL)
@@ -584,6 +628,8 @@ Status settings_set(Settings *settings, SettingLevel level, const char *name, co
 
 Status settings_unset(Settings *settings, const Settings *base, const char *name, Error *err)
 {
+    if (is_foreign(SETTING_LEVEL_QUERY, name))
+        return STATUS_OK;
     const SettingDef *def;
     TRY(find_settable(name, SETTING_LEVEL_QUERY, &def, err));
     replace_value(&settings->values[def - definitions], &base->values[def - definitions]);

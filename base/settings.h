@@ -22,6 +22,8 @@ typedef enum SettingId {
     SETTING_AUTHENTICATION_REALM,     /* authentication.realm */
     SETTING_PASSWORD_FILE,            /* weir.authentication.file; may be empty */
     SETTING_ALLOWED_ORIGINS,          /* access.control.allow.origin; may be empty */
+    SETTING_DENIED_OVERRIDES,         /* ksql.properties.overrides.denylist; may be empty */
+    SETTING_TABLE_SCANS,              /* ksql.query.pull.table.scan.enabled */
     SETTING_INTERNAL_TOPIC_REPLICAS,  /* ksql.internal.topic.replicas; 0 for the cluster's */
     SETTING_MAX_PUSH_QUERIES,         /* ksql.max.push.queries */
     SETTING_PROCESSING_GUARANTEE,     /* processing.guarantee */
@@ -87,6 +89,10 @@ void settings_free(Settings *settings);
  * suggestion), a bad value, or a server's setting when `level` is SETTING_LEVEL_QUERY. */
 Status settings_set(Settings *settings, SettingLevel level, const char *name, const char *value,
                     Error *err);
+
+/* Fails with ERROR_REQUEST unless a request may set the name: settings_set must take it for a
+ * query, and it must not be on the server's denylist. */
+Status settings_check_override(const Settings *settings, const char *name, Error *err);
 
 /* Whether settings_set knows the name. */
 bool settings_name_is_known(const char *name);

@@ -6,17 +6,19 @@ typedef struct Construct {
     const char *hint;    /* May be NULL. */
 } Construct;
 
+#define USE_CONNECT "Manage them through Kafka Connect's own REST API."
+
 static const Construct statements[] = {
     {"ALTER SYSTEM", NULL, "Change the server's settings, and restart it."},
-    {"CREATE _ CONNECTOR", "connectors", NULL},
-    {"DESCRIBE CONNECTOR _", "connectors", NULL},
-    {"DROP CONNECTOR", "connectors", NULL},
+    {"CREATE _ CONNECTOR", "connectors", USE_CONNECT},
+    {"DESCRIBE CONNECTOR _", "connectors", USE_CONNECT},
+    {"DROP CONNECTOR", "connectors", USE_CONNECT},
     {"RUN SCRIPT", NULL, "Run a script with weir shell -f FILE."},
     {"UPDATE", NULL, "INSERT a row with the same key to replace a table's row."},
-    {"_ CONNECTOR PLUGINS", "connectors", NULL},
-    {"_ CONNECTORS", "connectors", NULL},
-    {"_ SINK CONNECTORS", "connectors", NULL},
-    {"_ SOURCE CONNECTORS", "connectors", NULL},
+    {"_ CONNECTOR PLUGINS", "connectors", USE_CONNECT},
+    {"_ CONNECTORS", "connectors", USE_CONNECT},
+    {"_ SINK CONNECTORS", "connectors", USE_CONNECT},
+    {"_ SOURCE CONNECTORS", "connectors", USE_CONNECT},
 };
 
 static const Construct phrases[] = {

@@ -17,6 +17,9 @@ void query_counters_add(QueryCounters *total, const QueryCounters *added)
     total->bad_records += added->bad_records;
     total->expression_errors += added->expression_errors;
     total->late_rows += added->late_rows;
+    total->failures += added->failures;
+    total->commits += added->commits;
+    total->commit_ms += added->commit_ms;
 }
 
 static bool is_persistent(const Query *query)
@@ -304,6 +307,11 @@ void query_set_paused(Query *query, bool paused)
     monitor_unlock(monitor);
     if (was_paused && !paused)
         query_resume_output(query);
+}
+
+uint64_t query_state_bytes(const Query *query)
+{
+    return files_tree_bytes(query->shared.directory);
 }
 
 void query_status(Query *query, Arena *arena, QueryStatus *status)

@@ -90,6 +90,9 @@ typedef struct QueryCounters {
     uint64_t bad_records;       /* Were skipped, or became dead letters. */
     uint64_t expression_errors; /* Became NULL. */
     uint64_t late_rows;         /* Arrived after their window closed. */
+    uint64_t failures;
+    uint64_t commits;
+    uint64_t commit_ms; /* That they took in all, from the seal on. */
 } QueryCounters;
 
 void query_counters_add(QueryCounters *total, const QueryCounters *added);
@@ -111,3 +114,6 @@ typedef struct QueryStatus {
 } QueryStatus;
 
 void query_status(Query *query, Arena *arena, QueryStatus *status);
+
+/* The disk space of its stores on this server, as of their last checkpoint. */
+uint64_t query_state_bytes(const Query *query);

@@ -54,6 +54,11 @@ void runtime_stop(Runtime *runtime)
     free(runtime);
 }
 
+size_t runtime_state_cache_bytes(const Runtime *runtime)
+{
+    return atomic_load(&runtime->state_budget.used_bytes);
+}
+
 size_t runtime_lease_buffer(Runtime *runtime)
 {
     int64_t bytes = atomic_load(&runtime->unleased_buffer_bytes) / LEASE_SHARE;

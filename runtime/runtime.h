@@ -27,6 +27,9 @@ Status runtime_start(const RuntimeOptions *options, Runtime **started, Error *er
 /* Free every query first. */
 void runtime_stop(Runtime *runtime);
 
+/* What the stores of all queries hold in memory now. */
+size_t runtime_state_cache_bytes(const Runtime *runtime);
+
 /* Deletes the local state of every persistent query but these incarnations. Call it before any
  * query starts. */
 Status runtime_prune_state(Runtime *runtime, const uint64_t *incarnations, size_t count,

@@ -4,6 +4,7 @@
 
 #include "base/clock.h"
 #include "server/engine_parts.h"
+#include "server/monitoring/metrics.h"
 #include "server/names.h"
 #include "server/processing_log_setup.h"
 
@@ -97,6 +98,8 @@ static Status start_runtime(Engine *engine, Error *err)
 static Status adopt(void *context, Snapshot *snapshot, Error *err)
 {
     Engine *engine = context;
+    EnginePhase starting = ENGINE_STARTING;
+    atomic_compare_exchange_strong(&engine->phase, &starting, ENGINE_SERVING);
     schemas_adopt(engine->schemas, snapshot);
     return queries_adopt(engine->queries, snapshot, err);
 }
@@ -132,12 +135,26 @@ static Status open_parts(Engine *engine, Error *err)
     return processing_log_begin(engine, err);
 }
 
+static Status ping_log(void *context, Buffer *findings, Error *err)
+{
+    (void)findings;
+    const Engine *engine = context;
+    Arena arena = {0};
+    const char *id;
+    Status status = log_cluster_id(engine->log, &arena, &id, err);
+    arena_free(&arena);
+    return status;
+}
+
 Status engine_open(const EngineOptions *options, Engine **engine, Error *err)
 {
     Engine *opened = MEMORY_NEW(Engine);
     opened->settings = settings_copy(options->settings);
     opened->single_threaded = options->single_threaded;
     opened->directory = DATA_DIRECTORY_CLOSED;
+    opened->statuses = command_statuses_new();
+    opened->log_probe = probe_new(&(ProbeOptions){"weir-health", ping_log, opened});
+    opened->lag_probe = metrics_lag_probe(opened);
     if (open_parts(opened, err) != STATUS_OK) {
         engine_close(opened);
         return STATUS_ERROR;
@@ -148,6 +165,7 @@ Status engine_open(const EngineOptions *options, Engine **engine, Error *err)
 
 void engine_begin_shutdown(Engine *engine)
 {
+    atomic_store(&engine->phase, ENGINE_STOPPING);
     if (engine->schemas != NULL)
         schemas_begin_shutdown(engine->schemas);
     if (engine->commands != NULL)
@@ -161,6 +179,8 @@ void engine_begin_shutdown(Engine *engine)
 void engine_close(Engine *engine)
 {
     engine_begin_shutdown(engine);
+    probe_free(engine->lag_probe);
+    probe_free(engine->log_probe);
     if (engine->processing_log != NULL)
         processing_log_stop(engine->processing_log);
     if (engine->schemas != NULL)
@@ -183,6 +203,7 @@ void engine_close(Engine *engine)
     if (engine->log != NULL)
         log_close(engine->log);
     data_directory_close(&engine->directory);
+    command_statuses_free(engine->statuses);
     settings_free(engine->settings);
     arena_free(&engine->arena);
     free(engine);
@@ -217,6 +238,11 @@ Status engine_preset_schemas(Engine *engine, RegistrySchemas schemas, Error *err
     return STATUS_OK;
 }
 
+EnginePhase engine_phase(const Engine *engine)
+{
+    return atomic_load(&engine->phase);
+}
+
 Status engine_check_ready(Engine *engine, Error *err)
 {
     Snapshot *snapshot;
@@ -232,11 +258,7 @@ Status engine_check_commands(Engine *engine, Error *err)
 
 Status engine_check_log(Engine *engine, Error *err)
 {
-    Arena arena = {0};
-    const char *id;
-    Status status = log_cluster_id(engine->log, &arena, &id, err);
-    arena_free(&arena);
-    return status;
+    return probe_read(engine->log_probe, NULL, err);
 }
 
 const char *engine_cluster_id(Engine *engine)
@@ -254,6 +276,15 @@ Status engine_snapshot(Engine *engine, Snapshot **snapshot, Error *err)
 {
     return command_log_snapshot(engine->commands, clock_monotonic_ms() + START_UP_WAIT_MS, snapshot,
                                 err);
+}
+
+Status engine_command_statuses(Engine *engine, json_object **statuses, Error *err)
+{
+    Snapshot *snapshot;
+    TRY(engine_snapshot(engine, &snapshot, err));
+    *statuses = command_statuses_list(engine->statuses, snapshot);
+    snapshot_release(snapshot);
+    return STATUS_OK;
 }
 
 Status engine_flush(Engine *engine, int64_t deadline_ms, Error *err)

@@ -44,13 +44,22 @@ SchemaCache *engine_schema_cache(const Engine *engine);
 /* For SQL tests, before any statement: puts schemas in the built-in registry just as they are. */
 Status engine_preset_schemas(Engine *engine, RegistrySchemas schemas, Error *err);
 
+typedef enum EnginePhase {
+    ENGINE_STARTING, /* It has yet to load the catalog. */
+    ENGINE_SERVING,
+    ENGINE_STOPPING,
+} EnginePhase;
+
+/* It takes no lock. */
+EnginePhase engine_phase(const Engine *engine);
+
 /* Succeeds if the catalog is loaded and the engine is not shutting down. It does not block. */
 Status engine_check_ready(Engine *engine, Error *err);
 
 /* Succeeds if the engine is ready and is following the command log. It does not block. */
 Status engine_check_commands(Engine *engine, Error *err);
 
-/* Succeeds if the log answers now. */
+/* Succeeds if the log answers within two seconds, or did within the last one. */
 Status engine_check_log(Engine *engine, Error *err);
 
 /* As learnt at start-up; empty until then. It does not block, and lasts as long as the engine. */
@@ -81,6 +90,9 @@ Status engine_execute_statement(Engine *engine, const AstStatement *statement, S
  * monotonic clock; missing it is ERROR_UNAVAILABLE. */
 Status engine_await_command(Engine *engine, int64_t sequence_number, int64_t deadline_ms,
                             Error *err);
+
+/* As command_statuses_list. */
+Status engine_command_statuses(Engine *engine, json_object **statuses, Error *err);
 
 /* As the FLUSH statement, but passes over paused queries. */
 Status engine_flush(Engine *engine, int64_t deadline_ms, Error *err);

@@ -1,11 +1,13 @@
 /* engine_parts.h: the inside of an Engine, for the files that implement engine.h. All but the
- * counter is set by engine_open and does not change. */
+ * atomics is set by engine_open and does not change. */
 #pragma once
 
 #include "server/command_log.h"
+#include "server/command_statuses.h"
 #include "server/data_directory.h"
 #include "server/engine.h"
 #include "server/key_plans.h"
+#include "server/monitoring/probe.h"
 #include "server/push_queries.h"
 #include "server/queries.h"
 #include "server/schemas.h"
@@ -24,5 +26,9 @@ struct Engine {
     PushQueries *push_queries;
     KeyPlans *key_plans;
     CommandLog *commands;
+    CommandStatuses *statuses;
+    Probe *log_probe;
+    Probe *lag_probe;
+    _Atomic EnginePhase phase;
     atomic_uint keyless_count; /* Records without a key go to each partition in turn. */
 };

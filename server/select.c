@@ -112,10 +112,23 @@ static Status plan_query(Engine *engine, const Snapshot *snapshot, const AstStat
     return plan_select(&planner, select, &result->arena, &result->plan, err);
 }
 
+static Status check_scan(const Plan *plan, const AstStatement *select, const Settings *settings,
+                         Error *err)
+{
+    if (plan->purpose != PLAN_TABLE_PULL || plan->lookup.keys != NULL ||
+        settings_flag(settings, SETTING_TABLE_SCANS))
+        return STATUS_OK;
+    error_fill(err, ERROR_STATEMENT, select->span,
+               "this query would read all of %s, and %s is false", plan->sources[0]->name,
+               setting_name(SETTING_TABLE_SCANS));
+    return error_hint(err, "Name the keys in WHERE, with = or IN.");
+}
+
 static Status plan_and_open(Engine *engine, const Snapshot *snapshot, const AstStatement *select,
                             const Settings *settings, Result *result, Error *err)
 {
     TRY(plan_query(engine, snapshot, select, settings, result, err));
+    TRY(check_scan(result->plan, select, settings, err));
     result->id = names_client_query(&result->arena, result->plan);
     if (result->plan->purpose == PLAN_TABLE_PULL)
         return open_table_pull(engine, snapshot, result, err);

@@ -45,6 +45,7 @@ void bulletin_post_failure(Bulletin *bulletin, const Error *failure)
 {
     monitor_lock(&bulletin->monitor);
     bulletin->failure = *failure;
+    bulletin->counters.failures++;
     bulletin->failed_at_ms = clock_wall_ms();
     monitor_unlock(&bulletin->monitor);
     bulletin_post_state(bulletin, QUERY_FAILED);

@@ -86,6 +86,8 @@ static Status finish_commit(Coordinator *coordinator, Error *err)
 {
     QueryShared *query = coordinator->query;
     Commit *commit = &coordinator->commit;
+    commit->counters.commits = 1;
+    commit->counters.commit_ms = (uint64_t)(clock_monotonic_ms() - coordinator->last_commit_ms);
     commit_finish(commit, &coordinator->assignment, &query->bulletin);
     coordinator->has_committed = true;
     coordinator->committed_since_checkpoint = true;

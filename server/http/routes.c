@@ -7,6 +7,7 @@ typedef struct Route {
     const char *pattern; /* A "*" stands for a whole segment, and a second for the rest. */
     void (*answer)(const Call *call);
     Access access;
+    bool at_any_time; /* It is called even while the server is starting or stopping. */
 } Route;
 
 static const Route routes[] = {
@@ -17,9 +18,19 @@ static const Route routes[] = {
     {"POST", "/topics/*/records", route_append_records},
     {"GET", "/topics/*/records", route_read_records, ACCESS_READ},
     {"GET", "/tables/*/*", route_table_key, ACCESS_READ},
-    {"GET", "/info", route_info, ACCESS_READ},
-    {"GET", "/healthcheck", route_health, ACCESS_OPEN},
-    {"GET", "/", route_root, ACCESS_READ},
+    {"GET", "/info", route_info, ACCESS_READ, .at_any_time = true},
+    {"GET", "/healthcheck", route_health, ACCESS_OPEN, .at_any_time = true},
+    {"GET", "/chc/live", route_live, ACCESS_OPEN, .at_any_time = true},
+    {"GET", "/chc/ready", route_ready, ACCESS_OPEN, .at_any_time = true},
+    {"GET", "/v1/metadata", route_metadata, ACCESS_OPEN, .at_any_time = true},
+    {"GET", "/v1/metadata/id", route_metadata_id, ACCESS_OPEN, .at_any_time = true},
+    {"GET", "/metrics", route_metrics, ACCESS_READ, .at_any_time = true},
+    {"GET", "/status", route_command_statuses, ACCESS_READ},
+    {"GET", "/status/*/*", route_command_status, ACCESS_READ},
+    {"GET", "/is_valid_property/*", route_is_valid_property, ACCESS_READ},
+    {"GET", "/clusterStatus", route_cluster_status, ACCESS_READ},
+    {"POST", "/ksql/terminate", route_terminate},
+    {"GET", "/", route_root, ACCESS_READ, .at_any_time = true},
 };
 
 static bool path_matches(const char *pattern, const char *path, Bytes *name)
@@ -48,6 +59,21 @@ static const Route *find_route(const HttpRequest *request, Bytes *name)
     return NULL;
 }
 
+/* During a healthy start-up it waits briefly. If it returns false it has replied. */
+static bool await_serving(const Call *call)
+{
+    if (engine_phase(call->engine) == ENGINE_SERVING)
+        return true;
+    Snapshot *snapshot;
+    Error err;
+    if (engine_snapshot(call->engine, &snapshot, &err) != STATUS_OK) {
+        reply_not_serving(call, &err);
+        return false;
+    }
+    snapshot_release(snapshot);
+    return true;
+}
+
 static void handle(void *context, const HttpRequest *request, HttpResponse *response)
 {
     const Api *api = context;
@@ -59,10 +85,10 @@ static void handle(void *context, const HttpRequest *request, HttpResponse *resp
         call.rest = name.data + name.length + 1;
     Access access = route != NULL ? route->access : ACCESS_READ;
     if (gate_admit(api->gate, access, request, response, &arena, &call.reader)) {
-        if (route != NULL)
-            route->answer(&call);
-        else
+        if (route == NULL)
             reply_no_route(response);
+        else if (route->at_any_time || await_serving(&call))
+            route->answer(&call);
     }
     arena_free(&arena);
 }

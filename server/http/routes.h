@@ -27,6 +27,21 @@ typedef struct Call {
 void route_root(const Call *call);
 void route_info(const Call *call);
 void route_health(const Call *call);
+void route_live(const Call *call);
+void route_ready(const Call *call);
+void route_metadata(const Call *call);
+void route_metadata_id(const Call *call);
+void route_cluster_status(const Call *call);
+void route_metrics(const Call *call);
+
+/* Says why the engine is not ready, with the code for a server that is starting or stopping. */
+void reply_not_serving(const Call *call, const Error *why);
+
+/* admin_routes.c */
+void route_command_statuses(const Call *call);
+void route_command_status(const Call *call);
+void route_is_valid_property(const Call *call);
+void route_terminate(const Call *call);
 
 /* statement_routes.c */
 void route_ksql(const Call *call);

@@ -41,9 +41,11 @@ static Status apply_properties(json_object *properties, Settings *settings, Erro
     for (struct json_object_iterator at = json_object_iter_begin(properties);
          !json_object_iter_equal(&at, &end); json_object_iter_next(&at)) {
         json_object *value = json_object_iter_peek_value(&at);
-        if (value != NULL)
-            TRY(settings_set(settings, SETTING_LEVEL_QUERY, json_object_iter_peek_name(&at),
-                             json_object_get_string(value), err));
+        if (value == NULL)
+            continue;
+        const char *name = json_object_iter_peek_name(&at);
+        TRY(settings_check_override(settings, name, err));
+        TRY(settings_set(settings, SETTING_LEVEL_QUERY, name, json_object_get_string(value), err));
     }
     return STATUS_OK;
 }

@@ -2,14 +2,20 @@
 #include "server/document.h"
 #include "server/statements/handlers.h"
 
-Status run_set(Execution *execution, Error *err)
+static Status set_or_unset(Execution *execution, Error *err)
 {
     const AstStatement *statement = execution->statement;
     const char *name = statement->name.text;
-    Status status =
-        statement->kind == AST_SET
-            ? settings_set(execution->settings, SETTING_LEVEL_QUERY, name, statement->value, err)
-            : settings_unset(execution->settings, execution->engine->settings, name, err);
+    if (statement->kind == AST_UNSET)
+        return settings_unset(execution->settings, execution->engine->settings, name, err);
+    TRY(settings_check_override(execution->settings, name, err));
+    return settings_set(execution->settings, SETTING_LEVEL_QUERY, name, statement->value, err);
+}
+
+Status run_set(Execution *execution, Error *err)
+{
+    const AstStatement *statement = execution->statement;
+    Status status = set_or_unset(execution, err);
     if (status != STATUS_OK) {
         err->kind = ERROR_STATEMENT;
         err->span = statement->name.span;
