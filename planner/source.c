@@ -47,6 +47,7 @@ Source *source_copy(Arena *arena, const Source *source)
     *copy = *source;
     copy->name = arena_copy_text(arena, source->name);
     copy->topic = arena_copy_text(arena, source->topic);
+    copy->topic_set = topic_set_copy(arena, &source->topic_set);
     copy->schema = schema_copy(arena, source->schema);
     copy->timestamp_format = copy_if_present(arena, source->timestamp_format);
     copy->key_format.full_name = copy_if_present(arena, source->key_format.full_name);
@@ -56,6 +57,18 @@ Source *source_copy(Arena *arena, const Source *source)
         header_keys[i] = copy_if_present(arena, source->header_keys[i]);
     copy->header_keys = header_keys;
     return copy;
+}
+
+bool source_names_topic(const Source *source, const char *topic)
+{
+    TopicSet topics = source_topics(source);
+    return topic_set_names(&topics, topic);
+}
+
+bool source_reads_topic(const Source *source, const char *topic)
+{
+    TopicSet topics = source_topics(source);
+    return topic_set_has(&topics, topic);
 }
 
 Schema source_part(const Source *source, ColumnRole role)

@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "base/schema.h"
+#include "planner/topic_set.h"
 
 typedef struct FormatOps FormatOps;
 typedef struct FormatSpec FormatSpec;
@@ -68,7 +69,8 @@ typedef struct Source {
     Schema schema;
     const char *const *header_keys; /* For each header column: its key, or NULL for HEADERS. */
     size_t header_count;
-    const char *topic;
+    const char *topic;  /* If it has a `topic_set`, only that set's label. */
+    TopicSet topic_set; /* Zeroed unless it reads a list of topics or a pattern. */
     int32_t partitions; /* When the source was created. */
     int32_t replicas;   /* 0 for the cluster's default. */
     FormatSpec key_format;
@@ -98,6 +100,24 @@ Column pseudo_column(PseudoColumn pseudo);
 const char *source_kind_name(SourceKind kind);
 
 Source *source_copy(Arena *arena, const Source *source);
+
+static inline bool source_has_topic_set(const Source *source)
+{
+    return source->topic_set.name_count > 0 || source->topic_set.pattern != NULL;
+}
+
+/* Its set, or else its one topic as a set. It borrows from the source. */
+static inline TopicSet source_topics(const Source *source)
+{
+    return source_has_topic_set(source) ? source->topic_set
+                                        : (TopicSet){.names = &source->topic, .name_count = 1};
+}
+
+/* Whether KAFKA_TOPIC has the topic. */
+bool source_names_topic(const Source *source, const char *topic);
+
+/* Whether it does, or KAFKA_TOPIC_PATTERN matches it. */
+bool source_reads_topic(const Source *source, const char *topic);
 
 static inline size_t source_first_header(const Source *source)
 {

@@ -5,6 +5,7 @@
 
 #include "base/clock.h"
 #include "runtime/query_internal.h"
+#include "runtime/stage_topics.h"
 
 enum {
     READABLE_POLL_NS = 5000000
@@ -101,19 +102,56 @@ static Status await_readable(Log *log, const char *topic, int64_t deadline_ms, A
     return STATUS_OK;
 }
 
+/* What a pass over one stage waits for. */
+typedef struct Goal {
+    VECTOR(LogPosition) ends;
+    bool is_short; /* A partition has yet to reach the query's own end. */
+} Goal;
+
+static Status add_ends(const QueryShared *query, const StageInput *input, Arena *arena, Goal *goal,
+                       Error *err)
+{
+    LogPosition *edges;
+    size_t count;
+    TRY(log_topic_edges(query->runtime->log, input->topic, LOG_COMMITTED_END, arena, &edges, &count,
+                        err));
+    for (size_t i = 0; i < (query->runtime->single_threaded ? 1 : count); i++) {
+        LogPosition end = edges[i];
+        if (input->node->kind == PLAN_SOURCE) {
+            int64_t bound = bounds_end_offset(&query->options.bounds, input->node->source.source,
+                                              end.topic, end.partition);
+            goal->is_short |= bound > end.offset;
+            end.offset = bound < end.offset ? bound : end.offset;
+            if (bound == 0)
+                continue;
+        }
+        VECTOR_PUSH_IN(arena, &goal->ends, end);
+    }
+    return STATUS_OK;
+}
+
+/* It looks for a pattern's topics itself, since the query may not have found the newest yet. */
+static Status find_goal(const QueryShared *query, const Stage *stage, Arena *arena, Goal *goal,
+                        Error *err)
+{
+    InputList inputs = {stage->inputs.items, stage->inputs.count};
+    if (stage->reads_topic_set) {
+        StageTopics found;
+        TRY(stage_topics_find(stage, query->runtime, &query->options, arena, &found, err));
+        inputs = (InputList){found.inputs.items, found.inputs.count};
+    }
+    for (size_t i = 0; i < inputs.count; i++)
+        TRY(add_ends(query, &inputs.items[i], arena, goal, err));
+    return STATUS_OK;
+}
+
 static Status flush_stage(Query *query, const Stage *stage, int64_t deadline_ms, Arena *arena,
-                          Error *err)
+                          bool *is_short, Error *err)
 {
     Runtime *runtime = query->shared.runtime;
-    VECTOR(LogPosition) ends = {0};
-    for (size_t i = 0; i < stage->inputs.count; i++) {
-        LogPosition *edges;
-        size_t count;
-        TRY(log_topic_edges(runtime->log, stage->inputs.items[i].topic, LOG_COMMITTED_END, arena,
-                            &edges, &count, err));
-        for (size_t partition = 0; partition < (runtime->single_threaded ? 1 : count); partition++)
-            VECTOR_PUSH_IN(arena, &ends, edges[partition]);
-    }
+    Goal goal = {0};
+    TRY(find_goal(&query->shared, stage, arena, &goal, err));
+    *is_short |= goal.is_short;
 
     Bulletin *bulletin = &query->shared.bulletin;
     monitor_lock(&bulletin->monitor);
@@ -124,21 +162,46 @@ static Status flush_stage(Query *query, const Stage *stage, int64_t deadline_ms,
         query_run_until_idle(query);
 
     monitor_lock(&bulletin->monitor);
-    Status status = await_ends(query, ticket, ends.items, ends.count, deadline_ms, err);
+    Status status = await_ends(query, ticket, goal.ends.items, goal.ends.count, deadline_ms, err);
     monitor_unlock(&bulletin->monitor);
     if (status != STATUS_OK || !query->shared.options.exactly_once || stage->output_topic == NULL)
         return status;
     return await_readable(runtime->log, stage->output_topic, deadline_ms, arena, err);
 }
 
-Status query_flush(Query *query, int64_t deadline_ms, Error *err)
+static bool has_finished(Query *query)
+{
+    Bulletin *bulletin = &query->shared.bulletin;
+    monitor_lock(&bulletin->monitor);
+    bool finished = bulletin->finished;
+    monitor_unlock(&bulletin->monitor);
+    return finished;
+}
+
+/* A batch whose records are all there must also finish. A task that has only just opened can be at
+ * its end before it has said so, which takes another pass. */
+static Status flush_stages(Query *query, int64_t deadline_ms, Arena *arena, Error *err)
 {
     const Topology *topology = &query->shared.topology;
+    for (;;) {
+        bool is_short = false;
+        for (size_t i = 0; i < topology->stage_count; i++)
+            TRY(flush_stage(query, &topology->stages[i], deadline_ms, arena, &is_short, err));
+        if (!topology->is_batch || is_short || has_finished(query) ||
+            query->shared.runtime->single_threaded)
+            return STATUS_OK;
+        if (clock_monotonic_ms() >= deadline_ms)
+            return error_set(err, ERROR_UNAVAILABLE, "timed out waiting for query %s to finish",
+                             query->shared.options.id);
+        arena_reset(arena);
+    }
+}
+
+Status query_flush(Query *query, int64_t deadline_ms, Error *err)
+{
     Arena arena = {0};
-    Status status = STATUS_OK;
     atomic_fetch_add(&query->shared.waiting_flushes, 1);
-    for (size_t i = 0; i < topology->stage_count && status == STATUS_OK; i++)
-        status = flush_stage(query, &topology->stages[i], deadline_ms, &arena, err);
+    Status status = flush_stages(query, deadline_ms, &arena, err);
     atomic_fetch_sub(&query->shared.waiting_flushes, 1);
     arena_free(&arena);
     return status;

@@ -159,7 +159,7 @@ Status pack_read(PackReader *reader, const PackLayout *layout, Arena *scratch, P
     if (entry->is_mark) {
         entry->pace = (Pace)(tag & ~TAG_MARK);
         bool sound =
-            entry->pace <= PACE_IDLE && wire_get_signed(&reader->rest, &entry->stream_time_ms);
+            entry->pace <= PACE_FINISHED && wire_get_signed(&reader->rest, &entry->stream_time_ms);
         return sound ? STATUS_OK : damaged(err);
     }
 

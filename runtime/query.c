@@ -90,6 +90,11 @@ static Status step(Query *query, int64_t *next_ms, Error *err)
         status = coordinator_step(query->coordinator, &outcome, err);
     *next_ms = outcome.next_ms;
 
+    if (status == STATUS_OK && outcome.reopens) {
+        bulletin_post_state(&query->shared.bulletin, QUERY_STARTING);
+        close_attempt(query);
+        *next_ms = 0;
+    }
     if (status == STATUS_OK && outcome.finished) {
         close_attempt(query);
         end(query, NULL);
@@ -167,16 +172,6 @@ void query_run_until_idle(Query *query)
     }
 }
 
-static const LogPosition *copy_positions(Arena *arena, const LogPosition *positions, size_t count)
-{
-    LogPosition *copies = ARENA_ARRAY(arena, LogPosition, count);
-    for (size_t i = 0; i < count; i++) {
-        copies[i] = (LogPosition){arena_copy_text(arena, positions[i].topic),
-                                  positions[i].partition, positions[i].offset, NULL};
-    }
-    return copies;
-}
-
 static QueryOptions copy_options(Arena *arena, const QueryOptions *options)
 {
     QueryOptions copy = *options;
@@ -184,8 +179,8 @@ static QueryOptions copy_options(Arena *arena, const QueryOptions *options)
     copy.application_id = arena_copy_text(arena, options->application_id);
     copy.errors.dead_letter_topic = arena_copy_text(arena, options->errors.dead_letter_topic);
     copy.start_positions =
-        copy_positions(arena, options->start_positions, options->start_position_count);
-    copy.end_positions = copy_positions(arena, options->end_positions, options->end_position_count);
+        positions_copy(arena, options->start_positions, options->start_position_count);
+    copy.bounds = bounds_copy(arena, &options->bounds);
     return copy;
 }
 
@@ -197,6 +192,7 @@ Status query_start(Runtime *runtime, const QueryOptions *options, Query **starte
     shared->options = copy_options(&query->arena, options);
     topology_init(&shared->topology, options->plan, options->application_id, options->incarnation,
                   shared->options.errors.dead_letter_topic, &query->arena);
+    topology_note_bounds(&shared->topology, &options->bounds);
     size_limits_init(&shared->limits, &shared->topology, &query->arena);
     shared->processing_log = runtime_processing_log(runtime, options->plan);
     letter_desk_init(&shared->desk);
@@ -288,6 +284,7 @@ void query_release(Query *query)
     doorbell_destroy(&query->shared.doorbell);
     letter_desk_destroy(&query->shared.desk);
     bulletin_destroy(&query->shared.bulletin);
+    arena_free(&query->shared.found_topics);
     arena_free(&query->arena);
     free(query);
 }
@@ -327,6 +324,7 @@ void query_status(Query *query, Arena *arena, QueryStatus *status)
     bool is_live = bulletin->state == QUERY_STARTING || bulletin->state == QUERY_RUNNING;
     *status = (QueryStatus){
         .state = is_live && atomic_load(&query->shared.paused) ? QUERY_PAUSED : bulletin->state,
+        .finished = bulletin->finished,
         .restore = bulletin->restore,
         .counters = bulletin->counters,
         .failed_at_ms = bulletin->failed_at_ms,

@@ -8,6 +8,7 @@
 #pragma once
 
 #include "planner/plan.h"
+#include "runtime/bounds.h"
 #include "runtime/error_policy.h"
 #include "runtime/row.h"
 #include "runtime/runtime.h"
@@ -36,9 +37,7 @@ typedef struct QueryOptions {
     /* Where to start when nothing is committed. Partitions left out start at their first record. */
     const LogPosition *start_positions;
     size_t start_position_count;
-    /* Stream pulls: where to stop. Partitions left out are not read. */
-    const LogPosition *end_positions;
-    size_t end_position_count;
+    Bounds bounds; /* If every source ends, the query is a batch. */
     bool exactly_once;
     int64_t commit_interval_ms;
     bool thin_table_updates; /* Emit one update for each key and commit, rather than every one. */
@@ -105,6 +104,7 @@ typedef struct RestoreProgress {
 
 typedef struct QueryStatus {
     QueryState state;
+    bool finished; /* It is a batch, and has committed its last rows. */
     RestoreProgress restore;
     QueryCounters counters; /* Since this server started the query, as of its last commit. */
     int64_t failed_at_ms;   /* The wall-clock time of the latest failure; 0 if there was none. */

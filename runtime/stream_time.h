@@ -21,6 +21,7 @@ typedef enum Pace {
     PACE_BEHIND = 0,    /* It has a backlog, or has not said yet. */
     PACE_CAUGHT_UP = 1, /* It has no backlog, and sent rows a moment ago. */
     PACE_IDLE = 2,      /* It has no backlog and is silent, so nobody waits for it. */
+    PACE_FINISHED = 3,  /* It has reached the end of a batch. */
 } Pace;
 
 static inline void stream_time_settle(StreamTime *time)

@@ -2,6 +2,8 @@
 
 #include <inttypes.h>
 
+#include "runtime/stage_topics.h"
+
 #define TEXT_OF(macro) TEXT_OF_EXPANDED(macro)
 #define TEXT_OF_EXPANDED(token) #token
 
@@ -35,6 +37,7 @@ static void add_input(const Layout *layout, Stage *stage, const PlanNode *node, 
     StageInput input = {.node = node};
     if (node->kind == PLAN_SOURCE) {
         input.topic = node->source.source->topic;
+        stage->reads_topic_set |= source_has_topic_set(node->source.source);
         while (strcmp(plan->sources[input.source]->name, node->source.source->name) != 0)
             input.source++;
     } else {
@@ -45,7 +48,6 @@ static void add_input(const Layout *layout, Stage *stage, const PlanNode *node, 
         input.has_marks = needs_time;
     }
     VECTOR_PUSH_IN(layout->arena, &stage->inputs, input);
-    VECTOR_PUSH_IN(layout->arena, &layout->topology->input_topics, input.topic);
 }
 
 /* `needs_time` is whether a step downstream of `node` depends on the progress of event time. */
@@ -91,6 +93,31 @@ void topology_init(Topology *topology, const Plan *plan, const char *application
             stage->output_topic = stage->root->sink.source->topic;
         add_node(&layout, stage, stage->root, stage->sends_marks);
     }
+}
+
+/* Only marks tell a stage that those before it have finished. */
+static void send_all_marks(Stage *stage)
+{
+    stage->sends_marks = stage->root->kind == PLAN_REPARTITION;
+    for (size_t i = 0; i < stage->inputs.count; i++)
+        stage->inputs.items[i].has_marks = stage->inputs.items[i].node->kind == PLAN_REPARTITION;
+}
+
+void topology_note_bounds(Topology *topology, const Bounds *bounds)
+{
+    topology->is_batch = true;
+    for (size_t i = 0; i < topology->stage_count; i++) {
+        const Stage *stage = &topology->stages[i];
+        for (size_t j = 0; j < stage->inputs.count; j++) {
+            const PlanNode *node = stage->inputs.items[j].node;
+            if (node->kind != PLAN_SOURCE || bounds_end_source(bounds, node->source.source))
+                continue;
+            topology->is_batch = false;
+            topology->follows_topics |= source_has_topic_set(node->source.source);
+        }
+    }
+    for (size_t i = 0; topology->is_batch && i < topology->stage_count; i++)
+        send_all_marks(&topology->stages[i]);
 }
 
 static Status create_unless_present(Runtime *runtime, const char *name, int32_t partitions,
@@ -141,7 +168,7 @@ static Status partitions_differ(const char *topic, int32_t count, const char *ot
                            "and its sources, and create them again.");
 }
 
-static Status count_stage(Stage *stage, Runtime *runtime, bool task_for_each_partition, Error *err)
+static Status count_inputs(Stage *stage, Runtime *runtime, bool task_for_each_partition, Error *err)
 {
     const StageInput *first = &stage->inputs.items[0];
     for (size_t i = 0; i < stage->inputs.count; i++) {
@@ -152,6 +179,18 @@ static Status count_stage(Stage *stage, Runtime *runtime, bool task_for_each_par
                                      first->partitions, err);
     }
     stage->task_count = task_for_each_partition ? first->partitions : 1;
+    return STATUS_OK;
+}
+
+static Status count_stage(Stage *stage, Runtime *runtime, bool task_for_each_partition, Error *err)
+{
+    if (stage->reads_topic_set) {
+        /* With no topic there is still a task, to tell the next stage not to wait. */
+        int32_t count = atomic_load(&stage->topics)->partition_count;
+        stage->task_count = task_for_each_partition && count > 0 ? count : 1;
+    } else {
+        TRY(count_inputs(stage, runtime, task_for_each_partition, err));
+    }
     if (stage->output_topic == NULL)
         return STATUS_OK;
     return count_partitions(runtime, stage->output_topic, &stage->output_partitions, err);

@@ -6,8 +6,11 @@
  * query has no tasks. */
 #pragma once
 
+#include <stdatomic.h>
+
 #include "base/vector.h"
 #include "planner/plan.h"
+#include "runtime/bounds.h"
 #include "runtime/resources.h"
 
 typedef struct StageInput {
@@ -16,7 +19,10 @@ typedef struct StageInput {
     size_t source;  /* A PLAN_SOURCE's index among the plan's sources. */
     bool has_marks; /* A repartition whose senders report their progress. */
     int32_t partitions;
+    int32_t first_task; /* The number of the task that reads partition 0. */
 } StageInput;
+
+typedef struct StageTopics StageTopics;
 
 typedef struct Stage {
     const PlanNode *root;
@@ -27,13 +33,16 @@ typedef struct Stage {
     int32_t output_partitions;
     bool sends_marks;
     int32_t task_count;
+    bool reads_topic_set;
+    _Atomic(const StageTopics *) topics; /* Of such a stage. See stage_topics.h. */
 } Stage;
 
 typedef struct Topology {
     const Plan *plan;
     Stage *stages; /* Upstream first. */
     size_t stage_count;
-    VECTOR(const char *) input_topics;
+    bool is_batch;       /* Every source ends. */
+    bool follows_topics; /* A source that does not end has a list of topics or a pattern. */
     VECTOR(const char *) internal_topics;
     const char *dead_letter_topic; /* Persistent queries only. */
 } Topology;
@@ -43,6 +52,9 @@ typedef struct Topology {
  */
 void topology_init(Topology *topology, const Plan *plan, const char *application_id,
                    uint64_t incarnation, const char *dead_letter_topic, Arena *arena);
+
+/* Call it once, before anything else. */
+void topology_note_bounds(Topology *topology, const Bounds *bounds);
 
 Status topology_create_repartition_topics(Topology *topology, Runtime *runtime, Error *err);
 

@@ -69,8 +69,10 @@ static Status open_own_query(Engine *engine, const Snapshot *snapshot, const Ast
     if (plan->purpose == PLAN_STREAM_PULL) {
         LogPosition *ends;
         TRY(log_topic_edges(engine->log, plan->sources[0]->topic, LOG_COMMITTED_END, &result->arena,
-                            &ends, &options.end_position_count, err));
-        options.end_positions = ends;
+                            &ends, &options.bounds.ends.count, err));
+        options.bounds.ends.items = ends;
+        options.bounds.ending_sources = &plan->sources[0]->name;
+        options.bounds.ending_source_count = 1;
     } else {
         TRY(query_start_positions(engine->log, plan, settings, &result->arena,
                                   &options.start_positions, &options.start_position_count, err));

@@ -30,6 +30,7 @@ bool listener_can_run(const QueryOptions *options)
         node = node->inputs[0];
     const ErrorPolicies *errors = &options->errors;
     return plan->purpose == PLAN_PUSH && node->kind == PLAN_SOURCE &&
+           !source_has_topic_set(node->source.source) && !bounds_apply(&options->bounds) &&
            options->start_position_count > 0 && !node->source.source->fails_on_bad_timestamp &&
            errors->on[FAULT_DESERIALIZATION] != POLICY_FAIL &&
            errors->on[FAULT_PROCESSING] == POLICY_NULL && errors->retry_attempts == 0;

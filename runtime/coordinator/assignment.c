@@ -2,15 +2,20 @@
 
 #include "base/clock.h"
 #include "runtime/coordinator/starts.h"
+#include "runtime/stage_topics.h"
 
-/* The whole partition, with no time yet. */
-static InputSpan blank_span(const StageInput *layout, int32_t partition)
+/* All of the partition that is within the query's bounds, with no time yet. */
+static InputSpan blank_span(const Bounds *bounds, const StageInput *layout, int32_t partition)
 {
+    const PlanNode *node = layout->node;
     return (InputSpan){
         .layout = layout,
         .partition = partition,
         .offset = LOG_NO_OFFSET,
-        .end_offset = INPUT_NO_END,
+        .first_offset = bounds_first_offset(bounds, layout->topic, partition),
+        .end_offset = node->kind == PLAN_SOURCE
+                          ? bounds_end_offset(bounds, node->source.source, layout->topic, partition)
+                          : BOUNDS_NO_END,
         .bookmark = {.stream_time_ms = STREAM_TIME_NONE, .highest_timestamp_ms = STREAM_TIME_NONE},
     };
 }
@@ -58,25 +63,30 @@ static Status add_task(Assignment *assignment, const TaskEnvironment *environmen
     return STATUS_OK;
 }
 
+static Status resume_span(const TaskEnvironment *environment, const StageInput *layout,
+                          const LogPosition *committed, Arena *arena, InputSpan *span, Error *err)
+{
+    const QueryOptions *options = environment->options;
+    *span = blank_span(&options->bounds, layout, committed->partition);
+    bool resumes;
+    TRY(read_committed(options, committed, arena, &span->bookmark, &resumes, err));
+    span->offset =
+        resumes ? committed->offset
+                : starts_find(options, environment->directory, layout->topic, span->partition);
+    return STATUS_OK;
+}
+
 /* Sets *span_count to the number of the stage's inputs, or to 0 if the task is another server's. */
 static Status assigned_spans(const TaskEnvironment *environment, const Stage *stage,
                              int32_t partition, const LogPosition *assigned, size_t count,
                              InputSpan *spans, size_t *span_count, Arena *arena, Error *err)
 {
-    const QueryOptions *options = environment->options;
     *span_count = 0;
     for (size_t i = 0; i < stage->inputs.count; i++) {
         const StageInput *layout = &stage->inputs.items[i];
         const LogPosition *committed = positions_find(assigned, count, layout->topic, partition);
-        if (committed == NULL)
-            continue;
-        InputSpan *span = &spans[(*span_count)++];
-        *span = blank_span(layout, partition);
-        bool resumes;
-        TRY(read_committed(options, committed, arena, &span->bookmark, &resumes, err));
-        span->offset = resumes
-                           ? committed->offset
-                           : starts_find(options, environment->directory, layout->topic, partition);
+        if (committed != NULL)
+            TRY(resume_span(environment, layout, committed, arena, &spans[(*span_count)++], err));
     }
     if (*span_count != 0 && *span_count != stage->inputs.count)
         return error_set(err, ERROR_UNAVAILABLE,
@@ -85,10 +95,35 @@ static Status assigned_spans(const TaskEnvironment *environment, const Stage *st
     return STATUS_OK;
 }
 
+static Status add_topic_set_tasks(Assignment *assignment, const TaskEnvironment *environment,
+                                  const Stage *stage, const LogPosition *assigned, size_t count,
+                                  Arena *arena, Error *err)
+{
+    InputList inputs = stage_topic_inputs(stage);
+    if (inputs.count == 0)
+        return add_task(assignment, environment, stage, 0, NULL, 0, NULL, err);
+    for (size_t i = 0; i < inputs.count; i++) {
+        const StageInput *layout = &inputs.items[i];
+        for (int32_t partition = 0; partition < layout->partitions; partition++) {
+            const LogPosition *committed =
+                positions_find(assigned, count, layout->topic, partition);
+            if (committed == NULL)
+                continue;
+            InputSpan span;
+            TRY(resume_span(environment, layout, committed, arena, &span, err));
+            TRY(add_task(assignment, environment, stage, layout->first_task + partition, &span, 1,
+                         NULL, err));
+        }
+    }
+    return STATUS_OK;
+}
+
 static Status add_stage_tasks(Assignment *assignment, const TaskEnvironment *environment,
                               const Stage *stage, const LogPosition *assigned, size_t count,
                               Arena *arena, Error *err)
 {
+    if (stage->reads_topic_set)
+        return add_topic_set_tasks(assignment, environment, stage, assigned, count, arena, err);
     ChangelogEdges edges;
     TRY(changelog_edges_fetch(&edges, stage, environment->runtime->log, arena, err));
     InputSpan *spans = ARENA_ARRAY(arena, InputSpan, stage->inputs.count);
@@ -126,6 +161,18 @@ static Status open_readers(const ReaderList *list, LogSession *session, Arena *a
     return STATUS_OK;
 }
 
+static void want_input_readers(ReaderList *list, Task *task, Arena *arena)
+{
+    for (size_t i = 0; i < task->merge.input_count; i++) {
+        Input *input = &task->merge.inputs[i];
+        LogPosition start = {input->layout->topic, input->partition, input->offset, NULL};
+        bool internal = input->layout->node->kind == PLAN_REPARTITION;
+        if (input->reader == NULL)
+            want_reader(list, (LogReaderOptions){start, internal, job_waker(&task->job)},
+                        &input->reader, arena);
+    }
+}
+
 static Status start_tasks(Assignment *assignment, const TaskEnvironment *environment, Arena *arena,
                           Error *err)
 {
@@ -134,12 +181,7 @@ static Status start_tasks(Assignment *assignment, const TaskEnvironment *environ
     for (size_t i = 0; i < assignment->tasks.count; i++) {
         Task *task = assignment->tasks.items[i];
         Waker waker = job_waker(&task->job);
-        for (size_t j = 0; j < task->merge.input_count; j++) {
-            Input *input = &task->merge.inputs[j];
-            LogPosition start = {input->layout->topic, input->partition, input->offset, NULL};
-            bool internal = input->layout->node->kind == PLAN_REPARTITION;
-            want_reader(&inputs, (LogReaderOptions){start, internal, waker}, &input->reader, arena);
-        }
+        want_input_readers(&inputs, task, arena);
         for (size_t j = 0; j < task->restore.stores.count; j++) {
             StoreRestore *store = &task->restore.stores.items[j];
             want_reader(&changelogs, (LogReaderOptions){store->start, true, waker}, &store->reader,
@@ -186,33 +228,65 @@ Status assignment_open_assigned(Assignment *assignment, const TaskEnvironment *e
     return status;
 }
 
+typedef VECTOR(InputSpan) SpanList;
+
+static bool task_reads(const Task *task, const StageInput *layout, int32_t partition)
+{
+    for (size_t i = 0; i < task->merge.input_count; i++) {
+        const Input *input = &task->merge.inputs[i];
+        if (input->partition == partition && strcmp(input->layout->topic, layout->topic) == 0)
+            return true;
+    }
+    return false;
+}
+
+/* Every partition of the only stage, but for those that `task`, which may be NULL, reads. */
+static SpanList unread_spans(const TaskEnvironment *environment, const Task *task, Arena *arena)
+{
+    const QueryOptions *options = environment->options;
+    InputList inputs = stage_topic_inputs(&environment->topology->stages[0]);
+    SpanList spans = {0};
+    for (size_t i = 0; i < inputs.count; i++) {
+        const StageInput *layout = &inputs.items[i];
+        for (int32_t partition = 0; partition < layout->partitions; partition++) {
+            if (task != NULL && task_reads(task, layout, partition))
+                continue;
+            InputSpan span = blank_span(&options->bounds, layout, partition);
+            span.offset = starts_find(options, environment->directory, layout->topic, partition);
+            VECTOR_PUSH_IN(arena, &spans, span);
+        }
+    }
+    return spans;
+}
+
 Status assignment_open_whole(Assignment *assignment, const TaskEnvironment *environment,
                              Topology *topology, Error *err)
 {
     TRY(topology_count_partitions(topology, environment->runtime, err));
-    const QueryOptions *options = environment->options;
-    const Stage *stage = &topology->stages[0];
     Arena arena = {0};
-    VECTOR(InputSpan) spans = {0};
-    for (size_t i = 0; i < stage->inputs.count; i++) {
-        const StageInput *layout = &stage->inputs.items[i];
-        for (int32_t partition = 0; partition < layout->partitions; partition++) {
-            InputSpan span = blank_span(layout, partition);
-            span.offset = starts_find(options, environment->directory, layout->topic, partition);
-            const LogPosition *end = positions_find(
-                options->end_positions, options->end_position_count, layout->topic, partition);
-            if (end != NULL)
-                span.end_offset = end->offset;
-            if (end != NULL || options->plan->purpose != PLAN_STREAM_PULL)
-                VECTOR_PUSH_IN(&arena, &spans, span);
-        }
-    }
-    Status status =
-        add_task(assignment, environment, stage, 0, spans.items, spans.count, NULL, err);
+    SpanList spans = unread_spans(environment, NULL, &arena);
+    Status status = add_task(assignment, environment, &topology->stages[0], 0, spans.items,
+                             spans.count, NULL, err);
     assignment->whole_view_count = assignment->view_stores.count;
     if (status == STATUS_OK)
         status = start_tasks(assignment, environment, &arena, err);
     arena_free(&arena);
+    return status;
+}
+
+Status assignment_widen_whole(Assignment *assignment, const TaskEnvironment *environment,
+                              Error *err)
+{
+    Task *task = assignment->tasks.items[0];
+    Arena arena = {0};
+    SpanList spans = unread_spans(environment, task, &arena);
+    task_add_inputs(task, spans.items, spans.count);
+    ReaderList readers = {0};
+    want_input_readers(&readers, task, &arena);
+    Status status = open_readers(&readers, environment->session, &arena, err);
+    arena_free(&arena);
+    if (status == STATUS_OK)
+        task_enter(task, TASK_RUNNING);
     return status;
 }
 

@@ -25,6 +25,11 @@ Status assignment_open_assigned(Assignment *assignment, const TaskEnvironment *e
 Status assignment_open_whole(Assignment *assignment, const TaskEnvironment *environment,
                              Topology *topology, Error *err);
 
+/* Has that task, which must be sealed, read the partitions that have been found since, and sets it
+ * running. */
+Status assignment_widen_whole(Assignment *assignment, const TaskEnvironment *environment,
+                              Error *err);
+
 /* Keeps the restores going, and closes their session when *restored becomes true. */
 Status assignment_poll_restores(Assignment *assignment, bool *restored, Error *err);
 

@@ -28,9 +28,18 @@ void bulletin_post_state(Bulletin *bulletin, QueryState state)
     monitor_lock(&bulletin->monitor);
     bulletin->state = state;
     bulletin->restore = (RestoreProgress){0};
-    if (state != QUERY_RUNNING)
+    if (state != QUERY_RUNNING) {
         bulletin->committed.count = 0;
+        bulletin->finished = false;
+    }
     monitor_wake_all(&bulletin->monitor);
+    monitor_unlock(&bulletin->monitor);
+}
+
+void bulletin_post_finished(Bulletin *bulletin)
+{
+    monitor_lock(&bulletin->monitor);
+    bulletin->finished = true;
     monitor_unlock(&bulletin->monitor);
 }
 

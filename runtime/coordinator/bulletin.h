@@ -26,6 +26,7 @@ typedef struct ViewStores {
 typedef struct Bulletin {
     Monitor monitor; /* Guards the fields down to `flushes_served`; woken when one changes. */
     QueryState state;
+    bool finished;
     RestoreProgress restore;
     QueryCounters counters;
     int64_t failed_at_ms;
@@ -45,6 +46,7 @@ void bulletin_destroy(Bulletin *bulletin);
 
 /* Any state but QUERY_RUNNING also withdraws what was posted as committed. */
 void bulletin_post_state(Bulletin *bulletin, QueryState state);
+void bulletin_post_finished(Bulletin *bulletin);
 void bulletin_post_restore(Bulletin *bulletin, RestoreProgress progress);
 void bulletin_post_failure(Bulletin *bulletin, const Error *failure);
 

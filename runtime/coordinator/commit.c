@@ -33,6 +33,7 @@ static void gather_changelogs(Commit *commit, const Assignment *assignment, cons
 static void gather(Commit *commit, Task *task)
 {
     query_counters_add(&commit->counters, &task->sealed_counters);
+    commit->finishes &= atomic_load(&task->finished);
     for (size_t i = 0; i < task->merge.input_count; i++) {
         const char *topic = task->merge.inputs[i].layout->topic;
         int32_t partition = task->merge.inputs[i].partition;
@@ -50,6 +51,7 @@ Status commit_begin(Commit *commit, Assignment *assignment, const TaskEnvironmen
                     Error *err)
 {
     commit->counters = (QueryCounters){0};
+    commit->finishes = environment->topology->is_batch;
     commit->inputs.count = 0;
     commit->positions.count = 0;
     commit->changelogs.count = 0;
@@ -76,6 +78,8 @@ void commit_finish(Commit *commit, Assignment *assignment, Bulletin *bulletin)
             state_publish(assignment->tasks.items[i]->state);
     }
     commit->in_progress = false;
+    if (commit->finishes)
+        bulletin_post_finished(bulletin);
     bulletin_post_commit(bulletin, commit->inputs.items, commit->inputs.count, &commit->counters,
                          commit->flushes_served);
 }

@@ -9,6 +9,7 @@
 
 typedef struct Commit {
     bool in_progress;
+    bool finishes; /* Every task of a batch has finished. */
     uint64_t flushes_served;
     QueryCounters counters;
     VECTOR(CommittedInput) inputs;

@@ -6,6 +6,7 @@
 #include "runtime/coordinator/courier.h"
 #include "runtime/coordinator/loading.h"
 #include "runtime/coordinator/starts.h"
+#include "runtime/stage_topics.h"
 
 enum {
     POLL_INTERVAL_MS = 1000,
@@ -18,6 +19,7 @@ enum {
     /* Pull queries wait for every restore, so short ones get all the workers and memory. */
     RESTORE_PRIORITY_MS = 5000,
     LAST_COMMIT_TIMEOUT_MS = 2500,
+    TOPIC_SEARCH_INTERVAL_MS = 3000,
 };
 
 typedef enum Membership {
@@ -40,6 +42,8 @@ struct Coordinator {
     bool interrupted;
     int64_t next_restore_report_ms;
     int64_t restore_priority_ends_ms;
+    int64_t last_topic_search_ms;
+    uint64_t flushes_at_topic_search;
 
     Chore checkpoint;
     bool checkpoints_unchanged;
@@ -396,6 +400,38 @@ static Status fail_at_obstacle(Coordinator *coordinator, const Error *obstacle, 
     return STATUS_ERROR;
 }
 
+static Status search_topics(Coordinator *coordinator, bool *changed, Error *err)
+{
+    QueryShared *query = coordinator->query;
+    coordinator->flushes_at_topic_search = flushes_requested(coordinator);
+    Status status = stage_topics_refresh(&query->topology, query->runtime, &query->options,
+                                         &query->found_topics, changed, err);
+    coordinator->last_topic_search_ms = clock_monotonic_ms();
+    return status;
+}
+
+/* A group must be joined anew. A query with no group has no offsets to come back to, so its task
+ * takes the new partitions on as it runs. */
+static Status follow_topics(Coordinator *coordinator, CoordinatorStep *step, Error *err)
+{
+    if (clock_monotonic_ms() < coordinator->last_topic_search_ms + TOPIC_SEARCH_INTERVAL_MS &&
+        coordinator->flushes_at_topic_search == flushes_requested(coordinator))
+        return STATUS_OK;
+    bool changed;
+    if (search_topics(coordinator, &changed, err) != STATUS_OK && err->kind != ERROR_UNAVAILABLE)
+        return STATUS_ERROR;
+    if (!changed)
+        return STATUS_OK;
+    LOG_INFO("query %s has found that its topics have changed", coordinator->query->options.id);
+    if (is_persistent(coordinator)) {
+        step->reopens = true;
+        return coordinator_wind_up(coordinator, err);
+    }
+    TRY(stage_topics_check_apart(&coordinator->query->topology, err));
+    TRY(begin_commit(coordinator, err));
+    return assignment_widen_whole(&coordinator->assignment, &coordinator->environment, err);
+}
+
 Status coordinator_step(Coordinator *coordinator, CoordinatorStep *step, Error *err)
 {
     Assignment *assignment = &coordinator->assignment;
@@ -410,7 +446,9 @@ Status coordinator_step(Coordinator *coordinator, CoordinatorStep *step, Error *
         step->next_ms = now_ms;
         return hand_back_assignment(coordinator, err);
     }
-    if (coordinator->membership == MEMBERSHIP_JOINING)
+    if (coordinator->query->topology.follows_topics)
+        TRY(follow_topics(coordinator, step, err));
+    if (coordinator->membership == MEMBERSHIP_JOINING || step->reopens)
         return STATUS_OK;
     if (coordinator->membership == MEMBERSHIP_RESTORING)
         TRY(follow_restores(coordinator, &step->next_ms, err));
@@ -423,7 +461,8 @@ Status coordinator_step(Coordinator *coordinator, CoordinatorStep *step, Error *
     assignment_wake_held_tasks(assignment, now_ms, &step->next_ms);
 
     Survey survey = survey_tasks(assignment);
-    step->finished = survey.finished;
+    step->finished =
+        survey.finished && plan_root(coordinator->query->options.plan)->kind == PLAN_OUTPUT;
     if (survey.congested)
         release_congested_tasks(coordinator);
     if (coordinator->commit.in_progress)
@@ -448,6 +487,11 @@ static Status join(Coordinator *coordinator, Error *err)
         .exactly_once = query->options.exactly_once,
         .commit_interval_ms = query->options.commit_interval_ms,
     };
+    if (is_persistent(coordinator))
+        TRY(topology_create_repartition_topics(&query->topology, runtime, err));
+    bool changed;
+    TRY(search_topics(coordinator, &changed, err));
+    TRY(stage_topics_check_apart(&query->topology, err));
     TRY(loading_begin(&coordinator->loading, query, err));
     if (!is_persistent(coordinator)) {
         atomic_store(&coordinator->environment.restores_go_first, query->global_tables.count > 0);
@@ -460,15 +504,17 @@ static Status join(Coordinator *coordinator, Error *err)
                                      &query->topology, err);
     }
 
-    TRY(topology_create_repartition_topics(&query->topology, runtime, err));
     /* A group would wait in silence for a topic that is missing. */
     TRY(topology_count_partitions(&query->topology, runtime, err));
     TRY(size_limits_learn(&query->limits, runtime->log, err));
     options.most_batch_bytes = size_limits_smallest(&query->limits);
     options.group = query->options.application_id;
-    options.topics = query->topology.input_topics.items;
-    options.topic_count = query->topology.input_topics.count;
-    return log_session_open(runtime->log, &options, &coordinator->environment.session, err);
+    Arena arena = {0};
+    options.topics = stage_topics_subscription(&query->topology, &arena, &options.topic_count);
+    Status status =
+        log_session_open(runtime->log, &options, &coordinator->environment.session, err);
+    arena_free(&arena);
+    return status;
 }
 
 Status coordinator_open(QueryShared *query, Coordinator **opened, Error *err)

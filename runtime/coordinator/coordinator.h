@@ -18,6 +18,7 @@ typedef struct QueryShared {
     Runtime *runtime;
     QueryOptions options;
     Topology topology;
+    Arena found_topics; /* Holds the StageTopics that its stages have had. */
     GlobalTables global_tables;
     const char *directory;
     SizeLimits limits;
@@ -39,7 +40,8 @@ Status coordinator_open(QueryShared *query, Coordinator **opened, Error *err);
 
 typedef struct CoordinatorStep {
     int64_t next_ms; /* Step again by then, or when the doorbell rings. */
-    bool finished;   /* Every input has reached its end offset. */
+    bool finished;   /* A batch has handed its last row to the client. */
+    bool reopens;    /* Its topics have changed. All is committed: close it, and open another. */
 } CoordinatorStep;
 
 Status coordinator_step(Coordinator *coordinator, CoordinatorStep *step, Error *err);

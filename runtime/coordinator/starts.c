@@ -9,16 +9,6 @@
 #include "base/logging.h"
 #include "storage/log/session.h"
 
-const LogPosition *positions_find(const LogPosition *positions, size_t count, const char *topic,
-                                  int32_t partition)
-{
-    for (size_t i = 0; i < count; i++) {
-        if (positions[i].partition == partition && strcmp(positions[i].topic, topic) == 0)
-            return &positions[i];
-    }
-    return NULL;
-}
-
 static const char *notes_directory(const char *directory, const char *topic, Arena *arena)
 {
     return arena_format(arena, "%s/started/%s", directory, topic);

@@ -7,10 +7,6 @@
 
 #include "runtime/query.h"
 
-/* NULL if it is not among them. */
-const LogPosition *positions_find(const LogPosition *positions, size_t count, const char *topic,
-                                  int32_t partition);
-
 /* LOG_NO_OFFSET is the partition's first record. `directory` is the query's. */
 int64_t starts_find(const QueryOptions *options, const char *directory, const char *topic,
                     int32_t partition);

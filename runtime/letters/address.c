@@ -1,6 +1,7 @@
 #include "runtime/letters/address.h"
 
 #include "runtime/formats/window_key.h"
+#include "runtime/stage_topics.h"
 
 /* Whether the step emits rows from its store as time passes, with no record to blame for them. */
 static bool emits_stored_rows(const PlanNode *node)
@@ -9,37 +10,43 @@ static bool emits_stored_rows(const PlanNode *node)
            (node->kind == PLAN_AGGREGATE && node->aggregate.window.emit_final);
 }
 
-static bool find_in_stage(const Stage *stage, const char *topic, LetterAddress *address)
+/* *task_count starts as the stage's, and becomes how many of those read the topic. */
+static bool find_in_stage(const Stage *stage, const char *topic, LetterAddress *address,
+                          int32_t *task_count)
 {
-    for (size_t i = 0; i < stage->inputs.count; i++) {
-        const StageInput *input = &stage->inputs.items[i];
-        if (strcmp(input->topic, topic) == 0) {
-            *address = (LetterAddress){stage, input->node, input->topic, 0};
-            return true;
-        }
+    InputList inputs = stage_topic_inputs(stage);
+    for (size_t i = 0; i < inputs.count; i++) {
+        const StageInput *input = &inputs.items[i];
+        if (strcmp(input->topic, topic) != 0)
+            continue;
+        *address = (LetterAddress){stage, input->node, input->topic, .task = input->first_task};
+        if (stage->reads_topic_set)
+            *task_count = input->partitions;
+        return true;
     }
     for (size_t i = 0; i < stage->stores.count; i++) {
         const char *changelog = stage->stores.items[i].changelog_topic;
         if (emits_stored_rows(stage->store_nodes.items[i]) && strcmp(changelog, topic) == 0) {
-            *address = (LetterAddress){stage, stage->store_nodes.items[i], changelog, 0};
+            *address = (LetterAddress){stage, stage->store_nodes.items[i], changelog, 0, 0};
             return true;
         }
     }
     return false;
 }
 
-static Status find_step(const Letter *letter, const Topology *topology, LetterAddress *address,
-                        Error *err)
+static Status find_step(const Letter *letter, const Topology *topology, const int32_t *task_counts,
+                        LetterAddress *address, int32_t *task_count, Error *err)
 {
     const Plan *plan = topology->plan;
     const char *topic = letter->notes[NOTE_TOPIC];
-    if (topic == NULL && plan->source_count > 1)
+    if (topic == NULL && (plan->source_count > 1 || source_has_topic_set(plan->sources[0])))
         return error_set(err, ERROR_RECORD,
                          "it has no __streams.errors.topic header, and the query reads several");
     if (topic == NULL)
         topic = plan->sources[0]->topic;
     for (size_t i = 0; i < topology->stage_count; i++) {
-        if (find_in_stage(&topology->stages[i], topic, address))
+        *task_count = task_counts[i];
+        if (find_in_stage(&topology->stages[i], topic, address, task_count))
             return STATUS_OK;
     }
     return error_set(err, ERROR_RECORD, "it came from topic %s, which the query does not read",
@@ -58,8 +65,8 @@ static int32_t partition_for_key(const Source *source, Bytes key, int32_t task_c
 Status letter_address(const Letter *letter, const Topology *topology, const int32_t *task_counts,
                       LetterAddress *address, Error *err)
 {
-    TRY(find_step(letter, topology, address, err));
-    int32_t task_count = task_counts[address->stage - topology->stages];
+    int32_t task_count;
+    TRY(find_step(letter, topology, task_counts, address, &task_count, err));
     int64_t key_hash = letter_hash(letter->record.key);
     bool has_new_key = letter->notes[NOTE_OMITTED_BYTES] == NULL &&
                        letter_number(letter, NOTE_KEY_HASH, key_hash) != key_hash;
@@ -73,5 +80,6 @@ Status letter_address(const Letter *letter, const Topology *topology, const int3
         return error_set(err, ERROR_RECORD,
                          "an intermediate row must keep its key and its "
                          "__streams.errors.partition header");
+    address->task += address->partition;
     return STATUS_OK;
 }

@@ -9,6 +9,7 @@ typedef struct LetterAddress {
     const PlanNode *node; /* The letter holds a source's record, or a row that this step gave. */
     const char *topic;
     int32_t partition;
+    int32_t task; /* Its number in the stage. */
 } LetterAddress;
 
 /* `task_counts` has one for each stage. Fails with ERROR_RECORD, saying why, if the query has no

@@ -44,7 +44,7 @@ const ReplayMarks *replay_progress_find(const ReplayProgress *progress,
 {
     for (size_t i = 0; i < progress->tasks.count; i++) {
         const TaskMarks *task = &progress->tasks.items[i];
-        if (task->stage == address->stage && task->partition == address->partition)
+        if (task->stage == address->stage && task->partition == address->task)
             return &task->marks;
     }
     return NULL;

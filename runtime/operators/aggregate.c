@@ -174,7 +174,9 @@ Status aggregate_advance(Operator *op, Error *err)
 Status aggregate_seal_windows(Operator *op, Seal *seal, Error *err)
 {
     Aggregate *aggregate = (Aggregate *)op;
-    if (op->node->aggregate.window.idle_timeout_ms > 0)
+    if (seal->inputs_ended)
+        TRY(window_keeper_close_all(&aggregate->windows, err));
+    else if (op->node->aggregate.window.idle_timeout_ms > 0)
         TRY(idle_watch_seal(&aggregate->idle, &aggregate->windows, seal, err));
     TRY(stored_table_seal(op, seal, err));
     return window_keeper_expire(&aggregate->windows, seal, err);

@@ -22,12 +22,13 @@ typedef struct Operator Operator;
 
 /* What an operator may want to know as its task prepares for a commit. */
 typedef struct Seal {
-    int64_t now_ms; /* Monotonic. */
-    bool behind;    /* The task has a backlog. */
-    bool flushing;  /* A FLUSH is waiting. */
-    bool paused;    /* The query is, or the task has not looked at its inputs since. */
-    bool stalled;   /* It comes long after it was asked for, as when the log was out of reach. */
-    bool is_shared; /* Other servers run some of the query's tasks. */
+    int64_t now_ms;    /* Monotonic. */
+    bool behind;       /* The task has a backlog. */
+    bool flushing;     /* A FLUSH is waiting. */
+    bool paused;       /* The query is, or the task has not looked at its inputs since. */
+    bool stalled;      /* It comes long after it was asked for, as when the log was out of reach. */
+    bool is_shared;    /* Other servers run some of the query's tasks. */
+    bool inputs_ended; /* A batch has no more rows: emit all that waits for time to pass. */
     /* Stream time as of the last commit. Expire state by this: at least once, a changelog can be a
      * commit ahead of the offsets, and a replay must not find open what the store has deleted. */
     int64_t committed_time_ms;
@@ -68,6 +69,7 @@ struct OperatorContext {
     Arena scratch; /* Reset between input rows. */
     EvalContext eval;
     StreamTime time;
+    bool finished; /* An earlier seal, even one before a restart, had `inputs_ended`. */
     GlobalPins global_tables;
     const Origin *origin;     /* Of the row in hand; NULL if it comes from a store. */
     const LogHeader *headers; /* Of the source record in hand, which a sink passes on. */

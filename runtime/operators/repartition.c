@@ -159,6 +159,8 @@ static void repartition_end_turn(Operator *op)
 
 static Pace current_pace(const Repartition *repartition, const Seal *seal)
 {
+    if (seal->inputs_ended)
+        return PACE_FINISHED;
     if (seal->behind)
         return PACE_BEHIND;
     bool quiet = seal->now_ms >= repartition->last_busy_ms + IDLE_AFTER_MS;

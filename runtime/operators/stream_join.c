@@ -42,6 +42,7 @@ typedef struct StreamJoin {
     uint64_t segment_ms;
 
     JoinClock clock;
+    bool inputs_ended;
     uint64_t closed_before_ms; /* No row waits for a window that ends before this. */
     uint64_t first_segment;    /* Those before it are empty. */
 
@@ -64,6 +65,12 @@ static uint64_t earlier_by(int64_t time_ms, uint64_t duration_ms)
 static uint64_t oldest_retained_ms(const StreamJoin *join)
 {
     return earlier_by(join->clock.time.now_ms, join->retention_ms);
+}
+
+/* Windows that end before this are closed. */
+static uint64_t first_open_ms(const StreamJoin *join)
+{
+    return join->inputs_ended ? UINT64_MAX : earlier_by(join->clock.time.now_ms, join->grace_ms);
 }
 
 /* Entries */
@@ -210,7 +217,7 @@ static Status join_advance(Operator *op, Error *err)
 {
     StreamJoin *join = (StreamJoin *)op;
     TRY(join_clock_advance(&join->clock, err));
-    uint64_t closed_before_ms = earlier_by(join->clock.time.now_ms, join->grace_ms);
+    uint64_t closed_before_ms = first_open_ms(join);
     bool any_wait = join->waits[JOIN_LEFT] || join->waits[JOIN_RIGHT];
     if (!any_wait || closed_before_ms <= join->closed_before_ms)
         return STATUS_OK;
@@ -286,8 +293,7 @@ static Status push_side(StreamJoin *join, JoinSide side, const Row *row, Error *
     encode_identity(join, row);
     TRY(emit_matches(join, side, row, &matched, err));
     uint64_t timestamp_ms = (uint64_t)row->timestamp_ms;
-    bool is_open =
-        timestamp_ms + join->reach_ms[side] >= earlier_by(join->clock.time.now_ms, join->grace_ms);
+    bool is_open = timestamp_ms + join->reach_ms[side] >= first_open_ms(join);
     bool waits = !matched && join->waits[side] && is_open;
     join->base.context->counters.late_rows += !is_open;
     if (timestamp_ms >= oldest_retained_ms(join))
@@ -329,6 +335,7 @@ static Status expire(StreamJoin *join, Seal *seal, Error *err)
 static Status join_seal(Operator *op, Seal *seal, Error *err)
 {
     StreamJoin *join = (StreamJoin *)op;
+    join->inputs_ended = seal->inputs_ended;
     TRY(join_advance(op, err));
     TRY(expire(join, seal, err));
     return join_clock_seal(&join->clock, seal, err);
@@ -369,6 +376,7 @@ JoinPorts stream_join_new(const PlanNode *node, Store *store, InputProgress prog
     join->store = store;
     join->key = schema_part(node->schema, COLUMN_KEY);
     join->clock = join_clock_new(&join->base, store, progress);
+    join->inputs_ended = context->finished;
     join->row = join_row_new(node, &context->arena);
     OPERATOR_UNDOABLE(context, join->clock);
     OPERATOR_UNDOABLE(context, join->closed_before_ms);

@@ -18,7 +18,7 @@ static int64_t stream_time_ms(const WindowKeeper *keeper)
 /* Windows that end by this time are closed. */
 static int64_t closed_end_ms(const WindowKeeper *keeper)
 {
-    return stream_time_ms(keeper) - keeper->close_delay_ms;
+    return keeper->all_closed ? INT64_MAX - 1 : stream_time_ms(keeper) - keeper->close_delay_ms;
 }
 
 /* Sessions and sliding windows include their ends, and a session stays open for a gap after that.
@@ -46,6 +46,7 @@ void window_keeper_init(WindowKeeper *keeper, StoredTable *table, const PlanWind
         .window = window,
         .close_delay_ms = close_delay_ms(window),
         .expiry_delay_ms = expiry_delay_ms(window),
+        .all_closed = table->base.context->finished,
         .index = {.store = table->store},
         .expiry = {.done_end_ms = -1},
     };
@@ -176,6 +177,12 @@ Status window_keeper_emit_closed(WindowKeeper *keeper, Error *err)
     if (!keeper->window->emit_final)
         return STATUS_OK;
     return sweep_until(keeper, &keeper->closing, closed_end_ms(keeper), emit_window, SIZE_MAX, err);
+}
+
+Status window_keeper_close_all(WindowKeeper *keeper, Error *err)
+{
+    keeper->all_closed = true;
+    return window_keeper_emit_closed(keeper, err);
 }
 
 static Status delete_window(WindowKeeper *keeper, Bytes key, Bytes value, Error *err)

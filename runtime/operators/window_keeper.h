@@ -25,6 +25,7 @@ typedef struct WindowKeeper {
     StoreChunk chunk;
     Buffer from;
     Buffer to;
+    bool all_closed;
 } WindowKeeper;
 
 /* The context's stream time must be the committed one by now: what it has closed stays closed. */
@@ -50,6 +51,9 @@ bool window_keeper_admit(WindowKeeper *keeper, Window window);
 
 /* With EMIT FINAL, emits the windows that stream time has closed since the last call. */
 Status window_keeper_emit_closed(WindowKeeper *keeper, Error *err);
+
+/* At the end of a batch. Stream time stays where it is, so that no window expires by this. */
+Status window_keeper_close_all(WindowKeeper *keeper, Error *err);
 
 /* Deletes windows that are past their retention, and asks for another seal if any remain. */
 Status window_keeper_expire(WindowKeeper *keeper, Seal *seal, Error *err);

@@ -11,13 +11,14 @@ enum {
     VERSION_WITHOUT_MARKS = 1,
     VERSION_WITH_MARKS = 2,
     VERSION_COMPACT = 3,
-    BOOKMARK_FORMAT_VERSION = VERSION_COMPACT,
+    VERSION_FINISHED = 4, /* Laid out as the one before. Only a finished task writes it. */
+    BOOKMARK_FORMAT_VERSION = VERSION_FINISHED,
 };
 
 /* Of the numbers after the version. */
 static int radix_of(int64_t version)
 {
-    return version == VERSION_COMPACT ? 36 : 10;
+    return version >= VERSION_COMPACT ? 36 : 10;
 }
 
 static void print_number(Buffer *out, int radix, int64_t number)
@@ -60,6 +61,10 @@ static void print_version(Buffer *out, int version, const Bookmark *bookmark, in
 
 void bookmark_print(Buffer *out, const Bookmark *bookmark, int64_t offset)
 {
+    if (bookmark->finished) {
+        print_version(out, VERSION_FINISHED, bookmark, offset);
+        return;
+    }
     size_t start = out->length;
     print_version(out, bookmark->mark_count > 0 ? VERSION_WITH_MARKS : VERSION_WITHOUT_MARKS,
                   bookmark, offset);
@@ -107,7 +112,7 @@ static bool read_marks(const char **text, int radix, Arena *arena, Bookmark *boo
 static bool read_fields(const char *text, int64_t version, int64_t offset, Arena *arena,
                         Bookmark *bookmark)
 {
-    *bookmark = (Bookmark){0};
+    *bookmark = (Bookmark){.finished = version == VERSION_FINISHED};
     int radix = radix_of(version);
     int64_t incarnation;
     if (!read_number(&text, radix, &incarnation) ||

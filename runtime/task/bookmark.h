@@ -22,6 +22,7 @@ typedef struct Bookmark {
     uint64_t incarnation;
     int64_t stream_time_ms;
     int64_t highest_timestamp_ms;
+    bool finished;           /* The task has emitted what the end of its batch released. */
     const ReplayMark *marks; /* The task's. */
     size_t mark_count;
     /* None for a source. For a repartition topic one, or with lanes.h one for each lane. */

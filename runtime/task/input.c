@@ -16,6 +16,7 @@ void input_init(Input *input, const InputSpan *span, bool is_joined, const char 
     *input = (Input){
         .layout = layout,
         .partition = span->partition,
+        .first_offset = span->first_offset,
         .end_offset = span->end_offset,
         .offset = span->offset,
         .fetch = {.next_offset = LOG_NO_OFFSET},
@@ -66,6 +67,8 @@ static Status fetch_more(Input *input, Error *err)
     input->fetch_index = 0;
     input->starved = input->fetch.count == 0;
     move_to(input, input->starved ? input->fetch.next_offset : input->fetch.records[0].offset);
+    while (input->fetch_index < input->fetch.count && input->offset < input->first_offset)
+        finish_record(input);
     return STATUS_OK;
 }
 
@@ -228,7 +231,7 @@ Status input_load(Input *input, Judge *judge, Error *err)
         TRY(fetch_more(input, err));
     if (input_finished(input))
         input->starved = true;
-    if (input->starved)
+    if (input->starved || input->fetch_index == input->fetch.count)
         return STATUS_OK;
 
     arena_reset(&input->scratch);

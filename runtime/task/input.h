@@ -10,13 +10,12 @@
 #include "runtime/topology.h"
 #include "storage/log/session.h"
 
-#define INPUT_NO_END INT64_MAX
-
 typedef struct Input {
     const StageInput *layout;
     int32_t partition;
     Operator *first_operator;
     LogReader *reader;
+    int64_t first_offset; /* Records before it are passed over. */
     int64_t end_offset;
 
     /* All before this place has gone to the operators or the lanes. LOG_NO_OFFSET if unknown. */
@@ -50,12 +49,13 @@ typedef struct InputSpan {
     const StageInput *layout;
     int32_t partition;
     int64_t offset;
+    int64_t first_offset;
     int64_t end_offset;
     Bookmark bookmark;
 } InputSpan;
 
 /* `is_joined` if the stage has other inputs. `directory` is borrowed, for temporary files. The
- * caller then sets the operator and the reader, and must not move the Input. */
+ * caller then sets the operator and the reader, and may move only a source's Input. */
 void input_init(Input *input, const InputSpan *span, bool is_joined, const char *directory,
                 SchemaCache *schemas);
 void input_free(Input *input);

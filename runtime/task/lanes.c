@@ -21,6 +21,7 @@ struct Lanes {
     Lane *all;
     PackPlace *places; /* For each lane, the first entry that is not finished. */
     size_t count;
+    size_t sender_count; /* As the latest pack has it. Lanes beyond that are not waited for. */
     Lane *chosen;
 };
 
@@ -47,6 +48,7 @@ Lanes *lanes_new(PackLayout layout, Senders *senders, const char *directory,
     Lanes *lanes = MEMORY_NEW(Lanes);
     *lanes = (Lanes){.layout = layout, .senders = senders, .directory = directory};
     widen(lanes, place_count);
+    lanes->sender_count = place_count;
     for (size_t i = 0; i < place_count; i++)
         lanes->places[i] = places[i];
     return lanes;
@@ -127,6 +129,7 @@ Status lanes_add(Lanes *lanes, const LogRecord *record, Error *err)
     /* Beyond the limit senders share lanes, and their order is again left to chance. */
     size_t sender_count = (size_t)reader.sender.task_count;
     widen(lanes, sender_count < BOOKMARK_MOST_PLACES ? sender_count : BOOKMARK_MOST_PLACES);
+    lanes->sender_count = sender_count;
     size_t index = (size_t)reader.sender.partition % BOOKMARK_MOST_PLACES;
     if (record->offset < lanes->places[index].offset)
         return STATUS_OK;
@@ -144,7 +147,8 @@ Status lanes_find_head(Lanes *lanes, const LaneHead **head, Error *err)
         int64_t order_ms = lane->head.order_ms;
         if (lane->has_head && (earliest == NULL || order_ms < earliest->head.order_ms))
             earliest = lane;
-        if (!lane->has_head && lane->pace == PACE_BEHIND && order_ms < awaited_ms)
+        if (!lane->has_head && lane->pace == PACE_BEHIND && i < lanes->sender_count &&
+            order_ms < awaited_ms)
             awaited_ms = order_ms;
     }
     lanes->chosen = earliest != NULL && earliest->head.order_ms <= awaited_ms ? earliest : NULL;

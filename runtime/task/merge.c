@@ -151,7 +151,8 @@ bool merge_behind(const Merge *merge)
 bool merge_finished(const Merge *merge)
 {
     for (size_t i = 0; i < merge->input_count; i++) {
-        if (!input_finished(&merge->inputs[i]))
+        const Input *input = &merge->inputs[i];
+        if (!input_finished(input) && !(senders_finished(&input->senders) && input_drained(input)))
             return false;
     }
     return true;

@@ -28,5 +28,5 @@ bool merge_drained(const Merge *merge);
 /* Whether an input, or a task that feeds one, has a backlog. */
 bool merge_behind(const Merge *merge);
 
-/* Whether every input has reached its end offset. */
+/* Whether every input has reached its end offset, or the last row of senders that have finished. */
 bool merge_finished(const Merge *merge);

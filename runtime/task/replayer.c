@@ -138,7 +138,7 @@ static bool is_due(const Replayer *replayer, const Delivery *delivery,
                    const AddressedLetter *letter)
 {
     const Guard *guard = replayer->merge->guard;
-    return letter->address.stage == guard->stage && letter->address.partition == guard->partition &&
+    return letter->address.stage == guard->stage && letter->address.task == guard->partition &&
            letter->offset >= replay_marks_next(&replayer->marks, &delivery->from);
 }
 

@@ -7,7 +7,7 @@ void senders_free(Senders *senders)
 
 static SendersSummary with_sender(SendersSummary summary, const Sender *sender)
 {
-    if (sender->pace != PACE_IDLE && sender->stream_time_ms < summary.active_ms)
+    if (sender->pace < PACE_IDLE && sender->stream_time_ms < summary.active_ms)
         summary.active_ms = sender->stream_time_ms;
     if (sender->pace == PACE_BEHIND && sender->stream_time_ms < summary.behind_ms)
         summary.behind_ms = sender->stream_time_ms;
@@ -22,6 +22,9 @@ void senders_begin_pack(Senders *senders, PackSender sender)
         while (senders->count < (size_t)sender.task_count)
             senders->all[senders->count++] = (Sender){PACE_BEHIND, STREAM_TIME_NONE};
     }
+    /* It falls when a topic that a pattern matched is deleted. */
+    for (size_t i = (size_t)sender.task_count; i < senders->count; i++)
+        senders->all[i].pace = PACE_FINISHED;
     senders->current = &senders->all[sender.partition];
     senders->others = (SendersSummary){STREAM_TIME_UNLIMITED, STREAM_TIME_UNLIMITED};
     for (size_t i = 0; i < senders->count; i++) {
@@ -36,8 +39,17 @@ void senders_hear(Senders *senders, const PackEntry *entry)
     sender->stream_time_ms = entry->stream_time_ms;
     if (entry->is_mark)
         sender->pace = entry->pace;
-    else if (sender->pace == PACE_IDLE)
+    else if (sender->pace >= PACE_IDLE)
         sender->pace = PACE_CAUGHT_UP;
+}
+
+bool senders_finished(const Senders *senders)
+{
+    for (size_t i = 0; i < senders->count; i++) {
+        if (senders->all[i].pace != PACE_FINISHED)
+            return false;
+    }
+    return senders->count > 0;
 }
 
 SendersSummary senders_summary(const Senders *senders)

@@ -31,4 +31,7 @@ void senders_begin_pack(Senders *senders, PackSender sender);
 /* Takes in a row or a mark of the current pack. */
 void senders_hear(Senders *senders, const PackEntry *entry);
 
+/* Whether each has said that it sends no more. */
+bool senders_finished(const Senders *senders);
+
 SendersSummary senders_summary(const Senders *senders);

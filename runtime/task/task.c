@@ -101,9 +101,16 @@ static Status take_steps(Task *task, size_t *steps, Error *err)
     return merge_run(&task->merge, STEPS_PER_RUN, steps, err);
 }
 
+static bool inputs_have_ended(const Task *task)
+{
+    return task->environment->topology->is_batch && task->prepared &&
+           (task->context.finished || merge_finished(&task->merge));
+}
+
 static bool needs_commit(const Task *task)
 {
-    return dead_letters_full(&task->judge.letters) || task->replayer.is_through ||
+    return (inputs_have_ended(task) && !atomic_load(&task->finished)) ||
+           dead_letters_full(&task->judge.letters) || task->replayer.is_through ||
            (replayer_has_letters(&task->replayer) && !task->guard.is_up);
 }
 
@@ -130,8 +137,6 @@ static Status process(Task *task, bool *more, Error *err)
         raise_flag(task, &task->needs_commit);
     if (task->judge.is_stuck)
         raise_flag(task, &task->stuck);
-    if (merge_finished(&task->merge))
-        raise_flag(task, &task->finished);
     bool drained = merge_drained(&task->merge);
     atomic_store(&task->drained, drained);
     if (drained && atomic_load(task->environment->waiting_flushes) > 0)
@@ -160,6 +165,7 @@ static void seal_inputs(Task *task)
             .incarnation = task->environment->options->incarnation,
             .stream_time_ms = task->context.time.now_ms,
             .highest_timestamp_ms = task->context.time.highest_ms,
+            .finished = task->context.finished,
             .marks = task->replayer.marks.items,
             .mark_count = task->replayer.marks.count,
         };
@@ -192,6 +198,7 @@ static Status seal(Task *task, Error *err)
         .paused = task->was_paused || atomic_load(task->environment->paused),
         .stalled = seal_is_overdue(task),
         .is_shared = task->environment->is_shared,
+        .inputs_ended = inputs_have_ended(task),
         .committed_time_ms = task->sealed_time_ms,
         .next_ms = CLOCK_NEVER,
     };
@@ -200,6 +207,8 @@ static Status seal(Task *task, Error *err)
         TRY(operators_seal(&task->context, &seal, err));
         TRY(send_output(task, true, err));
     }
+    task->context.finished |= seal.inputs_ended;
+    atomic_store(&task->finished, seal.inputs_ended);
     if (task->state != NULL)
         state_seal(task->state);
     seal_inputs(task);
@@ -278,19 +287,32 @@ static Status open_state(Task *task, const ChangelogEdges *edges, Error *err)
     return STATUS_OK;
 }
 
+static void append_inputs(Task *task, const InputSpan *spans, size_t span_count)
+{
+    Merge *merge = &task->merge;
+    size_t count = merge->input_count + span_count;
+    merge->inputs = memory_resize(merge->inputs, count, sizeof(Input));
+    task->sealed_inputs = memory_resize(task->sealed_inputs, count, sizeof(SealedInput));
+    for (size_t i = 0; i < span_count; i++) {
+        task->sealed_inputs[merge->input_count] = (SealedInput){.offset = LOG_NO_OFFSET};
+        input_init(&merge->inputs[merge->input_count++], &spans[i], count > 1,
+                   task->environment->directory, task->environment->runtime->schemas);
+    }
+}
+
+void task_add_inputs(Task *task, const InputSpan *spans, size_t span_count)
+{
+    append_inputs(task, spans, span_count);
+    task_wire_inputs(task);
+}
+
 static void open_inputs(Task *task, const InputSpan *spans, size_t count)
 {
-    Arena *arena = &task->context.arena;
     StreamTime *time = &task->context.time;
-    task->merge = (Merge){.inputs = ARENA_ARRAY(arena, Input, count),
-                          .input_count = count,
-                          .context = &task->context,
-                          .guard = &task->guard};
-    task->sealed_inputs = ARENA_ARRAY(arena, SealedInput, count);
+    task->merge = (Merge){.context = &task->context, .guard = &task->guard};
+    append_inputs(task, spans, count);
     for (size_t i = 0; i < count; i++) {
-        input_init(&task->merge.inputs[i], &spans[i], count > 1, task->environment->directory,
-                   task->environment->runtime->schemas);
-        task->sealed_inputs[i].offset = LOG_NO_OFFSET;
+        task->context.finished |= spans[i].bookmark.finished;
         replay_marks_merge(&task->replayer.marks, spans[i].bookmark.marks,
                            spans[i].bookmark.mark_count);
         if (spans[i].bookmark.stream_time_ms > time->now_ms)
@@ -356,6 +378,8 @@ void task_free(Task *task)
         input_free(&task->merge.inputs[i]);
         buffer_free(&task->sealed_inputs[i].bookmark);
     }
+    free(task->merge.inputs);
+    free(task->sealed_inputs);
     operator_context_free(&task->context);
     outbox_free(&task->outbox);
     dead_letters_free(&task->judge.letters);

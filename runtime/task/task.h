@@ -56,6 +56,12 @@ typedef struct SealedInput {
     bool drained;
 } SealedInput;
 
+/* The operator that takes the rows of one of the stage's inputs. */
+typedef struct Entrance {
+    const PlanNode *node;
+    Operator *first_operator;
+} Entrance;
+
 typedef struct Task {
     const TaskEnvironment *environment;
     const Stage *stage;
@@ -67,7 +73,7 @@ typedef struct Task {
     atomic_bool restoring;
     atomic_bool dirty;           /* There is something to commit. */
     atomic_bool drained;         /* It has processed all that it knows of. */
-    atomic_bool finished;        /* Every input has reached its end offset. */
+    atomic_bool finished;        /* It has sealed the last rows of its batch. */
     atomic_bool congested;       /* It waits for the session. The coordinator clears this. */
     atomic_bool short_of_memory; /* It waits for a checkpoint. The coordinator clears this. */
     atomic_bool needs_commit;    /* It waits for a commit, of dead letters, changes or a replay. */
@@ -88,6 +94,7 @@ typedef struct Task {
     bool prepared;   /* Its operators are. */
     Hold hold;
     Merge merge;
+    VECTOR(Entrance) entrances;
     OperatorContext context;
     Outbox outbox;
     const TopicLimit *output_limit; /* NULL if it writes no topic. */
@@ -102,6 +109,9 @@ typedef struct Task {
 Status task_open(const TaskEnvironment *environment, const Stage *stage, int32_t partition,
                  const InputSpan *spans, size_t span_count, const ChangelogEdges *edges,
                  Task **opened, Error *err);
+
+/* For a task that reads only sources, while it is sealed. The caller opens the new readers. */
+void task_add_inputs(Task *task, const InputSpan *spans, size_t span_count);
 
 /* Cancel its job and close its readers first. */
 void task_free(Task *task);

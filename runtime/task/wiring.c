@@ -49,15 +49,6 @@ static void wire_join(Task *task, const PlanNode *node, Operator *next)
     }
 }
 
-static void wire_inputs(Task *task, const PlanNode *node, Operator *next)
-{
-    for (size_t i = 0; i < task->merge.input_count; i++) {
-        Input *input = &task->merge.inputs[i];
-        if (input->layout->node == node)
-            input->first_operator = next;
-    }
-}
-
 /* The step that takes the rows of `node`, if that is under `top`; else NULL. */
 static const PlanNode *find_reader(const PlanNode *top, const PlanNode *node)
 {
@@ -85,7 +76,7 @@ static void wire(Task *task, const PlanNode *node, Operator *next)
     const Stage *stage = task->stage;
     Operator *op;
     if (node->kind == PLAN_SOURCE || (node->kind == PLAN_REPARTITION && node != stage->root)) {
-        wire_inputs(task, node, next);
+        VECTOR_PUSH_IN(&context->arena, &task->entrances, (Entrance){node, next});
         return;
     }
     if (plan_node_is_join(node)) {
@@ -123,7 +114,19 @@ static void wire(Task *task, const PlanNode *node, Operator *next)
     wire(task, node->inputs[0], op);
 }
 
+void task_wire_inputs(Task *task)
+{
+    for (size_t i = 0; i < task->merge.input_count; i++) {
+        Input *input = &task->merge.inputs[i];
+        for (size_t j = 0; j < task->entrances.count; j++) {
+            if (task->entrances.items[j].node == input->layout->node)
+                input->first_operator = task->entrances.items[j].first_operator;
+        }
+    }
+}
+
 void task_wire_operators(Task *task)
 {
     wire(task, task->stage->root, NULL);
+    task_wire_inputs(task);
 }

@@ -5,3 +5,6 @@
 #include "runtime/task/task.h"
 
 void task_wire_operators(Task *task);
+
+/* Connects the inputs that were added since. */
+void task_wire_inputs(Task *task);
