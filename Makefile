@@ -28,7 +28,7 @@ endif
 MAKEFLAGS += --no-print-directory --no-builtin-rules
 
 LIBRARIES = rdkafka lmdb sqlite3 libmicrohttpd json-c libcurl libedit libxxhash icu-uc icu-i18n \
-            gmp libpcre2-8 libmd libxcrypt
+            gmp libpcre2-8 libmd libxcrypt libnghttp2 openssl
 WARNINGS = -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 -Wvla \
            -Wundef -Wpointer-arith -Wwrite-strings -Wimplicit-fallthrough -Wno-missing-field-initializers
 
@@ -47,7 +47,7 @@ WARNINGS += -Werror
 endif
 
 LIBRARY_CFLAGS := $(patsubst -I%,-isystem %,$(shell pkg-config --cflags-only-I $(LIBRARIES) 2>/dev/null))
-LIBRARY_LIBS := $(ALLOCATOR) $(shell pkg-config --libs $(LIBRARIES) 2>/dev/null) -lm
+LIBRARY_LIBS := $(ALLOCATOR) $(shell pkg-config --libs $(LIBRARIES) 2>/dev/null) -lwslay -lm
 ALL_CPPFLAGS = -std=c11 -D_GNU_SOURCE -I. -I$(BUILD)/generated $(LIBRARY_CFLAGS) $(CPPFLAGS)
 ALL_CFLAGS = -pthread $(WARNINGS) $(SANITIZER_FLAGS) $(CFLAGS)
 LINK = $(CC) $(ALL_CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBRARY_LIBS)

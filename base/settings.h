@@ -9,6 +9,16 @@
 
 typedef enum SettingId {
     SETTING_LISTENERS,                /* listeners */
+    SETTING_TLS_KEYSTORE,             /* listener.https.ssl.keystore.location */
+    SETTING_TLS_KEY,                  /* listener.https.ssl.key.location */
+    SETTING_TLS_KEY_PASSWORD,         /* listener.https.ssl.key.password */
+    SETTING_HTTP_MAX_CONNECTIONS,     /* weir.http.max.connections */
+    SETTING_HTTP_MAX_STREAMS,         /* weir.http.max.streams */
+    SETTING_HTTP_MAX_HEADER_BYTES,    /* weir.http.max.header.bytes */
+    SETTING_HTTP_MAX_BODY_BYTES,      /* weir.http.max.body.bytes */
+    SETTING_HTTP_MAX_THREADS,         /* weir.http.max.threads */
+    SETTING_HTTP_REQUEST_TIMEOUT_MS,  /* weir.http.request.timeout.ms */
+    SETTING_HTTP_IDLE_SECONDS,        /* ksql.idle.connection.timeout.seconds */
     SETTING_DATA_DIRECTORY,           /* ksql.streams.state.dir */
     SETTING_BOOTSTRAP_SERVERS,        /* bootstrap.servers; empty for the embedded log */
     SETTING_SERVICE_ID,               /* ksql.service.id */

@@ -144,7 +144,7 @@ static Status print_record(TopicPrinter *printer, const LogCursorItem *item, Buf
     return STATUS_OK;
 }
 
-ResultState topic_printer_read(TopicPrinter *printer, int64_t wait_ms, Buffer *out, Error *err)
+ResultState topic_printer_read(TopicPrinter *printer, Buffer *out, Error *err)
 {
     if (engine_check_ready(printer->engine, err) != STATUS_OK)
         return RESULT_FAILED;
@@ -152,9 +152,8 @@ ResultState topic_printer_read(TopicPrinter *printer, int64_t wait_ms, Buffer *o
     for (int count = 0; printer->left_count > 0; count++) {
         if (count == CHUNK_RECORDS || out->length >= full_length)
             return RESULT_MORE;
-        int64_t deadline_ms = count == 0 ? clock_monotonic_ms() + wait_ms : LOG_CURSOR_NO_WAIT;
         LogCursorItem item;
-        if (log_cursor_next(printer->cursor, deadline_ms, &item, err) != STATUS_OK)
+        if (log_cursor_next(printer->cursor, LOG_CURSOR_NO_WAIT, &item, err) != STATUS_OK)
             return RESULT_FAILED;
         if (item.step == LOG_CURSOR_IDLE)
             return RESULT_WAIT;

@@ -19,8 +19,8 @@ bool topic_printer_takes(Bytes sql);
 Status topic_printer_open(Engine *engine, Bytes sql, const Settings *settings,
                           TopicPrinterOptions options, TopicPrinter **printer, Error *err);
 
-/* Appends whole lines, and waits up to `wait_ms` for the first. It never says RESULT_COMPLETED, and
+/* Appends whole lines, and waits for none. It never says RESULT_COMPLETED, and
  * is not called again after a final state. */
-ResultState topic_printer_read(TopicPrinter *printer, int64_t wait_ms, Buffer *out, Error *err);
+ResultState topic_printer_read(TopicPrinter *printer, Buffer *out, Error *err);
 
 void topic_printer_close(TopicPrinter *printer);

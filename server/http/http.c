@@ -22,6 +22,18 @@ const char *http_parameter(const HttpRequest *request, const char *name)
     return NULL;
 }
 
+bool http_header_lists(const HttpRequest *request, const char *name, const char *word)
+{
+    for (const char *item = http_header(request, name); item != NULL && *item != '\0';) {
+        item += strspn(item, ", \t");
+        size_t length = strcspn(item, ", \t");
+        if (length == strlen(word) && strncasecmp(item, word, length) == 0)
+            return true;
+        item += length;
+    }
+    return false;
+}
+
 void http_add_header(HttpResponse *response, const char *name, const char *value)
 {
     CHECK(strpbrk(value, "\r\n") == NULL);
@@ -43,6 +55,8 @@ void http_response_free(HttpResponse *response)
 {
     if (response->stream != NULL)
         response->stream->close(response->stream);
+    if (response->upload != NULL)
+        response->upload->close(response->upload);
     buffer_free(&response->headers);
     buffer_free(&response->body);
     *response = (HttpResponse){0};

@@ -9,20 +9,26 @@
 #include "base/arena.h"
 #include "base/text_number.h"
 
-#define SCHEME "http://"
+#define PLAIN_SCHEME "http://"
+#define SECURE_SCHEME "https://"
 
-static Status split_address(const char *address, Arena *arena, const char **host, const char **port,
-                            Error *err)
+static const char *scheme_of(const Listener *listener)
+{
+    return listener->is_secure ? SECURE_SCHEME : PLAIN_SCHEME;
+}
+
+static Status split_address(const char *address, const char *scheme, Arena *arena,
+                            const char **host, const char **port, Error *err)
 {
     const char *start = address;
-    if (strncmp(start, SCHEME, strlen(SCHEME)) == 0)
-        start += strlen(SCHEME);
+    if (strncmp(start, scheme, strlen(scheme)) == 0)
+        start += strlen(scheme);
     const char *colon = strrchr(start, ':');
     int64_t number;
     if (colon == NULL || colon == start || strpbrk(start, "/,") != NULL ||
         !text_integer_parse(bytes_of(colon + 1), 0, UINT16_MAX, &number)) {
         error_fill(err, ERROR_REQUEST, (Span){0}, "cannot listen on '%s'", address);
-        return error_hint(err, "Give one plain HTTP address as HOST:PORT, such as 127.0.0.1:8088.");
+        return error_hint(err, "Give one address, such as 127.0.0.1:8088 or https://0.0.0.0:8443.");
     }
     Bytes name = {start, (size_t)(colon - start)};
     if (name.data[0] == '[' && colon[-1] == ']')
@@ -35,7 +41,7 @@ static Status split_address(const char *address, Arena *arena, const char **host
 /* Returns the socket, or -1 with errno set. */
 static int listen_on(const struct addrinfo *address)
 {
-    int descriptor = socket(address->ai_family, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    int descriptor = socket(address->ai_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
     if (descriptor < 0)
         return -1;
     int enabled = 1;
@@ -62,8 +68,8 @@ static Status describe(Listener *listener, Error *err)
         return error_set(err, ERROR_INTERNAL, "cannot tell which address was bound");
     }
     bool is_ipv6 = bound.ss_family == AF_INET6;
-    snprintf(listener->url, sizeof listener->url, SCHEME "%s%s%s:%s", is_ipv6 ? "[" : "", host,
-             is_ipv6 ? "]" : "", port);
+    snprintf(listener->url, sizeof listener->url, "%s%s%s%s:%s", scheme_of(listener),
+             is_ipv6 ? "[" : "", host, is_ipv6 ? "]" : "", port);
     listener->is_loopback = strncmp(host, "127.", strlen("127.")) == 0 || strcmp(host, "::1") == 0;
     return STATUS_OK;
 }
@@ -101,7 +107,8 @@ Status listener_open(const char *address, Listener *listener, Error *err)
     Arena arena = {0};
     const char *host;
     const char *port;
-    Status status = split_address(address, &arena, &host, &port, err);
+    listener->is_secure = strncmp(address, SECURE_SCHEME, strlen(SECURE_SCHEME)) == 0;
+    Status status = split_address(address, scheme_of(listener), &arena, &host, &port, err);
     if (status == STATUS_OK)
         status = bind_address(host, port, listener, err);
     arena_free(&arena);

@@ -9,7 +9,8 @@ typedef struct Listener {
     int socket;
     char url[128]; /* With the port that was really bound. */
     bool is_loopback;
+    bool is_secure;
 } Listener;
 
-/* `address` is HOST:PORT, with or without "http://" in front. Port 0 takes any free one. */
+/* `address` is HOST:PORT, perhaps after "http://" or "https://". Port 0 takes any free one. */
 Status listener_open(const char *address, Listener *listener, Error *err);

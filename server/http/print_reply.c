@@ -13,7 +13,6 @@ typedef struct PrintStream {
     TopicPrinter *printer;
     /* ksqlDB's CLI needs blank lines from an idle topic, to notice that its user has given up. */
     bool sends_blank_lines;
-    int64_t next_blank_line_ms;
 } PrintStream;
 
 static HttpFlow break_with(const Error *failure, Buffer *out)
@@ -26,22 +25,18 @@ static HttpFlow read_lines(HttpStream *base, Buffer *out)
 {
     PrintStream *stream = (PrintStream *)base;
     size_t start = out->length;
-    int64_t wait_ms =
-        stream->sends_blank_lines ? stream->next_blank_line_ms - clock_monotonic_ms() : 0;
     Error err;
-    ResultState state = topic_printer_read(stream->printer, wait_ms > 0 ? wait_ms : 0, out, &err);
+    ResultState state = topic_printer_read(stream->printer, out, &err);
     if (state == RESULT_FAILED)
         return break_with(&err, out);
     if (state == RESULT_LIMIT_REACHED)
         return HTTP_END;
-    if (!stream->sends_blank_lines)
-        return state == RESULT_WAIT ? HTTP_WAIT : HTTP_MORE;
     int64_t now_ms = clock_monotonic_ms();
-    if (out->length == start && now_ms >= stream->next_blank_line_ms)
+    if (stream->sends_blank_lines && out->length == start && now_ms >= base->wake_ms)
         buffer_append_byte(out, '\n');
-    if (out->length > start)
-        stream->next_blank_line_ms = now_ms + BLANK_LINE_MS;
-    return HTTP_MORE;
+    if (stream->sends_blank_lines && out->length > start)
+        base->wake_ms = now_ms + BLANK_LINE_MS;
+    return state == RESULT_WAIT ? HTTP_WAIT : HTTP_MORE;
 }
 
 static void close_lines(HttpStream *base)
@@ -59,7 +54,7 @@ void reply_with_print(const Call *call, const SqlRequest *request, bool is_v1, F
         reply_error_as(response, CODE_NOT_ACCEPTABLE, &err, request->sql);
         return;
     }
-    TopicPrinterOptions options = {is_v1, is_v1 ? (Waker){0} : call->request->waker};
+    TopicPrinterOptions options = {is_v1, call->request->waker};
     TopicPrinter *printer;
     if (topic_printer_open(call->engine, request->sql, request->settings, options, &printer,
                            &err) != STATUS_OK) {
@@ -67,8 +62,10 @@ void reply_with_print(const Call *call, const SqlRequest *request, bool is_v1, F
         return;
     }
     PrintStream *stream = MEMORY_NEW(PrintStream);
-    *stream = (PrintStream){
-        {read_lines, close_lines}, printer, is_v1, clock_monotonic_ms() + BLANK_LINE_MS};
+    *stream = (PrintStream){{read_lines, close_lines}, printer, is_v1};
+    if (is_v1)
+        stream->base.wake_ms = clock_monotonic_ms() + BLANK_LINE_MS;
+    response->is_line_framed = !is_v1;
     response->status = 200;
     response->content_type = is_v1 ? MEDIA_JSON : MEDIA_DELIMITED;
     response->stream = &stream->base;

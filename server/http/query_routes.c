@@ -43,6 +43,7 @@ static void reply_with_result(const Call *call, Result *result, FramingKind kind
     result_set_waker(result, call->request->waker);
     response->status = 200;
     response->content_type = framing_media_type(kind);
+    response->is_line_framed = kind == FRAMING_DELIMITED;
     framing_begin(&stream->framing, &response->body);
     /* Most table pulls end within one chunk, and then go out in a single write. */
     if (result_purpose(result) == PLAN_TABLE_PULL &&

@@ -52,15 +52,6 @@ void reply_statement_error(HttpResponse *response, const Error *err, Bytes state
                        err, statement);
 }
 
-void reply_too_large(HttpResponse *response, size_t limit_bytes)
-{
-    Error err;
-    error_fill(&err, ERROR_REQUEST, (Span){0}, "the request's body is larger than %zu bytes",
-               limit_bytes);
-    error_fill_hint(&err, "Send it in several requests.");
-    reply_error_as(response, CODE_TOO_LARGE, &err, BYTES_ABSENT);
-}
-
 void reply_no_route(HttpResponse *response)
 {
     response->status = 404;

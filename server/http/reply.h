@@ -20,6 +20,7 @@ typedef enum ReplyCode {
     CODE_TOO_LARGE = 41300,
     CODE_ASSERTION_FAILED = 41700,
     CODE_TOO_MANY_REQUESTS = 42900,
+    CODE_HEADERS_TOO_LARGE = 43100,
     CODE_INTERNAL = 50000,
     CODE_UNAVAILABLE = 50300,
     CODE_COMMAND_TIMEOUT = 50301,
@@ -37,8 +38,6 @@ void reply_error_as(HttpResponse *response, ReplyCode code, const Error *err, By
 /* These choose the code by the error's kind. */
 void reply_error(HttpResponse *response, const Error *err);
 void reply_statement_error(HttpResponse *response, const Error *err, Bytes statement);
-
-void reply_too_large(HttpResponse *response, size_t limit_bytes);
 
 /* For an unknown path or method, and an Accept header that nothing satisfies. */
 void reply_no_route(HttpResponse *response);

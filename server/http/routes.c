@@ -7,6 +7,7 @@ typedef struct Route {
     const char *pattern; /* A "*" stands for a whole segment, and a second for the rest. */
     void (*answer)(const Call *call);
     Access access;
+    bool takes_upload;
     bool at_any_time; /* It is called even while the server is starting or stopping. */
 } Route;
 
@@ -74,6 +75,11 @@ static bool await_serving(const Call *call)
     return true;
 }
 
+static Access access_of(const Route *route)
+{
+    return route != NULL ? route->access : ACCESS_READ;
+}
+
 static void handle(void *context, const HttpRequest *request, HttpResponse *response)
 {
     const Api *api = context;
@@ -83,8 +89,7 @@ static void handle(void *context, const HttpRequest *request, HttpResponse *resp
     Call call = {api->engine, request, response, arena_copy_bytes(&arena, name).data};
     if (route != NULL && name.length > 0 && name.data[name.length] == '/')
         call.rest = name.data + name.length + 1;
-    Access access = route != NULL ? route->access : ACCESS_READ;
-    if (gate_admit(api->gate, access, request, response, &arena, &call.reader)) {
+    if (gate_admit(api->gate, access_of(route), request, response, &arena, &call.reader)) {
         if (route == NULL)
             reply_no_route(response);
         else if (route->at_any_time || await_serving(&call))
@@ -93,7 +98,28 @@ static void handle(void *context, const HttpRequest *request, HttpResponse *resp
     arena_free(&arena);
 }
 
+static bool admit(void *context, const HttpRequest *request, HttpResponse *response)
+{
+    const Api *api = context;
+    Bytes name;
+    Arena arena = {0};
+    const char *reader = NULL;
+    bool is_admitted = gate_admit(api->gate, access_of(find_route(request, &name)), request,
+                                  response, &arena, &reader);
+    arena_free(&arena);
+    if (is_admitted)
+        http_response_free(response); /* The gate's headers are added again with the reply. */
+    return is_admitted;
+}
+
+static bool takes_upload(const HttpRequest *request)
+{
+    Bytes name;
+    const Route *route = find_route(request, &name);
+    return route != NULL && route->takes_upload;
+}
+
 HttpHandler routes_handler(Api *api)
 {
-    return (HttpHandler){handle, api};
+    return (HttpHandler){handle, admit, takes_upload, api};
 }
