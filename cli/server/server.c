@@ -13,6 +13,7 @@
 #include "base/vector.h"
 #include "cli/exit_status.h"
 #include "cli/server/configuration.h"
+#include "runtime/plugins/plugins.h"
 #include "server/server.h"
 
 typedef struct Override {
@@ -23,6 +24,7 @@ typedef struct Override {
 typedef struct Arguments {
     bool wants_help;
     const char *config_path;
+    const char *extension_directory;
     VECTOR(Override) overrides;
 } Arguments;
 
@@ -32,6 +34,7 @@ static void print_help(void)
          "  --bootstrap-servers LIST  Kafka brokers; without them, the embedded log is used\n"
          "  --listen HOST:PORT        Where to serve HTTP\n"
          "  --data-dir DIR            Where to keep local data\n"
+         "  --extension-dir DIR       Load the native plug-ins in this directory\n"
          "  --config FILE             Read settings from a .properties file\n"
          "  --set NAME=VALUE          Set one setting\n\n"
          "Options override WEIR_* and KSQL_* environment variables, which override the file.\n"
@@ -70,6 +73,7 @@ static Status parse_arguments(int argc, char **argv, Arena *arena, Arguments *ar
         {"bootstrap-servers", required_argument, NULL, SETTING_OPTION + SETTING_BOOTSTRAP_SERVERS},
         {"listen", required_argument, NULL, SETTING_OPTION + SETTING_LISTENERS},
         {"data-dir", required_argument, NULL, SETTING_OPTION + SETTING_DATA_DIRECTORY},
+        {"extension-dir", required_argument, NULL, 'x'},
         {"config", required_argument, NULL, 'c'},
         {"set", required_argument, NULL, 's'},
         {"help", no_argument, NULL, 'h'},
@@ -83,6 +87,8 @@ static Status parse_arguments(int argc, char **argv, Arena *arena, Arguments *ar
             TRY(add_assignment(arguments, optarg, arena, err));
         else if (option == 'c')
             arguments->config_path = optarg;
+        else if (option == 'x')
+            arguments->extension_directory = optarg;
         else if (option == 'h')
             arguments->wants_help = true;
         else
@@ -141,7 +147,8 @@ static void limit_time_to_stop(void)
         LOG_WARNING("stopping may take long: %s", err.message);
 }
 
-static Status serve_until_signalled(const Settings *settings, Error *err)
+static Status serve_until_signalled(const Arguments *arguments, const Settings *settings,
+                                    Error *err)
 {
     /* Blocked before any thread starts, so that every thread inherits the mask. */
     sigset_t signals;
@@ -151,6 +158,7 @@ static Status serve_until_signalled(const Settings *settings, Error *err)
     CHECK(pthread_sigmask(SIG_BLOCK, &signals, NULL) == 0);
 
     set_up_logging(settings);
+    TRY(plugins_load(arguments->extension_directory, err));
     Server *server;
     TRY(server_start(settings, &server, err));
     const char *brokers = settings_text(settings, SETTING_BOOTSTRAP_SERVERS);
@@ -178,7 +186,7 @@ static Status run(int argc, char **argv, Arena *arena, Settings *settings, Error
         return STATUS_OK;
     }
     TRY(gather_settings(&arguments, settings, err));
-    return serve_until_signalled(settings, err);
+    return serve_until_signalled(&arguments, settings, err);
 }
 
 int server_main(int argc, char **argv)

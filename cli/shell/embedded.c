@@ -2,6 +2,7 @@
 
 #include "base/files.h"
 #include "base/logging.h"
+#include "runtime/plugins/plugins.h"
 #include "server/server.h"
 
 struct Embedded {
@@ -33,9 +34,11 @@ static void release(Embedded *embedded)
     free(embedded);
 }
 
-Status embedded_start(const char *directory, Embedded **embedded, Error *err)
+Status embedded_start(const char *directory, const char *extension_directory, Embedded **embedded,
+                      Error *err)
 {
     logging_set_level(LOGGING_WARNING); /* The log shares the user's terminal. */
+    TRY(plugins_load(extension_directory, err));
     char *temporary_directory = NULL;
     if (directory == NULL)
         TRY(files_make_temporary_directory(&temporary_directory, err));

@@ -14,7 +14,8 @@
 #include "cli/shell/signals.h"
 
 enum {
-    OPTION_EMBEDDED = 256
+    OPTION_EMBEDDED = 256,
+    OPTION_EXTENSION_DIRECTORY,
 };
 
 #define DEFAULT_URL "http://127.0.0.1:8088"
@@ -40,6 +41,8 @@ static const char help[] =
     "                        without -p it is taken from $WEIR_PASSWORD, or asked for\n"
     "      --embedded [DIR]  run a private server for as long as the shell lasts; its data\n"
     "                        is kept in DIR, or else thrown away at the end\n"
+    "      --extension-dir DIR\n"
+    "                        with --embedded: load the native plug-ins in this directory\n"
     "  -h, --help            show this text\n"
     "\n"
     "The prompt keeps its history in ~/.weir_history.\n"
@@ -56,6 +59,7 @@ typedef struct Arguments {
     const char *place; /* The URL or, with --embedded, the directory. May be NULL. */
     const char *user;  /* May be NULL. */
     Buffer password;
+    const char *extension_directory;
     VECTOR(Input) inputs;
     Settings *variables;
     OutputFormat format;
@@ -116,6 +120,9 @@ static Status take_option(int option, const char *word, Arguments *arguments, Er
     case OPTION_EMBEDDED:
         arguments->is_embedded = true;
         return optarg != NULL ? set_place(arguments, optarg, err) : STATUS_OK;
+    case OPTION_EXTENSION_DIRECTORY:
+        arguments->extension_directory = optarg;
+        return STATUS_OK;
     case 'h':
         arguments->wants_help = true;
         return STATUS_OK;
@@ -137,6 +144,7 @@ static Status parse_arguments(int argc, char **argv, Arguments *arguments, Error
         {"user", required_argument, NULL, 'u'},
         {"password", required_argument, NULL, 'p'},
         {"embedded", optional_argument, NULL, OPTION_EMBEDDED},
+        {"extension-dir", required_argument, NULL, OPTION_EXTENSION_DIRECTORY},
         {"help", no_argument, NULL, 'h'},
         {0},
     };
@@ -148,6 +156,9 @@ static Status parse_arguments(int argc, char **argv, Arguments *arguments, Error
     if (arguments->is_embedded && arguments->place != NULL &&
         strstr(arguments->place, "://") != NULL)
         return error_set(err, ERROR_REQUEST, "--embedded runs its own server, so it takes no URL");
+    if (arguments->extension_directory != NULL && !arguments->is_embedded)
+        return error_set(err, ERROR_REQUEST,
+                         "--extension-dir needs --embedded, since a server loads its own plug-ins");
     if (arguments->user != NULL && arguments->is_embedded)
         return error_set(err, ERROR_REQUEST, "--embedded runs its own server, so it takes no user");
     if (arguments->user == NULL && arguments->password.length > 0)
@@ -222,7 +233,8 @@ static int run_embedded(Arguments *arguments, Output *output)
     Error error;
     Embedded *embedded = NULL;
     signals_hold(true);
-    Status status = embedded_start(arguments->place, &embedded, &error);
+    Status status =
+        embedded_start(arguments->place, arguments->extension_directory, &embedded, &error);
     signals_hold(false);
     if (status != STATUS_OK)
         return give_up(output, &error, EXIT_FAILED);

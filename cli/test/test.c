@@ -11,6 +11,11 @@
 #include "cli/test/published.h"
 #include "cli/test/scenario.h"
 #include "cli/test/script.h"
+#include "runtime/plugins/plugins.h"
+
+enum {
+    OPTION_EXTENSION_DIRECTORY = 256
+};
 
 static const char help[] =
     "Usage: weir test FILE...\n"
@@ -40,6 +45,7 @@ static const char help[] =
     "                           and \"topics\": [{\"name\": ..., \"partitions\": ...}]\n"
     "  -o, --output-file FILE   {\"outputs\": [RECORD, ...]} to compare with; without it,\n"
     "                           the records written and the sources are printed as JSON\n"
+    "      --extension-dir DIR  load the native plug-ins in this directory\n"
     "  -h, --help               show this text\n"
     "\n"
     "A RECORD is {\"topic\": \"t\", \"key\": \"k\", \"value\": {\"N\": 1}, \"timestamp\": 0}, and\n"
@@ -52,6 +58,7 @@ typedef struct Arguments {
     const char *sql_path;
     const char *input_path;
     const char *expected_path;
+    const char *extension_directory;
     char **files;
     size_t file_count;
     bool wants_help;
@@ -74,6 +81,9 @@ static Status take_option(int option, const char *word, Arguments *arguments, Er
         return set_path(&arguments->input_path, option, err);
     case 'o':
         return set_path(&arguments->expected_path, option, err);
+    case OPTION_EXTENSION_DIRECTORY:
+        arguments->extension_directory = optarg;
+        return STATUS_OK;
     case 'h':
         arguments->wants_help = true;
         return STATUS_OK;
@@ -92,6 +102,7 @@ static Status parse_arguments(int argc, char **argv, Arguments *arguments, Error
         {"sql-file", required_argument, NULL, 's'},
         {"input-file", required_argument, NULL, 'i'},
         {"output-file", required_argument, NULL, 'o'},
+        {"extension-dir", required_argument, NULL, OPTION_EXTENSION_DIRECTORY},
         {"help", no_argument, NULL, 'h'},
         {0},
     };
@@ -245,6 +256,10 @@ int test_main(int argc, char **argv)
         return EXIT_REFUSED;
     }
     logging_set_level(LOGGING_WARNING);
+    if (plugins_load(arguments.extension_directory, &err) != STATUS_OK) {
+        fprintf(stderr, "weir test: %s\n", error_text(&err).text);
+        return EXIT_REFUSED;
+    }
     int status = EXIT_SUCCESS;
     if (arguments.wants_help)
         fputs(help, stdout);
