@@ -84,24 +84,37 @@ static Status update_window(Slide *slide, Window window, Error *err)
     return aggregate_add_to_group(slide->aggregate, slide->row, window, err);
 }
 
-/* Adds the row to the windows that start after its left one, latest first, and notes those that
- * new ones may be copied from. */
-static Status visit_windows(Slide *slide, Error *err)
+static bool is_between(const Slide *slide, Window window)
+{
+    return window.start_ms > slide->left_start_ms && window.start_ms <= slide->row->timestamp_ms;
+}
+
+static Status find_neighbours(Slide *slide, Error *err)
 {
     const WindowIndex *index = &slide->aggregate->windows.index;
     for (size_t i = index->found.count; i-- > 0 && slide->before.stored.data == NULL;) {
         Window window = index->found.items[i];
         if (window.start_ms > slide->row->timestamp_ms) {
             slide->has_right = true;
-        } else if (window.start_ms > slide->left_start_ms) {
-            if (slide->after.stored.data == NULL)
-                TRY(read_neighbour(slide, window, &slide->after, err));
-            TRY(update_window(slide, window, err));
-        } else {
+        } else if (window.start_ms <= slide->left_start_ms) {
             TRY(read_neighbour(slide, window, &slide->before, err));
             slide->before_is_left =
                 slide->before.stored.data != NULL && window.start_ms == slide->left_start_ms;
+        } else if (slide->after.stored.data == NULL) {
+            TRY(read_neighbour(slide, window, &slide->after, err));
         }
+    }
+    return STATUS_OK;
+}
+
+/* Adds the row to the windows that start between its left one and its right one. */
+static Status update_between(Slide *slide, bool latest_first, Error *err)
+{
+    const WindowIndex *index = &slide->aggregate->windows.index;
+    for (size_t i = 0; i < index->found.count; i++) {
+        Window window = index->found.items[latest_first ? index->found.count - 1 - i : i];
+        if (is_between(slide, window))
+            TRY(update_window(slide, window, err));
     }
     return STATUS_OK;
 }
@@ -140,8 +153,9 @@ static Status create_right(Slide *slide, const Neighbour *later_rows, Error *err
     return create_window(slide, row_ms + 1, later_rows->stored, err);
 }
 
-static Status complete_windows(Slide *slide, Error *err)
+static Status add_to_windows(Slide *slide, Error *err)
 {
+    TRY(update_between(slide, true, err));
     if (slide->before_is_left) {
         TRY(update_window(slide, window_from(slide, slide->left_start_ms), err));
         if (slide->before.latest_ms == slide->row->timestamp_ms)
@@ -156,8 +170,9 @@ static Status complete_windows(Slide *slide, Error *err)
 
 /* No window starts before 0, so the rows before `size_ms` share their left one. If no window
  * starts between that and the row, then all of its rows are earlier, or all are later. */
-static Status complete_first_windows(Slide *slide, Error *err)
+static Status add_to_first_windows(Slide *slide, Error *err)
 {
+    TRY(update_between(slide, false, err));
     TRY(create_right(slide, slide->after.stored.data != NULL ? &slide->after : &slide->before,
                      err));
     TRY(create_previous_right(slide, err));
@@ -185,8 +200,8 @@ static Status add_row(Aggregate *aggregate, const Row *row, Error *err)
     aggregate_evaluate_arguments(aggregate, row->columns);
     Window reach = {slide.left_start_ms, saturating_add(row_ms, 1)};
     TRY(window_index_find(&windows->index, aggregate->table.key, row->columns, reach, err));
-    TRY(visit_windows(&slide, err));
-    TRY(row_ms < size_ms ? complete_first_windows(&slide, err) : complete_windows(&slide, err));
+    TRY(find_neighbours(&slide, err));
+    TRY(row_ms < size_ms ? add_to_first_windows(&slide, err) : add_to_windows(&slide, err));
     counters->late_rows += slide.is_late;
     return STATUS_OK;
 }

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from peers import JavaClient, Kcat
+from peers import JavaClient, Kcat, StreamsReference
 from registry import Registry
 from weir import Server
 
@@ -31,6 +31,12 @@ def java(bootstrap: str) -> Iterator[JavaClient]:
     client = JavaClient(bootstrap)
     yield client
     client.close()
+
+
+@pytest.fixture(scope="session")
+def streams(tmp_path_factory: pytest.TempPathFactory) -> Iterator[StreamsReference]:
+    with closing(StreamsReference(tmp_path_factory.mktemp("streams"))) as reference:
+        yield reference
 
 
 @pytest.fixture

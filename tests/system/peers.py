@@ -1,10 +1,11 @@
-"""Kafka clients other than weir: kcat and the Java client."""
+"""Kafka clients other than weir: kcat, the Java client and Kafka Streams."""
 
 import io
 import json
 import subprocess
 from collections.abc import Iterable
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from weir import ROOT, TIMEOUT_S
@@ -89,6 +90,31 @@ class JavaClient:
         assert self._process.stdin
         assert self._process.stdout
         print(json.dumps({"command": command, **arguments}), file=self._process.stdin, flush=True)
+        return json.loads(self._process.stdout.readline())
+
+    def close(self) -> None:
+        self._process.communicate(timeout=TIMEOUT_S)
+
+
+class StreamsReference:
+    """One JVM for the whole run. StreamsReference.java describes the topologies."""
+
+    def __init__(self, state_folder: Path) -> None:
+        source = ROOT / "tests" / "system" / "StreamsReference.java"
+        quiet = "-Dorg.slf4j.simpleLogger.defaultLogLevel=error"  # It warns of each late record.
+        self._process = subprocess.Popen(
+            [JAVA, source, *JVM_OPTIONS, quiet, "--", state_folder],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            text=True,
+        )
+
+    def run(self, topology: str, records: list[dict[str, Any]], **options: Any) -> Any:
+        """What Kafka Streams emits for these records."""
+        assert self._process.stdin
+        assert self._process.stdout
+        request = {"topology": topology, "records": records, **options}
+        print(json.dumps(request), file=self._process.stdin, flush=True)
         return json.loads(self._process.stdout.readline())
 
     def close(self) -> None:
