@@ -22,7 +22,7 @@ def disordered_records(seed: int, tick_ms: int) -> list[dict[str, Any]]:
         now += rng.choices([0, 1, 2, 5, 70], [20, 30, 30, 19, 1 if number > 50 else 0])[0]
         lag = rng.choice([0, 0, rng.randrange(8), rng.randrange(60)])
         key = rng.choices("abc", [6, 3, 1])[0]
-        records.append({"key": key, "value": str(number), "timestamp": max(0, now - lag) * tick_ms})
+        records.append({"key": key, "value": str(number), "timestamp": max(1, now - lag) * tick_ms})
     return records
 
 
