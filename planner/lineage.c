@@ -61,9 +61,10 @@ static bool step_down(Lineage *at)
         return true;
     case PLAN_AGGREGATE:
         return column < key_count(node) && move_to_input(at, 0, column);
-    case PLAN_SUBSCRIBE:
-        return column >= SUBSCRIPTION_COLUMN_COUNT &&
-               move_to_input(at, 0, column - SUBSCRIPTION_COLUMN_COUNT);
+    case PLAN_SUBSCRIBE: {
+        size_t start = node->subscribe.column_count + SUBSCRIPTION_COLUMN_COUNT;
+        return column >= start && move_to_input(at, 0, column - start);
+    }
     default:
         return move_to_input(at, 0, column);
     }

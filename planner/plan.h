@@ -49,7 +49,8 @@ typedef enum PlanKind {
     /* Pairs the rows of two PLAN_TABLEs that have the same key. */
     PLAN_TABLE_JOIN,
     /* Turns a table's updates into a stream of messages to the rows that their foreign keys name.
-     * A store has each row's foreign key. Row: the SubscriptionColumns, then its input's. */
+     * A store has each row's foreign key. Row: that key, the SubscriptionColumns, then its
+     * input's. */
     PLAN_SUBSCRIBE,
     /* Keeps the subscriptions of inputs[0] in a store, and answers one when it arrives and whenever
      * its row of the PLAN_TABLE inputs[1] changes. The key is the subscriber's primary key. */
@@ -96,9 +97,8 @@ typedef struct PlanWithin {
     bool eager; /* An unmatched row is emitted as it arrives, rather than as its window closes. */
 } PlanWithin;
 
-/* How the row of a PLAN_SUBSCRIBE starts. */
+/* What follows the foreign key in the row of a PLAN_SUBSCRIBE. */
 typedef enum SubscriptionColumn {
-    SUBSCRIPTION_FOREIGN_KEY,
     SUBSCRIPTION_VERSION, /* Rises with each update of the subscribing row. */
     SUBSCRIPTION_ACTION,
     SUBSCRIPTION_COLUMN_COUNT,
@@ -161,7 +161,8 @@ struct PlanNode {
         } aggregate;
         struct {
             bool keeps_unmatched[JOIN_SIDE_COUNT];
-            PlanWithin within;          /* Of two streams. */
+            const Expr *filter; /* What else a match must meet, in the joined row; or NULL. */
+            PlanWithin within;  /* Of two streams. */
             int64_t key_window_size_ms; /* If the result's keys carry windows of one size. */
         } join;
         struct {
@@ -171,8 +172,12 @@ struct PlanNode {
             bool keeps_unmatched;
         } global_join;
         struct {
-            const Expr *foreign_key;
+            const Expr *const *foreign_key;
+            size_t column_count;
         } subscribe;
+        struct {
+            size_t subscription_start; /* Where the SubscriptionColumns are. */
+        } latest_answer;
         struct {
             const Source *source;
         } sink;

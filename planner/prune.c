@@ -325,13 +325,18 @@ static const size_t *prune_join(const Pruning *pruning, PlanNode *node, const bo
     size_t *new_index = same_places(pruning->arena, node);
     size_t start = schema_part(node->schema, COLUMN_KEY).count;
     size_t new_start = start;
+    bool *flags = input_flags(pruning->arena, node, wanted);
+    if (node->join.filter != NULL)
+        expr_mark_columns(node->join.filter, flags);
     for (size_t side = 0; side < JOIN_SIDE_COUNT; side++) {
         size_t count = node->inputs[side]->schema.count;
-        const size_t *input_index = prune_keyed(pruning, node, side, wanted + start);
+        const size_t *input_index = prune_keyed(pruning, node, side, flags + start);
         follow_input(new_index + start, input_index, count, new_start);
         start += count;
         new_start += node->inputs[side]->schema.count;
     }
+    if (node->join.filter != NULL)
+        node->join.filter = expr_renumber_columns(pruning->arena, node->join.filter, new_index);
     return new_index;
 }
 
@@ -377,14 +382,18 @@ static const size_t *prune_subscribe(const Pruning *pruning, PlanNode *node, con
 {
     Arena *arena = pruning->arena;
     size_t count = node->inputs[0]->schema.count;
-    bool *flags = input_flags(arena, node->inputs[0], wanted + SUBSCRIPTION_COLUMN_COUNT);
-    expr_mark_columns(node->subscribe.foreign_key, flags);
+    size_t key_count = node->subscribe.column_count;
+    size_t start = key_count + SUBSCRIPTION_COLUMN_COUNT;
+    bool *flags = input_flags(arena, node->inputs[0], wanted + start);
+    for (size_t i = 0; i < key_count; i++)
+        expr_mark_columns(node->subscribe.foreign_key[i], flags);
     const size_t *input_index = prune_keyed(pruning, node, 0, flags);
-    node->subscribe.foreign_key =
-        expr_renumber_columns(arena, node->subscribe.foreign_key, input_index);
+    const Expr **foreign_key = ARENA_ARRAY(arena, const Expr *, key_count);
+    for (size_t i = 0; i < key_count; i++)
+        foreign_key[i] = expr_renumber_columns(arena, node->subscribe.foreign_key[i], input_index);
+    node->subscribe.foreign_key = foreign_key;
     size_t *new_index = same_places(arena, node);
-    follow_input(new_index + SUBSCRIPTION_COLUMN_COUNT, input_index, count,
-                 SUBSCRIPTION_COLUMN_COUNT);
+    follow_input(new_index + start, input_index, count, start);
     return new_index;
 }
 

@@ -162,6 +162,17 @@ bool relation_is_keyed_by(const Relation *relation, AstExprList keys)
     return true;
 }
 
+AstExprList relation_key_names(const Relation *relation)
+{
+    AstExprList names = {0};
+    for (size_t i = 0; i < relation->key_count; i++) {
+        if (relation->keys[i].selectable.count == 0)
+            return (AstExprList){0};
+        VECTOR_PUSH_IN(relation->builder->arena, &names, relation->keys[i].selectable.items[0]);
+    }
+    return names;
+}
+
 void relation_name_keys(Relation *relation, AstExprList keys)
 {
     Arena *arena = relation->builder->arena;

@@ -71,6 +71,9 @@ Status relation_filter(Relation *relation, const AstExpr *condition, const char 
 /* Whether the key is exactly these expressions. */
 bool relation_is_keyed_by(const Relation *relation, AstExprList keys);
 
+/* A name for each key column, for messages. Empty if a subquery has hidden one. */
+AstExprList relation_key_names(const Relation *relation);
+
 /* Makes these expressions the key, without moving the rows. The old key becomes value columns. */
 Status relation_rekey(Relation *relation, AstExprList keys, const char *clause, Error *err);
 

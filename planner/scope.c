@@ -82,15 +82,6 @@ const ScopeColumn *scope_find(const Scope *scope, const AstExpr *reference)
     return first;
 }
 
-const ScopeColumn *scope_synthetic_key(const Scope *scope)
-{
-    for (size_t i = 0; i < scope->columns.count; i++) {
-        if (in_source(&scope->columns.items[i], SCOPE_SYNTHETIC))
-            return &scope->columns.items[i];
-    }
-    return NULL;
-}
-
 size_t scope_count_sources_with(const Scope *scope, const char *name)
 {
     size_t count = 0;

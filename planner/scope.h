@@ -51,9 +51,6 @@ Status scope_check_qualifier(const Scope *scope, AstName qualifier, Error *err);
 /* The column that an AST_COLUMN names, or NULL if there is none or several. */
 const ScopeColumn *scope_find(const Scope *scope, const AstExpr *reference);
 
-/* The synthetic key, or NULL. */
-const ScopeColumn *scope_synthetic_key(const Scope *scope);
-
 /* How many sources have a column of this name. */
 size_t scope_count_sources_with(const Scope *scope, const char *name);
 

@@ -150,13 +150,24 @@ static Status check_aggregate(const PlanNode *current, const PlanNode *next, Err
 
 /* Joins */
 
+/* A stream that looks up a table is not kept, so nothing remains of its earlier matches. */
+static bool matches_alike(const PlanNode *current, const PlanNode *next)
+{
+    const Expr *before = current->join.filter;
+    const Expr *after = next->join.filter;
+    if (next->kind == PLAN_STREAM_TABLE_JOIN || before == after)
+        return true;
+    return before != NULL && after != NULL && lineage_same_expr(current, before, next, after);
+}
+
 static Status check_join(const PlanNode *current, const PlanNode *next, Error *err)
 {
-    for (size_t side = 0; side < JOIN_SIDE_COUNT; side++) {
-        if (current->join.keeps_unmatched[side] != next->join.keeps_unmatched[side])
-            return refuse(err, (Span){0}, recompute, "its join would change from \"%s\" to \"%s\"",
-                          current->detail, next->detail);
-    }
+    bool same = matches_alike(current, next);
+    for (size_t side = 0; side < JOIN_SIDE_COUNT; side++)
+        same = same && current->join.keeps_unmatched[side] == next->join.keeps_unmatched[side];
+    if (!same)
+        return refuse(err, (Span){0}, recompute, "its join would change from \"%s\" to \"%s\"",
+                      current->detail, next->detail);
     PlanWithin before = current->join.within;
     PlanWithin after = next->join.within;
     if (before.before_ms != after.before_ms || before.after_ms != after.after_ms ||
@@ -169,12 +180,16 @@ static Status check_join(const PlanNode *current, const PlanNode *next, Error *e
 
 static Status check_subscribe(const PlanNode *current, const PlanNode *next, Error *err)
 {
-    if (lineage_same_expr(current->inputs[0], current->subscribe.foreign_key, next->inputs[0],
-                          next->subscribe.foreign_key))
-        return STATUS_OK;
-    return refuse(err, (Span){0}, recompute, "its foreign key would change from %s to %s",
-                  current->schema.columns[SUBSCRIPTION_FOREIGN_KEY].name,
-                  next->schema.columns[SUBSCRIPTION_FOREIGN_KEY].name);
+    size_t count = next->subscribe.column_count;
+    if (count != current->subscribe.column_count)
+        return refuse_other_step(current, next, err);
+    for (size_t i = 0; i < count; i++) {
+        if (!lineage_same_expr(current->inputs[0], current->subscribe.foreign_key[i],
+                               next->inputs[0], next->subscribe.foreign_key[i]))
+            return refuse(err, (Span){0}, recompute, "its foreign key would change from %s to %s",
+                          current->schema.columns[i].name, next->schema.columns[i].name);
+    }
+    return STATUS_OK;
 }
 
 /* Held rows */

@@ -1,5 +1,5 @@
-/* join.h: one JOIN on its way into a plan. join.c reads the condition and chooses the kind, a file
- * for each kind plans it, and join_result.c has what they share.
+/* join.h: one JOIN on its way into a plan. join_condition.c reads the condition, join.c chooses the
+ * kind, a file for each kind plans it, and join_result.c has what they share.
  *
  * Ownership: it borrows the syntax tree and the relations. The left one becomes the result. */
 #pragma once
@@ -10,15 +10,19 @@ typedef struct Join {
     const AstJoin *written;
     Arena *arena;
     Relation *sides[JOIN_SIDE_COUNT];
-    const AstExpr *keys[JOIN_SIDE_COUNT]; /* Each side's half of the condition. */
+    AstExprList keys[JOIN_SIDE_COUNT]; /* Each side's half of the equalities that form the key. */
+    const AstExpr *filter;             /* The rest of the condition, or NULL. */
     bool keeps_unmatched[JOIN_SIDE_COUNT];
-    const char *synthetic_key_name; /* No source of the query has such a column. */
+    const NameIndex *taken_names; /* The columns of all the query's sources. */
     bool left_rekeyed;
 } Join;
 
+/* Sets `keys` and `filter`. */
+Status join_read_condition(Join *join, Error *err);
+
 Status join_streams(Join *join, Error *err);
 Status join_stream_to_table(Join *join, Error *err);
-void join_tables(Join *join);
+Status join_tables(Join *join, Error *err);
 Status join_by_foreign_key(Join *join, Error *err);
 
 /* This kind reads the condition itself. To any other, a global table is an ordinary one. */

@@ -4,48 +4,49 @@
 #include "planner/clauses/join.h"
 #include "planner/refusal.h"
 
-static Schema subscription_schema(Arena *arena, Column foreign_key, Schema table)
-{
-    size_t count = SUBSCRIPTION_COLUMN_COUNT + table.count;
-    Column *columns = ARENA_ARRAY(arena, Column, count);
-    columns[SUBSCRIPTION_FOREIGN_KEY] = foreign_key;
-    columns[SUBSCRIPTION_VERSION] = (Column){"version", type_simple(TYPE_BIGINT), COLUMN_VALUE};
-    columns[SUBSCRIPTION_ACTION] = (Column){"action", type_simple(TYPE_INT), COLUMN_VALUE};
-    for (size_t i = 0; i < table.count; i++)
-        columns[SUBSCRIPTION_COLUMN_COUNT + i] =
-            (Column){table.columns[i].name, table.columns[i].type, COLUMN_VALUE};
-    return (Schema){columns, count};
-}
-
 /* The relation's key facts stay those of the primary key, which the join restores. */
-static Status subscribe(Relation *left, const AstExpr *written, Error *err)
+static Status subscribe(Relation *left, AstExprList written, Error *err)
 {
     Arena *arena = left->builder->arena;
     relation_narrow(left);
+    Schema table = left->node->schema;
+    size_t start = written.count + SUBSCRIPTION_COLUMN_COUNT;
+    Column *columns = ARENA_ARRAY(arena, Column, start + table.count);
+    const Expr **foreign_key = ARENA_ARRAY(arena, const Expr *, written.count);
     Typer typer = scope_typer(&left->scope, "JOIN ON");
-    const Expr *foreign_key;
-    TRY(typer_check(&typer, written, &foreign_key, err));
-    Column key = {ast_expr_text(arena, written), foreign_key->type, COLUMN_KEY};
+    for (size_t i = 0; i < written.count; i++) {
+        TRY(typer_check(&typer, written.items[i], &foreign_key[i], err));
+        columns[i] =
+            (Column){ast_expr_text(arena, written.items[i]), foreign_key[i]->type, COLUMN_KEY};
+    }
+    Column *subscription = columns + written.count;
+    subscription[SUBSCRIPTION_VERSION] =
+        (Column){"version", type_simple(TYPE_BIGINT), COLUMN_VALUE};
+    subscription[SUBSCRIPTION_ACTION] = (Column){"action", type_simple(TYPE_INT), COLUMN_VALUE};
+    for (size_t i = 0; i < table.count; i++)
+        columns[start + i] = (Column){table.columns[i].name, table.columns[i].type, COLUMN_VALUE};
+
     PlanNode *node = relation_add_step(left, PLAN_SUBSCRIBE);
-    node->schema = subscription_schema(arena, key, node->schema);
+    node->schema = (Schema){columns, start + table.count};
     node->is_table = false;
     node->subscribe.foreign_key = foreign_key;
-    node->detail = arena_format(arena, "to %s", key.name);
+    node->subscribe.column_count = written.count;
+    node->detail = arena_format(arena, "to %s", expr_list_text(arena, written));
     for (size_t i = 0; i < left->scope.columns.count; i++)
-        left->scope.columns.items[i].index += SUBSCRIPTION_COLUMN_COUNT;
+        left->scope.columns.items[i].index += start;
     return STATUS_OK;
 }
 
 static Status refuse_outer_join(const Join *join, Error *err)
 {
-    const Relation *left = join->sides[JOIN_LEFT];
+    AstExprList key = relation_key_names(join->sides[JOIN_LEFT]);
     error_fill(err, ERROR_STATEMENT, join->written->span,
                "%s is a foreign key, which joins only by INNER or LEFT JOIN",
-               ast_expr_text(join->arena, join->keys[JOIN_LEFT]));
-    if (left->key_count != 1 || left->keys[0].selectable.count == 0)
+               expr_list_text(join->arena, join->keys[JOIN_LEFT]));
+    if (key.count != join->keys[JOIN_LEFT].count)
         return STATUS_ERROR;
     return error_hint(err, "A RIGHT or FULL JOIN must be on the key, %s.",
-                      ast_expr_text(join->arena, left->keys[0].selectable.items[0]));
+                      expr_list_text(join->arena, key));
 }
 
 Status join_by_foreign_key(Join *join, Error *err)
@@ -58,8 +59,11 @@ Status join_by_foreign_key(Join *join, Error *err)
     /* A row whose foreign key is NULL needs its answer too. */
     relation_repartition(left, relation_settle(join->sides[JOIN_RIGHT]), true);
     join_store_table(join, JOIN_RIGHT);
-    join_add_step(join, PLAN_FOREIGN_KEY_JOIN, SUBSCRIPTION_COLUMN_COUNT);
+    size_t foreign_key_count = join->keys[JOIN_LEFT].count;
+    join_add_step(join, PLAN_FOREIGN_KEY_JOIN, foreign_key_count + SUBSCRIPTION_COLUMN_COUNT);
     relation_repartition(left, home, true);
-    relation_add_step(left, PLAN_LATEST_ANSWER)->is_table = true;
+    PlanNode *latest = relation_add_step(left, PLAN_LATEST_ANSWER);
+    latest->is_table = true;
+    latest->latest_answer.subscription_start = left->key_count + foreign_key_count;
     return STATUS_OK;
 }

@@ -1,10 +1,11 @@
 /* What every kind of join does: prepare its sides, lay out its row, and name its key. */
+#include "base/check.h"
 #include "parser/print.h"
 #include "planner/clauses/join.h"
 
 bool join_is_on_key(const Join *join, JoinSide side)
 {
-    return relation_is_keyed_by(join->sides[side], expr_list_of(join->arena, join->keys[side]));
+    return relation_is_keyed_by(join->sides[side], join->keys[side]);
 }
 
 Status join_key_stream(Join *join, JoinSide side, Error *err)
@@ -12,8 +13,7 @@ Status join_key_stream(Join *join, JoinSide side, Error *err)
     if (join_is_on_key(join, side))
         return STATUS_OK;
     join->left_rekeyed |= side == JOIN_LEFT;
-    return relation_rekey(join->sides[side], expr_list_of(join->arena, join->keys[side]), "JOIN ON",
-                          err);
+    return relation_rekey(join->sides[side], join->keys[side], "JOIN ON", err);
 }
 
 void join_store_table(Join *join, JoinSide side)
@@ -66,6 +66,19 @@ static Schema joined_schema(const Join *join, size_t key_start)
     return (Schema){columns.items, columns.count};
 }
 
+/* It was checked with the condition, before the sides' columns had found their places. */
+static const Expr *bind_filter(const Join *join, const Scope *scope)
+{
+    if (join->filter == NULL)
+        return NULL;
+    Typer typer = scope_typer(scope, "JOIN ON");
+    const Expr *filter;
+    Error unused;
+    Status status = typer_check_condition(&typer, join->filter, &filter, &unused);
+    CHECK(status == STATUS_OK);
+    return filter;
+}
+
 PlanNode *join_add_step(Join *join, PlanKind kind, size_t key_start)
 {
     static const char *const kind_names[] = {
@@ -77,12 +90,14 @@ PlanNode *join_add_step(Join *join, PlanKind kind, size_t key_start)
     Relation *relation = join->sides[JOIN_LEFT];
     Schema schema = joined_schema(join, key_start);
     relation->scope = join_scope(join, relation->key_count);
+    const Expr *filter = bind_filter(join, &relation->scope);
     if (!join->keeps_unmatched[JOIN_RIGHT])
         read_from_key(relation, relation->key_count + key_start);
 
     PlanNode *node = relation_add_step(relation, kind);
     node->inputs[node->input_count++] = join->sides[JOIN_RIGHT]->node;
     node->schema = schema;
+    node->join.filter = filter;
     memcpy(node->join.keeps_unmatched, join->keeps_unmatched, sizeof join->keeps_unmatched);
     node->join.key_window_size_ms =
         relation->window_kind == WINDOW_SESSION ? 0 : relation->window_size_ms;
@@ -93,10 +108,10 @@ PlanNode *join_add_step(Join *join, PlanKind kind, size_t key_start)
 
 /* Only a plain column can be selected as the key. It is qualified, so that it keeps its meaning
  * when further sources bring columns of the same name. */
-static void learn_name(Relation *relation, const AstExpr *expr)
+static void learn_name(Relation *relation, size_t key, const AstExpr *expr)
 {
     const Scope *scope = &relation->scope;
-    KeyFacts *facts = &relation->keys[0];
+    KeyFacts *facts = &relation->keys[key];
     const ScopeColumn *column = expr->kind == AST_COLUMN ? scope_find(scope, expr) : NULL;
     if (column != NULL) {
         expr = scope_reference(scope, column, expr->span);
@@ -115,49 +130,67 @@ static void drop_unknown_columns(const Scope *scope, AstExprList *list)
     list->count = kept;
 }
 
+/* Where the column is in the join's key, or past the end of that. */
+static size_t place_in_key(const Join *join, const ScopeColumn *column)
+{
+    AstExprList key = join->keys[JOIN_LEFT];
+    size_t place = 0;
+    while (place < key.count &&
+           (key.items[place]->kind != AST_COLUMN ||
+            scope_find(&join->sides[JOIN_LEFT]->scope, key.items[place]) != column))
+        place++;
+    return place;
+}
+
 /* An earlier join's synthetic key lives on only if this one is on it, and keeps it as the key. */
-static void retire_synthetic_key(const Join *join)
+static void retire_synthetic_keys(const Join *join)
 {
     Relation *relation = join->sides[JOIN_LEFT];
     Scope *scope = &relation->scope;
-    const ScopeColumn *synthetic = scope_synthetic_key(scope);
-    const AstExpr *left = join->keys[JOIN_LEFT];
-    if (synthetic == NULL)
-        return;
-    size_t index = (size_t)(synthetic - scope->columns.items);
-    if (join->written->kind != AST_JOIN_FULL && left->kind == AST_COLUMN &&
-        scope_find(scope, left) == synthetic) {
-        scope->columns.items[index].index = 0;
-        return;
+    for (size_t i = scope->columns.count; i-- > 0;) {
+        ScopeColumn *column = &scope->columns.items[i];
+        if (strcmp(column->qualifier, SCOPE_SYNTHETIC) != 0)
+            continue;
+        column->index = place_in_key(join, column);
+        if (join->written->kind != AST_JOIN_FULL && column->index < relation->key_count)
+            continue;
+        scope_remove_column(scope, i);
+        for (size_t key = 0; key < relation->key_count; key++) {
+            drop_unknown_columns(scope, &relation->keys[key].equal);
+            drop_unknown_columns(scope, &relation->keys[key].selectable);
+        }
     }
-    scope_remove_column(scope, index);
-    drop_unknown_columns(scope, &relation->keys[0].equal);
-    drop_unknown_columns(scope, &relation->keys[0].selectable);
 }
 
-static void add_synthetic_key(const Join *join)
+/* It is ROWKEY, or else the first of ROWKEY_1, ROWKEY_2 and so on that is free. */
+static void add_synthetic_key(const Join *join, size_t key)
 {
     Relation *relation = join->sides[JOIN_LEFT];
-    Column key = {join->synthetic_key_name, relation->node->schema.columns[0].type, COLUMN_KEY};
-    ScopeColumn column = {SCOPE_SYNTHETIC, key, SCOPE_READABLE, 0};
-    scope_add_column(&relation->scope, column);
-    learn_name(relation, scope_reference(&relation->scope, &column, join->written->span));
+    Scope *scope = &relation->scope;
+    const char *name = "ROWKEY";
+    for (unsigned number = 1;
+         name_index_find(join->taken_names, name) >= 0 || scope_count_sources_with(scope, name) > 0;
+         number++)
+        name = arena_format(join->arena, "ROWKEY_%u", number);
+    Column declared = {name, relation->node->schema.columns[key].type, COLUMN_KEY};
+    ScopeColumn column = {SCOPE_SYNTHETIC, declared, SCOPE_READABLE, key};
+    scope_add_column(scope, column);
+    learn_name(relation, key, scope_reference(scope, &column, join->written->span));
 }
 
-/* Either half of the condition names the key, except in a full join, where each may be NULL. */
-static void name_key(const Join *join)
+/* Either half of an equality names the key, except in a full join, where each may be NULL. */
+static void name_key(const Join *join, size_t key)
 {
     Relation *relation = join->sides[JOIN_LEFT];
     bool is_full = join->written->kind == AST_JOIN_FULL;
-    retire_synthetic_key(join);
     if (is_full || join->left_rekeyed)
-        relation->keys[0] = (KeyFacts){0};
+        relation->keys[key] = (KeyFacts){0};
     if (!is_full && join->left_rekeyed)
-        learn_name(relation, join->keys[JOIN_LEFT]);
+        learn_name(relation, key, join->keys[JOIN_LEFT].items[key]);
     if (!is_full)
-        learn_name(relation, join->keys[JOIN_RIGHT]);
-    if (relation->keys[0].selectable.count == 0)
-        add_synthetic_key(join);
+        learn_name(relation, key, join->keys[JOIN_RIGHT].items[key]);
+    if (relation->keys[key].selectable.count == 0)
+        add_synthetic_key(join, key);
 }
 
 PlanNode *join_add_keyed_step(Join *join, PlanKind kind)
@@ -167,6 +200,8 @@ PlanNode *join_add_keyed_step(Join *join, PlanKind kind)
     PlanNode *node = join_add_step(join, kind, 0);
     if (!join->keeps_unmatched[JOIN_LEFT])
         read_from_key(relation, right_start);
-    name_key(join);
+    retire_synthetic_keys(join);
+    for (size_t key = 0; key < relation->key_count; key++)
+        name_key(join, key);
     return node;
 }

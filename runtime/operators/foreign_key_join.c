@@ -20,7 +20,8 @@ typedef struct ForeignKeyJoin {
     Schema primary_key;
     Schema payload; /* A subscription's columns after the foreign key. */
     JoinRow row;
-    JoinMatch change; /* Of the right row, while its subscribers are answered. */
+    Value *subscription; /* The SubscriptionColumns of that row. */
+    const Row *change;   /* Of the right row, while its subscribers are answered. */
     Buffer encoded;
     JoinWalk walk;
 } ForeignKeyJoin;
@@ -35,11 +36,14 @@ static void start_key(const ForeignKeyJoin *join, Buffer *out, const Value *fore
 /* Both sides of the row are filled. */
 static Status answer(ForeignKeyJoin *join, JoinMatch match, Error *err)
 {
-    Value *subscription = join->row.sides[JOIN_LEFT];
+    Value *subscription = join->subscription;
     bool is_update = subscription[SUBSCRIPTION_ACTION].integer == ACTION_UPDATE;
-    if (is_update && !match.found && !join->base.node->join.keeps_unmatched[JOIN_LEFT])
-        subscription[SUBSCRIPTION_ACTION] = value_integer(ACTION_NO_MATCH);
     join_row_set_key(&join->row, subscription + SUBSCRIPTION_COLUMN_COUNT);
+    if (is_update && !(match.found && join_row_passes(&join->row, &join->base))) {
+        join_row_clear_side(&join->row, JOIN_RIGHT);
+        if (!join->base.node->join.keeps_unmatched[JOIN_LEFT])
+            subscription[SUBSCRIPTION_ACTION] = value_integer(ACTION_NO_MATCH);
+    }
     Row row = {.columns = join->row.columns, .timestamp_ms = match.timestamp_ms};
     return operator_push(join->base.next, &row, err);
 }
@@ -47,14 +51,15 @@ static Status answer(ForeignKeyJoin *join, JoinMatch match, Error *err)
 static Status store_subscription(ForeignKeyJoin *join, const Value *columns, Error *err)
 {
     Buffer *encoded = &join->encoded;
-    start_key(join, encoded, &columns[SUBSCRIPTION_FOREIGN_KEY], BEFORE_SUBSCRIBER);
-    binary_key_encode(encoded, join->primary_key, columns + SUBSCRIPTION_COLUMN_COUNT);
+    const Value *subscription = columns + join->table->key.count;
+    start_key(join, encoded, columns, BEFORE_SUBSCRIBER);
+    binary_key_encode(encoded, join->primary_key, subscription + SUBSCRIPTION_COLUMN_COUNT);
     StoreEntry *entry;
     TRY(store_find(join->store, buffer_bytes(encoded), &entry, err));
     Bytes value = BYTES_ABSENT;
-    if (columns[SUBSCRIPTION_ACTION].integer == ACTION_UPDATE) {
+    if (subscription[SUBSCRIPTION_ACTION].integer == ACTION_UPDATE) {
         encoded->length = 0;
-        binary_row_encode(encoded, join->payload, columns + SUBSCRIPTION_VERSION);
+        binary_row_encode(encoded, join->payload, subscription);
         value = buffer_bytes(encoded);
     }
     store_write(join->store, entry, value);
@@ -64,9 +69,10 @@ static Status store_subscription(ForeignKeyJoin *join, const Value *columns, Err
 static Status push_subscription(Operator *op, const Row *row, Error *err)
 {
     ForeignKeyJoin *join = (ForeignKeyJoin *)op;
-    if (row->columns[SUBSCRIPTION_FOREIGN_KEY].present)
+    size_t key_count = join->table->key.count;
+    if (row_has_whole_key(row, key_count))
         TRY(store_subscription(join, row->columns, err));
-    if (row->columns[SUBSCRIPTION_ACTION].integer == ACTION_WITHDRAW)
+    if (row->columns[key_count + SUBSCRIPTION_ACTION].integer == ACTION_WITHDRAW)
         return STATUS_OK;
     JoinMatch match;
     TRY(join_row_look_up(&join->row, JOIN_RIGHT, join->table, row, &match, err));
@@ -78,22 +84,22 @@ static Status answer_subscriber(Operator *op, Bytes key, Bytes value, Error *err
 {
     (void)key;
     ForeignKeyJoin *join = (ForeignKeyJoin *)op;
-    if (!binary_row_decode(&value, join->payload, &op->context->scratch,
-                           join->row.sides[JOIN_LEFT] + SUBSCRIPTION_VERSION))
+    if (!binary_row_decode(&value, join->payload, &op->context->scratch, join->subscription))
         return join_store_damaged(op, err);
-    return answer(join, join->change, err);
+    const Row *change = join->change;
+    if (change->no_value)
+        join_row_clear_side(&join->row, JOIN_RIGHT);
+    else
+        join_row_set_side(&join->row, JOIN_RIGHT, change->columns);
+    return answer(join, (JoinMatch){!change->no_value, change->timestamp_ms}, err);
 }
 
 static Status push_right(Operator *port, const Row *row, Error *err)
 {
     ForeignKeyJoin *join = (ForeignKeyJoin *)port->next;
     TRY(operator_push(&join->table->base, row, err));
-    join->change = (JoinMatch){!row->no_value, row->timestamp_ms};
-    join->row.sides[JOIN_LEFT][SUBSCRIPTION_FOREIGN_KEY] = row->columns[0];
-    if (row->no_value)
-        join_row_clear_side(&join->row, JOIN_RIGHT);
-    else
-        join_row_set_side(&join->row, JOIN_RIGHT, row->columns);
+    join->change = row;
+    memcpy(join->row.sides[JOIN_LEFT], row->columns, join->table->key.count * sizeof(Value));
     start_key(join, &join->walk.from, row->columns, BEFORE_SUBSCRIBER);
     start_key(join, &join->walk.to, row->columns, AFTER_SUBSCRIBERS);
     size_t count;
@@ -118,8 +124,9 @@ JoinPorts foreign_key_join_new(const PlanNode *node, Store *store, StoredTable *
     join->store = store;
     join->table = right;
     join->primary_key = schema_part(node->schema, COLUMN_KEY);
-    join->payload = (Schema){subscription.columns + SUBSCRIPTION_VERSION,
-                             subscription.count - SUBSCRIPTION_VERSION};
+    join->payload =
+        (Schema){subscription.columns + right->key.count, subscription.count - right->key.count};
     join->row = join_row_new(node, &context->arena);
+    join->subscription = join->row.sides[JOIN_LEFT] + right->key.count;
     return join_ports_new(&join->base, &right_ops);
 }

@@ -9,7 +9,17 @@ JoinRow join_row_new(const PlanNode *node, Arena *arena)
     };
     row.sides[JOIN_LEFT] = row.columns + row.key_count;
     row.sides[JOIN_RIGHT] = row.sides[JOIN_LEFT] + row.counts[JOIN_LEFT];
+    if (node->join.filter != NULL)
+        row.filter = eval_compile(node->join.filter, arena);
     return row;
+}
+
+bool join_row_run_filter(const JoinRow *row, Operator *join)
+{
+    EvalContext *eval = &join->context->eval;
+    eval_begin_row(eval);
+    Value verdict = operator_checked(join, NULL, eval_run(row->filter, row->columns, eval));
+    return verdict.present && verdict.integer != 0;
 }
 
 Status join_row_look_up(const JoinRow *row, JoinSide side, StoredTable *table, const Row *probe,

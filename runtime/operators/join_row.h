@@ -11,6 +11,7 @@ typedef struct JoinRow {
     size_t key_count;
     Value *sides[JOIN_SIDE_COUNT];
     size_t counts[JOIN_SIDE_COUNT];
+    const Eval *filter; /* NULL if equal keys are enough. */
 } JoinRow;
 
 JoinRow join_row_new(const PlanNode *node, Arena *arena);
@@ -33,6 +34,14 @@ static inline void join_row_set_side(const JoinRow *row, JoinSide side, const Va
 static inline void join_row_clear_side(const JoinRow *row, JoinSide side)
 {
     memset(row->sides[side], 0, row->counts[side] * sizeof(Value));
+}
+
+bool join_row_run_filter(const JoinRow *row, Operator *join);
+
+/* Whether the sides, both filled, meet the rest of the join's condition. */
+static inline bool join_row_passes(const JoinRow *row, Operator *join)
+{
+    return row->filter == NULL || join_row_run_filter(row, join);
 }
 
 typedef struct JoinMatch {

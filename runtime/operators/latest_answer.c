@@ -32,7 +32,7 @@ static void remember(LatestAnswer *latest, StoreEntry *entry, Known known)
 static Status latest_push(Operator *op, const Row *row, Error *err)
 {
     LatestAnswer *latest = (LatestAnswer *)op;
-    const Value *subscription = row->columns + latest->key.count;
+    const Value *subscription = row->columns + op->node->latest_answer.subscription_start;
     int64_t version = subscription[SUBSCRIPTION_VERSION].integer;
     int64_t action = subscription[SUBSCRIPTION_ACTION].integer;
 

@@ -49,6 +49,7 @@ typedef struct StreamJoin {
     JoinRow row;
     const Row *probe; /* The row in hand, while it looks for matches. */
     JoinSide probe_side;
+    bool probe_matched;
     Buffer identity; /* Its window and key, encoded. */
     Buffer entry_key;
     Buffer entry_value;
@@ -241,6 +242,9 @@ static Status emit_match(Operator *op, Bytes key, Bytes value, Error *err)
     Arrival arrival;
     if (!decode_arrival(key, &arrival) || !decode_side(join, side, value))
         return join_store_damaged(op, err);
+    if (!join_row_passes(&join->row, op))
+        return STATUS_OK;
+    join->probe_matched = true;
     if (join->waits[side])
         TRY(delete_entry(op, waiting_key(join, side, arrival), BYTES_ABSENT, err));
     Row joined = *join->probe;
@@ -261,15 +265,15 @@ static Status emit_matches(StreamJoin *join, JoinSide side, const Row *row, bool
         last_ms = (uint64_t)join->clock.latest_row_ms;
     join->probe = row;
     join->probe_side = side;
-    *matched = false;
+    join->probe_matched = false;
     for (uint64_t segment = first_ms / join->segment_ms;
          first_ms <= last_ms && segment <= last_ms / join->segment_ms; segment++) {
         start_row_key(join, &join->walk.from, segment, other, first_ms);
         start_row_key(join, &join->walk.to, segment, other, last_ms + 1);
         size_t count;
         TRY(join_walk(&join->walk, join->store, &join->base, emit_match, SIZE_MAX, &count, err));
-        *matched |= count > 0;
     }
+    *matched = join->probe_matched;
     return STATUS_OK;
 }
 

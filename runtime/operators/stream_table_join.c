@@ -14,10 +14,16 @@ static Status join_push(Operator *op, const Row *row, Error *err)
     StreamTableJoin *join = (StreamTableJoin *)op;
     JoinMatch match;
     TRY(join_row_look_up(&join->row, JOIN_RIGHT, join->table, row, &match, err));
-    if (!match.found && !op->node->join.keeps_unmatched[JOIN_LEFT])
+    bool keeps_unmatched = op->node->join.keeps_unmatched[JOIN_LEFT];
+    if (!match.found && !keeps_unmatched)
         return STATUS_OK;
     join_row_set_key(&join->row, row->columns);
     join_row_set_side(&join->row, JOIN_LEFT, row->columns);
+    if (match.found && !join_row_passes(&join->row, op)) {
+        if (!keeps_unmatched)
+            return STATUS_OK;
+        join_row_clear_side(&join->row, JOIN_RIGHT);
+    }
     Row joined = *row;
     joined.columns = join->row.columns;
     return operator_push(op->next, &joined, err);

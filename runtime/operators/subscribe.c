@@ -17,7 +17,9 @@ enum {
 typedef struct Subscribe {
     Operator base;
     Store *store;
-    const Eval *foreign_key;
+    Schema foreign_key;
+    EvalList foreign_values;
+    Value *former_values;
     Schema primary_key;
     int64_t version; /* 0 until the first row. */
     int64_t saved_version;
@@ -61,17 +63,12 @@ static Status subscribe_seal(Operator *op, Seal *seal, Error *err)
     return STATUS_OK;
 }
 
-static Schema foreign_key_schema(const Subscribe *subscribe)
-{
-    return (Schema){&subscribe->base.node->schema.columns[SUBSCRIPTION_FOREIGN_KEY], 1};
-}
-
 /* Only an update carries more of the row than its key. */
-static Status send_message(Subscribe *subscribe, Value foreign_key, SubscriptionAction action,
-                           const Row *row, Error *err)
+static Status send_message(Subscribe *subscribe, const Value *foreign_key,
+                           SubscriptionAction action, const Row *row, Error *err)
 {
-    Value *columns = subscribe->columns;
-    columns[SUBSCRIPTION_FOREIGN_KEY] = foreign_key;
+    memcpy(subscribe->columns, foreign_key, subscribe->foreign_key.count * sizeof(Value));
+    Value *columns = subscribe->columns + subscribe->foreign_key.count;
     columns[SUBSCRIPTION_VERSION] = value_integer(subscribe->version);
     columns[SUBSCRIPTION_ACTION] = value_integer(action);
     size_t count = subscribe->base.node->inputs[0]->schema.count;
@@ -79,7 +76,7 @@ static Status send_message(Subscribe *subscribe, Value foreign_key, Subscription
         bool carried = action == ACTION_UPDATE || i < subscribe->primary_key.count;
         columns[SUBSCRIPTION_COLUMN_COUNT + i] = carried ? row->columns[i] : VALUE_NULL;
     }
-    Row message = {.columns = columns, .timestamp_ms = row->timestamp_ms};
+    Row message = {.columns = subscribe->columns, .timestamp_ms = row->timestamp_ms};
     return operator_push(subscribe->base.next, &message, err);
 }
 
@@ -87,13 +84,12 @@ static Status send_message(Subscribe *subscribe, Value foreign_key, Subscription
 static Status leave(Subscribe *subscribe, Bytes stored, SubscriptionAction action, const Row *row,
                     Error *err)
 {
-    Value foreign_key;
     if (stored.data == NULL)
         return STATUS_OK;
-    if (!binary_key_decode(&stored, foreign_key_schema(subscribe),
-                           &subscribe->base.context->scratch, &foreign_key))
+    if (!binary_key_decode(&stored, subscribe->foreign_key, &subscribe->base.context->scratch,
+                           subscribe->former_values))
         return join_store_damaged(&subscribe->base, err);
-    return send_message(subscribe, foreign_key, action, row, err);
+    return send_message(subscribe, subscribe->former_values, action, row, err);
 }
 
 static Status subscribe_push(Operator *op, const Row *row, Error *err)
@@ -116,9 +112,10 @@ static Status subscribe_push(Operator *op, const Row *row, Error *err)
         return STATUS_OK;
     }
 
-    Value foreign_key = operator_evaluate(op, subscribe->foreign_key, row->columns);
+    operator_evaluate_list(op, &subscribe->foreign_values, row->columns);
+    const Value *foreign_key = subscribe->foreign_values.values;
     encoded->length = 0;
-    binary_key_encode(encoded, foreign_key_schema(subscribe), &foreign_key);
+    binary_key_encode(encoded, subscribe->foreign_key, foreign_key);
     if (!bytes_equal(stored, buffer_bytes(encoded))) {
         TRY(leave(subscribe, stored, ACTION_WITHDRAW, row, err));
         store_write(subscribe->store, entry, buffer_bytes(encoded));
@@ -141,7 +138,11 @@ Operator *subscribe_new(const PlanNode *node, Store *store, Operator *next,
     };
     Subscribe *subscribe = OPERATOR_NEW(Subscribe, &ops, node, next, context);
     subscribe->store = store;
-    subscribe->foreign_key = eval_compile(node->subscribe.foreign_key, &context->arena);
+    size_t count = node->subscribe.column_count;
+    subscribe->foreign_key = (Schema){node->schema.columns, count};
+    subscribe->foreign_values =
+        eval_list_compile(node->subscribe.foreign_key, count, &context->arena);
+    subscribe->former_values = ARENA_ARRAY(&context->arena, Value, count);
     subscribe->primary_key = schema_part(node->inputs[0]->schema, COLUMN_KEY);
     subscribe->columns = ARENA_ARRAY(&context->arena, Value, node->schema.count);
     subscribe->base.wants_previous = false;

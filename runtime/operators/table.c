@@ -2,6 +2,20 @@
  * with the pseudocolumns if the rows come straight from a source. */
 #include "runtime/operators/operators.h"
 
+typedef struct Table {
+    StoredTable stored;
+    /* Where the payload has the pseudocolumns that a deleted row keeps, or -1. */
+    int rowtime;
+    int window_start;
+    int window_end;
+} Table;
+
+static int find_pseudocolumn(Schema payload, PseudoColumn pseudo)
+{
+    int index = schema_find(payload, pseudo_column(pseudo).name);
+    return index >= 0 && payload.columns[index].role == COLUMN_PSEUDO ? index : -1;
+}
+
 static void complete_row(StoredTable *table, const Value *payload, const Row *row, Value *columns)
 {
     Value *rest = columns + table->key.count;
@@ -10,15 +24,13 @@ static void complete_row(StoredTable *table, const Value *payload, const Row *ro
         return;
     }
     memset(rest, 0, table->payload.count * sizeof(Value));
-    size_t pseudo_count = schema_part(table->payload, COLUMN_PSEUDO).count;
-    if (pseudo_count == 0)
-        return;
-    Value *pseudo = rest + table->payload.count - pseudo_count;
-    pseudo[PSEUDO_ROWTIME] = value_integer(row->timestamp_ms);
-    if (table->base.node->windowed) {
-        pseudo[PSEUDO_WINDOWSTART] = value_integer(row->window.start_ms);
-        pseudo[PSEUDO_WINDOWEND] = value_integer(row->window.end_ms);
-    }
+    const Table *pseudo = (const Table *)table;
+    if (pseudo->rowtime >= 0)
+        rest[pseudo->rowtime] = value_integer(row->timestamp_ms);
+    if (pseudo->window_start >= 0)
+        rest[pseudo->window_start] = value_integer(row->window.start_ms);
+    if (pseudo->window_end >= 0)
+        rest[pseudo->window_end] = value_integer(row->window.end_ms);
 }
 
 static Status table_push(Operator *op, const Row *row, Error *err)
@@ -37,9 +49,12 @@ StoredTable *table_new(const PlanNode *node, Store *store, Operator *next, Opera
         .seal = stored_table_seal,
         .close = stored_table_close,
     };
-    StoredTable *table = OPERATOR_NEW(StoredTable, &ops, node, next, context);
+    Table *table = OPERATOR_NEW(Table, &ops, node, next, context);
     size_t key_count = schema_part(node->schema, COLUMN_KEY).count;
     Schema payload = {node->schema.columns + key_count, node->schema.count - key_count};
-    stored_table_init(table, store, payload, complete_row);
-    return table;
+    stored_table_init(&table->stored, store, payload, complete_row);
+    table->rowtime = find_pseudocolumn(payload, PSEUDO_ROWTIME);
+    table->window_start = find_pseudocolumn(payload, PSEUDO_WINDOWSTART);
+    table->window_end = find_pseudocolumn(payload, PSEUDO_WINDOWEND);
+    return &table->stored;
 }

@@ -17,10 +17,29 @@ static Status store_update(StoredTable *table, const Row *row, bool *existed, Er
     return stored_table_write(table, entry, row->timestamp_ms, payload, err);
 }
 
+/* Whether the stored rows with this one's key are a pair. */
+static Status was_joined(TableJoin *join, const Row *row, bool *joined, Error *err)
+{
+    *joined = true;
+    for (JoinSide side = JOIN_LEFT; side < JOIN_SIDE_COUNT && *joined; side++) {
+        JoinMatch match;
+        TRY(join_row_look_up(&join->row, side, join->tables[side], row, &match, err));
+        *joined = match.found;
+    }
+    bool was_strict = operator_begin_previous(&join->base);
+    *joined = *joined && join_row_passes(&join->row, &join->base);
+    operator_end_previous(&join->base, was_strict);
+    return STATUS_OK;
+}
+
 static Status push_side(TableJoin *join, JoinSide side, const Row *row, Error *err)
 {
     const bool *keeps_unmatched = join->base.node->join.keeps_unmatched;
     JoinSide other = join_other_side(side);
+    bool may_delete = true;
+    join_row_set_key(&join->row, row->columns);
+    if (join->row.filter != NULL && !keeps_unmatched[side] && !keeps_unmatched[other])
+        TRY(was_joined(join, row, &may_delete, err));
     bool existed;
     JoinMatch match;
     TRY(store_update(join->tables[side], row, &existed, err));
@@ -29,19 +48,23 @@ static Status push_side(TableJoin *join, JoinSide side, const Row *row, Error *e
     if (!match.found && !stands_alone)
         return STATUS_OK;
 
+    if (!row->no_value)
+        join_row_set_side(&join->row, side, row->columns);
+    bool paired = !row->no_value && match.found && join_row_passes(&join->row, &join->base);
+    bool has_side = paired || (!row->no_value && keeps_unmatched[side]);
+    bool has_other = paired || (match.found && keeps_unmatched[other]);
+    if (!has_side)
+        join_row_clear_side(&join->row, side);
+    if (!has_other)
+        join_row_clear_side(&join->row, other);
     Row joined = {
         .columns = join->row.columns,
         .timestamp_ms = match.timestamp_ms,
         .window = row->window,
-        .no_value = row->no_value && !(match.found && keeps_unmatched[other]),
+        .no_value = !has_side && !has_other,
     };
-    join_row_set_key(&join->row, row->columns);
-    if (row->no_value)
-        join_row_clear_side(&join->row, side);
-    else
-        join_row_set_side(&join->row, side, row->columns);
-    if (joined.no_value)
-        join_row_clear_side(&join->row, other);
+    if (joined.no_value && !may_delete)
+        return STATUS_OK;
     return operator_push(join->base.next, &joined, err);
 }
 

@@ -105,8 +105,8 @@ CREATE STREAM s (id INT KEY, buyer INT, qty INT) WITH (kafka_topic='s', value_fo
 CREATE TABLE t (id INT PRIMARY KEY, name STRING) WITH (kafka_topic='t', format='KAFKA');
 CREATE STREAM o AS SELECT * FROM s JOIN t ON s.rowtime = t.id;
 
---@test: each side reads one source
---@expected.message: exactly one source
+--@test: the condition reads the stream
+--@expected.message: must compare T with a source before it
 CREATE STREAM s (id INT KEY, buyer INT, qty INT) WITH (kafka_topic='s', value_format='JSON');
 CREATE TABLE t (id INT PRIMARY KEY, name STRING) WITH (kafka_topic='t', format='KAFKA');
 CREATE STREAM o AS SELECT * FROM s JOIN t ON 1 = t.id;
@@ -117,11 +117,11 @@ CREATE STREAM s (id INT KEY, buyer INT, qty INT) WITH (kafka_topic='s', value_fo
 CREATE TABLE t (id INT PRIMARY KEY, name STRING) WITH (kafka_topic='t', format='KAFKA');
 CREATE STREAM o AS SELECT * FROM s JOIN t ON s.id = buyer;
 
---@test: the condition is one equality
---@expected.message: other than one equality
+--@test: the condition has an equality
+--@expected.message: by an equality
 CREATE STREAM s (id INT KEY, buyer INT, qty INT) WITH (kafka_topic='s', value_format='JSON');
 CREATE TABLE t (id INT PRIMARY KEY, name STRING) WITH (kafka_topic='t', format='KAFKA');
-CREATE STREAM o AS SELECT * FROM s JOIN t ON s.id = t.id AND qty > 1;
+CREATE STREAM o AS SELECT * FROM s JOIN t ON s.id = t.id OR qty > 1;
 
 --@test: a table's rows do not drive the join
 --@expected.message: only by INNER or LEFT JOIN

@@ -103,8 +103,8 @@ static bool is_filled(const PlanNode *node, size_t column)
         return true;
     size_t start = 0;
     if (node->kind == PLAN_SUBSCRIBE)
-        start = SUBSCRIPTION_COLUMN_COUNT;
-    else if (node->input_count == JOIN_SIDE_COUNT)
+        start = node->subscribe.column_count + SUBSCRIPTION_COLUMN_COUNT;
+    else if (plan_node_is_join(node))
         start = schema_part(node->schema, COLUMN_KEY).count;
     for (size_t i = 0; i < node->input_count && column >= start; i++) {
         if (column - start < node->inputs[i]->schema.count)
@@ -190,9 +190,11 @@ static void check_step(const PlanNode *node, const PlanNode *input)
         width += node->explode.call_count;
         break;
     case PLAN_SUBSCRIBE:
-        check_expr(node->subscribe.foreign_key, input);
+        for (size_t i = 0; i < node->subscribe.column_count; i++)
+            check_expr(node->subscribe.foreign_key[i], input);
         check_filled(input, width);
-        check_same_types(input->schema, node->schema, SUBSCRIPTION_COLUMN_COUNT);
+        check_same_types(input->schema, node->schema,
+                         node->subscribe.column_count + SUBSCRIPTION_COLUMN_COUNT);
         return;
     case PLAN_STREAM_TABLE_JOIN:
     case PLAN_STREAM_JOIN:
