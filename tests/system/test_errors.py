@@ -1,7 +1,9 @@
 """Bad input and a bad environment get a message that names the cause, and crash nothing."""
 
 import base64
+import os
 import re
+import signal
 import socket
 import subprocess
 
@@ -147,6 +149,14 @@ def test_only_a_result_that_the_broker_would_refuse_is_too_large(kafka_server, k
     assert "the topic's max.message.bytes" in failure
 
 
+def assert_kafka_is_missed(server):
+    wait_for(lambda: server.request("GET", "/chc/ready").status == 503, "readiness to fail")
+    assert server.bootstrap not in server.request("GET", "/chc/ready").text
+    assert server.request("GET", "/chc/live").status == 200
+    assert not server.request("GET", "/healthcheck").json()["details"]["kafka"]["isHealthy"]
+    assert server.metrics()["weir_kafka_up"] == 0
+
+
 def test_the_server_waits_for_an_unreachable_broker(new_server, tmp_path):
     with socket.socket() as closed_port:  # Bound but not listening, so connections are refused.
         closed_port.bind(("127.0.0.1", 0))
@@ -162,6 +172,8 @@ def test_the_server_waits_for_an_unreachable_broker(new_server, tmp_path):
 
         wait_for(names_the_broker, "a refusal that names the broker")
         wait_for(lambda: address in server.log(), "a log line that names the broker")
+        assert server.post_sql("SHOW STREAMS;").json()["error_code"] == 50302
+        assert_kafka_is_missed(server)
 
     cluster = ["--dir", tmp_path / "kafka"]
     try:
@@ -169,6 +181,14 @@ def test_the_server_waits_for_an_unreachable_broker(new_server, tmp_path):
         server.await_ready()
         server.append(server.declare(RIDES), [{"key": "b1", "value": {"distance": 1.5}}])
         assert server.pull("SELECT * FROM rides;") == [["b1", 1.5]]
+
+        query = server.start_query("CREATE STREAM copied AS SELECT * FROM rides;")
+        broker_pid = int((tmp_path / "kafka" / "broker-1" / "pid").read_text())
+        os.kill(broker_pid, signal.SIGSTOP)
+        assert_kafka_is_missed(server)
+        assert f'weir_query_records_in_total{{query="{query}"}}' in server.metrics()
+        os.kill(broker_pid, signal.SIGCONT)
+        wait_for(lambda: server.request("GET", "/chc/ready").status == 200, "readiness")
         server.stop()
     finally:
         subprocess.check_call([BROKER, "stop", *cluster])

@@ -9,7 +9,7 @@ import subprocess
 import time
 import uuid
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -42,6 +42,7 @@ def run(*arguments: str | Path, stdin: str = "") -> subprocess.CompletedProcess[
 class Reply:
     status: int
     text: str
+    headers: dict[str, str] = field(default_factory=dict, compare=False)  # In lower case.
 
     def json(self) -> Any:
         return json.loads(self.text)
@@ -54,11 +55,13 @@ class Reply:
 class PushQuery:
     """An open push query, in the framing that has one JSON value to a line."""
 
-    def __init__(self, port: int, sql: str, properties: dict[str, str]) -> None:
+    def __init__(
+        self, port: int, sql: str, properties: dict[str, str], headers: dict[str, str] | None = None
+    ) -> None:
         self._connection = http.client.HTTPConnection("127.0.0.1", port, timeout=TIMEOUT_S)
         body = json.dumps({"ksql": sql, "streamsProperties": properties})
         accept = {"Accept": "application/vnd.ksqlapi.delimited.v1"}
-        self._connection.request("POST", "/query", body, accept)
+        self._connection.request("POST", "/query", body, accept | (headers or {}))
         self._response = self._connection.getresponse()
         assert self._response.status == 200, self._response.read()
         self.header = self.next_row()
@@ -86,6 +89,7 @@ class Server:
             "ksql.output.topic.name.prefix": self.service_id,
         }
         self.options: list[str] = []
+        self.headers: dict[str, str] = {}  # For every request.
         self.port = 0
         self._log_path = folder / f"{self.service_id}log"
         self._log_path.touch()
@@ -123,10 +127,14 @@ class Server:
         """Fails if the server had crashed, or does not stop cleanly."""
         if self._process:
             self._process.terminate()
-            try:
-                assert self._process.wait(TIMEOUT_S) == 0
-            finally:
-                self.kill()
+            self.await_exit()
+
+    def await_exit(self) -> None:
+        assert self._process
+        try:
+            assert self._process.wait(TIMEOUT_S) == 0
+        finally:
+            self.kill()
 
     def kill(self) -> None:
         if self._process:
@@ -170,9 +178,10 @@ class Server:
     def request(self, method: str, path: str, body: str | None = None) -> Reply:
         connection = http.client.HTTPConnection("127.0.0.1", self.port, timeout=TIMEOUT_S)
         try:
-            connection.request(method, path, None if body is None else body.encode())
+            connection.request(method, path, None if body is None else body.encode(), self.headers)
             response = connection.getresponse()
-            return Reply(response.status, response.read().decode())
+            headers = {name.lower(): value for name, value in response.getheaders()}
+            return Reply(response.status, response.read().decode(), headers)
         finally:
             connection.close()
 
@@ -220,6 +229,20 @@ class Server:
 
         return str(wait_for(errors, f"{query_id} to fail")[0]["errorMessage"])
 
+    def metrics(self) -> dict[str, float]:
+        """Each sample of /metrics, by its name and labels. The text must be well formed."""
+        samples, families = {}, []
+        for line in self.request("GET", "/metrics").ok().text.splitlines():
+            if declared := re.fullmatch(r"# TYPE (\w+) (counter|gauge|summary)", line):
+                assert declared[1] not in families
+                families.append(declared[1])
+            elif not line.startswith("# HELP "):
+                name, value = line.split(" ")
+                assert re.fullmatch(families[-1] + r'(_sum|_count)?({(\w+="\w+",?)+})?', name)
+                assert name not in samples
+                samples[name] = float(value)
+        return samples
+
     def topics(self) -> dict[str, int]:
         """Each topic's partition count."""
         topics = self.execute("SHOW ALL TOPICS;")["topics"]
@@ -243,7 +266,7 @@ class Server:
         return pairs
 
     def push(self, sql: str, from_start: bool = False) -> PushQuery:
-        return PushQuery(self.port, sql, FROM_START if from_start else {})
+        return PushQuery(self.port, sql, FROM_START if from_start else {}, self.headers)
 
     def append(self, topic: str, records: Iterable[dict[str, Any]]) -> None:
         lines = "".join(json.dumps(record) + "\n" for record in records)

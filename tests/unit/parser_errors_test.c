@@ -56,7 +56,7 @@ static const Refusal refusals[] = {
     {"CREATE STREAM s SELECT * FROM t;", 17, "at 'SELECT'", "Put AS"},
     {"CREATE TYPE varchar AS INT;", 13, "VARCHAR is a built-in type", "another name"},
     {"DEFINE 'a' = 'b';", 8, "expected a variable's name", NULL},
-    {"list connectors;", 1, "not support connectors", NULL},
+    {"list connectors;", 1, "not support connectors", "Kafka Connect"},
     {"SELECT DISTINCT a FROM s;", 1, "not support SELECT DISTINCT", "DISTINCT ON"},
     {"SELECT DISTINCT ON a FROM s;", 20, "expected '('", NULL},
     {"SELECT a FROM s UNION SELECT a FROM t;", 17, "UNION without ALL", "DISTINCT ON"},
