@@ -154,6 +154,12 @@ void client_set_user(Client *client, const char *user, const char *password)
     SET_OPTION(client, CURLOPT_PASSWORD, password);
 }
 
+void client_trust(Client *client, const char *ca_file)
+{
+    SET_OPTION(client, CURLOPT_CAINFO, ca_file);
+    SET_OPTION(client, CURLOPT_CAPATH, (char *)NULL);
+}
+
 const char *client_name(const Client *client)
 {
     return client->name;
@@ -179,7 +185,12 @@ static Status explain_failure(const Client *client, CURLcode code, Error *err)
         return error_hint(err, "Start a server with `weir server`, or give the shell one of its "
                                "own with --embedded.");
     }
-    if (code == CURLE_PARTIAL_FILE || code == CURLE_GOT_NOTHING || code == CURLE_RECV_ERROR)
+    if (code == CURLE_PEER_FAILED_VERIFICATION) {
+        error_fill(err, ERROR_UNAVAILABLE, (Span){0}, "cannot trust %s: %s", client->name, cause);
+        return error_hint(err, "Name the authority that signed its certificate with --ca-file.");
+    }
+    if (code == CURLE_PARTIAL_FILE || code == CURLE_HTTP2_STREAM || code == CURLE_GOT_NOTHING ||
+        code == CURLE_RECV_ERROR)
         return error_set(err, ERROR_UNAVAILABLE, "lost the connection to %s: %s", client->name,
                          cause);
     return error_set(err, ERROR_UNAVAILABLE, "the request to %s failed: %s", client->name, cause);

@@ -15,6 +15,9 @@ void client_close(Client *client);
 /* For Basic authentication, in place of any in the URL. Both are copied. */
 void client_set_user(Client *client, const char *user, const char *password);
 
+/* Trusts the certificates in this PEM file, in place of the system's. */
+void client_trust(Client *client, const char *ca_file);
+
 /* The URL without any credentials, for messages. */
 const char *client_name(const Client *client);
 

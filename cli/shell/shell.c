@@ -1,6 +1,7 @@
 #include "cli/shell/shell.h"
 
 #include <getopt.h>
+#include <strings.h>
 #include <unistd.h>
 
 #include "base/files.h"
@@ -15,6 +16,7 @@
 
 enum {
     OPTION_EMBEDDED = 256,
+    OPTION_CA_FILE,
     OPTION_EXTENSION_DIRECTORY,
 };
 
@@ -39,6 +41,7 @@ static const char help[] =
     "  -u, --user NAME       sign in as this user\n"
     "  -p, --password TEXT   with this password, which other users of the machine can see;\n"
     "                        without -p it is taken from $WEIR_PASSWORD, or asked for\n"
+    "      --ca-file FILE    for https, trust these PEM certificates and not the system's\n"
     "      --embedded [DIR]  run a private server for as long as the shell lasts; its data\n"
     "                        is kept in DIR, or else thrown away at the end\n"
     "      --extension-dir DIR\n"
@@ -59,6 +62,7 @@ typedef struct Arguments {
     const char *place; /* The URL or, with --embedded, the directory. May be NULL. */
     const char *user;  /* May be NULL. */
     Buffer password;
+    const char *ca_file; /* May be NULL. */
     const char *extension_directory;
     VECTOR(Input) inputs;
     Settings *variables;
@@ -117,6 +121,9 @@ static Status take_option(int option, const char *word, Arguments *arguments, Er
         buffer_append_text(&arguments->password, optarg);
         explicit_bzero(optarg, strlen(optarg)); /* From here on, ps does not show it. */
         return STATUS_OK;
+    case OPTION_CA_FILE:
+        arguments->ca_file = optarg;
+        return STATUS_OK;
     case OPTION_EMBEDDED:
         arguments->is_embedded = true;
         return optarg != NULL ? set_place(arguments, optarg, err) : STATUS_OK;
@@ -143,6 +150,7 @@ static Status parse_arguments(int argc, char **argv, Arguments *arguments, Error
         {"output", required_argument, NULL, 'o'},
         {"user", required_argument, NULL, 'u'},
         {"password", required_argument, NULL, 'p'},
+        {"ca-file", required_argument, NULL, OPTION_CA_FILE},
         {"embedded", optional_argument, NULL, OPTION_EMBEDDED},
         {"extension-dir", required_argument, NULL, OPTION_EXTENSION_DIRECTORY},
         {"help", no_argument, NULL, 'h'},
@@ -161,6 +169,10 @@ static Status parse_arguments(int argc, char **argv, Arguments *arguments, Error
                          "--extension-dir needs --embedded, since a server loads its own plug-ins");
     if (arguments->user != NULL && arguments->is_embedded)
         return error_set(err, ERROR_REQUEST, "--embedded runs its own server, so it takes no user");
+    if (arguments->ca_file != NULL &&
+        (arguments->place == NULL ||
+         strncasecmp(arguments->place, "https://", strlen("https://")) != 0))
+        return error_set(err, ERROR_REQUEST, "--ca-file needs a URL that starts with https://");
     if (arguments->user == NULL && arguments->password.length > 0)
         return error_set(err, ERROR_REQUEST, "--password needs --user");
     return STATUS_OK;
@@ -215,6 +227,8 @@ static int run_on_server(const char *url, Arguments *arguments, Output *output)
     Session session = {.output = output, .variables = arguments->variables};
     if (client_open(url, &session.client, &error) != STATUS_OK)
         return give_up(output, &error, EXIT_REFUSED);
+    if (arguments->ca_file != NULL)
+        client_trust(session.client, arguments->ca_file);
     if (arguments->user != NULL)
         client_set_user(session.client, arguments->user, buffer_text(&arguments->password));
     int exit_status = EXIT_SUCCESS;

@@ -1,7 +1,50 @@
 #include "server/http/framing.h"
 
+#include <strings.h>
+
 #include "runtime/formats/client_json.h"
-#include "server/http/reply.h"
+
+#define MEDIA_PROTOBUF "application/vnd.ksql.v1+protobuf"
+
+static void refuse_accept(const char *accept, HttpResponse *response)
+{
+    if (strcasestr(accept, MEDIA_PROTOBUF) == NULL) {
+        reply_no_route(response);
+        return;
+    }
+    Error err;
+    error_fill(&err, ERROR_REQUEST, (Span){0}, "weir does not send results as " MEDIA_PROTOBUF);
+    error_fill_hint(&err, "Accept " MEDIA_V1 " or " MEDIA_DELIMITED ".");
+    reply_error_as(response, CODE_NOT_ACCEPTABLE, &err, BYTES_ABSENT);
+}
+
+bool framing_choose(const Call *call, FramingDefaults defaults, FramingKind *kind)
+{
+    const struct {
+        const char *media_type;
+        FramingKind kind;
+    } offers[] = {
+        {MEDIA_V1, FRAMING_V1},          {MEDIA_DELIMITED, FRAMING_DELIMITED},
+        {MEDIA_JSON, defaults.for_json}, {"application/*", FRAMING_DELIMITED},
+        {"*/*", FRAMING_DELIMITED},
+    };
+    const char *accept = http_header(call->request, "Accept");
+    *kind = defaults.without_accept;
+    if (accept == NULL || accept[0] == '\0')
+        return true;
+    for (const char *item = accept; *item != '\0'; item += strcspn(item, ",")) {
+        item += strspn(item, ", \t");
+        size_t length = strcspn(item, ",; \t");
+        for (size_t i = 0; i < COUNT_OF(offers); i++) {
+            *kind = offers[i].kind;
+            if (length == strlen(offers[i].media_type) &&
+                strncasecmp(item, offers[i].media_type, length) == 0)
+                return true;
+        }
+    }
+    refuse_accept(accept, call->response);
+    return false;
+}
 
 const char *framing_media_type(FramingKind kind)
 {
@@ -80,20 +123,26 @@ void framing_begin(const Framing *framing, Buffer *out)
     after_item(framing, out);
 }
 
+void framing_columns(Schema schema, const Value *columns, Buffer *out)
+{
+    buffer_append_byte(out, '[');
+    for (size_t i = 0; i < schema.count; i++) {
+        if (i > 0)
+            buffer_append_byte(out, ',');
+        client_json_value(out, schema.columns[i].type, columns[i]);
+    }
+    buffer_append_byte(out, ']');
+}
+
 void framing_row(const Framing *framing, const ResultRow *row, Buffer *out)
 {
     bool is_v1 = framing->kind == FRAMING_V1;
     if (row->deleted && !is_v1) /* Only V1 has a way to say it. */
         return;
     before_item(framing, out);
-    buffer_append_text(out, is_v1 ? "{\"row\":{\"columns\":[" : "[");
-    Schema schema = result_schema(framing->result);
-    for (size_t i = 0; i < schema.count; i++) {
-        if (i > 0)
-            buffer_append_byte(out, ',');
-        client_json_value(out, schema.columns[i].type, row->columns[i]);
-    }
-    buffer_append_text(out, row->deleted ? "],\"tombstone\":true" : "]");
+    buffer_append_text(out, is_v1 ? "{\"row\":{\"columns\":" : "");
+    framing_columns(result_schema(framing->result), row->columns, out);
+    buffer_append_text(out, row->deleted ? ",\"tombstone\":true" : "");
     buffer_append_text(out, is_v1 ? "}}" : "");
     after_item(framing, out);
 }

@@ -2,6 +2,8 @@
  * line breaks rather than parse the whole, so the place of every comma and newline matters. */
 #pragma once
 
+#include "server/http/reply.h"
+#include "server/http/routes.h"
 #include "server/result.h"
 
 typedef enum FramingKind {
@@ -16,7 +18,20 @@ typedef struct Framing {
     const Result *result;
 } Framing;
 
+/* Where routes differ in how they take the Accept header. */
+typedef struct FramingDefaults {
+    FramingKind without_accept;
+    FramingKind for_json;
+} FramingDefaults;
+
+/* Takes the first of the listed media types that it can serve. If it returns false it has replied.
+ */
+bool framing_choose(const Call *call, FramingDefaults defaults, FramingKind *kind);
+
 const char *framing_media_type(FramingKind kind);
+
+/* A row's values, as a JSON array. */
+void framing_columns(Schema schema, const Value *columns, Buffer *out);
 
 void framing_begin(const Framing *framing, Buffer *out);
 void framing_row(const Framing *framing, const ResultRow *row, Buffer *out);

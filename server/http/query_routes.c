@@ -1,6 +1,4 @@
 /* query_routes.c: the routes that open a SELECT or a PRINT, and the one that ends a query. */
-#include <strings.h>
-
 #include "server/http/framing.h"
 #include "server/http/print_reply.h"
 #include "server/http/reply.h"
@@ -56,51 +54,21 @@ static void reply_with_result(const Call *call, Result *result, FramingKind kind
 /* How one of the two routes reads its request and takes its Accept header. */
 typedef struct QueryRoute {
     SqlRequestForm form;
-    FramingKind without_accept;
-    FramingKind for_json;
+    FramingDefaults framing;
 } QueryRoute;
-
-/* Takes the first of the listed media types that it can serve. */
-static bool choose_framing(const char *accept, const QueryRoute *route, FramingKind *kind)
-{
-    const struct {
-        const char *media_type;
-        FramingKind kind;
-    } offers[] = {
-        {MEDIA_V1, FRAMING_V1},        {MEDIA_DELIMITED, FRAMING_DELIMITED},
-        {MEDIA_JSON, route->for_json}, {"application/*", FRAMING_DELIMITED},
-        {"*/*", FRAMING_DELIMITED},
-    };
-    *kind = route->without_accept;
-    if (accept == NULL || accept[0] == '\0')
-        return true;
-    for (const char *item = accept; *item != '\0'; item += strcspn(item, ",")) {
-        item += strspn(item, ", \t");
-        size_t length = strcspn(item, ",; \t");
-        for (size_t i = 0; i < COUNT_OF(offers); i++) {
-            *kind = offers[i].kind;
-            if (length == strlen(offers[i].media_type) &&
-                strncasecmp(item, offers[i].media_type, length) == 0)
-                return true;
-        }
-    }
-    return false;
-}
 
 static void open_query(const Call *call, const QueryRoute *route)
 {
     FramingKind kind;
-    if (!choose_framing(http_header(call->request, "Accept"), route, &kind)) {
-        reply_no_route(call->response);
+    if (!framing_choose(call, route->framing, &kind))
         return;
-    }
     SqlRequest request;
     if (!sql_request_open(call, route->form, &request))
         return;
     Result *result;
     Error err;
     if (topic_printer_takes(request.sql))
-        reply_with_print(call, &request, route->without_accept == FRAMING_V1, kind);
+        reply_with_print(call, &request, route->framing.without_accept == FRAMING_V1, kind);
     else if (engine_open_query(call->engine, request.sql, request.settings, &result, &err) ==
              STATUS_OK)
         reply_with_result(call, result, kind);
@@ -111,12 +79,12 @@ static void open_query(const Call *call, const QueryRoute *route)
 
 void route_query(const Call *call)
 {
-    open_query(call, &(QueryRoute){SQL_REQUEST_V1, FRAMING_V1, FRAMING_V1});
+    open_query(call, &(QueryRoute){SQL_REQUEST_V1, {FRAMING_V1, FRAMING_V1}});
 }
 
 void route_query_stream(const Call *call)
 {
-    open_query(call, &(QueryRoute){SQL_REQUEST_STREAM, FRAMING_DELIMITED, FRAMING_ARRAY});
+    open_query(call, &(QueryRoute){SQL_REQUEST_STREAM, {FRAMING_DELIMITED, FRAMING_ARRAY}});
 }
 
 static Status end_query(const Call *call, json_object *document, Error *err)

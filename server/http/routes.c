@@ -15,6 +15,8 @@ static const Route routes[] = {
     {"POST", "/query", route_query, ACCESS_READ},
     {"POST", "/query-stream", route_query_stream, ACCESS_READ},
     {"POST", "/close-query", route_close_query, ACCESS_READ},
+    {"GET", "/ws/query", route_websocket_query, ACCESS_READ},
+    {"POST", "/inserts-stream", route_inserts_stream, .takes_upload = true},
     {"POST", "/ksql", route_ksql, ACCESS_READ},
     {"POST", "/topics/*/records", route_append_records},
     {"GET", "/topics/*/records", route_read_records, ACCESS_READ},

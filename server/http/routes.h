@@ -51,6 +51,12 @@ void route_query(const Call *call);
 void route_query_stream(const Call *call);
 void route_close_query(const Call *call);
 
+/* websocket_routes.c */
+void route_websocket_query(const Call *call);
+
+/* insert_routes.c */
+void route_inserts_stream(const Call *call);
+
 /* topic_routes.c */
 void route_append_records(const Call *call);
 void route_read_records(const Call *call);

@@ -86,22 +86,36 @@ static Status read_members(SqlRequest *request, SqlRequestForm form, int64_t *co
     return STATUS_OK;
 }
 
-bool sql_request_open(const Call *call, SqlRequestForm form, SqlRequest *request)
+static Status fill(Engine *engine, Bytes text, SqlRequestForm form, SqlRequest *request, Error *err)
+{
+    int64_t command;
+    TRY(request_parse_object(text, &request->document, err));
+    TRY(read_members(request, form, &command, err));
+    if (command < 0)
+        return STATUS_OK;
+    return engine_await_command(engine, command, clock_monotonic_ms() + COMMAND_WAIT_MS, err);
+}
+
+Status sql_request_read(const Call *call, Bytes text, SqlRequestForm form, SqlRequest *request,
+                        Error *err)
 {
     *request = (SqlRequest){.settings = settings_copy(engine_settings(call->engine))};
     settings_set_reader(request->settings, call->reader);
-    int64_t command;
+    if (fill(call->engine, text, form, request, err) == STATUS_OK)
+        return STATUS_OK;
+    sql_request_free(request);
+    return STATUS_ERROR;
+}
+
+bool sql_request_open(const Call *call, SqlRequestForm form, SqlRequest *request)
+{
     Error err;
-    if (request_parse_object(call->request->body, &request->document, &err) != STATUS_OK ||
-        read_members(request, form, &command, &err) != STATUS_OK)
-        reply_error(call->response, &err);
-    else if (command >= 0 &&
-             engine_await_command(call->engine, command, clock_monotonic_ms() + COMMAND_WAIT_MS,
-                                  &err) != STATUS_OK)
+    if (sql_request_read(call, call->request->body, form, request, &err) == STATUS_OK)
+        return true;
+    if (err.kind == ERROR_UNAVAILABLE)
         reply_error_as(call->response, CODE_COMMAND_TIMEOUT, &err, BYTES_ABSENT);
     else
-        return true;
-    sql_request_free(request);
+        reply_error(call->response, &err);
     return false;
 }
 

@@ -18,8 +18,11 @@ typedef struct SqlRequest {
     Settings *settings; /* The server's, with the request's overrides and variables. */
 } SqlRequest;
 
-/* Also waits for the command that the request names. If it returns false it has replied, and there
- * is nothing to free. */
+/* Also waits for the command that the request names, and failing that is ERROR_UNAVAILABLE. After a
+ * failure there is nothing to free. */
+Status sql_request_read(const Call *call, Bytes text, SqlRequestForm form, SqlRequest *request,
+                        Error *err);
+/* The same for the call's body. If it returns false it has replied. */
 bool sql_request_open(const Call *call, SqlRequestForm form, SqlRequest *request);
 void sql_request_free(SqlRequest *request);
 
