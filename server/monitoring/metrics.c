@@ -91,7 +91,7 @@ static const struct {
     const char *help;
 } query_figures[] = {
     {"weir_query_records_in_total", "counter", COUNTER(records_in),
-     "Records read from the query's sources."},
+     "Records read from the query's sources, except those that did not decode."},
     {"weir_query_records_out_total", "counter", COUNTER(records_out),
      "Records written to its sink."},
     {"weir_query_bad_records_total", "counter", COUNTER(bad_records),
