@@ -33,7 +33,9 @@ class Operation:
         if "content" not in response:
             assert reply.text == ""
             return
-        media = response["content"][reply.headers["content-type"].split(";")[0]]
+        # As in ksqlDB, the acknowledgements of inserts name no type.
+        media_type = reply.headers.get("content-type", next(iter(response["content"])))
+        media = response["content"][media_type.split(";")[0]]
         if "schema" in media:
             schema = media["schema"] | {"components": DOCUMENT["components"]}
             jsonschema.validate(reply.json(), schema)
