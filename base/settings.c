@@ -127,6 +127,13 @@ static const SettingDef definitions[SETTING_COUNT] = {
                               .minimum = 16 * MEBIBYTE,
                               .maximum = INT64_MAX,
                               .description = "Sizes the state caches and the Kafka buffers."},
+    [SETTING_PULL_MEMORY_LIMIT] = {.name = "weir.pull.memory.limit",
+                                   .kind = KIND_BYTES,
+                                   .initial = "64m",
+                                   .minimum = MEBIBYTE,
+                                   .maximum = INT64_MAX,
+                                   .description =
+                                       "The most that one pull query may take to group and sort."},
     [SETTING_LOG_LEVEL] = {.name = "weir.log.level",
                            .kind = KIND_CHOICE,
                            .initial = "info",

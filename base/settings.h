@@ -26,6 +26,7 @@ typedef enum SettingId {
     SETTING_VERIFY_STORES,            /* weir.state.verify */
     SETTING_WORKERS,                  /* num.stream.threads; one for each core by default */
     SETTING_MEMORY_LIMIT,             /* weir.memory.limit, in bytes */
+    SETTING_PULL_MEMORY_LIMIT,        /* weir.pull.memory.limit, in bytes */
     SETTING_LOG_LEVEL,                /* weir.log.level */
     SETTING_LOG_FORMAT,               /* weir.log.format */
     SETTING_AUTHENTICATION_METHOD,    /* authentication.method: "NONE", "BASIC", or empty */

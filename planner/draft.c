@@ -89,6 +89,7 @@ static Status draft_union(PlanBuilder *builder, const AstSelect *select, Draft *
 
 Status draft_query(PlanBuilder *builder, const AstSelect *select, Draft *draft, Error *err)
 {
+    TRY(clause_check_order(builder, select, err));
     if (select->union_all.count > 0)
         return draft_union(builder, select, draft, err);
     TRY(clause_with_begin(builder, select, err));

@@ -45,6 +45,31 @@ static void print_source(Buffer *out, const Source *source, const bool *columns)
     print_names(out, source->schema, columns);
 }
 
+static void print_lookup(Buffer *out, const PlanLookup *lookup)
+{
+    if (lookup->keys != NULL)
+        buffer_append_format(out, ", looking up %zu key%s", lookup->key_count,
+                             lookup->key_count == 1 ? "" : "s");
+    else if (lookup->range_count > 0)
+        buffer_append_format(out, ", reading %zu range%s of keys", lookup->range_count,
+                             lookup->range_count == 1 ? "" : "s");
+    else
+        buffer_append_text(out, ", scanning");
+    if (lookup->window_start.low != NULL || lookup->window_start.high != NULL ||
+        lookup->window_end.low != NULL || lookup->window_end.high != NULL)
+        buffer_append_text(out, " in a range of windows");
+}
+
+static void print_order(Buffer *out, const Plan *plan)
+{
+    for (size_t i = 0; i < plan->order_count; i++) {
+        PlanOrder order = plan->order[i];
+        buffer_append_format(out, "%s%s%s NULLS %s", i == 0 ? " sorted by " : ", ",
+                             plan_root(plan)->schema.columns[order.column].name,
+                             order.descending ? " DESC" : "", order.nulls_first ? "FIRST" : "LAST");
+    }
+}
+
 static void print_step(Buffer *out, const Plan *plan, const PlanNode *node, int depth)
 {
     buffer_append_format(out, "%*s[%s]", 2 * depth, "", node->id);
@@ -53,11 +78,8 @@ static void print_step(Buffer *out, const Plan *plan, const PlanNode *node, int 
     switch (node->kind) {
     case PLAN_SOURCE:
         print_source(out, node->source.source, node->source.needed);
-        if (plan->lookup.keys != NULL)
-            buffer_append_format(out, ", looking up %zu key%s", plan->lookup.key_count,
-                                 plan->lookup.key_count == 1 ? "" : "s");
-        else if (plan->purpose == PLAN_TABLE_PULL)
-            buffer_append_text(out, ", scanning");
+        if (plan->purpose == PLAN_TABLE_PULL)
+            print_lookup(out, &plan->lookup);
         break;
     case PLAN_SINK:
         print_source(out, node->sink.source, NULL);
@@ -79,6 +101,7 @@ static void print_step(Buffer *out, const Plan *plan, const PlanNode *node, int 
         print_within(out, &node->join.within);
         break;
     case PLAN_OUTPUT:
+        print_order(out, plan);
         if (plan->limit >= 0)
             buffer_append_format(out, " limit %" PRId64, plan->limit);
         break;

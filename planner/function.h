@@ -72,7 +72,9 @@ struct BoundCall {
     const AggregateOps *aggregate;
     const Type *const *state_types;
     size_t state_count;
-    size_t limit; /* What the function's `read_limit` gave, if it has one. */
+    bool
+        is_distinct; /* COUNT(DISTINCT x). Its operator keeps the values, and so takes the steps. */
+    size_t limit;    /* What the function's `read_limit` gave, if it has one. */
 };
 
 typedef enum FunctionKind {

@@ -153,7 +153,8 @@ bool lineage_same_expr(const PlanNode *a, const Expr *a_expr, const PlanNode *b,
 bool lineage_same_call(const PlanNode *a, const BoundCall *a_call, const PlanNode *b,
                        const BoundCall *b_call)
 {
-    if (a_call->function != b_call->function || a_call->argument_count != b_call->argument_count)
+    if (a_call->function != b_call->function || a_call->is_distinct != b_call->is_distinct ||
+        a_call->argument_count != b_call->argument_count)
         return false;
     for (size_t i = 0; i < a_call->argument_count; i++) {
         if (!lineage_same_expr(a, a_call->arguments[i], b, b_call->arguments[i]))

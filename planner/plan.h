@@ -158,6 +158,8 @@ struct PlanNode {
             const BoundCall *calls;
             size_t call_count;
             PlanWindow window;
+            /* In a pull query NULL is a group too. Its key starts with the constant TRUE. */
+            bool keeps_null_keys;
         } aggregate;
         struct {
             bool keeps_unmatched[JOIN_SIDE_COUNT];
@@ -198,22 +200,51 @@ typedef struct PlanView {
     const PlanNode *top; /* May be `store` itself. */
 } PlanView;
 
+/* Constants that a value cannot lie beyond. NULL where there is no such bound. */
+typedef struct PlanBounds {
+    const Expr *low;
+    const Expr *high;
+} PlanBounds;
+
+/* The keys that start with these constants, and whose next column is within the bounds. */
+typedef struct PlanKeyRange {
+    const Expr *const *prefix;
+    size_t prefix_count;
+    PlanBounds next;
+} PlanKeyRange;
+
 /* What a pull query's WHERE says about where its rows are. The filter still checks every row. */
 typedef struct PlanLookup {
     /* The only keys that can match: `key_count` runs of one constant expression for each key
-     * column, each of that column's type. Keys may repeat. NULL if the whole table must be scanned.
-     */
+     * column, each of that column's type. Keys may repeat. NULL if they are not known. */
     const Expr *const *keys;
     size_t key_count;
+    /* Otherwise the ranges that they lie in, which may overlap. With none, all is scanned. */
+    const PlanKeyRange *ranges;
+    size_t range_count;
+    PlanBounds window_start;
+    PlanBounds window_end;
 } PlanLookup;
+
+/* One entry of a pull query's ORDER BY. */
+typedef struct PlanOrder {
+    size_t column; /* Of the root's row, where those that the client does not see come last. */
+    bool descending;
+    bool nulls_first;
+} PlanOrder;
 
 typedef enum PlanPurpose {
     PLAN_PERSISTENT,  /* Ends in PLAN_SINK. */
     PLAN_PUSH,        /* Ends in PLAN_OUTPUT, as the pulls do. */
     PLAN_STREAM_PULL, /* A push query that stops at the end of the stream. */
-    PLAN_TABLE_PULL,  /* PLAN_SOURCE stands for the table's view; only filters and projections. */
+    PLAN_TABLE_PULL,  /* PLAN_SOURCE stands for the table's view. */
     PLAN_LOCAL_TABLE, /* Ends in PLAN_TABLE: it keeps a table that no query maintains queryable. */
 } PlanPurpose;
+
+static inline bool plan_purpose_is_pull(PlanPurpose purpose)
+{
+    return purpose == PLAN_STREAM_PULL || purpose == PLAN_TABLE_PULL;
+}
 
 /* Only a persistent query has several stages. The others run as a single task that reads every
  * partition, so they need no repartition. No topic is read twice in one plan. */
@@ -228,6 +259,11 @@ typedef struct Plan {
     int64_t limit;      /* The client's LIMIT, or -1. */
     PlanView view;      /* `store` is NULL unless the query maintains a table. */
     PlanLookup lookup;  /* Table pulls only. */
+    /* In a pull query that groups or sorts: the last step that runs as the source is read. The rest
+     * need all of its rows. */
+    const PlanNode *scanned;
+    const PlanOrder *order;
+    size_t order_count;
 } Plan;
 
 static inline const PlanNode *plan_root(const Plan *plan)

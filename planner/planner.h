@@ -68,6 +68,9 @@ Status plan_select(const Planner *planner, const AstStatement *statement, Arena 
 /* The push query that gives each row of `source` whole, with its pseudocolumns. */
 const Plan *plan_whole_source(const Source *source, Arena *arena);
 
+/* A pull query that hands over every row of the plan's `scanned` step. It borrows from the plan. */
+const Plan *plan_scan_of(const Plan *plan, Arena *arena);
+
 /* The plan that keeps `table` in a local store. */
 const Plan *plan_local_table(const Source *table, Arena *arena);
 

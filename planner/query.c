@@ -225,11 +225,38 @@ static Status choose_purpose(const Planner *planner, const AstSelect *select, Pl
         return refuse_in_pull("JOIN", select->joins.items[0].span, err);
     if (select->window.kind != AST_WINDOW_NONE)
         return refuse_in_pull("WINDOW", select->window.span, err);
-    if (select->group_by.count > 0)
-        return refuse_in_pull("GROUP BY", select->group_by.items[0]->span, err);
     if (select->partition_by.count > 0)
         return refuse_in_pull("PARTITION BY", select->partition_by.items[0]->span, err);
     return STATUS_OK;
+}
+
+static const PlanNode *find_scanned(const Plan *pull)
+{
+    const PlanNode *root = plan_root(pull);
+    for (const PlanNode *node = root; node->input_count > 0; node = node->inputs[0]) {
+        if (node->kind == PLAN_AGGREGATE)
+            return node->inputs[0];
+    }
+    return pull->order_count > 0 ? root->inputs[0] : NULL;
+}
+
+const Plan *plan_scan_of(const Plan *plan, Arena *arena)
+{
+    PlanNode *root = ARENA_NEW(arena, PlanNode);
+    *root = *plan_root(plan);
+    root->schema = plan->scanned->schema;
+    root->is_table = plan->scanned->is_table;
+    root->inputs[0] = plan->scanned;
+    PlanStage *stage = ARENA_NEW(arena, PlanStage);
+    stage->root = root;
+    Plan *scan = ARENA_NEW(arena, Plan);
+    *scan = *plan;
+    scan->stages = stage;
+    scan->output = root->schema;
+    scan->limit = -1;
+    scan->scanned = NULL;
+    scan->order_count = 0;
+    return scan;
 }
 
 Status plan_select(const Planner *planner, const AstStatement *statement, Arena *arena,
@@ -241,10 +268,17 @@ Status plan_select(const Planner *planner, const AstStatement *statement, Arena 
     Schema output;
     TRY(choose_purpose(planner, select, &builder.purpose, err));
     TRY(draft_query(&builder, select, &draft, err));
+    size_t selected_count = draft.items.count;
+    const PlanOrder *order;
+    TRY(clause_order_by(&draft.relation, select, &draft.items, &order, err));
     TRY(clause_project_for_client(&draft.relation, draft.items, &output, err));
     relation_add_step(&draft.relation, PLAN_OUTPUT);
     Plan *finished = finish_plan(&draft.relation);
-    finished->output = output;
+    finished->output = (Schema){output.columns, selected_count};
+    finished->order = order;
+    finished->order_count = select->order_by.count;
+    if (plan_purpose_is_pull(builder.purpose))
+        finished->scanned = find_scanned(finished);
     finished->lookup = draft.lookup;
     if (select->limit.present)
         finished->limit = select->limit.rows;

@@ -29,6 +29,7 @@ typedef struct PlanBuilder {
 typedef struct KeyFacts {
     AstExprList equal;      /* Joining or grouping on one of these needs no new key. */
     AstExprList selectable; /* The first of these that is selected becomes the sink's key. */
+    bool is_constant; /* An aggregate with no GROUP BY made it up, so it need not be selected. */
 } KeyFacts;
 
 /* Where a row is processed, in a persistent query. */

@@ -283,6 +283,8 @@ AstExprList scope_selected_calls(const Scope *scope, const AstSelect *select, Fu
         VECTOR_PUSH_IN(scope->arena, &selected, select->items.items[i].expr);
     if (kind == FUNCTION_AGGREGATE)
         VECTOR_PUSH_IN(scope->arena, &selected, select->having);
+    for (size_t i = 0; kind == FUNCTION_AGGREGATE && i < select->order_by.count; i++)
+        VECTOR_PUSH_IN(scope->arena, &selected, select->order_by.items[i].expr);
     return scope_calls_in(scope, selected, kind);
 }
 

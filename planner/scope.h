@@ -70,7 +70,7 @@ Typer scope_typer(const Scope *scope, const char *clause);
 /* The outermost calls of functions of this kind, each listed once. An expression may be NULL. */
 AstExprList scope_calls_in(const Scope *scope, AstExprList expressions, FunctionKind kind);
 
-/* The same, for the select list and then, for aggregates, HAVING. */
+/* The same, for the select list and then, for aggregates, HAVING and ORDER BY. */
 AstExprList scope_selected_calls(const Scope *scope, const AstSelect *select, FunctionKind kind);
 
 /* Chooses each call's overload. */

@@ -6,7 +6,5 @@ Status unplanned_check(const AstSelect *select, Error *err)
 {
     if (select->distinct_on.count > 0 || select->distinct_within.present)
         return refuse_unsupported(err, select->span, "DISTINCT ON");
-    if (select->order_by.count > 0)
-        return refuse_unsupported(err, select->span, "ORDER BY");
     return STATUS_OK;
 }

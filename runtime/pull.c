@@ -2,7 +2,6 @@
  * and then through the pull query's own. */
 #include "runtime/pull.h"
 
-#include "runtime/formats/binary.h"
 #include "runtime/operators/operators.h"
 #include "runtime/query_internal.h"
 #include "runtime/view_scan.h"
@@ -53,28 +52,6 @@ static void wire(Pull *pull, const Plan *plan, const PlanView *view)
     for (node = view->top; node != view->store; node = node->inputs[0])
         next = stateless_operator_new(node, next, context);
     pull->table = stored_operator_new(node, NULL, next, context);
-}
-
-static Status add_lookup_keys(Pull *pull, const PlanLookup *lookup, Error *err)
-{
-    if (lookup->keys == NULL)
-        return STATUS_OK;
-    Arena *arena = &pull->context.arena;
-    Schema key = pull->table->key;
-    Value *columns = ARENA_ARRAY(arena, Value, key.count);
-    Buffer encoded = {0};
-    Status status = STATUS_OK;
-    for (size_t i = 0; i < lookup->key_count && status == STATUS_OK; i++) {
-        for (size_t column = 0; column < key.count && status == STATUS_OK; column++)
-            status =
-                eval_constant(lookup->keys[i * key.count + column], arena, &columns[column], err);
-        encoded.length = 0;
-        if (status == STATUS_OK)
-            binary_key_encode(&encoded, key, columns);
-        view_scan_add_key(&pull->scan, arena_copy_bytes(arena, buffer_bytes(&encoded)));
-    }
-    buffer_free(&encoded);
-    return status;
 }
 
 static Status await_running(Query *query, int64_t deadline_ms, Error *err)
@@ -129,8 +106,8 @@ Status pull_open(const Plan *plan, Query *query, int64_t deadline_ms, Pull **ope
     pull->query = query;
     operator_context_init(&pull->context, "(pull)", plan);
     wire(pull, plan, &query->shared.options.plan->view);
-    view_scan_init(&pull->scan, pull->table->base.node->windowed, plan->lookup.keys != NULL);
-    if (add_lookup_keys(pull, &plan->lookup, err) != STATUS_OK ||
+    if (view_scan_init(&pull->scan, plan, pull->table->base.node, &pull->context.arena, err) !=
+            STATUS_OK ||
         check_view(pull, err) != STATUS_OK) {
         pull_close(pull);
         return STATUS_ERROR;

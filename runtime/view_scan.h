@@ -6,26 +6,22 @@
 #pragma once
 
 #include "runtime/operators/store_chunk.h"
-#include "storage/state/store.h"
+#include "runtime/view_bounds.h"
 
 typedef struct ViewScan {
     bool windowed;
-    bool by_key;
-    VECTOR(Bytes) keys; /* Encoded, without a window. */
-    bool started;
-    size_t key_index;
+    ViewBounds bounds;
+    size_t range_index;
     size_t store_index;
     Buffer resume; /* Where to go on in the current store; empty at its start. */
     Buffer value;
     StoreChunk chunk;
 } ViewScan;
 
-/* Unless it is `by_key`, it finds every row. */
-void view_scan_init(ViewScan *scan, bool windowed, bool by_key);
+/* `store` is the step that holds the table's rows. Free the scan even on failure. */
+Status view_scan_init(ViewScan *scan, const Plan *pull, const PlanNode *store, Arena *arena,
+                      Error *err);
 void view_scan_free(ViewScan *scan);
-
-/* The key is borrowed. A key that is added twice is found once. */
-void view_scan_add_key(ViewScan *scan, Bytes key);
 
 /* Refills `chunk`. The stores must be the same on every call. */
 Status view_scan_next(ViewScan *scan, Store *const *stores, size_t store_count, bool *done,

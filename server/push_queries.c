@@ -189,8 +189,11 @@ bool push_queries_end(PushQueries *queries, const char *id)
 {
     monitor_lock(&queries->monitor);
     const PushQuery *push = find_running(queries, id);
+    Error cut_short;
+    error_fill(&cut_short, ERROR_STATEMENT, (Span){0},
+               "the query was terminated before it had read all of its rows");
     if (push != NULL)
-        end_query(push, NULL);
+        end_query(push, push->result->summary_plan != NULL ? &cut_short : NULL);
     monitor_unlock(&queries->monitor);
     return push != NULL;
 }

@@ -24,7 +24,8 @@ struct Result {
     const char *id;
     const char *reader; /* As settings_reader gives it, for the request that opened it. */
     const Plan *plan;
-    KeyPlan *key_plan; /* If the plan borrows from one. */
+    const Plan *summary_plan; /* If `plan` is the scan of this one (summary_result.h). */
+    KeyPlan *key_plan;        /* If the plan borrows from one. */
     const ResultOps *ops;
     void *source;      /* For `ops`. */
     size_t full_bytes; /* With this much gathered, it is congested. */

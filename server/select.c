@@ -6,6 +6,7 @@
 #include "server/engine_parts.h"
 #include "server/names.h"
 #include "server/query_options.h"
+#include "server/summary_result.h"
 #include "server/table_key.h"
 
 enum {
@@ -131,6 +132,10 @@ static Status plan_and_open(Engine *engine, const Snapshot *snapshot, const AstS
 {
     TRY(plan_query(engine, snapshot, select, settings, result, err));
     TRY(check_scan(result->plan, select, settings, err));
+    if (result->plan->scanned != NULL) {
+        result->summary_plan = result->plan;
+        result->plan = plan_scan_of(result->plan, &result->arena);
+    }
     result->id = names_client_query(&result->arena, result->plan);
     if (result->plan->purpose == PLAN_TABLE_PULL)
         return open_table_pull(engine, snapshot, result, err);
@@ -153,6 +158,10 @@ Status engine_open_select(Engine *engine, const AstStatement *select, const Sett
     if (status != STATUS_OK) {
         result_free(opened);
         return STATUS_ERROR;
+    }
+    if (opened->summary_plan != NULL) {
+        size_t limit_bytes = (size_t)settings_number(settings, SETTING_PULL_MEMORY_LIMIT);
+        return summary_result_open(engine->runtime, opened, limit_bytes, result, err);
     }
     *result = opened;
     return STATUS_OK;

@@ -49,6 +49,13 @@ Status clause_check_item_name(Arena *arena, const AstSelectItem *item, NameIndex
                               Error *err);
 Status clause_check_item_type(const AstSelectItem *item, const Type *type, Error *err);
 
+/* Refuses an ORDER BY outside a pull query. */
+Status clause_check_order(const PlanBuilder *builder, const AstSelect *select, Error *err);
+
+/* Finds each entry of ORDER BY among the items, and adds those that are not there. */
+Status clause_order_by(const Relation *relation, const AstSelect *select, AstSelectItemList *items,
+                       const PlanOrder **order, Error *err);
+
 /* These project an expanded select list: as a sink's keys and values, or as a client's columns. */
 Status clause_project_for_sink(Relation *relation, AstSelectItemList items, Error *err);
 Status clause_project_for_client(Relation *relation, AstSelectItemList items, Schema *output,

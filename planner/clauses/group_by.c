@@ -18,24 +18,16 @@ static Status refuse_missing_aggregate(const Relation *relation, const AstSelect
                         "GROUP BY needs an aggregate function in SELECT or HAVING");
     if (select->having != NULL)
         return refuse(err, select->having->span, "Use WHERE to filter rows.",
-                      "HAVING needs a GROUP BY");
-    return error_at(err, select->window.span, "WINDOW needs a GROUP BY and an aggregate function");
+                      "HAVING needs an aggregate function");
+    return error_at(err, select->window.span, "WINDOW needs an aggregate function");
 }
 
-static Status check_aggregation(const Relation *relation, const AstSelect *select, Span span,
-                                Error *err)
+static Status check_aggregation(const Relation *relation, const AstSelect *select, Error *err)
 {
-    PlanPurpose purpose = relation->builder->purpose;
-    if (purpose != PLAN_PERSISTENT && purpose != PLAN_PUSH)
-        return refuse(err, span, "Add EMIT CHANGES, or CREATE TABLE ... AS SELECT and query that.",
-                      "weir does not support aggregates in pull queries");
     if (relation->node->is_table && select->window.kind != AST_WINDOW_NONE)
         return refuse(err, select->window.span,
                       "A table's rows are not events in time, but those of CHANGES(t) are.",
                       "WINDOW applies only to streams");
-    if (purpose == PLAN_PERSISTENT && select->group_by.count == 0)
-        return refuse(err, span, "For one total, select a constant and GROUP BY it.",
-                      "weir does not support a table of aggregates with no GROUP BY");
     return STATUS_OK;
 }
 
@@ -48,6 +40,33 @@ static Status check_retraction(AstExprList calls, const BoundCall *bound, Error 
                           "%s cannot aggregate a table", bound[i].function->name);
     }
     return STATUS_OK;
+}
+
+static Status check_distinct(AstExprList calls, const PlanWindow *window, Error *err)
+{
+    for (size_t i = 0; i < calls.count && window->kind == WINDOW_SLIDING; i++) {
+        if (calls.items[i]->distinct)
+            return refuse(err, calls.items[i]->span,
+                          "Each row would copy the set of values. Use HOPPING windows, or the "
+                          "estimate of COUNT_DISTINCT(x).",
+                          "weir does not support COUNT(DISTINCT x) in SLIDING windows");
+    }
+    return STATUS_OK;
+}
+
+/* With no GROUP BY the key is a constant. A pull query's always starts with one, so that no stored
+ * key starts with a NULL. */
+static AstExprList choose_keys(const PlanBuilder *builder, const AstSelect *select)
+{
+    static const AstExpr whole_stream = {.kind = AST_INTEGER, .depth = 1, .integer = 1};
+    static const AstExpr whole_scan = {.kind = AST_BOOLEAN, .depth = 1, .integer = 1};
+    if (!plan_purpose_is_pull(builder->purpose))
+        return select->group_by.count > 0 ? select->group_by
+                                          : expr_list_of(builder->arena, &whole_stream);
+    AstExprList keys = expr_list_of(builder->arena, &whole_scan);
+    for (size_t i = 0; i < select->group_by.count; i++)
+        VECTOR_PUSH_IN(builder->arena, &keys, select->group_by.items[i]);
+    return keys;
 }
 
 /* Brings the rows of each group together, under the group's key. */
@@ -147,28 +166,29 @@ static AstExprList after_inherited_calls(const Relation *relation, AstExprList c
 Status clause_group_by(Relation *relation, const AstSelect *select, const PlanWindow *window,
                        Error *err)
 {
-    static const AstExpr whole_stream = {.kind = AST_INTEGER, .depth = 1, .integer = 1};
     Arena *arena = relation->builder->arena;
     bool windowed = window->kind != WINDOW_NONE;
     AstExprList calls = scope_selected_calls(&relation->scope, select, FUNCTION_AGGREGATE);
-    if (calls.count == 0 && (select->group_by.count > 0 || select->having != NULL || windowed))
+    bool is_pull = plan_purpose_is_pull(relation->builder->purpose);
+    bool groups = calls.count > 0 || (is_pull && select->group_by.count > 0);
+    if (!groups && (select->group_by.count > 0 || select->having != NULL || windowed))
         return refuse_missing_aggregate(relation, select, err);
-    if (calls.count == 0)
+    if (!groups)
         return STATUS_OK;
-    TRY(check_aggregation(relation, select, calls.items[0]->span, err));
+    TRY(check_aggregation(relation, select, err));
 
-    AstExprList keys = select->group_by;
-    if (keys.count == 0)
-        keys = expr_list_of(arena, &whole_stream);
-    bool of_table = relation->node->is_table;
+    AstExprList keys = choose_keys(relation->builder, select);
+    bool of_table = relation->node->is_table && !is_pull;
     if (of_table)
         relation_remember_rows(relation);
     TRY(gather_groups(relation, keys, err));
+    relation->keys[0].is_constant = select->group_by.count == 0;
     calls = after_inherited_calls(relation, calls);
     const BoundCall *bound;
     TRY(scope_bind_calls(&relation->scope, calls, &bound, err));
     if (of_table)
         TRY(check_retraction(calls, bound, err));
+    TRY(check_distinct(calls, window, err));
 
     Schema schema = enter_grouped_scope(relation, keys, calls, bound, windowed);
     PlanNode *node = relation_add_step(relation, PLAN_AGGREGATE);
@@ -178,6 +198,7 @@ Status clause_group_by(Relation *relation, const AstSelect *select, const PlanWi
     node->aggregate.calls = bound;
     node->aggregate.call_count = calls.count;
     node->aggregate.window = *window;
+    node->aggregate.keeps_null_keys = is_pull;
     node->detail =
         arena_format(arena, "%s by %s", expr_list_text(arena, calls), expr_list_text(arena, keys));
     relation->window_kind = window->kind;

@@ -135,13 +135,27 @@ static Status check_not_reserved(const AstSelectItem *item, Error *err)
     return STATUS_OK;
 }
 
+/* A table needs a key, even if it has only one row. */
+static Status add_constant_key(Projection *projection, size_t key, Span span, Error *err)
+{
+    static const AstExpr name = {.kind = AST_COLUMN, .depth = 1, .name.text = "ROWKEY"};
+    AstSelectItem item = {.span = span, .expr = &name, .alias = name.name};
+    const Type *type = projection->relation->node->schema.columns[key].type;
+    return projection_add(projection, &item, expr_column(projection->arena, type, key), COLUMN_KEY,
+                          true, err);
+}
+
 Status clause_project_for_sink(Relation *relation, AstSelectItemList items, Error *err)
 {
-    Projection projection = projection_new(relation, items.count);
+    Projection projection = projection_new(relation, relation->key_count + items.count);
     const Expr **expressions;
     TRY(clause_check_items(relation, items, &expressions, err));
     bool *is_key = ARENA_ARRAY(projection.arena, bool, items.count);
     for (size_t key = 0; key < relation->key_count; key++) {
+        if (relation->keys[key].is_constant) {
+            TRY(add_constant_key(&projection, key, items.items[0].span, err));
+            continue;
+        }
         size_t i = 0;
         TRY(find_key_item(relation, &relation->keys[key], items, &i, err));
         is_key[i] = true;

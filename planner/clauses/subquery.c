@@ -217,7 +217,10 @@ static void enter_scope(const Subquery *subquery, Key key, const char *qualifier
     Arena *arena = subquery->arena;
     relation->scope = (Scope){.arena = arena, .functions = relation->scope.functions};
     VECTOR_PUSH_IN(arena, &relation->scope.qualifiers, qualifier);
+    const KeyFacts *inner_keys = relation->keys;
     relation->keys = ARENA_ARRAY(arena, KeyFacts, key.count);
+    for (size_t i = 0; i < key.count; i++)
+        relation->keys[i].is_constant = inner_keys[i].is_constant;
     if (!key.windowed) {
         relation->window_kind = WINDOW_NONE;
         relation->window_size_ms = 0;

@@ -105,8 +105,18 @@ Status aggregate_add_to_group(Aggregate *aggregate, const Row *row, Window windo
     Group group;
     TRY(load_group(aggregate, row, window, &group, err));
     aggregate_add(aggregate);
+    TRY(aggregate_change_sets(aggregate, group.entry, 1, err));
     return stored_table_write(&aggregate->table, group.entry, group.latest_ms, aggregate->state,
                               err);
+}
+
+Status aggregate_start_group(StoredTable *table, const Value *key, Error *err)
+{
+    Aggregate *aggregate = (Aggregate *)table;
+    StoreEntry *entry;
+    TRY(stored_table_find(table, key, (Window){0}, &entry, err));
+    aggregate_start(aggregate);
+    return stored_table_write(table, entry, 0, aggregate->state, err);
 }
 
 static Status push_event(Operator *op, const Row *row, Error *err)
@@ -122,7 +132,7 @@ static Status push_event(Operator *op, const Row *row, Error *err)
 static Status push_update(Operator *op, const Row *row, Error *err)
 {
     Aggregate *aggregate = (Aggregate *)op;
-    if (!row_has_whole_key(row, aggregate->table.key.count))
+    if (!row_has_whole_key(row, aggregate->required_key_count))
         return STATUS_OK;
     Group group;
     TRY(load_group(aggregate, row, row->window, &group, err));
@@ -135,10 +145,12 @@ static Status push_update(Operator *op, const Row *row, Error *err)
         aggregate_evaluate_arguments(aggregate, row->previous);
         operator_end_previous(op, was_strict);
         apply_arguments(aggregate, true);
+        TRY(aggregate_change_sets(aggregate, group.entry, -1, err));
     }
     if (!row->no_value) {
         aggregate_evaluate_arguments(aggregate, row->columns);
         aggregate_add(aggregate);
+        TRY(aggregate_change_sets(aggregate, group.entry, 1, err));
     }
     return stored_table_write(&aggregate->table, group.entry, group.latest_ms, aggregate->state,
                               err);
@@ -182,10 +194,23 @@ Status aggregate_seal_windows(Operator *op, Seal *seal, Error *err)
     return window_keeper_expire(&aggregate->windows, seal, err);
 }
 
+static void aggregate_close(Operator *op)
+{
+    distinct_sets_free(&((Aggregate *)op)->distinct);
+    stored_table_close(op);
+}
+
 void aggregate_close_windows(Operator *op)
 {
     window_keeper_free(&((Aggregate *)op)->windows);
-    stored_table_close(op);
+    aggregate_close(op);
+}
+
+static Status expire_sets(StoredTable *table, Bytes key, Bytes value, Error *err)
+{
+    int64_t timestamp_ms;
+    TRY(stored_table_decode(table, value, &timestamp_ms, table->payload_values, err));
+    return distinct_sets_delete(&((Aggregate *)table)->distinct, key, table->payload_values, err);
 }
 
 static Schema state_schema(const PlanNode *node, Arena *arena)
@@ -206,7 +231,10 @@ void aggregate_init(Aggregate *aggregate, Store *store)
     Arena *arena = &table->base.context->arena;
     stored_table_init(table, store, state_schema(node, arena), complete_row);
     table->base.wants_previous = node->inputs[0]->is_table;
-    aggregate->calls = node->aggregate.calls;
+    aggregate->required_key_count = node->aggregate.keeps_null_keys ? 0 : table->key.count;
+    aggregate->calls = distinct_sets_init(&aggregate->distinct, table);
+    if (aggregate->distinct.calls.count > 0)
+        table->expire_extras = expire_sets;
     aggregate->call_count = node->aggregate.call_count;
     aggregate->state = ARENA_ARRAY(arena, Value, table->payload.count);
     aggregate->arguments = ARENA_ARRAY(arena, EvalList, aggregate->call_count);
@@ -227,12 +255,12 @@ StoredTable *aggregate_new(const PlanNode *node, Store *store, Operator *next,
     static const OperatorOps stream_ops = {
         .push = push_event,
         .seal = stored_table_seal,
-        .close = stored_table_close,
+        .close = aggregate_close,
     };
     static const OperatorOps table_ops = {
         .push = push_update,
         .seal = stored_table_seal,
-        .close = stored_table_close,
+        .close = aggregate_close,
     };
     static const OperatorOps windowed_ops = {
         .push = push_windowed,

@@ -21,6 +21,8 @@ static Status absorb(SessionAggregate *sessions, const Row *row, Window session,
         int64_t timestamp_ms;
         TRY(stored_table_decode(table, stored, &timestamp_ms, sessions->other_state, err));
         aggregate_merge(aggregate, sessions->other_state);
+        TRY(distinct_sets_merge(&aggregate->distinct, store_entry_key(entry), aggregate->state,
+                                sessions->other_state, err));
     }
     if (!replaced)
         return STATUS_OK;
@@ -57,6 +59,7 @@ static Status add_to_session(SessionAggregate *sessions, const Row *row, Error *
 
     StoreEntry *entry;
     TRY(stored_table_find(table, row->columns, merged, &entry, err));
+    TRY(aggregate_change_sets(aggregate, entry, 1, err));
     TRY(window_index_add(index, store_entry_key(entry), err));
     return stored_table_write(table, entry, merged.end_ms, aggregate->state, err);
 }

@@ -47,7 +47,7 @@ bool stored_window_decode(Bytes *key, Window *window)
     return true;
 }
 
-static Status damaged(const StoredTable *table, Error *err)
+Status stored_table_damaged(const StoredTable *table, Error *err)
 {
     return error_set(err, ERROR_INTERNAL, "store %s holds a row that does not fit its columns",
                      table->base.node->id);
@@ -81,19 +81,19 @@ static bool decode_widened(StoredTable *table, Bytes value, Value *payload)
 Status stored_table_timestamp(const StoredTable *table, Bytes value, int64_t *timestamp_ms,
                               Error *err)
 {
-    return wire_get_signed(&value, timestamp_ms) ? STATUS_OK : damaged(table, err);
+    return wire_get_signed(&value, timestamp_ms) ? STATUS_OK : stored_table_damaged(table, err);
 }
 
 Status stored_table_decode(StoredTable *table, Bytes value, int64_t *timestamp_ms, Value *payload,
                            Error *err)
 {
     if (!wire_get_signed(&value, timestamp_ms))
-        return damaged(table, err);
+        return stored_table_damaged(table, err);
     bool sound =
         table->base.node->growth.may_be_missing
             ? decode_widened(table, value, payload)
             : binary_row_decode(&value, table->payload, &table->base.context->scratch, payload);
-    return sound ? STATUS_OK : damaged(table, err);
+    return sound ? STATUS_OK : stored_table_damaged(table, err);
 }
 
 /* Fills the columns after the key, and the row's timestamp. */
@@ -112,7 +112,7 @@ static inline Status build_row(StoredTable *table, Bytes key, Bytes value, Bytes
     *row = (Row){.columns = table->columns, .no_value = value.data == NULL};
     if ((table->base.node->windowed && !stored_window_decode(&key, &row->window)) ||
         !binary_key_decode(&key, table->key, &table->base.context->scratch, table->columns))
-        return damaged(table, err);
+        return stored_table_damaged(table, err);
 
     if (previous.data != NULL) {
         memcpy(table->previous_columns, table->columns, table->key.count * sizeof(Value));

@@ -11,7 +11,10 @@
 
 /* No row has this window, which sorts first. An operator may keep an index of its own under it. */
 #define STORED_INDEX_WINDOW ((Window){INT64_MIN, INT64_MIN})
-#define STORED_FIRST_WINDOW ((Window){INT64_MIN + 1, INT64_MIN})
+#define STORED_FIRST_END_MS (INT64_MIN + 1)
+
+/* Nor has an aggregate a row before this key, since its first key column is never NULL. */
+#define STORED_FIRST_GROUP bytes_of("\x01")
 
 typedef struct StoredTable StoredTable;
 
@@ -37,6 +40,8 @@ struct StoredTable {
     Schema payload;
     /* Fills the columns after the key. `payload` is NULL for a deleted row. */
     void (*complete_row)(StoredTable *table, const Value *payload, const Row *row, Value *columns);
+    /* Optional: deletes what the operator keeps beside a row, as the row is about to expire. */
+    Status (*expire_extras)(StoredTable *table, Bytes key, Bytes value, Error *err);
     bool silent; /* Changes are not emitted as they are written. */
 
     Buffer encoded;
@@ -52,6 +57,8 @@ void stored_table_init(StoredTable *table, Store *store, Schema payload,
                        void (*complete_row)(StoredTable *table, const Value *payload,
                                             const Row *row, Value *columns));
 void stored_table_close(Operator *op);
+
+Status stored_table_damaged(const StoredTable *table, Error *err);
 
 /* The start of the stored keys of one window. */
 void stored_window_encode(Buffer *out, Window window);

@@ -187,7 +187,8 @@ Status window_keeper_close_all(WindowKeeper *keeper, Error *err)
 
 static Status delete_window(WindowKeeper *keeper, Bytes key, Bytes value, Error *err)
 {
-    (void)value;
+    if (keeper->table->expire_extras != NULL)
+        TRY(keeper->table->expire_extras(keeper->table, key, value, err));
     if (keeper->window->kind == WINDOW_SESSION || keeper->window->kind == WINDOW_SLIDING)
         TRY(window_index_remove(&keeper->index, key, err));
     StoreEntry *entry;

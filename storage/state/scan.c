@@ -2,6 +2,18 @@
 
 #include "storage/state/order.h"
 
+Bytes store_key_after_prefix(Bytes prefix, Buffer *room)
+{
+    while (prefix.length > 0 && (uint8_t)prefix.data[prefix.length - 1] == UINT8_MAX)
+        prefix.length--;
+    if (prefix.length == 0)
+        return BYTES_ABSENT;
+    room->length = 0;
+    buffer_append_bytes(room, prefix);
+    room->data[room->length - 1] = (char)((uint8_t)room->data[room->length - 1] + 1);
+    return buffer_bytes(room);
+}
+
 static bool is_in_range(const Scan *scan, Bytes key)
 {
     return key.data != NULL &&

@@ -30,6 +30,10 @@ bool store_entry_changed(const StoreEntry *entry);
 /* An absent value deletes. `value` must not point into the entry. */
 void store_write(Store *store, StoreEntry *entry, Bytes value);
 
+/* In each seal, the values of keys with this prefix follow the others, so that a crash which cuts
+ * the changelog short loses them first. The prefix is borrowed. */
+void store_seal_later(Store *store, Bytes prefix);
+
 /* The longest changelog record, as its key's and value's bytes, that the writes since the last call
  * would make. */
 size_t store_take_longest_write(Store *store);
@@ -58,6 +62,9 @@ typedef struct StoreRange {
     Bytes from;
     Bytes to;
 } StoreRange;
+
+/* The least key after all that start with `prefix`, written in `room`; absent if there is none. */
+Bytes store_key_after_prefix(Bytes prefix, Buffer *room);
 
 /* Sees one key and its value, both borrowed for the call, and must not use the store. Returns
  * false to end the scan. */

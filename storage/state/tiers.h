@@ -23,6 +23,7 @@ typedef struct Working {
     DeletedRuns runs;
     size_t longest_write;
     StoreJournal *journal;
+    Bytes later_prefix;
 
     size_t absent_after_purge;
     /* What an eviction that ran out of candidates left, and how far LMDB had got by then. */

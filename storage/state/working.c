@@ -115,6 +115,11 @@ void store_journal_free(StoreJournal *journal)
     buffer_free(&journal->old_values);
 }
 
+void store_seal_later(Store *store, Bytes prefix)
+{
+    store->working.later_prefix = prefix;
+}
+
 size_t store_take_longest_write(Store *store)
 {
     size_t length = store->working.longest_write;
@@ -181,6 +186,13 @@ static void seal_entry(Store *store, StoreEntry *entry, int64_t now_ms)
     log_batch_append(&store->sealed, &record, NULL, 0);
 }
 
+static bool is_sealed_later(const Working *working, const StoreEntry *entry)
+{
+    Bytes prefix = working->later_prefix;
+    return prefix.length > 0 && entry->key_length >= prefix.length &&
+           memcmp(entry->key, prefix.data, prefix.length) == 0;
+}
+
 /* Deletions go last. At least once, a crash can cut the batch short, and what has moved to another
  * key, as a session does when it grows, must not then be under neither. */
 static void seal_store(Store *store, int64_t now_ms)
@@ -188,20 +200,25 @@ static void seal_store(Store *store, int64_t now_ms)
     Working *working = &store->working;
     CHECK(store->sealed.record_count == 0);
     store->sealed_generation = ++working->generation;
-    size_t deleted_count = 0;
+    size_t later_count = 0;
     for (size_t i = 0; i < working->changed.count; i++) {
         entries_prefetch(working->changed.items, i, working->changed.count);
         StoreEntry *entry = working->changed.items[i];
         entry->changed = false;
         /* A key that came and went between two seals is no news to the changelog. */
-        if (entry_has_value(entry))
+        if (entry_has_value(entry) && !is_sealed_later(working, entry))
             seal_entry(store, entry, now_ms);
-        else if (entry->had_value)
-            working->changed.items[deleted_count++] = entry;
+        else if (entry_has_value(entry) || entry->had_value)
+            working->changed.items[later_count++] = entry;
     }
-    for (size_t i = 0; i < deleted_count; i++) {
-        entries_prefetch(working->changed.items, i, deleted_count);
-        seal_entry(store, working->changed.items[i], now_ms);
+    for (size_t i = 0; working->later_prefix.length > 0 && i < later_count; i++) {
+        if (entry_has_value(working->changed.items[i]))
+            seal_entry(store, working->changed.items[i], now_ms);
+    }
+    for (size_t i = 0; i < later_count; i++) {
+        entries_prefetch(working->changed.items, i, later_count);
+        if (!entry_has_value(working->changed.items[i]))
+            seal_entry(store, working->changed.items[i], now_ms);
     }
     working->changed.count = 0;
     working->pinned_bytes = 0;

@@ -99,14 +99,9 @@ CREATE STREAM s (id INT KEY, item STRING, qty INT) WITH (kafka_topic='s', format
 CREATE TABLE o AS SELECT item, COUNT(*) FROM s WHERE COUNT(*) > 1 GROUP BY item;
 
 --@test: HAVING needs groups
---@expected.message: HAVING needs a GROUP BY
+--@expected.message: HAVING needs an aggregate function
 CREATE STREAM s (id INT KEY, item STRING, qty INT) WITH (kafka_topic='s', format='JSON');
 CREATE STREAM o AS SELECT * FROM s HAVING qty > 1;
-
---@test: a table needs groups for its key
---@expected.message: select a constant and GROUP BY it
-CREATE STREAM s (id INT KEY, item STRING, qty INT) WITH (kafka_topic='s', format='JSON');
-CREATE TABLE o AS SELECT COUNT(*) FROM s;
 
 --@test: an aggregation is no stream
 --@expected.message: Write CREATE TABLE

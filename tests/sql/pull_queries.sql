@@ -65,16 +65,6 @@ ASSERT QUERY (SELECT EXPLODE(a) FROM s WHERE id = 1) VALUES (1), (2), (4);
 CREATE TABLE t (id BIGINT PRIMARY KEY, qty INT) WITH (kafka_topic='t', format='JSON');
 ASSERT QUERY (SELECT id FROM t WHERE rowoffset > 0);
 
---@test: a pull does not group
---@expected.message: GROUP BY in pull queries
-CREATE TABLE t (id BIGINT PRIMARY KEY, qty INT) WITH (kafka_topic='t', format='JSON');
-ASSERT QUERY (SELECT qty, COUNT(*) FROM t GROUP BY qty);
-
---@test: a pull does not aggregate
---@expected.message: aggregates in pull queries
-CREATE TABLE t (id BIGINT PRIMARY KEY, qty INT) WITH (kafka_topic='t', format='JSON');
-ASSERT QUERY (SELECT COUNT(*) FROM t);
-
 --@test: a pull does not join
 --@expected.message: JOIN in pull queries
 CREATE TABLE t (id BIGINT PRIMARY KEY, qty INT) WITH (kafka_topic='t', format='JSON');

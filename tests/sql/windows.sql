@@ -131,7 +131,7 @@ CREATE TABLE o AS SELECT id, COUNT(*) FROM s
   WINDOW TUMBLING (SIZE 1 SECOND) WHERE windowstart > 0 GROUP BY id;
 
 --@test: a window needs an aggregation
---@expected.message: WINDOW needs a GROUP BY
+--@expected.message: WINDOW needs an aggregate function
 CREATE STREAM s (id INT KEY, page STRING) WITH (kafka_topic='s', format='JSON', partitions=1);
 CREATE STREAM o AS SELECT * FROM s WINDOW TUMBLING (SIZE 1 SECOND);
 
