@@ -119,7 +119,7 @@ START_TEST(a_group_has_one_session)
 START_TEST(settings_that_cannot_be_honoured_are_refused)
 {
     static const LogSetting refused[] = {
-        {"min.insync.replicas", "2"},         {"message.timestamp.type", "LogAppendTime"},
+        {"min.insync.replicas", "2"},         {"message.timestamp.type", "AppendTime"},
         {"remote.storage.enable", "true"},    {"cleanup.policy", "compact,"},
         {"cleanup.policy", "compact delete"}, {"retention.ms", "-2"}};
     LogTopic topic = {.name = "topic", .partitions = 1};

@@ -92,8 +92,8 @@ int chunks_replace(const Tables *tables, MDB_txn *txn, Partition *partition, con
 }
 
 /* Encodes a chunk's worth of records from the front of `rest`, and gives them their offsets. */
-static int encode_records(const Topic *topic, Partition *partition, Bytes *rest, Buffer *out,
-                          Error *err)
+static int encode_records(const Topic *topic, Partition *partition, Bytes *rest, int64_t now_ms,
+                          Buffer *out, Error *err)
 {
     LogRecord record;
     Bytes headers;
@@ -108,6 +108,8 @@ static int encode_records(const Topic *topic, Partition *partition, Bytes *rest,
                 "topic '%s' refused a record: %zu bytes exceed its max.message.bytes of %" PRId64,
                 topic->name, size, topic->settings[TOPIC_MAX_MESSAGE_BYTES]));
         record.offset = partition->end_offset++;
+        if ((topic->settings[TOPIC_CLEANUP_POLICY] & TOPIC_STAMPS) != 0)
+            record.timestamp_ms = now_ms;
         put_record(out, &record, headers);
     }
     return MDB_SUCCESS;
@@ -122,7 +124,7 @@ int chunks_append(const Tables *tables, MDB_txn *txn, LogBatch *batch, int64_t n
     Buffer records = {0};
     int code = MDB_SUCCESS;
     for (Bytes rest = buffer_bytes(&batch->encoded); rest.length > 0 && code == MDB_SUCCESS;) {
-        code = encode_records(&topic, &partition, &rest, &records, err);
+        code = encode_records(&topic, &partition, &rest, now_ms, &records, err);
         Chunk chunk = {.last_offset = partition.end_offset - 1, .appended_ms = now_ms};
         if (code == MDB_SUCCESS)
             code = chunks_replace(tables, txn, &partition, &chunk, buffer_bytes(&records));

@@ -26,7 +26,6 @@ static const TopicSetting topic_settings[TOPIC_SETTING_COUNT] = {
 /* Settings with just one value that is true of the embedded log. */
 static const LogSetting fixed_settings[] = {
     {"compression.type", "producer"},
-    {"message.timestamp.type", "CreateTime"},
     {"min.compaction.lag.ms", "0"},
     {"min.insync.replicas", "1"},
     {"unclean.leader.election.enable", "false"},
@@ -34,7 +33,7 @@ static const LogSetting fixed_settings[] = {
 
 static Status parse_policy(const char *text, int64_t *policy, Error *err)
 {
-    *policy = 0;
+    *policy &= TOPIC_STAMPS;
     const char *word = text;
     do {
         word += strspn(word, " ");
@@ -48,6 +47,19 @@ static Status parse_policy(const char *text, int64_t *policy, Error *err)
                              text);
         *policy |= compacts ? TOPIC_COMPACTS : TOPIC_DELETES;
     } while (*word++ == ',');
+    return STATUS_OK;
+}
+
+static const char timestamp_type[] = "message.timestamp.type";
+static const char *const timestamp_types[] = {"CreateTime", "LogAppendTime"};
+
+static Status parse_timestamp_type(const char *text, int64_t *flags, Error *err)
+{
+    bool stamps = strcmp(text, timestamp_types[true]) == 0;
+    if (!stamps && strcmp(text, timestamp_types[false]) != 0)
+        return error_set(err, ERROR_REQUEST, "%s must be '%s' or '%s', not '%s'", timestamp_type,
+                         timestamp_types[false], timestamp_types[true], text);
+    *flags = stamps ? *flags | TOPIC_STAMPS : *flags & ~TOPIC_STAMPS;
     return STATUS_OK;
 }
 
@@ -67,7 +79,10 @@ static Status parse_number(const TopicSetting *setting, const char *text, int64_
 
 static Status parse_setting(LogSetting given, int64_t *values, Error *err)
 {
+    if (strcmp(given.name, timestamp_type) == 0)
+        return parse_timestamp_type(given.value, &values[TOPIC_CLEANUP_POLICY], err);
     Suggestion suggestion = {.typed = given.name};
+    suggestion_offer(&suggestion, timestamp_type);
     for (size_t i = 0; i < TOPIC_SETTING_COUNT; i++) {
         suggestion_offer(&suggestion, topic_settings[i].name);
         if (strcmp(given.name, topic_settings[i].name) != 0)
@@ -113,13 +128,16 @@ void topic_settings_list(const int64_t values[TOPIC_SETTING_COUNT], Arena *arena
         [TOPIC_COMPACTS] = "compact",
         [TOPIC_DELETES | TOPIC_COMPACTS] = "compact,delete",
     };
+    bool stamps = (values[TOPIC_CLEANUP_POLICY] & TOPIC_STAMPS) != 0;
+    VECTOR_PUSH_IN(arena, list,
+                   (LogTopicSetting){timestamp_type, timestamp_types[stamps], !stamps});
     for (size_t i = 0; i < TOPIC_SETTING_COUNT; i++) {
+        int64_t value = i == TOPIC_CLEANUP_POLICY ? values[i] & ~TOPIC_STAMPS : values[i];
         LogTopicSetting setting = {
             .name = topic_settings[i].name,
-            .value = i == TOPIC_CLEANUP_POLICY
-                         ? policies[values[i] & (TOPIC_DELETES | TOPIC_COMPACTS)]
-                         : arena_format(arena, "%" PRId64, values[i]),
-            .is_default = values[i] == topic_settings[i].fallback,
+            .value = i == TOPIC_CLEANUP_POLICY ? policies[value & (TOPIC_DELETES | TOPIC_COMPACTS)]
+                                               : arena_format(arena, "%" PRId64, value),
+            .is_default = value == topic_settings[i].fallback,
         };
         VECTOR_PUSH_IN(arena, list, setting);
     }

@@ -5,7 +5,7 @@
 
 /* Topics store their settings in this order. */
 typedef enum TopicSettingId {
-    TOPIC_CLEANUP_POLICY,      /* TOPIC_DELETES, TOPIC_COMPACTS or both. */
+    TOPIC_CLEANUP_POLICY,      /* TOPIC_DELETES, TOPIC_COMPACTS or both; and TOPIC_STAMPS. */
     TOPIC_RETENTION_MS,        /* By append time; -1 for no limit. */
     TOPIC_RETENTION_BYTES,     /* For each partition; -1 for no limit. */
     TOPIC_DELETE_RETENTION_MS, /* How long a tombstone outlives its first compaction. */
@@ -17,6 +17,7 @@ typedef enum TopicSettingId {
 enum {
     TOPIC_DELETES = 1,
     TOPIC_COMPACTS = 2,
+    TOPIC_STAMPS = 4, /* message.timestamp.type is LogAppendTime. */
 };
 
 /* Sets every value, to its default if it is not given. Fails with ERROR_REQUEST for a bad value,
