@@ -65,12 +65,18 @@ static Status check_column(const AstStatement *statement, size_t index, Earlier 
     return STATUS_OK;
 }
 
+const Type *columns_headers_type(Arena *arena)
+{
+    TypeField *fields = ARENA_ARRAY(arena, TypeField, 2);
+    fields[0] = (TypeField){"KEY", type_simple(TYPE_STRING)};
+    fields[1] = (TypeField){"VALUE", type_simple(TYPE_BYTES)};
+    return type_array(arena, type_struct(arena, fields, 2));
+}
+
 static Status check_header_type(const AstColumn *column, const Type *type, Arena *arena, Error *err)
 {
-    const Type *wanted = type_simple(TYPE_BYTES);
-    const TypeField fields[] = {{"KEY", type_simple(TYPE_STRING)}, {"VALUE", wanted}};
-    if (column->role == AST_COLUMN_HEADERS)
-        wanted = type_array(arena, type_struct(arena, fields, COUNT_OF(fields)));
+    const Type *wanted =
+        column->role == AST_COLUMN_HEADERS ? columns_headers_type(arena) : type_simple(TYPE_BYTES);
     if (type_equal(type, wanted))
         return STATUS_OK;
     return error_at(err, column->type->span, "the header column %s must be %s, not %s",

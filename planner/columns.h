@@ -12,3 +12,6 @@ Status columns_add_inferred(Schema inferred, Span span, Arena *arena, Source *so
 
 /* Refuses a source that still lacks columns. */
 Status columns_check_complete(const Source *source, Span span, Error *err);
+
+/* Of a column that holds all of a record's headers. */
+const Type *columns_headers_type(Arena *arena);

@@ -1,6 +1,5 @@
 #include "planner/declare.h"
 
-#include <ctype.h>
 #include <inttypes.h>
 #include <strings.h>
 
@@ -66,6 +65,8 @@ static Status begin(const Planner *planner, const AstStatement *statement, Arena
         return refuse(err, declaration->span, "Use only letters, digits, '_' and '-'.",
                       "'%s' is not a valid name for a %s", name, source_kind_name(source->kind));
     TRY(properties_read(statement, &declaration->properties, err));
+    source->description =
+        arena_copy_text(arena, declaration->properties.of[PROPERTY_DESCRIPTION].text);
     source->state_in_memory = declaration->properties.of[PROPERTY_STATE_STORE].number != 0;
     return STATUS_OK;
 }
@@ -237,23 +238,6 @@ static Status fit_formats(const Declaration *declaration, Error *err)
 
 /* Time */
 
-/* A name inside a string follows SQL's rules: it is upper case unless it is quoted. */
-static const char *unquote_name(Arena *arena, const char *text)
-{
-    size_t length = strlen(text);
-    char *name = ARENA_ARRAY(arena, char, length + 1);
-    bool quoted = length >= 2 && (text[0] == '`' || text[0] == '"') && text[length - 1] == text[0];
-    if (!quoted) {
-        for (size_t i = 0; i < length; i++)
-            name[i] = (char)toupper((unsigned char)text[i]);
-        return name;
-    }
-    char *end = name;
-    for (size_t i = 1; i < length - 1; i += text[i] == text[0] ? 2 : 1)
-        *end++ = text[i];
-    return name;
-}
-
 static Status choose_timestamp_format(const Declaration *declaration, const Column *column,
                                       Span span, Error *err)
 {
@@ -293,16 +277,7 @@ static Status choose_timestamp(const Declaration *declaration, Error *err)
     if (property == NULL)
         return STATUS_OK;
     Source *source = declaration->source;
-    const char *name = unquote_name(declaration->arena, property->text);
-    source->timestamp_column = schema_find(source->schema, name);
-    if (source->timestamp_column < 0) {
-        Suggestion suggestion = {.typed = name};
-        for (size_t i = 0; i < source->schema.count; i++)
-            suggestion_offer(&suggestion, source->schema.columns[i].name);
-        error_fill(err, ERROR_STATEMENT, property->span,
-                   "TIMESTAMP names %s, which is not a column of %s", name, source->name);
-        return suggestion_hint(&suggestion, err);
-    }
+    TRY(property_find_column(property, source, declaration->arena, &source->timestamp_column, err));
     return choose_timestamp_format(declaration, &source->schema.columns[source->timestamp_column],
                                    property->span, err);
 }

@@ -83,6 +83,10 @@ static void print_step(Buffer *out, const Plan *plan, const PlanNode *node, int 
         break;
     case PLAN_SINK:
         print_source(out, node->sink.source, NULL);
+        if (node->sink.source->route_by != NULL)
+            buffer_append_format(out, ", routed by %s", node->sink.source->route_by);
+        if (node->sink.source->headers_from != NULL)
+            buffer_append_format(out, ", with headers from %s", node->sink.source->headers_from);
         break;
     case PLAN_PROJECT:
         print_names(out, node->schema, NULL);

@@ -2,16 +2,22 @@
 
 typedef struct StageSurvey {
     bool reads_topic;
+    bool reads_another;
     bool has_store;
 } StageSurvey;
 
 static void survey_step(const PlanNode *node, const char *topic, StageSurvey *survey)
 {
     survey->has_store |= plan_node_has_store(node);
-    if (node->kind == PLAN_SOURCE)
-        survey->reads_topic |= strcmp(node->source.source->topic, topic) == 0;
+    if (node->kind == PLAN_SOURCE && !node->source.source->is_global) {
+        bool is_topic = strcmp(node->source.source->topic, topic) == 0;
+        survey->reads_topic |= is_topic;
+        survey->reads_another |= !is_topic;
+    }
     for (size_t i = 0; i < node->input_count; i++) {
-        if (node->inputs[i]->kind != PLAN_REPARTITION)
+        if (node->inputs[i]->kind == PLAN_REPARTITION)
+            survey->reads_another = true;
+        else
             survey_step(node->inputs[i], topic, survey);
     }
 }
@@ -24,7 +30,7 @@ bool plan_relies_on_partitions(const Plan *plan, const char *topic)
     for (size_t i = 0; i < plan->stage_count; i++) {
         StageSurvey survey = {0};
         survey_step(plan->stages[i].root, topic, &survey);
-        if (survey.reads_topic && survey.has_store)
+        if (survey.reads_topic && (survey.has_store || survey.reads_another))
             return true;
     }
     return false;

@@ -3,6 +3,6 @@
 
 #include "planner/plan.h"
 
-/* Whether it keeps state by the partitions of a source on this topic, or writes a table there. In
- * either case, a key that moved to another partition would leave its past behind. */
+/* Whether it keeps state by the partitions of a source on this topic, pairs them with another
+ * topic's, or writes a table there. */
 bool plan_relies_on_partitions(const Plan *plan, const char *topic);

@@ -167,6 +167,43 @@ static bool read_state_store(const AstExpr *value, Property *property)
     return property->number != 0 || strcasecmp(value->text, "disk") == 0;
 }
 
+static bool read_output_mode(const AstExpr *value, Property *property)
+{
+    static const char *const names[] = {
+        [OUTPUT_MODE_APPEND] = "append",
+        [OUTPUT_MODE_ERROR_IF_EXISTS] = "error_if_exists",
+        [OUTPUT_MODE_IGNORE_IF_EXISTS] = "ignore_if_exists",
+        [OUTPUT_MODE_OVERWRITE] = "overwrite",
+        [OUTPUT_MODE_OVERWRITE_DYNAMIC] = "overwrite_dynamic",
+        [OUTPUT_MODE_UPDATE] = "update",
+        [OUTPUT_MODE_COMPLETE] = "complete",
+    };
+    return read_text(value, property) && read_choice(value, names, COUNT_OF(names), property);
+}
+
+int cleanup_policy_parse(const char *text)
+{
+    int policy = 0;
+    for (const char *word = text; *(word += strspn(word, ", ")) != '\0';) {
+        Bytes name = {word, strcspn(word, ", ")};
+        if (bytes_equal(name, bytes_of("delete")))
+            policy |= CLEANUP_DELETES;
+        else if (bytes_equal(name, bytes_of("compact")))
+            policy |= CLEANUP_COMPACTS;
+        else
+            return 0;
+        word += name.length;
+    }
+    return policy;
+}
+
+static bool read_cleanup_policy(const AstExpr *value, Property *property)
+{
+    if (read_text(value, property))
+        property->number = cleanup_policy_parse(value->text);
+    return property->number != 0;
+}
+
 static bool read_duration(const AstExpr *value, Property *property)
 {
     static const struct {
@@ -210,11 +247,16 @@ static const ValueKind delimiter_value = {
 static const ValueKind window_kind_value = {read_window_kind,
                                             "'TUMBLING', 'HOPPING', 'SLIDING' or 'SESSION'"};
 static const ValueKind state_store_value = {read_state_store, "'disk' or 'memory'"};
+static const ValueKind output_mode_value = {read_output_mode,
+                                            "'append', 'error_if_exists' or 'ignore_if_exists'"};
+static const ValueKind cleanup_policy_value = {read_cleanup_policy,
+                                               "'delete', 'compact' or 'compact,delete'"};
 static const ValueKind duration_value = {read_duration, "a positive duration such as '30 SECONDS'"};
 
 typedef enum PropertyUse {
     FOR_ANY_CREATE,
     FOR_DECLARATION, /* In CREATE ... AS SELECT, it follows from the query. */
+    FOR_SINK,        /* CREATE ... AS SELECT alone. */
     FOR_INSERT,
     FOR_QUERY,
 } PropertyUse;
@@ -251,6 +293,11 @@ static const struct {
     [PROPERTY_WINDOW_TYPE] = {"WINDOW_TYPE", &window_kind_value, FOR_DECLARATION},
     [PROPERTY_WINDOW_SIZE] = {"WINDOW_SIZE", &duration_value, FOR_DECLARATION},
     [PROPERTY_STATE_STORE] = {"STATE_STORE", &state_store_value, FOR_ANY_CREATE},
+    [PROPERTY_CLEANUP_POLICY] = {"CLEANUP_POLICY", &cleanup_policy_value, FOR_ANY_CREATE},
+    [PROPERTY_DESCRIPTION] = {"DESCRIPTION", &text_value, FOR_ANY_CREATE},
+    [PROPERTY_OUTPUT_MODE] = {"OUTPUT_MODE", &output_mode_value, FOR_SINK},
+    [PROPERTY_ROUTE_BY] = {"ROUTE_BY", &text_value, FOR_QUERY},
+    [PROPERTY_HEADERS_FROM] = {"HEADERS_FROM", &text_value, FOR_QUERY},
     [PROPERTY_QUERY_ID] = {"QUERY_ID", &text_value, FOR_INSERT},
     [PROPERTY_ON_ERROR] = {"ON_ERROR", &policy_value, FOR_QUERY},
     [PROPERTY_ON_DESERIALIZATION_ERROR] = {"ON_DESERIALIZATION_ERROR", &policy_value, FOR_QUERY},
@@ -263,7 +310,6 @@ static const struct {
 
 /* ksqlDB has these, so they are not misspellings. */
 static const char *const unsupported_names[] = {
-    "CLEANUP_POLICY",
     "SOURCE_CONNECTOR",
     "SOURCED_BY_CONNECTOR",
 };
@@ -293,6 +339,8 @@ static Status check_use(const AstStatement *statement, PropertyId id, Span span,
         error_fill(err, ERROR_STATEMENT, span, "%s belongs to a query, not to what it reads", name);
         return error_hint(err, "Give it to CREATE ... AS SELECT or INSERT INTO ... SELECT.");
     }
+    if (use == FOR_SINK && statement->kind == AST_CREATE_SOURCE)
+        return error_at(err, span, "%s belongs to a query: give it to CREATE ... AS SELECT", name);
     if (use == FOR_DECLARATION && statement->kind == AST_CREATE_AS_SELECT)
         return error_at(err, span, "%s cannot be set here, because it follows from the query",
                         name);
@@ -324,6 +372,38 @@ Status properties_read(const AstStatement *statement, Properties *properties, Er
     return STATUS_OK;
 }
 
+/* A name inside a string follows SQL's rules: it is upper case unless it is quoted. */
+static const char *unquote_name(Arena *arena, const char *text)
+{
+    size_t length = strlen(text);
+    char *name = ARENA_ARRAY(arena, char, length + 1);
+    bool quoted = length >= 2 && (text[0] == '`' || text[0] == '"') && text[length - 1] == text[0];
+    if (!quoted) {
+        for (size_t i = 0; i < length; i++)
+            name[i] = (char)toupper((unsigned char)text[i]);
+        return name;
+    }
+    char *end = name;
+    for (size_t i = 1; i < length - 1; i += text[i] == text[0] ? 2 : 1)
+        *end++ = text[i];
+    return name;
+}
+
+Status property_find_column(const Property *property, const Source *source, Arena *arena,
+                            int *index, Error *err)
+{
+    const char *name = unquote_name(arena, property->text);
+    *index = schema_find(source->schema, name);
+    if (*index >= 0)
+        return STATUS_OK;
+    Suggestion suggestion = {.typed = name};
+    for (size_t i = 0; i < source->schema.count; i++)
+        suggestion_offer(&suggestion, source->schema.columns[i].name);
+    error_fill(err, ERROR_STATEMENT, property->span, "%s names %s, which is not a column of %s",
+               property->name, name, source->name);
+    return suggestion_hint(&suggestion, err);
+}
+
 typedef struct Printer {
     Buffer *out;
     PropertySet omitted;
@@ -343,6 +423,16 @@ static void print_text(Printer *printer, PropertyId id, const char *text)
 {
     if (print_name(printer, id))
         ast_print_string(printer->out, text);
+}
+
+static void print_column(Printer *printer, PropertyId id, const char *name)
+{
+    if (name == NULL)
+        return;
+    Buffer quoted = {0};
+    name_print_quoted(&quoted, name);
+    print_text(printer, id, buffer_text(&quoted));
+    buffer_free(&quoted);
 }
 
 static void print_count(Printer *printer, PropertyId id, int32_t count)
@@ -379,12 +469,9 @@ void properties_print(Buffer *out, const Source *source, PropertySet omitted)
     bool wrapped = value.format->can_wrap && source_part(source, COLUMN_VALUE).count == 1;
     if ((value.unwrapped || wrapped) && print_name(&printer, PROPERTY_WRAP_SINGLE_VALUE))
         buffer_append_text(out, value.unwrapped ? "false" : "true");
-    if (source->timestamp_column >= 0) {
-        Buffer quoted = {0};
-        name_print_quoted(&quoted, source->schema.columns[source->timestamp_column].name);
-        print_text(&printer, PROPERTY_TIMESTAMP, buffer_text(&quoted));
-        buffer_free(&quoted);
-    }
+    if (source->timestamp_column >= 0)
+        print_column(&printer, PROPERTY_TIMESTAMP,
+                     source->schema.columns[source->timestamp_column].name);
     if (source->timestamp_format != NULL)
         print_text(&printer, PROPERTY_TIMESTAMP_FORMAT, source->timestamp_format);
     if (source->state_in_memory)
@@ -393,5 +480,9 @@ void properties_print(Buffer *out, const Source *source, PropertySet omitted)
         print_text(&printer, PROPERTY_WINDOW_TYPE, window_kind_names[source->window_kind]);
     if (source->window_size_ms > 0 && print_name(&printer, PROPERTY_WINDOW_SIZE))
         buffer_append_format(out, "'%" PRId64 " MILLISECONDS'", source->window_size_ms);
+    if (source->description != NULL)
+        print_text(&printer, PROPERTY_DESCRIPTION, source->description);
+    print_column(&printer, PROPERTY_ROUTE_BY, source->route_by);
+    print_column(&printer, PROPERTY_HEADERS_FROM, source->headers_from);
     buffer_append_byte(out, ')');
 }

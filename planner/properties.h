@@ -32,6 +32,11 @@ typedef enum PropertyId {
     PROPERTY_WINDOW_TYPE,
     PROPERTY_WINDOW_SIZE,
     PROPERTY_STATE_STORE,
+    PROPERTY_CLEANUP_POLICY,
+    PROPERTY_DESCRIPTION,
+    PROPERTY_OUTPUT_MODE,
+    PROPERTY_ROUTE_BY,
+    PROPERTY_HEADERS_FROM,
     PROPERTY_QUERY_ID,
     PROPERTY_ON_ERROR,
     PROPERTY_ON_DESERIALIZATION_ERROR,
@@ -66,6 +71,28 @@ typedef struct RecordPart {
 extern const RecordPart key_part;
 extern const RecordPart value_part;
 
+/* The values of OUTPUT_MODE. */
+typedef enum OutputMode {
+    OUTPUT_MODE_UNSTATED,
+    OUTPUT_MODE_APPEND,
+    OUTPUT_MODE_ERROR_IF_EXISTS,
+    OUTPUT_MODE_IGNORE_IF_EXISTS,
+    /* Other engines have these, so they are read, to be refused with the alternative. */
+    OUTPUT_MODE_OVERWRITE,
+    OUTPUT_MODE_OVERWRITE_DYNAMIC,
+    OUTPUT_MODE_UPDATE,
+    OUTPUT_MODE_COMPLETE,
+} OutputMode;
+
+/* The number of a CLEANUP_POLICY is one or both of these. */
+enum {
+    CLEANUP_DELETES = 1,
+    CLEANUP_COMPACTS = 2,
+};
+
+/* As Kafka spells it, or 0 if that is no policy. */
+int cleanup_policy_parse(const char *text);
+
 typedef struct Property {
     const char *name; /* NULL if it was left out. */
     Span span;        /* Of the value. */
@@ -83,6 +110,10 @@ static inline bool property_is_set(const Property *property)
 }
 
 Status properties_read(const AstStatement *statement, Properties *properties, Error *err);
+
+/* The column of `source` that the property names. */
+Status property_find_column(const Property *property, const Source *source, Arena *arena,
+                            int *index, Error *err);
 
 /* "WITH (...)", with all that applies to the source. It leaves out those in `omitted`. */
 void properties_print(Buffer *out, const Source *source, PropertySet omitted);

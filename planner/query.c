@@ -2,6 +2,7 @@
 #include "parser/print.h"
 #include "planner/clauses/clauses.h"
 #include "planner/declare.h"
+#include "planner/delivery.h"
 #include "planner/insert.h"
 #include "planner/prune.h"
 #include "planner/refusal.h"
@@ -131,14 +132,15 @@ static Status plan_persistent_clauses(PlanBuilder *builder, const AstSelect *sel
     return draft_query(builder, select, draft, err);
 }
 
-static Status finish_with_sink(Relation *relation, const Source *sink, Span span, const Plan **plan,
-                               Error *err)
+static Status finish_with_sink(Relation *relation, const Source *sink,
+                               const AstStatement *statement, const Plan **plan, Error *err)
 {
-    TRY(check_no_feedback(relation->builder, sink, span, err));
+    TRY(check_no_feedback(relation->builder, sink, statement->name.span, err));
     Source *written = ARENA_NEW(relation->builder->arena, Source);
     *written = *sink;
     written->key_format.writer = relation->builder->planner->key_writer;
     written->value_format.writer = relation->builder->planner->value_writer;
+    TRY(delivery_choose(statement, relation->builder->arena, written, err));
     relation_add_step(relation, PLAN_SINK)->sink.source = written;
     Plan *finished = finish_plan(relation);
     finished->sink = sink;
@@ -167,9 +169,9 @@ Status plan_create_as_select(const Planner *planner, const AstStatement *stateme
     };
     const Source *sink;
     TRY(declare_sink(planner, statement, &outline, arena, &sink, err));
-    TRY(finish_with_sink(relation, sink, statement->name.span, plan, err));
+    TRY(finish_with_sink(relation, sink, statement, plan, err));
     Buffer text = {0};
-    declare_print_sink(&text, sink, &outline);
+    declare_print_sink(&text, plan_root(*plan)->sink.source, &outline);
     *resolved_sql = resolve_statement(&builder, &text, select);
     return STATUS_OK;
 }
@@ -187,11 +189,12 @@ Status plan_insert_select(const Planner *planner, const AstStatement *statement,
     TRY(insert_widen_decimals(&draft.relation, sink, &draft.items, err));
     TRY(clause_project_for_sink(&draft.relation, draft.items, err));
     TRY(insert_check_result(&draft.relation, sink, statement->select->span, err));
-    TRY(finish_with_sink(&draft.relation, sink, statement->name.span, plan, err));
+    TRY(finish_with_sink(&draft.relation, sink, statement, plan, err));
     Buffer text = {0};
     buffer_append_text(&text, "INSERT INTO ");
     name_print_quoted(&text, sink->name);
     buffer_append_byte(&text, ' ');
+    delivery_print(&text, plan_root(*plan)->sink.source);
     *resolved_sql = resolve_statement(&builder, &text, statement->select);
     return STATUS_OK;
 }

@@ -50,6 +50,7 @@ Source *source_copy(Arena *arena, const Source *source)
     copy->topic_set = topic_set_copy(arena, &source->topic_set);
     copy->schema = schema_copy(arena, source->schema);
     copy->timestamp_format = copy_if_present(arena, source->timestamp_format);
+    copy->description = copy_if_present(arena, source->description);
     copy->key_format.full_name = copy_if_present(arena, source->key_format.full_name);
     copy->value_format.full_name = copy_if_present(arena, source->value_format.full_name);
     const char **header_keys = ARENA_ARRAY(arena, const char *, source->header_count);

@@ -80,6 +80,10 @@ typedef struct Source {
     int timestamp_column;         /* The column with the event time, or -1. */
     const char *timestamp_format; /* If that is a STRING, a valid Java pattern; else NULL. */
     bool fails_on_bad_timestamp;  /* In a plan: such a record fails the query that reads it. */
+    const char *description;      /* NULL if it has none. */
+    /* Only in the copy that a query writes: the columns of ROUTE_BY and HEADERS_FROM, or NULL. */
+    const char *route_by;
+    const char *headers_from;
 } Source;
 
 /* A row read from a source has the declared columns and then these, in this order. The window

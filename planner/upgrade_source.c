@@ -74,7 +74,7 @@ static Status check_headers(const Source *current, const Source *next, Arena *ar
 static const char *property_text(const Source *source, PropertyId id, Arena *arena)
 {
     Buffer text = {0};
-    properties_print(&text, source, ~(1U << id));
+    properties_print(&text, source, ~property_bit(id));
     return take_text(&text, arena);
 }
 

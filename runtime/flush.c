@@ -166,6 +166,13 @@ static Status flush_stage(Query *query, const Stage *stage, int64_t deadline_ms,
     monitor_unlock(&bulletin->monitor);
     if (status != STATUS_OK || !query->shared.options.exactly_once || stage->output_topic == NULL)
         return status;
+    RoutedTopics routed = routes_list(&query->shared.routes, arena);
+    for (size_t i = 0; stage->root->kind == PLAN_SINK && i < routed.count; i++) {
+        if (await_readable(runtime->log, routed.items[i].name, deadline_ms, arena, err) !=
+                STATUS_OK &&
+            err->kind != ERROR_NOT_FOUND)
+            return STATUS_ERROR;
+    }
     return await_readable(runtime->log, stage->output_topic, deadline_ms, arena, err);
 }
 

@@ -195,6 +195,7 @@ Status query_start(Runtime *runtime, const QueryOptions *options, Query **starte
     topology_note_bounds(&shared->topology, &options->bounds);
     size_limits_init(&shared->limits, &shared->topology, &query->arena);
     shared->processing_log = runtime_processing_log(runtime, options->plan);
+    routes_init(&shared->routes, runtime->log, runtime->single_threaded);
     letter_desk_init(&shared->desk);
     shared->directory = is_persistent(query)
                             ? runtime_query_directory(runtime, options->incarnation, &query->arena)
@@ -282,6 +283,7 @@ void query_release(Query *query)
     purger_destroy(&query->shared.purger);
     runtime_return_buffer(query->shared.runtime, query->shared.buffer_bytes);
     doorbell_destroy(&query->shared.doorbell);
+    routes_destroy(&query->shared.routes);
     letter_desk_destroy(&query->shared.desk);
     bulletin_destroy(&query->shared.bulletin);
     arena_free(&query->shared.found_topics);

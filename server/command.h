@@ -55,8 +55,8 @@ typedef struct Command {
     size_t start_count;
     CommandFunctions functions;
     const Layout *layout; /* If it has replaced another query, or NULL. */
-    /* Only in the catalog file: the CREATE statements of the sources that have been replaced since
-     * the query was made, as they were then. */
+    /* The CREATE statements of the sources that the query knows otherwise than the catalog does:
+     * their topics had gained partitions or, in the catalog file, they have been replaced since. */
     const char *const *former_sources;
     size_t former_source_count;
 } Command;

@@ -16,8 +16,12 @@ static NameIndex input_topics(Engine *engine, const Gauge *gauge)
     Arena *arena = gauge->arena;
     NameIndex topics = {0};
     const Plan *plan = gauge->query->plan;
-    for (size_t i = 0; i < plan->source_count; i++)
-        name_index_add_new(arena, &topics, arena_copy_text(arena, plan->sources[i]->topic));
+    for (size_t i = 0; i < plan->source_count; i++) {
+        TopicSet set = source_topics(plan->sources[i]);
+        /* No group reads a global table. */
+        for (size_t j = 0; j < set.name_count && !plan->sources[i]->is_global; j++)
+            name_index_add_new(arena, &topics, arena_copy_text(arena, set.names[j]));
+    }
     for (size_t i = 0; i < gauge->group.members.count; i++) {
         const LogMember *member = &gauge->group.members.items[i];
         for (size_t j = 0; j < member->assignment.count; j++)

@@ -2,6 +2,7 @@
 
 #include "base/logging.h"
 #include "base/thread.h"
+#include "planner/delivery.h"
 #include "server/names.h"
 #include "server/query_options.h"
 
@@ -438,6 +439,23 @@ static Status flush_after_upstreams(const Flush *flush, size_t index, Error *err
     return flush_one(flush, running, err);
 }
 
+/* Only its rows say whom a query with ROUTE_BY feeds. A pass carries records across at least one
+ * such query, so each of them takes one pass more. */
+static Status flush_all(const Flush *flush, Error *err)
+{
+    size_t count = flush->running.count;
+    size_t passes = 1;
+    for (size_t i = 0; i < count; i++)
+        passes += plan_routes(flush->running.items[i]->plan);
+    while (passes-- > 0) {
+        for (size_t i = 0; i < count; i++)
+            flush->visited[i] = false;
+        for (size_t i = 0; i < count; i++)
+            TRY(flush_after_upstreams(flush, i, err));
+    }
+    return STATUS_OK;
+}
+
 /* Called with the lock held. */
 static Status check_all_started(const Queries *queries, Error *err)
 {
@@ -463,8 +481,8 @@ Status queries_flush(Queries *queries, FlushScope scope, int64_t deadline_ms, Er
     monitor_unlock(&queries->monitor);
 
     flush.visited = MEMORY_ARRAY(bool, flush.running.count);
-    for (size_t i = 0; i < flush.running.count && status == STATUS_OK; i++)
-        status = flush_after_upstreams(&flush, i, err);
+    if (status == STATUS_OK)
+        status = flush_all(&flush, err);
     for (size_t i = 0; i < flush.running.count; i++)
         running_query_release(flush.running.items[i]);
     free(flush.visited);

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "base/clock.h"
+#include "runtime/coordinator/census.h"
 #include "runtime/coordinator/courier.h"
 #include "runtime/coordinator/loading.h"
 #include "runtime/coordinator/starts.h"
@@ -179,6 +180,8 @@ static Status begin_commit(Coordinator *coordinator, Error *err)
     Commit *commit = &coordinator->commit;
     coordinator->last_commit_ms = clock_monotonic_ms();
     commit->flushes_served = flushes_requested(coordinator);
+    if (is_persistent(coordinator))
+        TRY(census_check_state(&coordinator->query->topology, coordinator->query->runtime, err));
     TRY(seal_tasks(coordinator, err));
     TRY(commit_begin(commit, &coordinator->assignment, &coordinator->environment, err));
     return commit->in_progress ? STATUS_OK : finish_commit(coordinator, err);
@@ -410,25 +413,37 @@ static Status search_topics(Coordinator *coordinator, bool *changed, Error *err)
     return status;
 }
 
+static Status reopen(Coordinator *coordinator, CoordinatorStep *step, Error *err)
+{
+    step->reopens = true;
+    return coordinator_wind_up(coordinator, err);
+}
+
 /* A group must be joined anew. A query with no group has no offsets to come back to, so its task
  * takes the new partitions on as it runs. */
 static Status follow_topics(Coordinator *coordinator, CoordinatorStep *step, Error *err)
 {
-    if (clock_monotonic_ms() < coordinator->last_topic_search_ms + TOPIC_SEARCH_INTERVAL_MS &&
-        coordinator->flushes_at_topic_search == flushes_requested(coordinator))
+    QueryShared *query = coordinator->query;
+    int64_t now_ms = clock_monotonic_ms();
+    uint64_t flushes = flushes_requested(coordinator);
+    bool for_flush = coordinator->flushes_at_topic_search != flushes;
+    if (now_ms < coordinator->last_topic_search_ms + TOPIC_SEARCH_INTERVAL_MS && !for_flush)
         return STATUS_OK;
-    bool changed;
-    if (search_topics(coordinator, &changed, err) != STATUS_OK && err->kind != ERROR_UNAVAILABLE)
+    coordinator->flushes_at_topic_search = flushes;
+    coordinator->last_topic_search_ms = now_ms;
+    bool changed = false;
+    if (query->topology.follows_topics && search_topics(coordinator, &changed, err) != STATUS_OK &&
+        err->kind != ERROR_UNAVAILABLE)
         return STATUS_ERROR;
-    if (!changed)
+    if (!changed && !census_finds_growth(&query->topology, &query->routes, query->runtime,
+                                         for_flush ? 0 : TOPIC_SEARCH_INTERVAL_MS / 2))
         return STATUS_OK;
     LOG_INFO("query %s has found that its topics have changed", coordinator->query->options.id);
-    if (is_persistent(coordinator)) {
-        step->reopens = true;
-        return coordinator_wind_up(coordinator, err);
-    }
+    if (is_persistent(coordinator))
+        return reopen(coordinator, step, err);
     TRY(stage_topics_check_apart(&coordinator->query->topology, err));
     TRY(begin_commit(coordinator, err));
+    TRY(topology_count_partitions(&query->topology, query->runtime, err));
     return assignment_widen_whole(&coordinator->assignment, &coordinator->environment, err);
 }
 
@@ -446,7 +461,7 @@ Status coordinator_step(Coordinator *coordinator, CoordinatorStep *step, Error *
         step->next_ms = now_ms;
         return hand_back_assignment(coordinator, err);
     }
-    if (coordinator->query->topology.follows_topics)
+    if (!coordinator->query->topology.is_batch)
         TRY(follow_topics(coordinator, step, err));
     if (coordinator->membership == MEMBERSHIP_JOINING || step->reopens)
         return STATUS_OK;
@@ -456,8 +471,13 @@ Status coordinator_step(Coordinator *coordinator, CoordinatorStep *step, Error *
         TRY(finish_checkpoint(coordinator, err));
     if (atomic_exchange(&coordinator->query->resumed, false))
         assignment_wake_tasks(assignment);
-    if (atomic_load(&coordinator->query->limits.doubted))
+    if (atomic_load(&coordinator->query->limits.doubted)) {
+        routes_refresh_limits(&coordinator->query->routes);
         size_limits_refresh(&coordinator->query->limits, coordinator->query->runtime->log);
+    }
+    if (atomic_load(&coordinator->query->routes.wanted) &&
+        !routes_look_up(&coordinator->query->routes))
+        return reopen(coordinator, step, err);
     assignment_wake_held_tasks(assignment, now_ms, &step->next_ms);
 
     Survey survey = survey_tasks(assignment);
@@ -508,6 +528,7 @@ static Status join(Coordinator *coordinator, Error *err)
     TRY(topology_count_partitions(&query->topology, runtime, err));
     TRY(size_limits_learn(&query->limits, runtime->log, err));
     options.most_batch_bytes = size_limits_smallest(&query->limits);
+    routes_start_again(&query->routes, &options.most_batch_bytes);
     options.group = query->options.application_id;
     Arena arena = {0};
     options.topics = stage_topics_subscription(&query->topology, &arena, &options.topic_count);
@@ -532,6 +553,7 @@ Status coordinator_open(QueryShared *query, Coordinator **opened, Error *err)
         .waiting_flushes = &query->waiting_flushes,
         .paused = &query->paused,
         .limits = &query->limits,
+        .routes = &query->routes,
         .processing_log = query->processing_log,
         .retrace = &query->retrace,
     };

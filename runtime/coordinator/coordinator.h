@@ -22,6 +22,7 @@ typedef struct QueryShared {
     GlobalTables global_tables;
     const char *directory;
     SizeLimits limits;
+    Routes routes;
     ProcessingLog *processing_log; /* NULL if the query does not write to one. */
     _Atomic Retrace retrace;
     LetterDesk desk;

@@ -17,6 +17,15 @@ Status fault_raise(OperatorContext *context, FaultKind kind, const PlanNode *ste
     return STATUS_ERROR;
 }
 
+Status fault_await_coordinator(OperatorContext *context, const PlanNode *step, const Error *err)
+{
+    if (context->faulted)
+        return STATUS_ERROR;
+    fault_raise(context, FAULT_PRODUCTION, step, err);
+    context->fault.awaits_coordinator = true;
+    return STATUS_ERROR;
+}
+
 Status fault_too_large(OperatorContext *context, const PlanNode *step, const char *topic,
                        LogSizeLimit limit, size_t size, Error *err)
 {

@@ -13,14 +13,16 @@ typedef struct Fault {
     const PlanNode *step;
     const char *expression; /* The SQL that failed, or NULL. */
     bool too_large;
-    Error cause; /* With ERROR_UNAVAILABLE, the row is not to blame. */
+    bool awaits_coordinator; /* It is looking something up, which takes only a moment. */
+    Error cause;             /* With ERROR_UNAVAILABLE, the row is not to blame. */
 } Fault;
 
-/* Both are worth STATUS_ERROR, and leave a fault that is already raised as it is. */
+/* These are worth STATUS_ERROR, and leave a fault that is already raised as it is. */
 
 /* `err` holds the cause. */
 Status fault_raise(OperatorContext *context, FaultKind kind, const PlanNode *step,
                    const Error *err);
+Status fault_await_coordinator(OperatorContext *context, const PlanNode *step, const Error *err);
 Status fault_too_large(OperatorContext *context, const PlanNode *step, const char *topic,
                        LogSizeLimit limit, size_t size, Error *err);
 

@@ -5,6 +5,7 @@
 #include "runtime/operators/operator.h"
 #include "runtime/operators/stored_table.h"
 #include "runtime/outbox.h"
+#include "runtime/router.h"
 
 Operator *filter_new(const PlanNode *node, Operator *next, OperatorContext *context);
 Operator *project_new(const PlanNode *node, Operator *next, OperatorContext *context);
@@ -48,7 +49,7 @@ Operator *latest_answer_new(const PlanNode *node, Store *store, Operator *next,
 /* With `sends_marks`, it keeps every downstream task told of its stream time and pace. */
 Operator *repartition_new(const PlanNode *node, PackSender sender, bool sends_marks, Outbox *outbox,
                           OperatorContext *context);
-Operator *sink_new(const PlanNode *node, Outbox *outbox, OperatorContext *context);
+Operator *sink_new(const PlanNode *node, Outbox *outbox, Router *router, OperatorContext *context);
 Operator *output_new(const PlanNode *node, const RowReceiver *receiver, OperatorContext *context);
 
 /* Whichever of the constructors above fits a node that has one input and no store. */

@@ -6,13 +6,40 @@ typedef struct Sink {
     Operator base;
     RecordCodec *codec;
     Outbox *outbox;
+    Router *router;
+    int route_column; /* -1 without ROUTE_BY, as is the next without HEADERS_FROM. */
+    int headers_column;
 } Sink;
+
+typedef struct Headers {
+    const LogHeader *items;
+    size_t count;
+} Headers;
 
 static Status sink_prepare(Operator *op, Error *err)
 {
     const Source *target = op->node->sink.source;
     if (encoder_probe(((Sink *)op)->codec, target, false, &op->context->scratch, err) != STATUS_OK)
         return error_wrap(err, "cannot write to topic %s", target->topic);
+    return STATUS_OK;
+}
+
+/* `column` is an ARRAY of STRUCT<key, value>. */
+static Status read_headers(Operator *op, Value column, Headers *headers, Error *err)
+{
+    size_t count = column.present ? column.length : 0;
+    LogHeader *items = ARENA_ARRAY(&op->context->scratch, LogHeader, count);
+    for (size_t i = 0; i < count; i++) {
+        const Value *fields = column.items[i].items;
+        if (!column.items[i].present || !fields[0].present) {
+            error_fill(err, ERROR_RECORD, (Span){0}, "header %zu in %s has no key", i + 1,
+                       op->node->sink.source->headers_from);
+            return fault_raise(op->context, FAULT_PRODUCTION, op->node, err);
+        }
+        items[i].key = value_bytes(fields[0]);
+        items[i].value = fields[1].present ? value_bytes(fields[1]) : BYTES_ABSENT;
+    }
+    *headers = (Headers){items, count};
     return STATUS_OK;
 }
 
@@ -32,13 +59,18 @@ static Status sink_push(Operator *op, const Row *row, Error *err)
     if (record_encode(sink->codec, row, &record, &placement_key, err) != STATUS_OK)
         return fault_raise(op->context, FAULT_PRODUCTION, op->node, err);
     record.timestamp_ms = timestamp_ms;
+    Outbox *outbox = sink->outbox;
+    if (sink->route_column >= 0)
+        TRY(router_choose(sink->router, op, row->columns[sink->route_column], &outbox, err));
     /* A thinned update stands for many records, so it has no one's headers. */
-    size_t header_count = sink->outbox->thins ? 0 : op->context->header_count;
-    size_t size = log_record_size(&record, op->context->headers, header_count);
-    if (size > sink->outbox->limit.bytes)
-        return fault_too_large(op->context, op->node, op->node->sink.source->topic,
-                               sink->outbox->limit, size, err);
-    outbox_add_by_key(sink->outbox, placement_key, &record, op->context->headers, header_count);
+    Headers headers = {op->context->headers, outbox->thins ? 0 : op->context->header_count};
+    if (sink->headers_column >= 0)
+        TRY(read_headers(op, row->columns[sink->headers_column], &headers, err));
+    size_t size = log_record_size(&record, headers.items, headers.count);
+    if (size > outbox->limit.bytes)
+        return fault_too_large(op->context, op->node, outbox->batches[0].topic, outbox->limit, size,
+                               err);
+    outbox_add_by_key(outbox, placement_key, &record, headers.items, headers.count);
     op->context->counters.records_out++;
     return STATUS_OK;
 }
@@ -48,12 +80,20 @@ static void sink_close(Operator *op)
     record_codec_free(((Sink *)op)->codec);
 }
 
-Operator *sink_new(const PlanNode *node, Outbox *outbox, OperatorContext *context)
+static int find_column(const Source *target, const char *name)
+{
+    return name != NULL ? schema_find(target->schema, name) : -1;
+}
+
+Operator *sink_new(const PlanNode *node, Outbox *outbox, Router *router, OperatorContext *context)
 {
     static const OperatorOps ops = {
         .prepare = sink_prepare, .push = sink_push, .close = sink_close};
     Sink *sink = OPERATOR_NEW(Sink, &ops, node, NULL, context);
     sink->codec = record_codec_new(node->sink.source, NULL);
     sink->outbox = outbox;
+    sink->router = router;
+    sink->route_column = find_column(node->sink.source, node->sink.source->route_by);
+    sink->headers_column = find_column(node->sink.source, node->sink.source->headers_from);
     return &sink->base;
 }

@@ -28,6 +28,7 @@ static Status send_output(Task *task, bool is_sealing, Error *err)
     Outbox *outbox = &task->outbox;
     TRY(guard_check_stores(&task->guard, err));
     operators_end_turn(&task->context);
+    TRY(router_send(&task->router, task->environment->session, err));
     if (outbox->thins && (is_sealing || outbox->tally.waiting_bytes >= OUTBOX_FULL_BYTES))
         task->context.counters.records_out -= outbox_thin(outbox);
     if (outbox->thins && !is_sealing && outbox->tally.waiting_bytes < OUTBOX_FULL_BYTES * 3 / 4)
@@ -177,10 +178,12 @@ static void seal_inputs(Task *task)
     }
 }
 
+/* A router needs the guard, to try a record again once its topic has been looked up. */
 static void adjust_guard(Task *task)
 {
     guard_set_up(&task->guard, guard_is_needed(&task->environment->options->errors) ||
-                                   task->is_retracing || replayer_has_letters(&task->replayer));
+                                   task->router.routes != NULL || task->is_retracing ||
+                                   replayer_has_letters(&task->replayer));
 }
 
 static bool seal_is_overdue(const Task *task)
@@ -361,6 +364,11 @@ Status task_open(const TaskEnvironment *environment, const Stage *stage, int32_t
     open_judge(task);
     if (stage->output_topic != NULL)
         outbox_init(&task->outbox, stage->output_topic, stage->output_partitions, partition);
+    if (stage->root->kind == PLAN_SINK && stage->root->sink.source->route_by != NULL)
+        task->router = (Router){.routes = environment->routes,
+                                .own = &task->outbox,
+                                .dead_letter_topic = environment->topology->dead_letter_topic,
+                                .task_partition = partition};
     open_inputs(task, spans, span_count);
     task->sealed_time_ms = task->context.time.now_ms;
     if (stage->stores.count > 0)
@@ -382,6 +390,7 @@ void task_free(Task *task)
     free(task->sealed_inputs);
     operator_context_free(&task->context);
     outbox_free(&task->outbox);
+    router_free(&task->router);
     dead_letters_free(&task->judge.letters);
     guard_free(&task->guard);
     replayer_free(&task->replayer);

@@ -8,6 +8,7 @@
  * begins the commit from those copies, and lets the tasks run on while it completes. */
 #pragma once
 
+#include "runtime/router.h"
 #include "runtime/task/replayer.h"
 #include "runtime/task/restore.h"
 
@@ -38,6 +39,7 @@ typedef struct TaskEnvironment {
     /* Tasks that could process leave the workers to those that restore, or load a global table. */
     atomic_bool restores_go_first;
     SizeLimits *limits;
+    Routes *routes;
     ProcessingLog *processing_log; /* NULL if the query does not write to one. */
     _Atomic Retrace *retrace;
 } TaskEnvironment;
@@ -97,6 +99,7 @@ typedef struct Task {
     VECTOR(Entrance) entrances;
     OperatorContext context;
     Outbox outbox;
+    Router router;                  /* Zeroed unless its sink has a ROUTE_BY. */
     const TopicLimit *output_limit; /* NULL if it writes no topic. */
     Judge judge;
     Guard guard;

@@ -5,7 +5,7 @@
 #include "base/clock.h"
 
 enum {
-    FRESH_LIMITS_WAIT_MS = 10
+    COORDINATOR_WAIT_MS = 10
 };
 
 /* The source record if that is known, since it is what a user can look up. */
@@ -109,6 +109,10 @@ static Status refuse(Judge *judge, const Suspect *suspect, Error *err)
 static bool waits_for_others(Judge *judge, const Suspect *suspect)
 {
     const Fault *fault = &judge->context->fault;
+    if (fault->awaits_coordinator) {
+        hold_for(judge->hold, COORDINATOR_WAIT_MS);
+        return true;
+    }
     if (fault->cause.kind == ERROR_UNAVAILABLE) {
         Error described = describe_fault(judge, suspect);
         hold_while_unavailable(judge->hold, &described);
@@ -116,7 +120,7 @@ static bool waits_for_others(Judge *judge, const Suspect *suspect)
     }
     if (!fault->too_large || !judge->can_wait || size_limits_confirm(judge->limits))
         return false;
-    hold_for(judge->hold, FRESH_LIMITS_WAIT_MS);
+    hold_for(judge->hold, COORDINATOR_WAIT_MS);
     return true;
 }
 

@@ -102,7 +102,7 @@ static void wire(Task *task, const PlanNode *node, Operator *next)
         op = sender_new(task, node);
         break;
     case PLAN_SINK:
-        op = sink_new(node, &task->outbox, context);
+        op = sink_new(node, &task->outbox, &task->router, context);
         break;
     case PLAN_OUTPUT:
         op = output_new(node, &task->environment->options->receiver, context);

@@ -22,7 +22,7 @@ static Status check_growth(const Execution *execution, TopicShape shape, int32_t
             return refuse(err, name.span,
                           "End that query first, or copy the records to a new topic with more "
                           "partitions.",
-                          "cannot add partitions to '%s': that moves keys, and the state of query "
+                          "cannot add partitions to '%s': that moves keys, and query "
                           "%s relies on where they are",
                           name.text, entry_query_id(queries->items[i]));
     }

@@ -1,18 +1,14 @@
 /* create.c: CREATE STREAM and CREATE TABLE, on a topic or AS SELECT, and INSERT INTO ... SELECT. */
-#include <inttypes.h>
 #include <strings.h>
 
-#include "base/clock.h"
-#include "planner/properties.h"
-#include "planner/refusal.h"
 #include "server/document.h"
 #include "server/error_settings.h"
 #include "server/names.h"
 #include "server/query_options.h"
 #include "server/statements/handlers.h"
+#include "server/statements/recount.h"
 #include "server/statements/replace.h"
-
-#define KAFKA_DEFAULT_RETENTION_MS (7 * DAY_MS)
+#include "server/statements/source_topic.h"
 
 enum {
     TEST_TOPIC_PARTITIONS = 4
@@ -57,68 +53,6 @@ static Status check_or_replace(const Execution *execution, Error *err)
         return error_at(err, statement->name.span, "CREATE OR REPLACE is turned off by %s",
                         setting_name(SETTING_CREATE_OR_REPLACE));
     return STATUS_OK;
-}
-
-static int64_t window_retention_ms(const Plan *plan)
-{
-    const PlanNode *store = plan != NULL ? plan->view.store : NULL;
-    return store != NULL && store->kind == PLAN_AGGREGATE ? store->aggregate.window.retention_ms
-                                                          : 0;
-}
-
-/* The retention.ms for a source's new topic, or 0 for the broker's default. */
-static Status choose_retention(Execution *execution, const Source *source, const Plan *plan,
-                               bool topic_exists, int64_t *retention_ms, Error *err)
-{
-    Properties properties;
-    TRY(properties_read(execution->statement, &properties, err));
-    const Property *stated = &properties.of[PROPERTY_RETENTION_MS];
-    bool windowed = source->window_kind != WINDOW_NONE;
-    if (!property_is_set(stated)) {
-        bool outlives_default = windowed && window_retention_ms(plan) > KAFKA_DEFAULT_RETENTION_MS;
-        *retention_ms = outlives_default ? window_retention_ms(plan) : 0;
-        return STATUS_OK;
-    }
-    if (source->kind == SOURCE_TABLE && !windowed)
-        return refuse(err, stated->span, "Its topic is compacted, and keeps each key's last row.",
-                      "RETENTION_MS does not apply to a table without windows");
-    if (topic_exists && snapshot_find_source(execution->snapshot, source->name) != NULL) {
-        execution_warn(execution,
-                       arena_format(&execution->arena,
-                                    "RETENTION_MS applies only to a new topic, so '%s' keeps the "
-                                    "retention that it has.",
-                                    source->topic));
-        return STATUS_OK;
-    }
-    if (topic_exists)
-        return refuse(err, stated->span, "Leave the property out to use the topic as it is.",
-                      "RETENTION_MS applies only to a new topic, and '%s' exists", source->topic);
-    *retention_ms = stated->number;
-    return STATUS_OK;
-}
-
-/* The topic comes before the command, so that no server ever sees a source without one. `plan` is
- * NULL if no query writes the source. */
-static Status ensure_topic(Execution *execution, const Source *source, const Plan *plan, Error *err)
-{
-    TopicShape shape;
-    TRY(execution_describe_topic(execution, source->topic, &shape, err));
-    int64_t retention_ms = 0;
-    TRY(choose_retention(execution, source, plan, shape.partitions > 0, &retention_ms, err));
-    if (shape.partitions > 0)
-        return STATUS_OK;
-    TRY(engine_check_commands(execution->engine, err));
-
-    LogSetting settings[2];
-    size_t count = 0;
-    bool windowed = source->window_kind != WINDOW_NONE;
-    if (source->kind == SOURCE_TABLE)
-        settings[count++] = (LogSetting){"cleanup.policy", windowed ? "compact,delete" : "compact"};
-    if (retention_ms != 0)
-        settings[count++] =
-            (LogSetting){"retention.ms", arena_format(&execution->arena, "%" PRId64, retention_ms)};
-    LogTopic topic = {source->topic, source->partitions, source->replicas};
-    return execution_create_topic(execution, &topic, settings, count, err);
 }
 
 static const char *command_id(Execution *execution, const Source *source)
@@ -171,7 +105,7 @@ static Status prepare_query(Execution *execution, const Plan *plan, const Source
 static Status submit_declaration(Execution *execution, const Planner *planner, const Source *source,
                                  const char *sql, CommandStatus *status, Error *err)
 {
-    TRY(ensure_topic(execution, source, NULL, err));
+    TRY(source_topic_ensure(execution, source, NULL, err));
     Command command = {
         .kind = COMMAND_CREATE_SOURCE,
         .statement = sql,
@@ -251,42 +185,66 @@ static Status upgrade_query(Execution *execution, const Entry *holder, Error *er
     Upgrade upgrade;
     TRY(replace_plan_query(execution, holder, &command, &plan, &upgrade, err));
     TRY(check_topics(execution, plan, err));
-    TRY(ensure_topic(execution, plan->sink, plan, err));
+    TRY(source_topic_ensure(execution, plan->sink, plan, err));
     TRY(replace_await_columns(execution, holder, &upgrade, err));
     return submit_query(execution, plan, &command, err);
+}
+
+static Status plan_query(Execution *execution, const Planner *planner, Command *command,
+                         const Plan **plan, Error *err)
+{
+    const AstStatement *statement = execution->statement;
+    Arena *arena = &execution->arena;
+    if (statement->kind == AST_INSERT_SELECT)
+        return plan_insert_select(planner, statement, arena, plan, &command->sql, &command->name,
+                                  err);
+    return plan_create_as_select(planner, statement, arena, plan, &command->sql, err);
+}
+
+static Status plan_new_query(Execution *execution, Command *command, const Plan **plan, Error *err)
+{
+    Planner planner = execution_planner(execution);
+    TRY(plan_query(execution, &planner, command, plan, err));
+    Recounted recounted;
+    TRY(recount_sources(execution, *plan, &recounted, err));
+    recount_lend(recounted, &execution->arena, &planner);
+    recount_note(recounted, &execution->arena, command);
+    if (recounted.count > 0)
+        TRY(plan_query(execution, &planner, command, plan, err));
+    command->functions = command_functions_used(planner.functions);
+    return STATUS_OK;
 }
 
 Status run_create_as_select(Execution *execution, Error *err)
 {
     const AstStatement *statement = execution->statement;
     TRY(check_or_replace(execution, err));
+    bool is_answered;
+    TRY(source_topic_check_mode(execution, &is_answered, err));
+    if (is_answered)
+        return STATUS_OK;
     const Entry *holder = snapshot_source_entry(execution->snapshot, statement->name.text);
     if (holder != NULL && !may_replace(statement))
         return answer_name_taken(execution, holder->source, err);
     if (holder != NULL && entry_list_contains(&execution->snapshot->queries, holder))
         return upgrade_query(execution, holder, err);
 
-    Planner planner = execution_planner(execution);
     Command command = {.replaces = holder != NULL};
     const Plan *plan;
-    TRY(plan_create_as_select(&planner, statement, &execution->arena, &plan, &command.sql, err));
-    command.functions = command_functions_used(planner.functions);
+    TRY(plan_new_query(execution, &command, &plan, err));
     if (holder != NULL)
         TRY(replace_check_sink(execution, holder, plan->sink, err));
     TRY(check_topics(execution, plan, err));
     TRY(prepare_query(execution, plan, plan->sink, &command, err));
-    TRY(ensure_topic(execution, plan->sink, plan, err));
+    TRY(source_topic_ensure(execution, plan->sink, plan, err));
     return submit_query(execution, plan, &command, err);
 }
 
 Status run_insert_select(Execution *execution, Error *err)
 {
-    Planner planner = execution_planner(execution);
     Command command = {0};
     const Plan *plan;
-    TRY(plan_insert_select(&planner, execution->statement, &execution->arena, &plan, &command.sql,
-                           &command.name, err));
-    command.functions = command_functions_used(planner.functions);
+    TRY(plan_new_query(execution, &command, &plan, err));
     TRY(check_topics(execution, plan, err));
     TopicShape shape;
     TRY(execution_describe_source_topic(execution, plan->sink, &shape, err));

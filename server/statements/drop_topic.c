@@ -31,7 +31,7 @@ static Dependants find_dependants(Execution *execution, const char *topic)
     Dependants dependants = {0};
     const EntryList *sources = &execution->snapshot->sources;
     for (size_t i = 0; i < sources->count; i++) {
-        if (strcmp(sources->items[i]->source->topic, topic) == 0)
+        if (source_names_topic(sources->items[i]->source, topic))
             add_source(execution, sources->items[i], &dependants);
     }
     return dependants;

@@ -2,6 +2,7 @@
 
 #include "server/error_settings.h"
 #include "server/query_options.h"
+#include "server/statements/recount.h"
 
 /* `err` holds the reason. */
 static Status refuse_change(const Execution *execution, const Entry *holder, Error *err)
@@ -83,14 +84,14 @@ static void warn_of_dropped_settings(Execution *execution, const Command *old, c
 }
 
 /* It has the holder's id, incarnation and first offsets. */
-static Command heir_of(const Entry *holder, const Layout *layout)
+static Command heir_of(Execution *execution, const Entry *holder, const Layout *layout)
 {
     Command heir = holder->command;
     heir.replaces = true;
     heir.layout = layout;
     heir.schemas = (CommandSchemas){0};
     heir.starts_paused = false;
-    heir.former_source_count = 0;
+    recount_note(recount_as_before(execution, holder->plan), &execution->arena, &heir);
     return heir;
 }
 
@@ -99,6 +100,7 @@ static Planner planner_for_heir(Execution *execution, const Entry *holder, const
     Planner planner = execution_planner(execution);
     planner.plan_version = holder->command.plan_version;
     planner.layout = layout;
+    recount_lend(recount_as_before(execution, holder->plan), &execution->arena, &planner);
     return planner;
 }
 
@@ -107,7 +109,7 @@ Status replace_plan_query(Execution *execution, const Entry *holder, Command *co
 {
     Arena *arena = &execution->arena;
     Layout inherited = layout_of_plan(holder->plan, arena);
-    *command = heir_of(holder, &upgrade->layout);
+    *command = heir_of(execution, holder, &upgrade->layout);
     Planner planner = planner_for_heir(execution, holder, &inherited);
     TRY(plan_create_as_select(&planner, execution->statement, arena, plan, &command->sql, err));
     command->functions = command_functions_used(planner.functions);
@@ -147,7 +149,7 @@ static Status check_bridge(Execution *execution, const Entry *holder, const Layo
 static Status submit_bridge(Execution *execution, const Entry *holder, const Layout *bridge,
                             Error *err)
 {
-    Command command = heir_of(holder, bridge);
+    Command command = heir_of(execution, holder, bridge);
     int64_t offset;
     TRY(execution_submit(execution, &command, &offset, err));
     execution->outdated = true;

@@ -105,6 +105,8 @@ static void describe(Execution *execution, json_object *description, const Entry
 {
     const Source *source = entry->source;
     put_summary(description, source);
+    if (source->description != NULL)
+        document_put_text(description, "description", source->description);
     description_put_window(description, source->window_kind);
     description_put_source_fields(description, source);
     int time_column = source->timestamp_column;

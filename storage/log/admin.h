@@ -19,8 +19,14 @@ typedef VECTOR(LogPartition) LogPartitions;
 Status log_describe_partitions(Log *log, const char *topic, Arena *arena, LogPartitions *partitions,
                                Error *err);
 
-/* For a caller that must not be held up: it fails with ERROR_UNAVAILABLE after a moment. */
-Status log_count_partitions(Log *log, const char *topic, int32_t *count, Error *err);
+/* For a caller that asks often, and must not be held up: it may repeat an answer that is up to
+ * `max_age_ms` old, and fails with ERROR_UNAVAILABLE after a moment. */
+Status log_count_partitions(Log *log, const char *topic, int64_t max_age_ms, int32_t *count,
+                            Error *err);
+
+/* How many topics have been created through this Log. A topic that was missing may exist once this
+ * has risen. */
+uint64_t log_topic_creations(Log *log);
 
 typedef struct LogTopicSetting {
     const char *name;

@@ -4,6 +4,8 @@
  * has the contract of the public function that it is named after. */
 #pragma once
 
+#include <stdatomic.h>
+
 #include "storage/log/admin.h"
 #include "storage/log/session.h"
 
@@ -26,7 +28,8 @@ typedef struct LogOps {
     /* Lists start empty and need no sorting. A group or an offset starts as an unknown one. */
     Status (*describe_partitions)(Log *log, const char *topic, Arena *arena,
                                   LogPartitions *partitions, Error *err);
-    Status (*count_partitions)(Log *log, const char *topic, int32_t *count, Error *err);
+    Status (*count_partitions)(Log *log, const char *topic, int64_t max_age_ms, int32_t *count,
+                               Error *err);
     Status (*topic_settings)(Log *log, const char *topic, Arena *arena, LogTopicSettings *settings,
                              Error *err);
     Status (*alter_topic)(Log *log, const LogTopicChange *change, Error *err);
@@ -53,6 +56,7 @@ typedef struct LogOps {
 
 struct Log {
     const LogOps *ops;
+    _Atomic uint64_t topic_creations;
 };
 
 struct LogSession {

@@ -53,7 +53,9 @@ Status log_create_topic(Log *log, const LogTopic *topic, const LogSetting *setti
         return error_set(err, ERROR_REQUEST, "topic '%s' needs at least 1 partition", topic->name);
     if (topic->replicas < 0)
         return error_set(err, ERROR_REQUEST, "topic '%s' needs at least 1 replica", topic->name);
-    return log->ops->create_topic(log, topic, settings, setting_count, err);
+    TRY(log->ops->create_topic(log, topic, settings, setting_count, err));
+    atomic_fetch_add(&log->topic_creations, 1);
+    return STATUS_OK;
 }
 
 Status log_describe_topic(Log *log, const char *name, LogTopic *topic, Error *err)
@@ -126,10 +128,16 @@ Status log_describe_partitions(Log *log, const char *topic, Arena *arena, LogPar
     return log->ops->describe_partitions(log, topic, arena, partitions, err);
 }
 
-Status log_count_partitions(Log *log, const char *topic, int32_t *count, Error *err)
+Status log_count_partitions(Log *log, const char *topic, int64_t max_age_ms, int32_t *count,
+                            Error *err)
 {
     TRY(check_may_exist(topic, err));
-    return log->ops->count_partitions(log, topic, count, err);
+    return log->ops->count_partitions(log, topic, max_age_ms, count, err);
+}
+
+uint64_t log_topic_creations(Log *log)
+{
+    return atomic_load(&log->topic_creations);
 }
 
 static int compare_settings(const void *a, const void *b)

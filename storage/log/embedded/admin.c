@@ -19,8 +19,10 @@ Status embedded_read_topic(Log *log, const char *name, Topic *topic, Error *err)
     return tables_read(tables, get_topic, &(Lookup){tables, name, topic}, err);
 }
 
-Status embedded_count_partitions(Log *log, const char *name, int32_t *count, Error *err)
+Status embedded_count_partitions(Log *log, const char *name, int64_t max_age_ms, int32_t *count,
+                                 Error *err)
 {
+    (void)max_age_ms;
     Topic topic;
     TRY(embedded_read_topic(log, name, &topic, err));
     *count = topic.partition_count;
@@ -31,7 +33,7 @@ Status embedded_describe_partitions(Log *log, const char *name, Arena *arena,
                                     LogPartitions *partitions, Error *err)
 {
     int32_t count;
-    TRY(embedded_count_partitions(log, name, &count, err));
+    TRY(embedded_count_partitions(log, name, 0, &count, err));
     LogBrokerIds itself = {0};
     VECTOR_PUSH_IN(arena, &itself, 0);
     for (int32_t i = 0; i < count; i++)
@@ -87,7 +89,7 @@ static void add_member(Log *log, const EmbeddedGroup *claimed, Arena *arena, Log
         const char *topic = claimed->topics[i];
         int32_t count;
         Error deleted;
-        if (embedded_count_partitions(log, topic, &count, &deleted) != STATUS_OK)
+        if (embedded_count_partitions(log, topic, 0, &count, &deleted) != STATUS_OK)
             continue;
         for (int32_t number = 0; number < count; number++)
             VECTOR_PUSH_IN(arena, &member.assignment,

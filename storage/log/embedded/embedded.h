@@ -37,7 +37,8 @@ Status embedded_check_partitions(int32_t count, Error *err);
 /* admin.c */
 
 Status embedded_read_topic(Log *log, const char *name, Topic *topic, Error *err);
-Status embedded_count_partitions(Log *log, const char *name, int32_t *count, Error *err);
+Status embedded_count_partitions(Log *log, const char *name, int64_t max_age_ms, int32_t *count,
+                                 Error *err);
 Status embedded_describe_partitions(Log *log, const char *name, Arena *arena,
                                     LogPartitions *partitions, Error *err);
 Status embedded_topic_settings(Log *log, const char *name, Arena *arena, LogTopicSettings *settings,

@@ -68,7 +68,7 @@ static Status create_topic(Log *log, const LogTopic *topic, const LogSetting *se
 static Status describe_topic(Log *log, const char *name, LogTopic *topic, Error *err)
 {
     *topic = (LogTopic){.name = name, .replicas = 1};
-    return embedded_count_partitions(log, name, &topic->partitions, err);
+    return embedded_count_partitions(log, name, 0, &topic->partitions, err);
 }
 
 static Status size_limit(Log *log, const char *name, LogSizeLimit *limit, Error *err)

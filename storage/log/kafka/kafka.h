@@ -10,6 +10,12 @@ typedef struct NewTopic {
     int64_t known_everywhere_ms;
 } NewTopic;
 
+typedef struct CountedTopic {
+    char name[LOG_TOPIC_NAME_MAX_BYTES + 1];
+    int32_t partitions;
+    int64_t counted_ms;
+} CountedTopic;
+
 typedef struct KafkaLog {
     Log base;
     Arena arena;
@@ -26,6 +32,7 @@ typedef struct KafkaLog {
     Monitor monitor; /* Guards what follows, and the receipts of appends. */
     bool awaiting_reports;
     VECTOR(NewTopic) new_topics;
+    VECTOR(CountedTopic) counted_topics;
 } KafkaLog;
 
 /* topics.c */
@@ -49,7 +56,8 @@ Status kafka_topic_edges(Log *base, const char *name, LogEdge edge, Arena *arena
                          LogPosition **positions, size_t *count, Error *err);
 Status kafka_describe_partitions(Log *base, const char *name, Arena *arena,
                                  LogPartitions *partitions, Error *err);
-Status kafka_count_partitions(Log *base, const char *name, int32_t *count, Error *err);
+Status kafka_count_partitions(Log *base, const char *name, int64_t max_age_ms, int32_t *count,
+                              Error *err);
 
 /* admin.c */
 

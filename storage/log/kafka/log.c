@@ -13,6 +13,7 @@ static void close_log(Log *base)
     CHECK(pthread_mutex_destroy(&log->altering) == 0);
     monitor_destroy(&log->monitor);
     VECTOR_FREE(&log->new_topics);
+    VECTOR_FREE(&log->counted_topics);
     arena_free(&log->arena);
     free(log);
 }
