@@ -162,6 +162,12 @@ static const SettingDef definitions[SETTING_COUNT] = {
     [SETTING_DENIED_OVERRIDES] = {.name = "ksql.properties.overrides.denylist",
                                   .initial = "",
                                   .description = "Settings of queries that no request may set."},
+    [SETTING_MAX_PERSISTENT_QUERIES] = {.name = "ksql.query.persistent.active.limit",
+                                        .kind = KIND_NUMBER,
+                                        .initial = "2147483647",
+                                        .maximum = INT32_MAX,
+                                        .description =
+                                            "A statement that would pass it is refused."},
     [SETTING_TABLE_SCANS] = {.name = "ksql.query.pull.table.scan.enabled",
                              .level = SETTING_LEVEL_QUERY,
                              .kind = KIND_CHOICE,

@@ -34,6 +34,7 @@ typedef enum SettingId {
     SETTING_PASSWORD_FILE,            /* weir.authentication.file; may be empty */
     SETTING_ALLOWED_ORIGINS,          /* access.control.allow.origin; may be empty */
     SETTING_DENIED_OVERRIDES,         /* ksql.properties.overrides.denylist; may be empty */
+    SETTING_MAX_PERSISTENT_QUERIES,   /* ksql.query.persistent.active.limit */
     SETTING_TABLE_SCANS,              /* ksql.query.pull.table.scan.enabled */
     SETTING_INTERNAL_TOPIC_REPLICAS,  /* ksql.internal.topic.replicas; 0 for the cluster's */
     SETTING_MAX_PUSH_QUERIES,         /* ksql.max.push.queries */

@@ -42,14 +42,22 @@ void command_statuses_free(CommandStatuses *statuses)
     free(statuses);
 }
 
-void command_statuses_note(CommandStatuses *statuses, const char *command_id, const char *message,
-                           const char *query_id)
+static char *copy_member(json_object *object, const char *name)
 {
+    const char *text = json_object_get_string(json_object_object_get(object, name));
+    return text != NULL ? memory_copy_text(text) : NULL;
+}
+
+void command_statuses_note(CommandStatuses *statuses, json_object *entity)
+{
+    json_object *status = json_object_object_get(entity, "commandStatus");
+    if (status == NULL)
+        return;
     monitor_lock(&statuses->monitor);
     Outcome *outcome = &statuses->ring[statuses->oldest];
     free_outcome(outcome);
-    *outcome = (Outcome){memory_copy_text(command_id), memory_copy_text(message),
-                         query_id != NULL ? memory_copy_text(query_id) : NULL};
+    *outcome = (Outcome){copy_member(entity, "commandId"), copy_member(status, "message"),
+                         copy_member(status, "queryId")};
     statuses->oldest = (statuses->oldest + 1) % REMEMBERED_COUNT;
     monitor_unlock(&statuses->monitor);
 }

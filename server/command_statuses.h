@@ -13,9 +13,8 @@ typedef struct CommandStatuses CommandStatuses;
 CommandStatuses *command_statuses_new(void);
 void command_statuses_free(CommandStatuses *statuses);
 
-/* Notes a success. The texts are copied, and `query_id` may be NULL. */
-void command_statuses_note(CommandStatuses *statuses, const char *command_id, const char *message,
-                           const char *query_id);
+/* Remembers a statement's entity, which may be NULL, if it is a `currentStatus`. */
+void command_statuses_note(CommandStatuses *statuses, json_object *entity);
 
 /* An object that has a `commandStatus` for each command id. Release it with json_object_put. */
 json_object *command_statuses_list(CommandStatuses *statuses, const Snapshot *snapshot);

@@ -79,8 +79,8 @@ Status run_alter_source(Execution *execution, Error *err)
     }
     document_put_text(execution->entity, "statementText", alter->text);
     document_put_text(execution->entity, "commandId",
-                      arena_format(&execution->arena, "%s/`%s`/alter",
-                                   source_kind_name(source->kind), source->name));
+                      arena_format(&execution->arena, "%s/%s/alter", source_kind_name(source->kind),
+                                   source->name));
     document_put_text(json_object_object_get(execution->entity, "commandStatus"), "message",
                       arena_format(&execution->arena, "%s %s altered.",
                                    source->kind == SOURCE_TABLE ? "Table" : "Stream",

@@ -86,6 +86,13 @@ static Status prepare_query(Execution *execution, const Plan *plan, const Source
 {
     Arena *arena = &execution->arena;
     Engine *engine = execution->engine;
+    size_t limit = (size_t)settings_number(engine->settings, SETTING_MAX_PERSISTENT_QUERIES);
+    if (execution->snapshot->queries.count >= limit) {
+        error_fill(err, ERROR_STATEMENT, (Span){0},
+                   "the service has reached its limit of %zu persistent queries", limit);
+        return error_hint(err, "TERMINATE one, or raise %s.",
+                          setting_name(SETTING_MAX_PERSISTENT_QUERIES));
+    }
     command->kind = COMMAND_CREATE_QUERY;
     if (command->name == NULL)
         command->name =

@@ -91,6 +91,13 @@ const char *description_overall_state(const char *state_name)
     return strcmp(state_name, "PAUSED") == 0 ? "RUNNING" : state_name;
 }
 
+const char *description_host(const Engine *engine)
+{
+    const char *listener = settings_text(engine->settings, SETTING_LISTENERS);
+    const char *scheme_end = strstr(listener, "://");
+    return scheme_end != NULL ? scheme_end + strlen("://") : listener;
+}
+
 const char *description_group_id(Execution *execution, const Entry *entry)
 {
     const char *service_id = settings_text(execution->engine->settings, SETTING_SERVICE_ID);

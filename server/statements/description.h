@@ -25,6 +25,9 @@ const char *description_overall_state(const char *state_name);
 /* weir's own members: "error" while the query has failed, and "restoring" while it restores. */
 void description_put_recovery(json_object *query, const QueryStatus *status);
 
+/* This server, as "host:port". */
+const char *description_host(const Engine *engine);
+
 const char *description_group_id(Execution *execution, const Entry *entry);
 
 /* These append a RunningQuery. */

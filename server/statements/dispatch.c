@@ -98,6 +98,8 @@ static Status run_handler(Execution *execution, json_object **entity, Error *err
     Status status = permission_check(execution->settings, execution->statement, err);
     if (status == STATUS_OK)
         status = handlers[execution->statement->kind].run(execution, err);
+    if (status == STATUS_OK && execution->rehearsal == NULL)
+        command_statuses_note(execution->engine->statuses, execution->entity);
     if (status == STATUS_OK && entity != NULL)
         *entity = execution->entity;
     else

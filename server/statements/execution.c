@@ -164,9 +164,6 @@ void execution_answer_status(Execution *execution, const CommandStatus *status)
     document_put_text(outcome, "message", status->message);
     document_put_text(outcome, "queryId", status->query_id);
     document_put_number(entity, "commandSequenceNumber", status->sequence_number);
-    if (execution->rehearsal == NULL)
-        command_statuses_note(execution->engine->statuses, status->command_id, status->message,
-                              status->query_id);
 }
 
 Status execution_submit_and_answer(Execution *execution, Command *command, CommandStatus status,

@@ -66,10 +66,8 @@ static void put_overrides(json_object *description, const LogSetting *settings, 
 
 static void put_state(const Engine *engine, json_object *description, const char *state)
 {
-    const char *listener = settings_text(engine->settings, SETTING_LISTENERS);
-    const char *scheme_end = strstr(listener, "://");
-    const char *host = scheme_end != NULL ? scheme_end + strlen("://") : listener;
-    document_put_text(document_put_object(description, "ksqlHostQueryStatus"), host, state);
+    document_put_text(document_put_object(description, "ksqlHostQueryStatus"),
+                      description_host(engine), state);
     document_put_text(description, "state", description_overall_state(state));
 }
 

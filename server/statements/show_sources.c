@@ -1,6 +1,7 @@
 /* show_sources.c: the statements that list and describe streams and tables. */
 #include <inttypes.h>
 
+#include "base/clock.h"
 #include "server/document.h"
 #include "server/names.h"
 #include "server/statements/description.h"
@@ -45,16 +46,45 @@ static void put_topic_shape(Execution *execution, json_object *description, cons
     document_put_number(description, "replication", shape.replicas);
 }
 
-static void put_counters(json_object *description, const QueryCounters *counters, Arena *arena)
+typedef struct Figure {
+    const char *name;
+    uint64_t value;
+} Figure;
+
+/* Both as free text and as a list. */
+static void put_figures(Execution *execution, json_object *description, const char *text_member,
+                        const char *list_member, const Figure *figures, size_t count)
 {
-    document_put_text(description, "statistics",
-                      arena_format(arena, "records-in: %" PRIu64 "  records-out: %" PRIu64,
-                                   counters->records_in, counters->records_out));
-    document_put_text(
-        description, "errorStats",
-        arena_format(
-            arena, "bad-records: %" PRIu64 "  expression-errors: %" PRIu64 "  late-rows: %" PRIu64,
-            counters->bad_records, counters->expression_errors, counters->late_rows));
+    json_object *list = document_put_array(description, list_member);
+    Buffer text = {0};
+    for (size_t i = 0; i < count; i++) {
+        buffer_append_format(&text, "%s%s: %" PRIu64, i > 0 ? "  " : "", figures[i].name,
+                             figures[i].value);
+        json_object *item = document_append_object(list);
+        document_put_text(item, "name", figures[i].name);
+        document_put_text(item, "host", description_host(execution->engine));
+        document_put_number(item, "value", (int64_t)figures[i].value);
+        document_put_number(item, "timestamp", clock_wall_ms());
+    }
+    document_put_text(description, text_member, buffer_text(&text));
+    buffer_free(&text);
+}
+
+static void put_counters(Execution *execution, json_object *description,
+                         const QueryCounters *counters)
+{
+    const Figure work[] = {
+        {"records-in", counters->records_in},
+        {"records-out", counters->records_out},
+    };
+    const Figure faults[] = {
+        {"bad-records", counters->bad_records},
+        {"expression-errors", counters->expression_errors},
+        {"late-rows", counters->late_rows},
+    };
+    put_figures(execution, description, "statistics", "clusterStatistics", work, COUNT_OF(work));
+    put_figures(execution, description, "errorStats", "clusterErrorStats", faults,
+                COUNT_OF(faults));
 }
 
 static void put_offsets(Execution *execution, json_object *summary, const QueryStatus *status)
@@ -98,7 +128,7 @@ static void put_activity(Execution *execution, json_object *description, const E
         put_offsets(execution, summary, &status);
     }
     if (json_object_array_length(summaries) > 0)
-        put_counters(description, &total, &execution->arena);
+        put_counters(execution, description, &total);
 }
 
 static void describe(Execution *execution, json_object *description, const Entry *entry)
