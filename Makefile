@@ -73,7 +73,7 @@ FUZZ_OBJECTS = $(FUZZ_SOURCES:%.c=$(BUILD)/objects/%.o)
 FUZZ_TARGETS ?= $(patsubst tests/fuzz/%_fuzz.c,%,$(filter %_fuzz.c,$(FUZZ_SOURCES)))
 
 .PHONY: all install clean demo soak bench bench-recovery fuzz test test-unit test-sql test-system \
-        test-threads unit-programs bench-programs python-tools lint lint-c lint-format \
+        test-threads unit-programs bench-programs python-tools node-tools lint lint-c lint-format \
         lint-includes lint-python lint-shell FORCE
 .DELETE_ON_ERROR:
 .SECONDARY:
@@ -144,6 +144,14 @@ $(BUILD)/venv/installed: config/python-tools.txt
 	$(PYTHON_TOOLS)/pip install --quiet --disable-pip-version-check --requirement $<
 	@touch $@
 
+node-tools: $(BUILD)/node/installed
+
+$(BUILD)/node/installed: tests/system/node/package.json tests/system/node/package-lock.json
+	@mkdir -p $(@D)
+	@cp $^ $(@D)
+	cd $(@D) && npm ci --loglevel error --ignore-scripts --no-audit --no-fund
+	@touch $@
+
 install: $(BUILD)/weir
 	install -D -m 755 $< "$(DESTDIR)$(PREFIX)/bin/weir"
 	install -D -m 644 -t "$(DESTDIR)$(PREFIX)/share/doc/weir" LICENSE config/weir.properties
@@ -157,7 +165,8 @@ clean:
 WITH_KAFKA = tests/kafka/broker run --
 RUN_UNIT = echo $(UNIT_TESTS) | xargs -t -n 1 env
 RUN_SQL = $(BUILD)/weir test tests/sql/*.sql
-RUN_SYSTEM = env WEIR_BINARY=$(BUILD)/weir $(PYTHON_TOOLS)/pytest -n $(TEST_JOBS) --dist worksteal tests/system
+RUN_SYSTEM = env WEIR_BINARY=$(BUILD)/weir WEIR_NODE_MODULES=$(BUILD)/node/node_modules \
+             $(PYTHON_TOOLS)/pytest -n $(TEST_JOBS) --dist worksteal tests/system
 
 demo:
 	@config/install-packages build demo
@@ -165,8 +174,8 @@ demo:
 	@docs/examples/demo $(BUILD)/weir
 
 test:
-	@config/install-packages build kafka test python
-	@$(MAKE) all unit-programs python-tools
+	@config/install-packages build kafka test python clients
+	@$(MAKE) all unit-programs python-tools node-tools
 	@$(WITH_KAFKA) sh -c '$(RUN_UNIT) && $(RUN_SQL) && $(RUN_SYSTEM)'
 
 test-unit:
@@ -180,8 +189,8 @@ test-sql:
 	@$(RUN_SQL)
 
 test-system:
-	@config/install-packages build kafka test python
-	@$(MAKE) all python-tools
+	@config/install-packages build kafka test python clients
+	@$(MAKE) all python-tools node-tools
 	@$(WITH_KAFKA) $(RUN_SYSTEM) $(PYTEST_OPTIONS)
 
 test-threads:

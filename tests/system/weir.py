@@ -5,6 +5,7 @@ import json
 import os
 import re
 import shutil
+import ssl
 import subprocess
 import time
 import uuid
@@ -15,6 +16,7 @@ from typing import Any, TypeVar
 
 ROOT = Path(__file__).resolve().parents[2]
 BINARY = Path(os.environ.get("WEIR_BINARY", ROOT / "build" / "weir")).resolve()
+NODE_MODULES = Path(os.environ.get("WEIR_NODE_MODULES", ROOT / "build/node/node_modules")).resolve()
 TIMEOUT_S = 90  # Only ever reached by a failing test.
 # The server would take the harness's own variables for settings.
 ENVIRONMENT = {k: v for k, v in os.environ.items() if not k.startswith(("WEIR_", "KSQL_"))}
@@ -90,6 +92,7 @@ class Server:
         }
         self.options: list[str] = []
         self.headers: dict[str, str] = {}  # For every request.
+        self.tls: Path | None = None  # The authority to trust, if it serves https.
         self.port = 0
         self._log_path = folder / f"{self.service_id}log"
         self._log_path.touch()
@@ -99,7 +102,7 @@ class Server:
 
     def launch(self) -> None:
         """Returns once the server listens, whether or not it has reached Kafka."""
-        command = [str(BINARY), "server", *self.options, "--listen", "127.0.0.1:0"]
+        command = [str(BINARY), "server", *self.options, "--listen", self._url_on(0)]
         command += ["--data-dir", str(self.data_directory)]
         if self.bootstrap:
             command += ["--bootstrap-servers", self.bootstrap]
@@ -112,7 +115,7 @@ class Server:
         def announcement() -> re.Match[str] | None:
             assert process.poll() is None, f"the server exited with status {process.returncode}"
             new_log = self.log().removeprefix(earlier_log)
-            return re.search(r"listening on http://127\.0\.0\.1:(\d+)\D", new_log)
+            return re.search(r"listening on https?://127\.0\.0\.1:(\d+)\D", new_log)
 
         self.port = int(wait_for(announcement, "the server to listen")[1])
 
@@ -164,7 +167,10 @@ class Server:
 
     @property
     def url(self) -> str:
-        return f"http://127.0.0.1:{self.port}"
+        return self._url_on(self.port)
+
+    def _url_on(self, port: int) -> str:
+        return f"{'https' if self.tls else 'http'}://127.0.0.1:{port}"
 
     def topic(self, source: str) -> str:
         """The topic of a source made by `declare` or by a query."""
@@ -175,8 +181,21 @@ class Server:
 
     # Requests
 
+    def tls_context(self, protocol: str) -> ssl.SSLContext:
+        context = ssl.create_default_context(cafile=self.tls)
+        context.set_alpn_protocols([protocol])
+        return context
+
+    def connect(self) -> http.client.HTTPConnection:
+        if not self.tls:
+            return http.client.HTTPConnection("127.0.0.1", self.port, timeout=TIMEOUT_S)
+        context = self.tls_context("http/1.1")
+        return http.client.HTTPSConnection(
+            "127.0.0.1", self.port, timeout=TIMEOUT_S, context=context
+        )
+
     def request(self, method: str, path: str, body: str | None = None) -> Reply:
-        connection = http.client.HTTPConnection("127.0.0.1", self.port, timeout=TIMEOUT_S)
+        connection = self.connect()
         try:
             connection.request(method, path, None if body is None else body.encode(), self.headers)
             response = connection.getresponse()
