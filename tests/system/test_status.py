@@ -26,6 +26,9 @@ def test_metrics_count_what_a_query_did(server):
 
     counts = ("records_in", "records_out", "bad_records", "expression_errors", "late_records")
     assert [figure(f"{name}_total") for name in (*counts, "failures")] == [3, 2, 1, 1, 1, 0]
+    described = server.execute("DESCRIBE t EXTENDED;")["sourceDescription"]
+    listed = described["clusterStatistics"] + described["clusterErrorStats"]
+    assert [item["value"] for item in listed] == [3, 2, 1, 1, 1]
     assert figure("commit_seconds_count") >= 1
     assert figure("commit_seconds_sum") >= 0
     assert figure("status", ',status="running"') == 1
@@ -86,23 +89,23 @@ def test_identity_and_health(server):
 
 def test_a_command_can_be_asked_after(server):
     server.declare("STREAM s (v INT)", partitions=1)
-    created, dropped = server.post_sql(
+    created, altered = server.post_sql(
         "CREATE STREAM `a-b` WITH (KAFKA_TOPIC='" + server.topic("ab") + "') AS SELECT * FROM s;"
-        "DROP TYPE IF EXISTS t;"
+        "ALTER STREAM s ADD COLUMN w INT;"
     ).json()
     assert server.post_sql("CREATE TYPE u AS INT; DROP STREAM nothing;").status == 400
 
     def status(entity):
         return server.request("GET", "/status/" + quote(entity["commandId"])).json()
 
-    assert [status(created), status(dropped)] == [e["commandStatus"] for e in (created, dropped)]
-    ids = ["stream/`S`/create", "stream/`a-b`/create", "type/T/drop"]
+    assert [status(created), status(altered)] == [e["commandStatus"] for e in (created, altered)]
+    ids = ["stream/`S`/create", "stream/`a-b`/create", "stream/S/alter"]
     listed = server.request("GET", "/status").json()
     assert listed == {"commandStatuses": dict.fromkeys(ids, "SUCCESS")}
     server.stop()
     server.start()
     assert status(created) == created["commandStatus"]
-    assert status(dropped)["error_code"] == 40400
+    assert status(altered)["error_code"] == 40400
 
 
 def test_a_request_waits_for_its_sequence_number(server):
@@ -143,6 +146,19 @@ def test_the_properties_that_clients_send(new_server):
     assert code(scans, False) == 40001
     for keys in ("k = 'a'", "k IN ('a', 'b')"):
         assert code(scans, False, f"SELECT * FROM t WHERE {keys};") == 0
+
+
+def test_persistent_queries_can_be_limited(new_server):
+    server = new_server(None)
+    server.settings["ksql.query.persistent.active.limit"] = "1"
+    server.start()
+    server.declare("STREAM s (v INT)")
+    query = server.start_query("CREATE STREAM a AS SELECT * FROM s;")
+    server.execute("CREATE OR REPLACE STREAM a AS SELECT * FROM s WHERE v > 0;")
+    for sql in ("CREATE STREAM b AS SELECT * FROM s;", "INSERT INTO a SELECT * FROM s;"):
+        assert "limit of 1 persistent" in server.refusal(sql)
+    assert server.topic("b") not in server.topics()
+    server.execute(f"TERMINATE {query}; CREATE STREAM b AS SELECT * FROM s;")
 
 
 def test_kafka_connects_statements_are_refused(embedded_server):
