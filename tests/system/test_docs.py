@@ -28,6 +28,10 @@ def test_the_page_on_upgrades(tmp_path):
     assert_passes(tmp_path, "--@test: upgrades\n" + sql_examples("docs/upgrades.md"))
 
 
+def test_the_page_on_topics(tmp_path):
+    assert_passes(tmp_path, "--@test: topics\n" + sql_examples("docs/topics.md"))
+
+
 def test_the_page_on_errors(tmp_path):
     assert_passes(tmp_path, "--@test: errors\n" + sql_examples("docs/errors.md"))
 
