@@ -19,8 +19,10 @@ import org.apache.kafka.streams.TopologyTestDriver;
 import org.apache.kafka.streams.kstream.Consumed;
 import org.apache.kafka.streams.kstream.EmitStrategy;
 import org.apache.kafka.streams.kstream.KStream;
+import org.apache.kafka.streams.kstream.KeyValueMapper;
 import org.apache.kafka.streams.kstream.Materialized;
 import org.apache.kafka.streams.kstream.SlidingWindows;
+import org.apache.kafka.streams.kstream.ValueJoiner;
 import org.apache.kafka.streams.processor.api.Processor;
 import org.apache.kafka.streams.processor.api.Record;
 import org.apache.kafka.streams.state.WindowStore;
@@ -51,6 +53,7 @@ public final class StreamsReference {
         String topology = request.get("topology").asText();
         return switch (topology) {
             case "sliding" -> sliding(builder, request);
+            case "global" -> global(builder, request);
             default -> throw new IllegalArgumentException("unknown topology " + topology);
         };
     }
@@ -70,6 +73,17 @@ public final class StreamsReference {
                         ? EmitStrategy.onWindowClose() : EmitStrategy.onWindowUpdate())
                 .aggregate(() -> "", (key, value, all) -> all.isEmpty() ? value : all + "," + value, store)
                 .toStream((key, all) -> new WindowedKey(key.key(), key.window().start(), key.window().end()));
+    }
+
+    /** Joins topic "stream" with the global table "table", by what follows a value's colon. */
+    private static KStream<?, ?> global(StreamsBuilder builder, JsonNode request) {
+        var table = builder.globalTable("table", Consumed.with(TEXT, TEXT));
+        var stream = builder.stream("stream", Consumed.with(TEXT, TEXT));
+        KeyValueMapper<String, String, String> code =
+                (key, value) -> value != null && value.contains(":") ? value.split(":")[1] : null;
+        ValueJoiner<String, String, String> both = (left, right) -> left + "+" + right;
+        return request.get("left").asBoolean()
+                ? stream.leftJoin(table, code, both) : stream.join(table, code, both);
     }
 
     private static <K, V> void collect(KStream<K, V> stream, List<Output> outputs) {

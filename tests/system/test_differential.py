@@ -33,7 +33,8 @@ MODEL_VIEWS = """
       WHERE rowid IN (SELECT MAX(rowid) FROM groups GROUP BY id) AND NOT gone;
     CREATE VIEW event AS SELECT * FROM events WHERE k IS NOT NULL;
     CREATE VIEW session AS
-      SELECT k, MIN(at) AS first, MAX(at) AS last, COUNT(*) AS n, TOTAL(v) AS s FROM (
+      SELECT k, MIN(at) AS first, MAX(at) AS last, COUNT(*) AS n, TOTAL(v) AS s,
+        COUNT(DISTINCT v) FROM (
         SELECT *, SUM(opens) OVER (PARTITION BY k ORDER BY at) AS number FROM (
           SELECT *, IFNULL(at - LAG(at) OVER (PARTITION BY k ORDER BY at) > 300, 1) AS opens
           FROM event))
@@ -41,8 +42,9 @@ MODEL_VIEWS = """
 """
 
 BOUNDS = "k, WINDOWSTART AS first, WINDOWEND AS last"
-TOTALS = "COUNT(*) AS n, SUM(v) AS s"
-BY_SECOND = "k, at / 1000 * 1000, at / 1000 * 1000 + 1000, COUNT(*), TOTAL(v) FROM event"
+TOTALS = "COUNT(*) AS n, SUM(v) AS s, COUNT(DISTINCT v) AS kinds"
+MODEL_TOTALS = "COUNT(*), TOTAL(v), COUNT(DISTINCT v)"
+BY_SECOND = f"k, at / 1000 * 1000, at / 1000 * 1000 + 1000, {MODEL_TOTALS} FROM event"
 NEAR = "ON a.k = b.k AND b.at - a.at BETWEEN -40 AND 90"
 WITHIN = "WITHIN (40 MILLISECONDS, 90 MILLISECONDS)"
 AS_OF = """SELECT s.k, s.id, g.v FROM {stream} s {kind} JOIN groups g ON NOT g.gone AND g.rowid = (
@@ -61,7 +63,7 @@ QUERIES = {  # For each result: what it is in weir, and in SQLite.
     ),
     "TABLE regrouped": (
         f"SELECT k, {TOTALS} FROM items WHERE v > 20 GROUP BY k HAVING COUNT(*) > 0",
-        "SELECT k, COUNT(*), TOTAL(v) FROM item WHERE v > 20 AND k IS NOT NULL GROUP BY k",
+        f"SELECT k, {MODEL_TOTALS} FROM item WHERE v > 20 AND k IS NOT NULL GROUP BY k",
     ),
     "TABLE tumbled": (
         f"SELECT {BOUNDS}, {TOTALS} FROM events WINDOW TUMBLING (SIZE 1 SECOND) GROUP BY k",
@@ -70,7 +72,7 @@ QUERIES = {  # For each result: what it is in weir, and in SQLite.
     "TABLE hopped": (
         f"SELECT {BOUNDS}, {TOTALS} FROM events"
         " WINDOW HOPPING (SIZE 3 SECONDS, ADVANCE BY 1 SECOND) GROUP BY k",
-        "SELECT k, (at / 1000 - back) * 1000, (at / 1000 - back + 3) * 1000, COUNT(*), TOTAL(v)"
+        f"SELECT k, (at / 1000 - back) * 1000, (at / 1000 - back + 3) * 1000, {MODEL_TOTALS}"
         " FROM event, (SELECT 0 AS back UNION SELECT 1 UNION SELECT 2)"
         " WHERE at / 1000 >= back GROUP BY 1, 2",
     ),
@@ -221,7 +223,7 @@ def test_every_aggregate_and_join_agrees_with_sqlite(unstarted_server, seed):
         assert len(expected) > 5, name
         assert sink_rows(server, kind, name) == expected, name
         if kind == "TABLE":
-            columns = "k, first, last, n, s" if "first" in QUERIES[title][0] else "*"
+            columns = "k, first, last, n, s, kinds" if "first" in QUERIES[title][0] else "*"
             rows = server.pull(f"SELECT {columns} FROM {name};")
             assert Counter(map(tuple, rows)) == expected, name
 
