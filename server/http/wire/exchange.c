@@ -22,6 +22,7 @@ typedef enum Stage {
 } Stage;
 
 struct Exchange {
+    Link link;
     Site *site;
     ExchangeOwner owner;
     Stage stage;
@@ -108,7 +109,7 @@ static void renew_deadline(Exchange *exchange)
     bool is_accepted_upload = exchange->stage == STAGE_UPLOADING && exchange->has_reply;
     if (awaits_body && !is_accepted_upload && !exchange->is_busy)
         due_ms = clock_monotonic_ms() + limits->request_ms;
-    else if (awaits_body || exchange->output.length > 0)
+    else if (awaits_body || exchange->output.length > 0 || exchange->stage == STAGE_ENDED)
         due_ms = clock_monotonic_ms() + limits->idle_ms;
     loop_set_timer(exchange->site->loop, &exchange->deadline, due_ms);
 }
@@ -235,7 +236,7 @@ static void dispose(Exchange *exchange)
     request_head_free(&exchange->head);
     buffer_free(&exchange->input);
     buffer_free(&exchange->output);
-    exchange->site->exchange_count--;
+    link_leave(&exchange->link);
     free(exchange);
 }
 
@@ -289,7 +290,7 @@ Exchange *exchange_new(Site *site, ExchangeOwner owner)
     exchange->stream_alarm.callback = (Callback){note_wake, exchange};
     exchange->wake.callback = (Callback){note_wake, exchange};
     exchange->job.finished.callback = (Callback){finish_job, exchange};
-    site->exchange_count++;
+    ring_append(&site->exchanges, &exchange->link);
     renew_deadline(exchange);
     return exchange;
 }
@@ -306,6 +307,12 @@ void exchange_release(Exchange *exchange)
     loop_set_timer(exchange->site->loop, &exchange->stream_alarm, CLOCK_NEVER);
     if (!exchange->is_busy)
         dispose(exchange);
+}
+
+void exchange_wake_all(Site *site)
+{
+    for (Link *link = site->exchanges.next; link != &site->exchanges; link = link->next)
+        post_wake(link);
 }
 
 /* The request */

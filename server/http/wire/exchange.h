@@ -24,6 +24,9 @@ void exchange_set_owner(Exchange *exchange, ExchangeOwner owner);
 /* At any stage. What the handler has open is closed in the background. */
 void exchange_release(Exchange *exchange);
 
+/* Has every waiting stream of the site read again. */
+void exchange_wake_all(Site *site);
+
 /* The request. Any of these steps may refuse it, and there is a reply at once. */
 
 /* To be filled before exchange_begin, and emptied once the handler has seen it. */

@@ -9,6 +9,8 @@
 
 enum {
     FRAME_BYTES = 16 * 1024, /* The most that every client takes, and the most in a TLS record. */
+    FRAME_HEAD_BYTES = 9,
+    BURST_BYTES = 30 * 1024, /* Arrives in one piece, on loopback at least. */
     STREAM_WINDOW_BYTES = 256 * 1024,
     CONNECTION_WINDOW_BYTES = 4 * 1024 * 1024,
 };
@@ -19,6 +21,8 @@ typedef struct Connection {
     nghttp2_session *session;
     Link streams;
     Notice turn;
+    size_t burst_bytes;  /* DATA that the client is not known to have read. */
+    size_t pinged_bytes; /* The part of it before the PING that is under way, or 0. */
     bool has_failed;
 } Connection;
 
@@ -31,7 +35,7 @@ typedef struct Stream {
     bool omits_body;
     bool has_replied;
     bool is_deferred;
-    bool awaits_window;
+    bool holds_line;
 } Stream;
 
 /* For calls that fail only when memory runs out or the client misbehaves. */
@@ -51,10 +55,27 @@ static bool is_worth_holding(nghttp2_session *session, size_t line_length)
     return line_length <= FRAME_BYTES && line_length <= window / 2;
 }
 
-static ssize_t defer(Stream *stream, bool awaits_window)
+/* Node's client also fails if one read of its socket ends within a frame. So a client that keeps to
+ * the default window, as that one does, gets lines in bursts, each confirmed by a PING. */
+static bool awaits_burst(Stream *stream, size_t line_length)
+{
+    Connection *connection = stream->connection;
+    if (connection->burst_bytes + line_length <= BURST_BYTES || line_length > FRAME_BYTES ||
+        nghttp2_session_get_stream_remote_window_size(connection->session, stream->id) >
+            NGHTTP2_INITIAL_WINDOW_SIZE)
+        return false;
+    if (connection->pinged_bytes == 0) {
+        connection->pinged_bytes = connection->burst_bytes;
+        expect_success(connection,
+                       nghttp2_submit_ping(connection->session, NGHTTP2_FLAG_NONE, NULL));
+    }
+    return true;
+}
+
+static ssize_t defer(Stream *stream, bool holds_line)
 {
     stream->is_deferred = true;
-    stream->awaits_window = awaits_window;
+    stream->holds_line = holds_line;
     return NGHTTP2_ERR_DEFERRED;
 }
 
@@ -70,9 +91,9 @@ static ssize_t fill_frame(nghttp2_session *session, int32_t id, uint8_t *out, si
         return flow == HTTP_WAIT ? defer(stream, false) : NGHTTP2_ERR_TEMPORAL_CALLBACK_FAILURE;
     size_t length = output.length;
     if (exchange_reply(stream->exchange)->is_line_framed) {
-        const char *end = memchr(output.data, '\n', length);
+        const char *end = memchr(output.data, '\n', length < FRAME_BYTES ? length : FRAME_BYTES);
         length = end != NULL ? (size_t)(end - output.data) + 1 : length;
-        if (length > room && is_worth_holding(session, length))
+        if ((length > room && is_worth_holding(session, length)) || awaits_burst(stream, length))
             return defer(stream, true);
     }
     length = length < room ? length : room;
@@ -80,6 +101,7 @@ static ssize_t fill_frame(nghttp2_session *session, int32_t id, uint8_t *out, si
         *flags |= NGHTTP2_DATA_FLAG_EOF;
     memcpy(out, output.data, length);
     exchange_consume(stream->exchange, length);
+    stream->connection->burst_bytes += FRAME_HEAD_BYTES + length;
     return (ssize_t)length;
 }
 
@@ -119,7 +141,7 @@ static void submit_reply(Stream *stream, const HttpResponse *reply)
 static void resume(Stream *stream)
 {
     stream->is_deferred = false;
-    stream->awaits_window = false;
+    stream->holds_line = false;
     /* It is an invalid argument if the stream is being reset. */
     stream->connection->has_failed |=
         nghttp2_session_resume_data(stream->connection->session, stream->id) == NGHTTP2_ERR_NOMEM;
@@ -242,7 +264,7 @@ static int on_data(nghttp2_session *session, uint8_t flags, int32_t id, const ui
 static void resume_held_lines(Connection *connection)
 {
     for (Link *link = connection->streams.next; link != &connection->streams; link = link->next) {
-        if (((Stream *)link)->awaits_window)
+        if (((Stream *)link)->holds_line)
             resume((Stream *)link);
     }
 }
@@ -256,11 +278,16 @@ static void await_next_request(Connection *connection)
 
 static int on_frame(nghttp2_session *session, const nghttp2_frame *frame, void *context)
 {
+    Connection *connection = context;
     uint8_t type = frame->hd.type;
+    if (type == NGHTTP2_PING && (frame->hd.flags & NGHTTP2_FLAG_ACK)) {
+        connection->burst_bytes -= connection->pinged_bytes;
+        connection->pinged_bytes = 0;
+    }
     if (type == NGHTTP2_SETTINGS)
-        await_next_request(context); /* A client may connect long before its first request. */
-    if (type == NGHTTP2_WINDOW_UPDATE || type == NGHTTP2_SETTINGS)
-        resume_held_lines(context);
+        await_next_request(connection); /* A client may connect long before its first request. */
+    if (type == NGHTTP2_WINDOW_UPDATE || type == NGHTTP2_SETTINGS || type == NGHTTP2_PING)
+        resume_held_lines(connection);
     Stream *stream = nghttp2_session_get_stream_user_data(session, frame->hd.stream_id);
     if (stream == NULL || (type != NGHTTP2_HEADERS && type != NGHTTP2_DATA))
         return 0;

@@ -20,6 +20,6 @@ typedef struct Site {
     HttpLimits limits;
     bool is_secure;
     Link channels;
+    Link exchanges;
     size_t connection_count;
-    size_t exchange_count;
 } Site;

@@ -177,12 +177,12 @@ static void check_stop(void *context)
     Site *site = &transport->site;
     int64_t now_ms = clock_monotonic_ms();
     if (transport->http1 != NULL &&
-        (site->exchange_count == 0 || now_ms >= transport->grace_end_ms)) {
+        (ring_is_empty(&site->exchanges) || now_ms >= transport->grace_end_ms)) {
         channel_abort_all(site);
         http1_stop(transport->http1);
         transport->http1 = NULL;
     }
-    if (site->exchange_count == 0)
+    if (ring_is_empty(&site->exchanges))
         doorbell_ring(&transport->done);
     else
         loop_set_timer(site->loop, &transport->stop_check, now_ms + STOP_CHECK_MS);
@@ -194,6 +194,7 @@ static void begin_stop(void *context)
     loop_unwatch(transport->site.loop, &transport->listening);
     loop_set_timer(transport->site.loop, &transport->accept_retry, CLOCK_NEVER);
     transport->grace_end_ms = clock_monotonic_ms() + STOP_GRACE_MS;
+    exchange_wake_all(&transport->site); /* So that they learn of the shutdown, and say so. */
     check_stop(transport);
 }
 
@@ -255,6 +256,7 @@ Status transport_open(const Listener *listener, const Settings *settings, Transp
         .stop_check.callback = {check_stop, transport},
     };
     ring_init(&transport->site.channels);
+    ring_init(&transport->site.exchanges);
     doorbell_init(&transport->done);
     if (load_identity(listener, settings, &transport->identity, err) != STATUS_OK) {
         transport_close(transport);

@@ -33,7 +33,7 @@ async function main() {
   await run(`CREATE STREAM rides (bike STRING KEY, km INT)
              WITH (KAFKA_TOPIC='${topic}', VALUE_FORMAT='JSON', PARTITIONS=1);`);
   await run("CREATE TABLE totals AS SELECT bike, SUM(km) AS km FROM rides GROUP BY bike;");
-  seen.streams = (await client.listStreams()).data.map((stream) => stream.name);
+  seen.streams = (await client.listStreams()).map((stream) => stream.name);
 
   seen.pushed = await push(client, "SELECT * FROM rides EMIT CHANGES;", 3, async () => {
     for (const [bike, km] of [["a", 1], ["b", 2], ["a", 4]])
