@@ -18,7 +18,7 @@ static Status plan_rows(PlanBuilder *builder, const AstSelect *select, Draft *dr
     if (relation->node->is_table && (filters || feeds_sink))
         relation_remember_rows(relation);
     if (select->where != NULL)
-        TRY(relation_filter(relation, select->where, "WHERE", select->group_by.count == 0, err));
+        TRY(relation_filter(relation, select->where, "WHERE", err));
     if (builder->purpose == PLAN_TABLE_PULL)
         draft->lookup = lookup_from_condition(relation, select->where);
     return STATUS_OK;

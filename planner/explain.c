@@ -94,6 +94,8 @@ static void print_step(Buffer *out, const Plan *plan, const PlanNode *node, int 
     case PLAN_REPARTITION:
         buffer_append_format(out, " %" PRId32 " partition%s", node->repartition.partitions,
                              node->repartition.partitions == 1 ? "" : "s");
+        if (node->repartition.keeps_partitions)
+            buffer_append_text(out, ", as its source has them");
         if (node->repartition.placement.format != NULL)
             buffer_append_format(out, ", placed as %s keys",
                                  node->repartition.placement.format->name);
@@ -119,7 +121,7 @@ static void print_step(Buffer *out, const Plan *plan, const PlanNode *node, int 
 
 void plan_print_steps(Buffer *out, const Plan *plan)
 {
-    print_step(out, plan, plan->stages[plan->stage_count - 1].root, 0);
+    print_step(out, plan, plan_root(plan), 0);
 }
 
 /* What the steps of a stage read, keep and write, in the order in which rows flow. */
@@ -150,6 +152,7 @@ void plan_print_stages(Buffer *out, const Plan *plan)
 {
     for (size_t i = 0; i < plan->stage_count; i++) {
         buffer_append_format(out, "Stage %zu\n", i + 1);
-        print_resources(out, plan->stages[i].root, true);
+        for (size_t root = 0; root < plan->stages[i].roots.count; root++)
+            print_resources(out, plan->stages[i].roots.items[root], true);
     }
 }

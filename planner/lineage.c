@@ -82,6 +82,10 @@ const char *lineage_name(const PlanNode *node, size_t column, Arena *arena)
 {
     Lineage from = lineage_of(node, column);
     const PlanNode *maker = from.node;
+    if (maker->kind == PLAN_SOURCE && maker->source.earlier_reads > 0)
+        return arena_format(arena, "%s(%zu).%s", maker->source.source->name,
+                            maker->source.earlier_reads + 1,
+                            maker->schema.columns[from.column].name);
     if (maker->kind == PLAN_SOURCE)
         return arena_format(arena, "%s.%s", maker->source.source->name,
                             maker->schema.columns[from.column].name);
@@ -120,6 +124,7 @@ bool lineage_same_column(const PlanNode *a, size_t a_column, const PlanNode *b, 
     switch (x.node->kind) {
     case PLAN_SOURCE:
         return strcmp(x.node->source.source->name, y.node->source.source->name) == 0 &&
+               x.node->source.earlier_reads == y.node->source.earlier_reads &&
                strcmp(x.node->schema.columns[x.column].name,
                       y.node->schema.columns[y.column].name) == 0;
     case PLAN_PROJECT:

@@ -4,11 +4,14 @@ typedef struct StageSurvey {
     bool reads_topic;
     bool reads_another;
     bool has_store;
+    bool keeps_partitions;
 } StageSurvey;
 
 static void survey_step(const PlanNode *node, const char *topic, StageSurvey *survey)
 {
     survey->has_store |= plan_node_has_store(node);
+    survey->keeps_partitions |=
+        node->kind == PLAN_REPARTITION && node->repartition.keeps_partitions;
     if (node->kind == PLAN_SOURCE && !node->source.source->is_global) {
         bool is_topic = strcmp(node->source.source->topic, topic) == 0;
         survey->reads_topic |= is_topic;
@@ -29,8 +32,10 @@ bool plan_relies_on_partitions(const Plan *plan, const char *topic)
         return true;
     for (size_t i = 0; i < plan->stage_count; i++) {
         StageSurvey survey = {0};
-        survey_step(plan->stages[i].root, topic, &survey);
-        if (survey.reads_topic && (survey.has_store || survey.reads_another))
+        for (size_t root = 0; root < plan->stages[i].roots.count; root++)
+            survey_step(plan->stages[i].roots.items[root], topic, &survey);
+        if (survey.reads_topic &&
+            (survey.has_store || survey.reads_another || survey.keeps_partitions))
             return true;
     }
     return false;

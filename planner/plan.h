@@ -5,6 +5,7 @@
  * arena, and every thread may read it. */
 #pragma once
 
+#include "base/vector.h"
 #include "planner/expr.h"
 #include "planner/source.h"
 
@@ -127,7 +128,8 @@ struct PlanNode {
     union {
         struct {
             const Source *source;
-            const bool *needed; /* For each declared column: whether anything reads it. */
+            size_t earlier_reads; /* Of the same source, in this plan. */
+            const bool *needed;   /* For each declared column: whether anything reads it. */
         } source;
         struct {
             const Expr *predicate;
@@ -153,6 +155,7 @@ struct PlanNode {
              * `format` is NULL, any fixed placement will do. */
             FormatSpec placement;
             bool keep_null_keys;
+            bool keeps_partitions; /* It only ends a stage: each row stays in its partition. */
         } repartition;
         struct {
             const BoundCall *calls;
@@ -186,10 +189,11 @@ struct PlanNode {
     };
 };
 
-/* A sub-topology: what one task runs, for one partition number. It reaches from `root` back to
- * PLAN_SOURCE nodes and to the PLAN_REPARTITION roots of earlier stages. */
+/* A sub-topology: what one task runs, for one partition number. It reaches from its roots back to
+ * PLAN_SOURCE nodes and to the PLAN_REPARTITION roots of earlier stages. If it has several roots,
+ * they are repartitions, and it reads one source. */
 typedef struct PlanStage {
-    const PlanNode *root;
+    VECTOR(const PlanNode *) roots;
 } PlanStage;
 
 /* How pull queries read the table that a query maintains: take a row from the store of `store`
@@ -247,12 +251,13 @@ static inline bool plan_purpose_is_pull(PlanPurpose purpose)
 }
 
 /* Only a persistent query has several stages. The others run as a single task that reads every
- * partition, so they need no repartition. No topic is read twice in one plan. */
+ * partition, so they need no repartition. All the reads of a source are in one stage, and
+ * no two sources share a topic. */
 typedef struct Plan {
     PlanPurpose purpose;
     const PlanStage *stages; /* Upstream first. */
     size_t stage_count;
-    const Source *const *sources; /* What it reads, leftmost first. */
+    const Source *const *sources; /* What it reads, each once, leftmost first. */
     size_t source_count;
     const Source *sink; /* Persistent queries only. */
     Schema output;      /* The client's columns, in SELECT order. A table pull marks its keys. */
@@ -268,7 +273,7 @@ typedef struct Plan {
 
 static inline const PlanNode *plan_root(const Plan *plan)
 {
-    return plan->stages[plan->stage_count - 1].root;
+    return plan->stages[plan->stage_count - 1].roots.items[0];
 }
 
 static inline bool plan_reads_topic(const Plan *plan, const char *topic)
@@ -296,6 +301,12 @@ static inline bool plan_keeps_state_in_memory(const Plan *plan)
     if (plan->sink != NULL)
         return plan->sink->state_in_memory;
     return plan->view.store != NULL && plan->sources[0]->state_in_memory;
+}
+
+/* Whether both nodes are reads of one source. */
+static inline bool plan_nodes_read_alike(const PlanNode *a, const PlanNode *b)
+{
+    return a->kind == PLAN_SOURCE && b->kind == PLAN_SOURCE && a->source.source == b->source.source;
 }
 
 static inline bool plan_node_is_join(const PlanNode *node)

@@ -162,15 +162,14 @@ static Pruned prune_project(const Pruning *pruning, const PlanNode *original, Se
 
 /* Inputs */
 
-/* A step that changes nothing, until pruning puts its columns in another order. */
-static const PlanNode *identity_of(Arena *arena, const PlanNode *source)
+const PlanNode *prune_identity_of(Arena *arena, const PlanNode *input)
 {
-    size_t count = source->schema.count;
+    size_t count = input->schema.count;
     Column *columns = ARENA_ARRAY(arena, Column, count);
     const Expr **expressions = ARENA_ARRAY(arena, const Expr *, count);
     bool *survives_deletion = ARENA_ARRAY(arena, bool, count);
     for (size_t i = 0; i < count; i++) {
-        columns[i] = source->schema.columns[i];
+        columns[i] = input->schema.columns[i];
         if (columns[i].role == COLUMN_PSEUDO)
             columns[i].role = COLUMN_VALUE;
         expressions[i] = expr_column(arena, columns[i].type, i);
@@ -179,11 +178,11 @@ static const PlanNode *identity_of(Arena *arena, const PlanNode *source)
     PlanNode *node = ARENA_NEW(arena, PlanNode);
     *node = (PlanNode){
         .kind = PLAN_PROJECT,
-        .id = arena_format(arena, "%s-stored", source->id),
+        .id = arena_format(arena, "%s-stored", input->id),
         .schema = {columns, count},
-        .is_table = source->is_table,
-        .windowed = source->windowed,
-        .inputs = {source},
+        .is_table = input->is_table,
+        .windowed = input->windowed,
+        .inputs = {input},
         .input_count = 1,
         .project = {.expressions = expressions, .survives_deletion = survives_deletion},
     };
@@ -199,7 +198,7 @@ static Pruned prune_to_layout(const Pruning *pruning, PlanNode *holder, const Pl
         if (layout->growth.added_count == 0 &&
             selection.count + layout->column_count == input->schema.count)
             return prune(pruning, input, want_all(arena, input));
-        input = identity_of(arena, input);
+        input = prune_identity_of(arena, input);
     }
     select_inherited(&selection, input, layout, arena);
     size_t inherited_count = selection.count;
@@ -289,6 +288,7 @@ static const size_t *prune_filter(const Pruning *pruning, PlanNode *node, const 
     bool *flags = input_flags(arena, node->inputs[0], wanted);
     expr_mark_columns(node->filter.predicate, flags);
     const size_t *new_index = prune_input(pruning, node, 0, flags);
+    node->filter.passes_deletions = pruning->passes_deletions;
     node->filter.predicate = expr_renumber_columns(arena, node->filter.predicate, new_index);
     return new_index;
 }
@@ -372,7 +372,7 @@ static const size_t *prune_union(const Pruning *pruning, PlanNode *node, const b
     const size_t *new_index = NULL;
     for (size_t i = 0; i < node->input_count; i++) {
         if (node->inputs[i]->kind == PLAN_REPARTITION)
-            node->inputs[i] = identity_of(pruning->arena, node->inputs[i]);
+            node->inputs[i] = prune_identity_of(pruning->arena, node->inputs[i]);
         new_index = prune_keyed(pruning, node, i, wanted);
     }
     return new_index;
@@ -433,9 +433,11 @@ static Pruned prune(const Pruning *pruning, const PlanNode *original, const bool
         return prune_project(pruning, original, selection);
     }
     PlanNode *node = copy_node(pruning->arena, original);
-    Pruned pruned = rearrange(pruning->arena, node, prune_step(pruning, node, wanted));
+    Pruning below = *pruning;
+    below.passes_deletions &= !plan_node_has_store(node);
+    Pruned pruned = rearrange(pruning->arena, node, prune_step(&below, node, wanted));
     if (node->kind == PLAN_TABLE || node->kind == PLAN_FILTER)
-        node->schema = node->inputs[0]->schema; /* With the roles that identity_of gives. */
+        node->schema = node->inputs[0]->schema; /* With the roles that prune_identity_of gives. */
     return pruned;
 }
 

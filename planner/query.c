@@ -7,16 +7,7 @@
 #include "planner/prune.h"
 #include "planner/refusal.h"
 #include "planner/resolved.h"
-
-typedef VECTOR(PlanStage) PlanStages;
-
-static void add_upstream_stages(Arena *arena, const PlanNode *node, PlanStages *stages)
-{
-    for (size_t i = 0; i < node->input_count; i++)
-        add_upstream_stages(arena, node->inputs[i], stages);
-    if (node->kind == PLAN_REPARTITION)
-        VECTOR_PUSH_IN(arena, stages, (PlanStage){node});
-}
+#include "planner/stages.h"
 
 static PlanView view_from(const PlanNode *top)
 {
@@ -28,23 +19,23 @@ static PlanView view_from(const PlanNode *top)
 
 static Plan *finish_plan(const Relation *relation)
 {
-    const PlanBuilder *builder = relation->builder;
+    PlanBuilder *builder = relation->builder;
     const Planner *planner = builder->planner;
     int version = planner->plan_version != 0 ? planner->plan_version : PLAN_VERSION;
     Pruning pruning = {
         .arena = builder->arena,
         .layout = planner->layout,
+        .passes_deletions = planner->layout != NULL && planner->layout->refiltered,
         .keeps_joined_tables_whole =
             builder->purpose == PLAN_PERSISTENT && version >= PLAN_VERSION_WHOLE_TABLES,
     };
-    const PlanNode *root = prune_columns(&pruning, relation->node);
-    PlanStages stages = {0};
-    add_upstream_stages(builder->arena, root, &stages);
-    VECTOR_PUSH_IN(builder->arena, &stages, (PlanStage){root});
+    const PlanNode *root = prune_columns(&pruning, stages_set_apart(builder, relation->node));
+    size_t stage_count;
+    const PlanStage *stages = stages_cut(builder->arena, root, &stage_count);
     Plan *plan = ARENA_NEW(builder->arena, Plan);
     *plan = (Plan){.purpose = builder->purpose,
-                   .stages = stages.items,
-                   .stage_count = stages.count,
+                   .stages = stages,
+                   .stage_count = stage_count,
                    .sources = builder->sources.items,
                    .source_count = builder->sources.count,
                    .output = root->schema,
@@ -251,7 +242,7 @@ const Plan *plan_scan_of(const Plan *plan, Arena *arena)
     root->is_table = plan->scanned->is_table;
     root->inputs[0] = plan->scanned;
     PlanStage *stage = ARENA_NEW(arena, PlanStage);
-    stage->root = root;
+    VECTOR_PUSH_IN(arena, &stage->roots, root);
     Plan *scan = ARENA_NEW(arena, Plan);
     *scan = *plan;
     scan->stages = stage;

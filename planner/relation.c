@@ -80,7 +80,11 @@ Column *relation_copy_columns(const Relation *relation, size_t extra)
 static void add_source_step(Relation *relation, const Source *source)
 {
     PlanNode *node = relation_add_step(relation, PLAN_SOURCE);
+    PlanBuilder *builder = relation->builder;
     node->source.source = source;
+    for (size_t i = 0; i < builder->reads.count; i++)
+        node->source.earlier_reads += builder->reads.items[i] == source;
+    VECTOR_PUSH_IN(builder->arena, &builder->reads, source);
     node->is_table = source->kind == SOURCE_TABLE;
     node->windowed = source->window_kind != WINDOW_NONE;
     node->schema = source->schema;
@@ -100,11 +104,21 @@ static Placement placement_of(const Source *source)
     return (Placement){source->partitions, true, source->key_format};
 }
 
+static const Source *adopt_source(PlanBuilder *builder, const Source *source)
+{
+    for (size_t i = 0; i < builder->sources.count; i++) {
+        if (strcmp(builder->sources.items[i]->name, source->name) == 0)
+            return builder->sources.items[i];
+    }
+    source = source_copy(builder->arena, source);
+    VECTOR_PUSH_IN(builder->arena, &builder->sources, source);
+    return source;
+}
+
 Relation relation_of_source(PlanBuilder *builder, const Source *source, const char *qualifier)
 {
     Arena *arena = builder->arena;
-    source = source_copy(arena, source);
-    VECTOR_PUSH_IN(arena, &builder->sources, source);
+    source = adopt_source(builder, source);
     Relation relation = {
         .builder = builder,
         .scope = {.arena = arena},
@@ -137,16 +151,13 @@ void relation_remember_rows(Relation *relation)
         relation_add_step(relation, PLAN_TABLE);
 }
 
-Status relation_filter(Relation *relation, const AstExpr *condition, const char *clause,
-                       bool is_last, Error *err)
+Status relation_filter(Relation *relation, const AstExpr *condition, const char *clause, Error *err)
 {
     Typer typer = scope_typer(&relation->scope, clause);
     const Expr *predicate;
     TRY(typer_check_condition(&typer, condition, &predicate, err));
     PlanNode *node = relation_add_step(relation, PLAN_FILTER);
-    const Layout *layout = relation->builder->planner->layout;
     node->filter.predicate = predicate;
-    node->filter.passes_deletions = is_last && layout != NULL && layout->refiltered;
     node->detail = ast_expr_text(relation->builder->arena, condition);
     return STATUS_OK;
 }

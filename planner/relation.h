@@ -17,7 +17,8 @@ typedef struct PlanBuilder {
     const Planner *planner;
     Arena *arena;
     PlanPurpose purpose;
-    VECTOR(const Source *) sources;
+    VECTOR(const Source *) sources;        /* Each once. */
+    VECTOR(const Source *) reads;          /* One for each PLAN_SOURCE. */
     unsigned node_counts[PLAN_OUTPUT + 1]; /* By kind. */
     size_t relation_count;                 /* Of those in FROM and JOIN so far, at any depth. */
     size_t depth;                          /* Of the subqueries around the clause in hand. */
@@ -64,10 +65,9 @@ PlanNode *relation_add_step(Relation *relation, PlanKind kind);
  * the row that an update replaces. */
 void relation_remember_rows(Relation *relation);
 
-/* Adds a PLAN_FILTER. A table should have a store below it, to know the rows that it replaces.
- * `is_last` if no aggregate follows. */
+/* Adds a PLAN_FILTER. A table should have a store below it, to know the rows that it replaces. */
 Status relation_filter(Relation *relation, const AstExpr *condition, const char *clause,
-                       bool is_last, Error *err);
+                       Error *err);
 
 /* Whether the key is exactly these expressions. */
 bool relation_is_keyed_by(const Relation *relation, AstExprList keys);

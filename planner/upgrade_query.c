@@ -96,14 +96,20 @@ static bool same_filter(const PlanNode *current, const PlanNode *next)
     if (before == NULL || after == NULL)
         return before == after;
     return lineage_same_expr(before->inputs[0], before->filter.predicate, after->inputs[0],
-                             after->filter.predicate);
+                             after->filter.predicate) &&
+           same_filter(before, after);
 }
 
 static Status check_filter(const PlanNode *current, const PlanNode *next, Error *err)
 {
     bool retracts = next->inputs[0]->is_table && next->kind != PLAN_SINK;
-    if (!retracts || same_filter(current, next))
+    if (!retracts || next->kind == PLAN_CHANGES || same_filter(current, next))
         return STATUS_OK;
+    if (next->kind == PLAN_TABLE)
+        return refuse(err, (Span){0}, recompute,
+                      "a subquery's filter would change, and the step %s holds the rows that the "
+                      "old one passed",
+                      next->id);
     return refuse(err, (Span){0}, recompute,
                   "its WHERE would change, and it aggregates a table: an update would take back a "
                   "row that was never counted, or leave one counted for ever");
@@ -216,7 +222,7 @@ static Status accept_new_column(const Comparison *comparison, const PlanNode *st
                                 const char *name, Error *err)
 {
     const Plan *plan = comparison->next;
-    if (plan->source_count > 1 || store != plan->view.store)
+    if (store != plan->view.store || fixed_step_from(store->inputs[0])->kind != PLAN_SOURCE)
         return refuse(err, (Span){0}, recompute,
                       "the rows that its join has stored lack %s, because %s", name,
                       store->kind == PLAN_STREAM_JOIN

@@ -164,16 +164,10 @@ static Status flush_stage(Query *query, const Stage *stage, int64_t deadline_ms,
     monitor_lock(&bulletin->monitor);
     Status status = await_ends(query, ticket, goal.ends.items, goal.ends.count, deadline_ms, err);
     monitor_unlock(&bulletin->monitor);
-    if (status != STATUS_OK || !query->shared.options.exactly_once || stage->output_topic == NULL)
-        return status;
-    RoutedTopics routed = routes_list(&query->shared.routes, arena);
-    for (size_t i = 0; stage->root->kind == PLAN_SINK && i < routed.count; i++) {
-        if (await_readable(runtime->log, routed.items[i].name, deadline_ms, arena, err) !=
-                STATUS_OK &&
-            err->kind != ERROR_NOT_FOUND)
-            return STATUS_ERROR;
-    }
-    return await_readable(runtime->log, stage->output_topic, deadline_ms, arena, err);
+    TRY(status);
+    for (size_t i = 0; query->shared.options.exactly_once && i < stage->outputs.count; i++)
+        TRY(await_readable(runtime->log, stage->outputs.items[i].topic, deadline_ms, arena, err));
+    return STATUS_OK;
 }
 
 static bool has_finished(Query *query)

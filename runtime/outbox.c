@@ -12,18 +12,34 @@ enum {
 void outbox_init(Outbox *outbox, const char *topic, int32_t partition_count, int32_t task_partition)
 {
     *outbox = (Outbox){
-        .batches = MEMORY_ARRAY(LogBatch, (size_t)partition_count),
         .partition_count = partition_count,
         .tally = {.keyless_partition = task_partition % partition_count},
     };
+    outbox_add_topic(outbox, topic, partition_count);
+}
+
+void outbox_add_topic(Outbox *outbox, const char *topic, int32_t partition_count)
+{
+    size_t count = (size_t)outbox->batch_count + (size_t)partition_count;
+    outbox->batches = memory_resize(outbox->batches, count, sizeof(LogBatch));
     for (int32_t partition = 0; partition < partition_count; partition++)
-        outbox->batches[partition] = (LogBatch){.topic = topic, .partition = partition};
+        outbox->batches[outbox->batch_count++] = (LogBatch){.topic = topic, .partition = partition};
+}
+
+OutboxTopic outbox_find_topic(const Outbox *outbox, const char *topic)
+{
+    OutboxTopic found = {0};
+    for (int32_t i = outbox->batch_count; i-- > 0;) {
+        if (strcmp(outbox->batches[i].topic, topic) == 0)
+            found = (OutboxTopic){i, found.partition_count + 1};
+    }
+    return found;
 }
 
 void outbox_free(Outbox *outbox)
 {
-    for (int32_t partition = 0; partition < outbox->partition_count; partition++)
-        log_batch_free(&outbox->batches[partition]);
+    for (int32_t i = 0; i < outbox->batch_count; i++)
+        log_batch_free(&outbox->batches[i]);
     free(outbox->batches);
 }
 
@@ -44,9 +60,9 @@ static inline void append(Outbox *outbox, int32_t partition, const LogRecord *re
     outbox->tally.waiting_bytes += batch->encoded.length - length_before;
 }
 
-void outbox_add(Outbox *outbox, int32_t partition, const LogRecord *record)
+void outbox_add(Outbox *outbox, int32_t batch, const LogRecord *record)
 {
-    append(outbox, partition, record, NULL, 0);
+    append(outbox, batch, record, NULL, 0);
 }
 
 static void end_keyless_run(Outbox *outbox)
@@ -127,8 +143,8 @@ size_t outbox_thin(Outbox *outbox)
 {
     size_t dropped = 0;
     outbox->tally.waiting_bytes = 0;
-    for (int32_t partition = 0; partition < outbox->partition_count; partition++) {
-        LogBatch *batch = &outbox->batches[partition];
+    for (int32_t i = 0; i < outbox->batch_count; i++) {
+        LogBatch *batch = &outbox->batches[i];
         size_t count_before = batch->record_count;
         if (count_before > 1)
             thin_batch(batch);
@@ -142,8 +158,8 @@ Status outbox_send(Outbox *outbox, LogSession *session, Error *err)
 {
     if (outbox->tally.waiting_bytes == 0)
         return STATUS_OK;
-    for (int32_t partition = 0; partition < outbox->partition_count; partition++) {
-        LogBatch *batch = &outbox->batches[partition];
+    for (int32_t i = 0; i < outbox->batch_count; i++) {
+        LogBatch *batch = &outbox->batches[i];
         if (batch->record_count > 0) {
             TRY(log_session_send(session, batch, err));
             log_batch_clear(batch);

@@ -1,4 +1,4 @@
-/* outbox.h: the records that a task has written to its output topic during one turn, grouped by
+/* outbox.h: the records that a task has written to its output topics during one turn, grouped by
  * partition, which is how the Kafka client takes them most cheaply.
  *
  * Ownership: the topic's name is borrowed. Threading: the task's worker. */
@@ -18,8 +18,9 @@ typedef struct OutboxTally {
 } OutboxTally;
 
 typedef struct Outbox {
-    LogBatch *batches; /* One for each partition. */
-    int32_t partition_count;
+    LogBatch *batches; /* One for each partition, topic by topic. */
+    int32_t batch_count;
+    int32_t partition_count; /* Of the first topic. */
     OutboxTally tally;
     /* The task sets these. */
     LogSizeLimit limit; /* For whoever adds a record to heed. */
@@ -32,7 +33,17 @@ void outbox_init(Outbox *outbox, const char *topic, int32_t partition_count,
                  int32_t task_partition);
 void outbox_free(Outbox *outbox);
 
-void outbox_add(Outbox *outbox, int32_t partition, const LogRecord *record);
+/* Where a topic's batches are. */
+typedef struct OutboxTopic {
+    int32_t first_batch;
+    int32_t partition_count;
+} OutboxTopic;
+
+/* Only before the first record. */
+void outbox_add_topic(Outbox *outbox, const char *topic, int32_t partition_count);
+OutboxTopic outbox_find_topic(const Outbox *outbox, const char *topic);
+
+void outbox_add(Outbox *outbox, int32_t batch, const LogRecord *record);
 
 /* Places the record as Kafka's Java client does: by `placement_key`, or if that is absent on one
  * partition for a while and then on the next. */

@@ -41,7 +41,7 @@ static void wire(Pull *pull, const Plan *plan, const PlanView *view)
 {
     static const OperatorOps as_source_ops = {.push = as_source_push};
     OperatorContext *context = &pull->context;
-    const PlanNode *node = plan->stages[0].root;
+    const PlanNode *node = plan_root(plan);
     Operator *next = output_new(node, &pull->receiver, context);
     for (node = node->inputs[0]; node->kind != PLAN_SOURCE; node = node->inputs[0])
         next = stateless_operator_new(node, next, context);

@@ -26,7 +26,8 @@ void size_limits_init(SizeLimits *limits, const Topology *topology, Arena *arena
     add_topic(limits, topology->dead_letter_topic, DEAD_LETTER_MAX_MESSAGE_BYTES, arena);
     for (size_t i = 0; i < topology->stage_count; i++) {
         const Stage *stage = &topology->stages[i];
-        add_topic(limits, stage->output_topic, INT32_MAX, arena);
+        for (size_t output = 0; output < stage->outputs.count; output++)
+            add_topic(limits, stage->outputs.items[output].topic, INT32_MAX, arena);
         for (size_t store = 0; store < stage->stores.count; store++)
             add_topic(limits, stage->stores.items[store].changelog_topic, INT32_MAX, arena);
     }

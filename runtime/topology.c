@@ -23,12 +23,37 @@ static const char *internal_topic(const Layout *layout, const PlanNode *node, co
     return name;
 }
 
-static Stage *stage_with_root(const Topology *topology, const PlanNode *root)
+StageOutput *stage_find_output(const Stage *stage, const PlanNode *node)
 {
-    Stage *stage = topology->stages;
-    while (stage->root != root)
-        stage++;
-    return stage;
+    for (size_t i = 0; i < stage->outputs.count; i++) {
+        if (stage->outputs.items[i].node == node)
+            return &stage->outputs.items[i];
+    }
+    return NULL;
+}
+
+static StageOutput *find_output(const Topology *topology, const PlanNode *node)
+{
+    StageOutput *output = NULL;
+    for (size_t i = 0; output == NULL; i++)
+        output = stage_find_output(&topology->stages[i], node);
+    return output;
+}
+
+/* False if this is the stage's first read of the source. */
+static bool share_input(Stage *stage, const PlanNode *read, Arena *arena)
+{
+    for (size_t i = 0; i < stage->inputs.count; i++) {
+        StageInput *input = &stage->inputs.items[i];
+        if (!plan_nodes_read_alike(input->node, read))
+            continue;
+        bool *needed = ARENA_ARRAY(arena, bool, read->schema.count);
+        for (size_t column = 0; column < read->schema.count; column++)
+            needed[column] = input->needed[column] || read->source.needed[column];
+        input->needed = needed;
+        return true;
+    }
+    return false;
 }
 
 static void add_input(const Layout *layout, Stage *stage, const PlanNode *node, bool needs_time)
@@ -36,15 +61,18 @@ static void add_input(const Layout *layout, Stage *stage, const PlanNode *node, 
     const Plan *plan = layout->topology->plan;
     StageInput input = {.node = node};
     if (node->kind == PLAN_SOURCE) {
+        if (share_input(stage, node, layout->arena))
+            return;
         input.topic = node->source.source->topic;
+        input.needed = node->source.needed;
         stage->reads_topic_set |= source_has_topic_set(node->source.source);
         while (strcmp(plan->sources[input.source]->name, node->source.source->name) != 0)
             input.source++;
     } else {
-        Stage *upstream = stage_with_root(layout->topology, node);
-        upstream->output_topic = internal_topic(layout, node, "repartition");
+        StageOutput *upstream = find_output(layout->topology, node);
+        upstream->topic = internal_topic(layout, node, "repartition");
         upstream->sends_marks = needs_time;
-        input.topic = upstream->output_topic;
+        input.topic = upstream->topic;
         input.has_marks = needs_time;
     }
     VECTOR_PUSH_IN(layout->arena, &stage->inputs, input);
@@ -53,7 +81,7 @@ static void add_input(const Layout *layout, Stage *stage, const PlanNode *node, 
 /* `needs_time` is whether a step downstream of `node` depends on the progress of event time. */
 static void add_node(const Layout *layout, Stage *stage, const PlanNode *node, bool needs_time)
 {
-    if (node->kind == PLAN_SOURCE || (node->kind == PLAN_REPARTITION && node != stage->root)) {
+    if (stage_reads(stage, node)) {
         add_input(layout, stage, node, needs_time);
         return;
     }
@@ -67,6 +95,20 @@ static void add_node(const Layout *layout, Stage *stage, const PlanNode *node, b
     needs_time |= node->input_count > 1 || (node->kind == PLAN_AGGREGATE && node->windowed);
     for (size_t i = 0; i < node->input_count; i++)
         add_node(layout, stage, node->inputs[i], needs_time);
+}
+
+static void add_outputs(Stage *stage, const PlanStage *steps, Arena *arena)
+{
+    stage->steps = steps;
+    stage->root = steps->roots.items[0];
+    for (size_t i = 0; i < steps->roots.count; i++) {
+        const PlanNode *root = steps->roots.items[i];
+        if (root->kind == PLAN_SINK)
+            VECTOR_PUSH_IN(arena, &stage->outputs,
+                           (StageOutput){.node = root, .topic = root->sink.source->topic});
+        else if (root->kind == PLAN_REPARTITION)
+            VECTOR_PUSH_IN(arena, &stage->outputs, (StageOutput){.node = root});
+    }
 }
 
 void topology_init(Topology *topology, const Plan *plan, const char *application_id,
@@ -83,22 +125,24 @@ void topology_init(Topology *topology, const Plan *plan, const char *application
                 ? dead_letter_topic
                 : arena_format(arena, "%s-dlt", application_id);
     for (size_t i = 0; i < plan->stage_count; i++)
-        topology->stages[i].root = plan->stages[i].root;
+        add_outputs(&topology->stages[i], &plan->stages[i], arena);
 
     /* Downstream first, since a stage learns from its reader whether to send marks. */
     Layout layout = {topology, application_id, incarnation, arena};
     for (size_t i = plan->stage_count; i-- > 0;) {
         Stage *stage = &topology->stages[i];
-        if (stage->root->kind == PLAN_SINK)
-            stage->output_topic = stage->root->sink.source->topic;
-        add_node(&layout, stage, stage->root, stage->sends_marks);
+        for (size_t j = 0; j < stage->steps->roots.count; j++) {
+            bool needs_time = j < stage->outputs.count && stage->outputs.items[j].sends_marks;
+            add_node(&layout, stage, stage->steps->roots.items[j], needs_time);
+        }
     }
 }
 
 /* Only marks tell a stage that those before it have finished. */
 static void send_all_marks(Stage *stage)
 {
-    stage->sends_marks = stage->root->kind == PLAN_REPARTITION;
+    for (size_t i = 0; i < stage->outputs.count; i++)
+        stage->outputs.items[i].sends_marks = stage->root->kind == PLAN_REPARTITION;
     for (size_t i = 0; i < stage->inputs.count; i++)
         stage->inputs.items[i].has_marks = stage->inputs.items[i].node->kind == PLAN_REPARTITION;
 }
@@ -142,10 +186,11 @@ Status topology_create_repartition_topics(Topology *topology, Runtime *runtime, 
     };
     for (size_t i = 0; i < topology->stage_count; i++) {
         const Stage *stage = &topology->stages[i];
-        if (stage->root->kind == PLAN_REPARTITION)
-            TRY(create_unless_present(runtime, stage->output_topic,
-                                      stage->root->repartition.partitions, settings,
-                                      COUNT_OF(settings), err));
+        for (size_t j = 0; stage->root->kind == PLAN_REPARTITION && j < stage->outputs.count; j++) {
+            const StageOutput *output = &stage->outputs.items[j];
+            TRY(create_unless_present(runtime, output->topic, output->node->repartition.partitions,
+                                      settings, COUNT_OF(settings), err));
+        }
     }
     return STATUS_OK;
 }
@@ -182,6 +227,17 @@ static Status count_inputs(Stage *stage, Runtime *runtime, bool task_for_each_pa
     return STATUS_OK;
 }
 
+static Status count_output(const Stage *stage, StageOutput *output, Runtime *runtime, Error *err)
+{
+    TRY(count_partitions(runtime, output->topic, &output->partitions, err));
+    bool must_match = output->node->kind == PLAN_REPARTITION &&
+                      output->node->repartition.keeps_partitions && !stage->reads_topic_set;
+    if (must_match && output->partitions != stage->task_count)
+        return partitions_differ(stage->inputs.items[0].topic, stage->task_count, output->topic,
+                                 output->partitions, err);
+    return STATUS_OK;
+}
+
 static Status count_stage(Stage *stage, Runtime *runtime, bool task_for_each_partition, Error *err)
 {
     if (stage->reads_topic_set) {
@@ -191,9 +247,9 @@ static Status count_stage(Stage *stage, Runtime *runtime, bool task_for_each_par
     } else {
         TRY(count_inputs(stage, runtime, task_for_each_partition, err));
     }
-    if (stage->output_topic == NULL)
-        return STATUS_OK;
-    return count_partitions(runtime, stage->output_topic, &stage->output_partitions, err);
+    for (size_t i = 0; i < stage->outputs.count; i++)
+        TRY(count_output(stage, &stage->outputs.items[i], runtime, err));
+    return STATUS_OK;
 }
 
 Status topology_count_partitions(Topology *topology, Runtime *runtime, Error *err)

@@ -16,22 +16,29 @@
 typedef struct StageInput {
     const PlanNode *node; /* A PLAN_SOURCE, or the PLAN_REPARTITION of an earlier stage. */
     const char *topic;
-    size_t source;  /* A PLAN_SOURCE's index among the plan's sources. */
-    bool has_marks; /* A repartition whose senders report their progress. */
+    const bool *needed; /* The columns that any read of a source wants. */
+    size_t source;      /* A PLAN_SOURCE's index among the plan's sources. */
+    bool has_marks;     /* A repartition whose senders report their progress. */
     int32_t partitions;
     int32_t first_task; /* The number of the task that reads partition 0. */
 } StageInput;
 
+typedef struct StageOutput {
+    const PlanNode *node; /* A PLAN_SINK or a PLAN_REPARTITION. */
+    const char *topic;
+    int32_t partitions;
+    bool sends_marks;
+} StageOutput;
+
 typedef struct StageTopics StageTopics;
 
 typedef struct Stage {
-    const PlanNode *root;
+    const PlanStage *steps;
+    const PlanNode *root; /* The first. Any others are of its kind. */
     VECTOR(StageInput) inputs;
     VECTOR(const PlanNode *) store_nodes;
     VECTOR(StoreOptions) stores; /* For each of `store_nodes`: each before those that feed it. */
-    const char *output_topic;    /* NULL if the root is neither a sink nor a repartition. */
-    int32_t output_partitions;
-    bool sends_marks;
+    VECTOR(StageOutput) outputs; /* For each root, if it writes a topic. */
     int32_t task_count;
     bool reads_topic_set;
     _Atomic(const StageTopics *) topics; /* Of such a stage. See stage_topics.h. */
@@ -76,6 +83,16 @@ Status topology_create_dead_letter_topic(const Topology *topology, Runtime *runt
 
 /* How long a changelog keeps its tombstones, and so how stale a store may be and still catch up. */
 #define CHANGELOG_DELETE_RETENTION_MS 86400000
+
+/* NULL unless the stage writes the node's rows to a topic. */
+StageOutput *stage_find_output(const Stage *stage, const PlanNode *node);
+
+/* Whether the stage reads the node's rows from a topic. */
+static inline bool stage_reads(const Stage *stage, const PlanNode *node)
+{
+    return node->kind == PLAN_SOURCE ||
+           (node->kind == PLAN_REPARTITION && stage_find_output(stage, node) == NULL);
+}
 
 /* The index of the node's store in the stage, or -1. */
 int stage_find_store(const Stage *stage, const PlanNode *node);

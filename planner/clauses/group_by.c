@@ -205,5 +205,5 @@ Status clause_group_by(Relation *relation, const AstSelect *select, const PlanWi
     relation->window_size_ms = window->kind == WINDOW_SESSION ? 0 : window->size_ms;
     if (select->having == NULL)
         return STATUS_OK;
-    return relation_filter(relation, select->having, "HAVING", true, err);
+    return relation_filter(relation, select->having, "HAVING", err);
 }

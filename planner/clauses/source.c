@@ -30,10 +30,13 @@ static Status read_source(PlanBuilder *builder, const AstRelation *written, cons
     Span span = written->name.span;
     TRY(planner_find_source(builder->planner, written->name.text, span, &source, err));
     for (size_t i = 0; i < builder->sources.count; i++) {
-        if (strcmp(builder->sources.items[i]->topic, source->topic) == 0)
-            return error_at(err, span,
-                            "weir does not support reading the topic '%s' twice in one query",
-                            source->topic);
+        const Source *other = builder->sources.items[i];
+        if (strcmp(other->topic, source->topic) == 0 && strcmp(other->name, source->name) != 0)
+            return refuse(err, span,
+                          "A query decodes a topic in one way. Read one of them twice: CHANGES "
+                          "makes a stream of a table, and GROUP BY a table of a stream.",
+                          "%s and %s are both on the topic '%s'", other->name, source->name,
+                          source->topic);
     }
     Source read = *source;
     read.fails_on_bad_timestamp = builder->planner->fail_on_bad_timestamp;

@@ -66,8 +66,10 @@ void union_merge_branches(Subquery *subquery)
 {
     for (size_t i = 0; i < subquery->branch_count; i++)
         relation_doubt_named_keys(&subquery->branches[i].draft.relation);
-    Placement wanted = widest_placement(subquery);
     Relation *result = &subquery->branches[0].draft.relation;
+    Placement wanted = widest_placement(subquery);
+    if (!wanted.by_key)
+        wanted = (Placement){.partitions = wanted.partitions, .by_key = result->key_count > 0};
     bool by_key = true;
     for (size_t i = 0; i < subquery->branch_count; i++) {
         Relation *branch = &subquery->branches[i].draft.relation;

@@ -39,8 +39,9 @@ bool census_finds_growth(const Topology *topology, Routes *routes, Runtime *runt
         int32_t count;
         has_grown |= find_grown_source(stage, runtime, max_age_ms, &count) != NULL;
         if (stage->root->kind == PLAN_SINK)
-            VECTOR_PUSH_IN(&arena, &written,
-                           (LogTopic){stage->output_topic, stage->output_partitions, 0});
+            VECTOR_PUSH_IN(
+                &arena, &written,
+                (LogTopic){stage->outputs.items[0].topic, stage->outputs.items[0].partitions, 0});
     }
     for (size_t i = 0; i < written.count && !has_grown; i++) {
         const LogTopic *topic = &written.items[i];

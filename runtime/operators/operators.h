@@ -9,6 +9,8 @@
 
 Operator *filter_new(const PlanNode *node, Operator *next, OperatorContext *context);
 Operator *project_new(const PlanNode *node, Operator *next, OperatorContext *context);
+Operator *tee_new(const PlanNode *node, Operator *first, Operator *second,
+                  OperatorContext *context);
 Operator *changes_new(const PlanNode *node, Operator *next, OperatorContext *context);
 Operator *explode_new(const PlanNode *node, Operator *next, OperatorContext *context);
 Operator *global_join_new(const PlanNode *node, Operator *next, OperatorContext *context);
@@ -48,7 +50,7 @@ Operator *latest_answer_new(const PlanNode *node, Store *store, Operator *next,
 
 /* With `sends_marks`, it keeps every downstream task told of its stream time and pace. */
 Operator *repartition_new(const PlanNode *node, PackSender sender, bool sends_marks, Outbox *outbox,
-                          OperatorContext *context);
+                          OutboxTopic topic, OperatorContext *context);
 Operator *sink_new(const PlanNode *node, Outbox *outbox, Router *router, OperatorContext *context);
 Operator *output_new(const PlanNode *node, const RowReceiver *receiver, OperatorContext *context);
 

@@ -21,8 +21,10 @@ typedef struct Repartition {
     Schema key;
     PackSender sender;
     Outbox *outbox;
+    OutboxTopic topic;
     PackWriter *packs; /* For each partition; empty while it has no entry. */
 
+    bool places_by_key;
     RecordCodec *placement; /* NULL if weir's own key encoding places the rows. */
     Source placement_source;
     Buffer key_bytes;
@@ -49,7 +51,7 @@ static void send_pack(Repartition *repartition, int32_t partition)
     if (bytes->length == 0)
         return;
     LogRecord record = {.value = buffer_bytes(bytes), .timestamp_ms = clock_wall_ms()};
-    outbox_add(repartition->outbox, partition, &record);
+    outbox_add(repartition->outbox, repartition->topic.first_batch + partition, &record);
     if (repartition->base.context->undo != NULL)
         undo_note_buffer(repartition->base.context->undo, bytes);
     bytes->length = 0;
@@ -69,7 +71,7 @@ static Status place(Repartition *repartition, const Row *row, int32_t *partition
         binary_key_encode(&repartition->key_bytes, repartition->key, row->columns);
         key = buffer_bytes(&repartition->key_bytes);
     }
-    *partition = log_partition_for_key(key, repartition->outbox->partition_count);
+    *partition = log_partition_for_key(key, repartition->topic.partition_count);
     return STATUS_OK;
 }
 
@@ -117,7 +119,8 @@ __attribute__((cold, noinline)) static Status repack_row(Repartition *repartitio
     pack->bytes.length = 0;
     const Outbox *outbox = repartition->outbox;
     return fault_too_large(repartition->base.context, repartition->base.node,
-                           outbox->batches[partition].topic, outbox->limit, size, err);
+                           outbox->batches[repartition->topic.first_batch].topic, outbox->limit,
+                           size, err);
 }
 
 static Status add_row(Repartition *repartition, int32_t partition, const Row *row, Error *err)
@@ -141,8 +144,8 @@ static Status repartition_push(Operator *op, const Row *row, Error *err)
     bool is_empty_event = row->no_value && !op->node->is_table;
     if ((!has_key || is_empty_event) && !op->node->repartition.keep_null_keys)
         return STATUS_OK;
-    int32_t partition = repartition->sender.partition % repartition->outbox->partition_count;
-    if (has_key || (!row->no_key && repartition->key.count > 1))
+    int32_t partition = repartition->sender.partition % repartition->topic.partition_count;
+    if (repartition->places_by_key && (has_key || (!row->no_key && repartition->key.count > 1)))
         TRY(place(repartition, row, &partition, err));
 
     stream_time_observe(&op->context->time, row->timestamp_ms);
@@ -153,7 +156,7 @@ static Status repartition_push(Operator *op, const Row *row, Error *err)
 static void repartition_end_turn(Operator *op)
 {
     Repartition *repartition = (Repartition *)op;
-    for (int32_t partition = 0; partition < repartition->outbox->partition_count; partition++)
+    for (int32_t partition = 0; partition < repartition->topic.partition_count; partition++)
         send_pack(repartition, partition);
 }
 
@@ -184,7 +187,7 @@ static Status repartition_seal(Operator *op, Seal *seal, Error *err)
     int64_t time_ms = op->context->time.now_ms;
     if (seal->now_ms >= repartition->mark_due_ms || repartition->pushed_since_seal ||
         pace != repartition->marked_pace || time_ms != repartition->marked_time_ms) {
-        for (int32_t partition = 0; partition < repartition->outbox->partition_count; partition++)
+        for (int32_t partition = 0; partition < repartition->topic.partition_count; partition++)
             pack_add_mark(open_pack(repartition, partition), pace, time_ms);
         repartition->mark_due_ms =
             seal->is_shared ? seal->now_ms + REPEAT_MARK_AFTER_MS : CLOCK_NEVER;
@@ -200,7 +203,7 @@ static Status repartition_seal(Operator *op, Seal *seal, Error *err)
 static void repartition_close(Operator *op)
 {
     Repartition *repartition = (Repartition *)op;
-    for (int32_t partition = 0; partition < repartition->outbox->partition_count; partition++)
+    for (int32_t partition = 0; partition < repartition->topic.partition_count; partition++)
         buffer_free(&repartition->packs[partition].bytes);
     buffer_free(&repartition->key_bytes);
     if (repartition->placement != NULL)
@@ -208,7 +211,7 @@ static void repartition_close(Operator *op)
 }
 
 Operator *repartition_new(const PlanNode *node, PackSender sender, bool sends_marks, Outbox *outbox,
-                          OperatorContext *context)
+                          OutboxTopic topic, OperatorContext *context)
 {
     static const OperatorOps ops = {
         .prepare = repartition_prepare,
@@ -221,9 +224,11 @@ Operator *repartition_new(const PlanNode *node, PackSender sender, bool sends_ma
     repartition->base.wants_previous = node->is_table;
     repartition->layout = pack_layout_of(node);
     repartition->key = schema_part(node->schema, COLUMN_KEY);
+    repartition->places_by_key = repartition->key.count > 0 && !node->repartition.keeps_partitions;
     repartition->sender = sender;
     repartition->outbox = outbox;
-    repartition->packs = ARENA_ARRAY(&context->arena, PackWriter, (size_t)outbox->partition_count);
+    repartition->topic = topic;
+    repartition->packs = ARENA_ARRAY(&context->arena, PackWriter, (size_t)topic.partition_count);
     repartition->sends_marks = sends_marks;
     repartition->last_busy_ms = clock_monotonic_ms();
 

@@ -177,7 +177,7 @@ Status stored_table_write(StoredTable *table, StoreEntry *entry, int64_t timesta
     }
 
     OperatorContext *context = table->base.context;
-    if (!table->silent && !context->thin_table_updates) {
+    if (!table->silent && (!context->thin_table_updates || table->never_holds)) {
         Bytes previous = copy_if_wanted(table, entry, &context->scratch);
         store_write(table->store, entry, value);
         return emit_change(table, store_entry_key(entry), value, previous, timestamp_ms, err);

@@ -42,7 +42,8 @@ struct StoredTable {
     void (*complete_row)(StoredTable *table, const Value *payload, const Row *row, Value *columns);
     /* Optional: deletes what the operator keeps beside a row, as the row is about to expire. */
     Status (*expire_extras)(StoredTable *table, Bytes key, Bytes value, Error *err);
-    bool silent; /* Changes are not emitted as they are written. */
+    bool never_holds; /* A step downstream depends on every change, and on when it came. */
+    bool silent;      /* Changes are not emitted as they are written. */
 
     Buffer encoded;
     Value *payload_values;

@@ -24,7 +24,7 @@ void input_init(Input *input, const InputSpan *span, bool is_joined, const char 
         .head_entry = {.origin = {.source = layout->source, .partition = span->partition}},
     };
     if (node->kind == PLAN_SOURCE)
-        input->codec = record_codec_new_reader(node->source.source, node->source.needed, schemas);
+        input->codec = record_codec_new_reader(node->source.source, layout->needed, schemas);
     else if (is_joined && !node->is_table)
         input->lanes = lanes_new(pack_layout(input), &input->senders, directory, bookmark->places,
                                  bookmark->place_count);

@@ -43,7 +43,7 @@ static bool output_is_congested(Task *task)
         return receiver->congested(receiver->context);
     if (dead_letters_full(&task->judge.letters))
         return true;
-    if (task->stage->output_topic == NULL || !log_session_congested(task->environment->session))
+    if (task->stage->outputs.count == 0 || !log_session_congested(task->environment->session))
         return false;
     raise_flag(task, &task->congested);
     return true;
@@ -207,6 +207,8 @@ static Status seal(Task *task, Error *err)
     };
     /* Half-restored stores are not for operators to act on. They are prepared after that. */
     if (task->prepared) {
+        /* Rows that went to other steps may have moved time on. */
+        TRY(operators_advance(&task->context, err));
         TRY(operators_seal(&task->context, &seal, err));
         TRY(send_output(task, true, err));
     }
@@ -227,6 +229,15 @@ static Status seal(Task *task, Error *err)
     return STATUS_OK;
 }
 
+static void heed_output_limits(Task *task)
+{
+    for (size_t i = 0; i < task->output_limits.count; i++) {
+        LogSizeLimit limit = atomic_load(&task->output_limits.items[i]->limit);
+        if (i == 0 || limit.bytes < task->outbox.limit.bytes)
+            task->outbox.limit = limit;
+    }
+}
+
 static bool take_turn(void *context)
 {
     Task *task = context;
@@ -237,8 +248,7 @@ static bool take_turn(void *context)
     if (atomic_load(&task->failed) || (phase != TASK_SEALING && !may_run))
         return false;
 
-    if (task->output_limit != NULL)
-        task->outbox.limit = atomic_load(&task->output_limit->limit);
+    heed_output_limits(task);
     bool more = false;
     Status status;
     if (phase == TASK_SEALING)
@@ -325,12 +335,24 @@ static void open_inputs(Task *task, const InputSpan *spans, size_t count)
     }
 }
 
+static void open_outbox(Task *task)
+{
+    for (size_t i = 0; i < task->stage->outputs.count; i++) {
+        const StageOutput *output = &task->stage->outputs.items[i];
+        if (i == 0)
+            outbox_init(&task->outbox, output->topic, output->partitions, task->partition);
+        else
+            outbox_add_topic(&task->outbox, output->topic, output->partitions);
+        VECTOR_PUSH_IN(&task->context.arena, &task->output_limits,
+                       size_limits_find(task->environment->limits, output->topic));
+    }
+}
+
 static void open_judge(Task *task)
 {
     const TaskEnvironment *environment = task->environment;
     const char *topic = environment->topology->dead_letter_topic;
     task->context.processing_log = environment->processing_log;
-    task->output_limit = size_limits_find(environment->limits, task->stage->output_topic);
     task->hold =
         (Hold){.query_id = environment->options->id, .coordinator = environment->coordinator};
     task->judge = (Judge){
@@ -362,8 +384,7 @@ Status task_open(const TaskEnvironment *environment, const Stage *stage, int32_t
     operator_context_init(&task->context, options->id, options->plan);
     task->context.global_tables = global_pins_new(environment->global_tables, &task->context.arena);
     open_judge(task);
-    if (stage->output_topic != NULL)
-        outbox_init(&task->outbox, stage->output_topic, stage->output_partitions, partition);
+    open_outbox(task);
     if (stage->root->kind == PLAN_SINK && stage->root->sink.source->route_by != NULL)
         task->router = (Router){.routes = environment->routes,
                                 .own = &task->outbox,

@@ -99,8 +99,8 @@ typedef struct Task {
     VECTOR(Entrance) entrances;
     OperatorContext context;
     Outbox outbox;
-    Router router;                  /* Zeroed unless its sink has a ROUTE_BY. */
-    const TopicLimit *output_limit; /* NULL if it writes no topic. */
+    Router router;                            /* Zeroed unless its sink has a ROUTE_BY. */
+    VECTOR(const TopicLimit *) output_limits; /* For each topic that it writes. */
     Judge judge;
     Guard guard;
     bool is_retracing;

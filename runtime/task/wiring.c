@@ -9,9 +9,22 @@ static Store *store_of(const Task *task, const PlanNode *node)
     return state_store(task->state, (size_t)stage_find_store(task->stage, node));
 }
 
+/* Whether the node is under `top`, and its updates reach a stream on the way there. */
+static bool reaches_stream(const PlanNode *top, const PlanNode *node, bool reached)
+{
+    reached = reached || top->kind == PLAN_CHANGES || top->kind == PLAN_STREAM_TABLE_JOIN;
+    for (size_t i = 0; i < top->input_count; i++) {
+        if (reaches_stream(top->inputs[i], node, reached))
+            return true;
+    }
+    return reached && top == node;
+}
+
 static StoredTable *table_of(Task *task, const PlanNode *node, Operator *next)
 {
-    return stored_operator_new(node, store_of(task, node), next, &task->context);
+    StoredTable *table = stored_operator_new(node, store_of(task, node), next, &task->context);
+    table->never_holds = reaches_stream(plan_root(task->context.plan), node, false);
+    return table;
 }
 
 static int64_t sum_offsets(const void *context)
@@ -40,10 +53,11 @@ static JoinPorts join_new(Task *task, const PlanNode *node, Operator *next)
     return table_join_new(node, left, right, next, context);
 }
 
+/* The right side goes first, so that a row that is on both finds itself there. */
 static void wire_join(Task *task, const PlanNode *node, Operator *next)
 {
     JoinPorts ports = join_new(task, node, next);
-    for (size_t side = 0; side < JOIN_SIDE_COUNT; side++) {
+    for (size_t side = JOIN_SIDE_COUNT; side-- > 0;) {
         const PlanNode *input = node->inputs[side];
         wire(task, input->kind == PLAN_TABLE ? input->inputs[0] : input, ports.sides[side]);
     }
@@ -62,21 +76,41 @@ static Operator *sender_new(Task *task, const PlanNode *node)
 {
     OperatorContext *context = &task->context;
     const Stage *stage = task->stage;
-    Operator *op = repartition_new(node, (PackSender){task->partition, stage->task_count},
-                                   stage->sends_marks, &task->outbox, context);
+    const StageOutput *output = stage_find_output(stage, node);
+    Operator *op =
+        repartition_new(node, (PackSender){task->partition, stage->task_count}, output->sends_marks,
+                        &task->outbox, outbox_find_topic(&task->outbox, output->topic), context);
     const PlanNode *reader = find_reader(plan_root(context->plan), node);
     bool regroups_table = node->is_table && reader != NULL && reader->kind == PLAN_AGGREGATE;
     return regroups_table ? argument_check_new(reader, op, context) : op;
+}
+
+static Entrance *find_entrance(const Task *task, const PlanNode *node)
+{
+    for (size_t i = 0; i < task->entrances.count; i++) {
+        Entrance *entrance = &task->entrances.items[i];
+        if (entrance->node == node || plan_nodes_read_alike(entrance->node, node))
+            return entrance;
+    }
+    return NULL;
+}
+
+static void add_entrance(Task *task, const PlanNode *node, Operator *next)
+{
+    Entrance *shared = find_entrance(task, node);
+    if (shared != NULL)
+        shared->first_operator = tee_new(node, shared->first_operator, next, &task->context);
+    else
+        VECTOR_PUSH_IN(&task->context.arena, &task->entrances, (Entrance){node, next});
 }
 
 /* Makes the operators from `node` back to the inputs, feeding `next`. */
 static void wire(Task *task, const PlanNode *node, Operator *next)
 {
     OperatorContext *context = &task->context;
-    const Stage *stage = task->stage;
     Operator *op;
-    if (node->kind == PLAN_SOURCE || (node->kind == PLAN_REPARTITION && node != stage->root)) {
-        VECTOR_PUSH_IN(&context->arena, &task->entrances, (Entrance){node, next});
+    if (stage_reads(task->stage, node)) {
+        add_entrance(task, node, next);
         return;
     }
     if (plan_node_is_join(node)) {
@@ -118,15 +152,13 @@ void task_wire_inputs(Task *task)
 {
     for (size_t i = 0; i < task->merge.input_count; i++) {
         Input *input = &task->merge.inputs[i];
-        for (size_t j = 0; j < task->entrances.count; j++) {
-            if (task->entrances.items[j].node == input->layout->node)
-                input->first_operator = task->entrances.items[j].first_operator;
-        }
+        input->first_operator = find_entrance(task, input->layout->node)->first_operator;
     }
 }
 
 void task_wire_operators(Task *task)
 {
-    wire(task, task->stage->root, NULL);
+    for (size_t i = 0; i < task->stage->steps->roots.count; i++)
+        wire(task, task->stage->steps->roots.items[i], NULL);
     task_wire_inputs(task);
 }

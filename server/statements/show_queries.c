@@ -35,7 +35,7 @@ static void describe_plan(json_object *description, const char *id, const char *
     document_put_text(description, "statementText", statement);
     document_put_text(description, "queryType",
                       plan->purpose == PLAN_PERSISTENT ? "PERSISTENT" : "PUSH");
-    description_put_window(description, window_kind_of(plan->stages[plan->stage_count - 1].root));
+    description_put_window(description, window_kind_of(plan_root(plan)));
     if (plan->purpose == PLAN_PERSISTENT)
         description_put_source_fields(description,
                                       plan->sink != NULL ? plan->sink : plan->sources[0]);

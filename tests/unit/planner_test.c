@@ -119,7 +119,7 @@ START_TEST(only_what_is_read_is_decoded_and_repartitioned)
                                      " FROM clicks WHERE visitor > 0 GROUP BY page;");
     const bool expected[] = {false, true, true, true, false};
     ck_assert_mem_eq(plan_find_node(plan, "source-1")->source.needed, expected, sizeof expected);
-    ck_assert_str_eq(schema_text(plan->stages[0].root->schema), "PAGE KEY, MS");
+    ck_assert_str_eq(schema_text(plan->stages[0].roots.items[0]->schema), "PAGE KEY, MS");
 }
 END_TEST
 
@@ -128,11 +128,11 @@ START_TEST(a_stream_is_placed_as_each_table_that_it_joins)
     const Plan *plan = planning_plan("CREATE STREAM o AS SELECT id, title, badge FROM clicks"
                                      " LEFT JOIN cities ON id = code JOIN badges ON id = holder;");
     ck_assert_uint_eq(plan->stage_count, 3);
-    const PlanNode *first = plan->stages[0].root;
+    const PlanNode *first = plan->stages[0].roots.items[0];
     ck_assert_int_eq(first->repartition.partitions, 2);
     ck_assert_str_eq(first->repartition.placement.format->name, "KAFKA");
     ck_assert(first->repartition.keep_null_keys);
-    const PlanNode *second = plan->stages[1].root;
+    const PlanNode *second = plan->stages[1].roots.items[0];
     ck_assert_int_eq(second->repartition.partitions, 4);
     ck_assert_str_eq(second->repartition.placement.format->name, "JSON");
     ck_assert(!second->repartition.keep_null_keys);
