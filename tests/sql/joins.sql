@@ -147,8 +147,8 @@ CREATE STREAM s (id INT KEY, buyer INT, qty INT) WITH (kafka_topic='s', value_fo
 CREATE TABLE t (id INT PRIMARY KEY, name STRING) WITH (kafka_topic='t', format='KAFKA');
 CREATE STREAM o AS SELECT * FROM s x JOIN t x ON buyer = x.id;
 
---@test: a topic is read once
---@expected.message: reading the topic 't' twice
-CREATE STREAM s (id INT KEY, buyer INT, qty INT) WITH (kafka_topic='s', value_format='JSON');
-CREATE TABLE t (id INT PRIMARY KEY, name STRING) WITH (kafka_topic='t', format='KAFKA');
-CREATE STREAM o AS SELECT * FROM s JOIN t a ON s.id = a.id JOIN t b ON buyer = b.id;
+--@test: a topic is decoded in one way
+--@expected.message: S and T are both on the topic 's'
+CREATE STREAM s (id INT KEY, qty INT) WITH (kafka_topic='s', value_format='JSON');
+CREATE TABLE t (id INT PRIMARY KEY, name STRING) WITH (kafka_topic='s', value_format='JSON');
+CREATE STREAM o AS SELECT * FROM s JOIN t ON s.id = t.id;
