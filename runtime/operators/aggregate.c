@@ -206,11 +206,12 @@ void aggregate_close_windows(Operator *op)
     aggregate_close(op);
 }
 
-static Status expire_sets(StoredTable *table, Bytes key, Bytes value, Error *err)
+static Status expire_sets(StoredTable *table, Bytes key, Bytes value, size_t *allowance, Error *err)
 {
     int64_t timestamp_ms;
     TRY(stored_table_decode(table, value, &timestamp_ms, table->payload_values, err));
-    return distinct_sets_delete(&((Aggregate *)table)->distinct, key, table->payload_values, err);
+    return distinct_sets_delete(&((Aggregate *)table)->distinct, key, table->payload_values,
+                                allowance, err);
 }
 
 static Schema state_schema(const PlanNode *node, Arena *arena)

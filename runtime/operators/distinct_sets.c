@@ -135,14 +135,14 @@ Status distinct_sets_change(DistinctSets *sets, Bytes row_key, Value *state,
 
 /* Deletes a set. Its values go to that of `heir`, which is a call's state or NULL. */
 static Status empty_set(DistinctSets *sets, const DistinctCall *call, Bytes group, Value set,
-                        Value *heir, Error *err)
+                        Value *heir, size_t *allowance, Error *err)
 {
     Store *store = sets->table->store;
     StoreChunk *chunk = &sets->chunk;
     begin_set(sets, call, group, set, &sets->from);
     size_t prefix_length = sets->from.length;
     Bytes end = store_key_after_prefix(buffer_bytes(&sets->from), &sets->to);
-    for (;;) {
+    while (*allowance > 0) {
         store_chunk_clear(chunk);
         StoreRange range = {buffer_bytes(&sets->from), end};
         TRY(store_scan(store, range, store_chunk_add, chunk, err));
@@ -157,10 +157,12 @@ static Status empty_set(DistinctSets *sets, const DistinctCall *call, Bytes grou
             buffer_append_bytes(&sets->key, bytes_after(key, prefix_length));
             TRY(change_value(sets, 1, heir, err));
         }
+        *allowance -= chunk->rows.count < *allowance ? chunk->rows.count : *allowance;
         if (!store_chunk_full(chunk))
-            return STATUS_OK;
+            break;
         store_chunk_resume_key(chunk, &sets->from);
     }
+    return STATUS_OK;
 }
 
 Status distinct_sets_merge(DistinctSets *sets, Bytes row_key, Value *state, const Value *other,
@@ -179,19 +181,20 @@ Status distinct_sets_merge(DistinctSets *sets, Bytes row_key, Value *state, cons
         }
         /* At least once, a crash can leave a session beside the one that it grew into. */
         if (smaller.present && smaller.integer != own[STATE_SET].integer)
-            TRY(empty_set(sets, call, row_key, smaller, own, err));
+            TRY(empty_set(sets, call, row_key, smaller, own, &(size_t){SIZE_MAX}, err));
     }
     return STATUS_OK;
 }
 
-Status distinct_sets_delete(DistinctSets *sets, Bytes row_key, const Value *state, Error *err)
+Status distinct_sets_delete(DistinctSets *sets, Bytes row_key, const Value *state,
+                            size_t *allowance, Error *err)
 {
     take_window_end(sets, &row_key);
     for (size_t i = 0; i < sets->calls.count; i++) {
         const DistinctCall *call = &sets->calls.items[i];
         Value set = state[call->state_start + STATE_SET];
         if (set.present)
-            TRY(empty_set(sets, call, row_key, set, NULL, err));
+            TRY(empty_set(sets, call, row_key, set, NULL, allowance, err));
     }
     return STATUS_OK;
 }

@@ -41,5 +41,6 @@ Status distinct_sets_change(DistinctSets *sets, Bytes row_key, Value *state,
 Status distinct_sets_merge(DistinctSets *sets, Bytes row_key, Value *state, const Value *other,
                            Error *err);
 
-/* For a group that is about to be deleted. */
-Status distinct_sets_delete(DistinctSets *sets, Bytes row_key, const Value *state, Error *err);
+/* For a group that is about to be deleted. `allowance` is as for StoredTable.expire_extras. */
+Status distinct_sets_delete(DistinctSets *sets, Bytes row_key, const Value *state,
+                            size_t *allowance, Error *err);

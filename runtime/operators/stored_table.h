@@ -40,8 +40,10 @@ struct StoredTable {
     Schema payload;
     /* Fills the columns after the key. `payload` is NULL for a deleted row. */
     void (*complete_row)(StoredTable *table, const Value *payload, const Row *row, Value *columns);
-    /* Optional: deletes what the operator keeps beside a row, as the row is about to expire. */
-    Status (*expire_extras)(StoredTable *table, Bytes key, Bytes value, Error *err);
+    /* Optional: deletes what the operator keeps beside a row that is about to expire. It counts the
+     * entries off *allowance, and may have left some if that reaches 0. */
+    Status (*expire_extras)(StoredTable *table, Bytes key, Bytes value, size_t *allowance,
+                            Error *err);
     bool never_holds; /* A step downstream depends on every change, and on when it came. */
     bool silent;      /* Changes are not emitted as they are written. */
 

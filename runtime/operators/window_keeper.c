@@ -188,7 +188,10 @@ Status window_keeper_close_all(WindowKeeper *keeper, Error *err)
 static Status delete_window(WindowKeeper *keeper, Bytes key, Bytes value, Error *err)
 {
     if (keeper->table->expire_extras != NULL)
-        TRY(keeper->table->expire_extras(keeper->table, key, value, err));
+        TRY(keeper->table->expire_extras(keeper->table, key, value, &keeper->extras_allowance,
+                                         err));
+    if (keeper->extras_allowance == 0)
+        return STATUS_OK;
     if (keeper->window->kind == WINDOW_SESSION || keeper->window->kind == WINDOW_SLIDING)
         TRY(window_index_remove(&keeper->index, key, err));
     StoreEntry *entry;
@@ -200,8 +203,12 @@ static Status delete_window(WindowKeeper *keeper, Bytes key, Bytes value, Error 
 Status window_keeper_expire(WindowKeeper *keeper, Seal *seal, Error *err)
 {
     WindowSweep *sweep = &keeper->expiry;
+    WindowSweep before = *sweep;
+    keeper->extras_allowance = MOST_EXPIRIES_PER_SEAL;
     TRY(sweep_until(keeper, sweep, seal->committed_time_ms - keeper->expiry_delay_ms, delete_window,
                     MOST_EXPIRIES_PER_SEAL, err));
+    if (keeper->extras_allowance == 0)
+        *sweep = before;
     int64_t end_ms = stream_time_ms(keeper) - keeper->expiry_delay_ms;
     if (sweep->next_end_ms <= end_ms && sweep->done_end_ms < end_ms)
         seal->next_ms = seal->now_ms;

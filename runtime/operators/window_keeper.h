@@ -22,6 +22,7 @@ typedef struct WindowKeeper {
     WindowIndex index; /* Of sessions and sliding windows. */
     WindowSweep closing;
     WindowSweep expiry;
+    size_t extras_allowance; /* How many more entries beside the windows this seal may delete. */
     StoreChunk chunk;
     Buffer from;
     Buffer to;
