@@ -54,7 +54,8 @@ static bool take_date(Bytes *text, int64_t *days, bool *is_whole)
     return date_of_days(*days).day == date.day;
 }
 
-/* Returns how many of hour, minute and second were given, or -1. */
+/* Returns how many of hour, minute and second were given, or -1. The time may be the end of the
+ * day, which is 24:00. */
 static int take_time(Bytes *text, int fraction_digits_max, int64_t *time_ms)
 {
     static const int64_t unit_ms[] = {HOUR_MS, MINUTE_MS, SECOND_MS};
@@ -64,7 +65,7 @@ static int take_time(Bytes *text, int fraction_digits_max, int64_t *time_ms)
     int parts = 0;
     int64_t number;
     do {
-        if (!take_pair(text, 0, parts == 0 ? 23 : 59, &number))
+        if (!take_pair(text, 0, parts == 0 ? 24 : 59, &number))
             return -1;
         *time_ms += number * unit_ms[parts++];
     } while (parts < 3 && take(text, ':'));
@@ -74,7 +75,7 @@ static int take_time(Bytes *text, int fraction_digits_max, int64_t *time_ms)
         *time_ms += number;
         take_number(text, fraction_digits_max - 3, &number);
     }
-    return parts;
+    return *time_ms <= DAY_MS ? parts : -1;
 }
 
 static bool parse_offset(Bytes text, int64_t *offset_ms)
@@ -109,7 +110,7 @@ bool text_date_parse(Bytes text, int64_t *days)
 
 bool text_time_parse(Bytes text, int64_t *time_ms)
 {
-    return take_time(&text, 9, time_ms) >= 2 && text.length == 0;
+    return take_time(&text, 9, time_ms) >= 2 && text.length == 0 && *time_ms < DAY_MS;
 }
 
 static bool join_timestamp(int64_t days, int64_t time_ms, int64_t *timestamp_ms)
@@ -148,7 +149,7 @@ bool text_timestamp_parse_foreign(Bytes text, int64_t *timestamp_ms)
     int64_t time_ms = 0;
     if (text.length > 0) {
         bool has_separator = take(&text, 'T') || take(&text, 't') || take(&text, ' ');
-        if (!has_separator || take_time(&text, 9, &time_ms) < 2)
+        if (!has_separator || take_time(&text, 9, &time_ms) < 2 || time_ms == DAY_MS)
             return false;
     }
     take(&text, ' ');

@@ -14,7 +14,7 @@ bool text_date_parse(Bytes text, int64_t *days);
 bool text_time_parse(Bytes text, int64_t *time_ms);
 
 /* A date as above; or a whole date, "T", as much of "09:30:15.250" as is known, and optionally "Z"
- * or an offset such as "+02", "-0500" or "+05:30". */
+ * or an offset such as "+02", "-0500" or "+05:30". "T24:00" is the end of the day. */
 bool text_timestamp_parse(Bytes text, int64_t *timestamp_ms);
 
 /* A timestamp as other programs write it in records: a whole date, and optionally a time of at

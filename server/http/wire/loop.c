@@ -21,8 +21,8 @@ enum {
 
 struct Loop {
     int epoll;
-    Watch bell; /* An eventfd that ends the leader's sleep. */
     int alarm;  /* A timerfd that tells the overseer that the leader is late. */
+    Watch bell; /* An eventfd that ends the leader's sleep. */
     pthread_t overseer;
     size_t most_jobs;
 
@@ -37,15 +37,15 @@ struct Loop {
     Link jobs;
     size_t queued_count;
     size_t running_count;
-    bool any_job_finished; /* Since the alarm was set. */
-    uint64_t term;         /* Rises when a leader is replaced. */
+    size_t thread_count;
+    size_t spare_count;
+    uint64_t term;     /* Rises when a leader is replaced. */
+    pthread_t retired; /* The last thread to end. Each joins the one before it. */
+    bool has_retired;
     bool has_leader;
     bool leader_is_away;
     bool leader_is_asleep;
-    size_t thread_count;
-    size_t spare_count;
-    bool has_retired;
-    pthread_t retired; /* The last thread to end. Each joins the one before it. */
+    bool any_job_finished; /* Since the alarm was set. */
     bool is_stopping;
 };
 
