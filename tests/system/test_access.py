@@ -1,10 +1,12 @@
 """Who may call the server: passwords, roles and origins."""
 
 import base64
+import copy
 import functools
 import json
 import re
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -86,6 +88,18 @@ def test_only_the_exact_password_will_do(guarded):
     assert status_as(guarded, basic("bob")) == 200
     assert "wrong password for bob" in guarded.log()
     assert "secret" not in guarded.log()
+
+
+def test_sign_ins_at_the_same_moment_do_not_mix(guarded):
+    def status(headers):
+        client = copy.copy(guarded)
+        while (answer := status_as(client, headers)) == 429:  # Only on a very busy machine.
+            pass
+        return answer
+
+    attempts = [basic("bob"), basic("cyd"), basic("bob", PASSWORDS["cyd"]), basic("ada")] * 6
+    with ThreadPoolExecutor(len(attempts)) as pool:
+        assert list(pool.map(status, attempts)) == [200, 200, 401, 200] * 6
 
 
 def test_http2_is_guarded_too(guarded):
