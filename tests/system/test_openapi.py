@@ -3,7 +3,9 @@
 import json
 import re
 
-from openapi import OPERATIONS
+import jsonschema
+
+from openapi import DOCUMENT, OPERATIONS
 from weir import ROOT
 
 ROLES = {"ACCESS_OPEN": "none", "ACCESS_READ": "read-only", "ACCESS_ADMIN": "admin", "": "admin"}
@@ -22,6 +24,21 @@ def test_it_has_the_routes_of_the_table_and_no_others():
     assert sorted(described) == sorted((method, path, ROLES[who]) for method, path, who in rows)
     for operation in OPERATIONS:
         assert (operation.description.get("security") == []) == (operation.role == "none")
+
+
+def check(operation, reply):
+    """Fails unless the reply is one that the operation describes."""
+    responses = operation.description["responses"]
+    response = responses.get(str(reply.status), DOCUMENT["components"]["responses"]["Error"])
+    if "content" not in response:
+        assert reply.text == ""
+        return
+    # As in ksqlDB, the acknowledgements of inserts name no type.
+    media_type = reply.headers.get("content-type", next(iter(response["content"])))
+    media = response["content"][media_type.split(";")[0]]
+    if "schema" in media:
+        schema = media["schema"] | {"components": DOCUMENT["components"]}
+        jsonschema.validate(reply.json(), schema)
 
 
 def test_every_operation_answers_as_described(embedded_server):
@@ -48,6 +65,6 @@ def test_every_operation_answers_as_described(embedded_server):
         parameters, body = examples.get(operation.template, ({}, None))
         text = json.dumps(body) if operation.method == "POST" else None
         reply = server.request(operation.method, operation.path(**parameters), text)
-        operation.check(reply)
+        check(operation, reply)
         succeeded = str(reply.status) in operation.description["responses"]
         assert succeeded != (operation.template in refusing), (operation.template, reply.text)
