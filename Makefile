@@ -7,7 +7,7 @@
 # make bench           compares weir with Kafka Streams; BENCH_OPTIONS=--help lists the choices
 # make bench-recovery  times the restart of a killed server that holds ten million keys
 # make fuzz            runs each fuzz target for FUZZ_SECONDS; FUZZ_TARGETS='sql json' chooses some
-# make install         copies the binary and the examples to DESTDIR and PREFIX
+# make install         copies the binary, the plug-in header and the examples to DESTDIR and PREFIX
 #
 # demo, test, lint, bench and fuzz first install what they need from config/packages.txt.
 
@@ -68,11 +68,16 @@ BENCH_SOURCES := $(wildcard tests/bench/*.c)
 BENCH_OBJECTS = $(BENCH_SOURCES:%.c=$(BUILD)/objects/%.o)
 BENCH_PROGRAMS = $(BENCH_SOURCES:tests/bench/%.c=$(BUILD)/bench/%)
 
+PLUGIN_HEADER = runtime/plugins/weir_plugin.h
+PLUGIN_SOURCES := $(wildcard docs/examples/*.c tests/plugins/*.c)
+PLUGINS = $(patsubst %.c,$(BUILD)/plugins/%.so,$(notdir $(PLUGIN_SOURCES)))
+vpath %.c $(sort $(dir $(PLUGIN_SOURCES)))
+
 FUZZ_SOURCES := $(sort $(wildcard tests/fuzz/*.c))
 FUZZ_OBJECTS = $(FUZZ_SOURCES:%.c=$(BUILD)/objects/%.o)
 FUZZ_TARGETS ?= $(patsubst tests/fuzz/%_fuzz.c,%,$(filter %_fuzz.c,$(FUZZ_SOURCES)))
 
-.PHONY: all install clean demo soak bench bench-recovery fuzz test test-unit test-sql test-system \
+.PHONY: all install install-header plugins clean demo soak bench bench-recovery fuzz test test-unit test-sql test-system \
         test-threads unit-programs bench-programs python-tools node-tools lint lint-c lint-format \
         lint-includes lint-python lint-shell FORCE
 .DELETE_ON_ERROR:
@@ -133,6 +138,12 @@ $(BUILD)/%_fuzz: $(BUILD)/objects/tests/fuzz/%_fuzz.o $(filter-out %_fuzz.o,$(FU
 	@echo "LINK $@"
 	@$(LINK) -fsanitize=fuzzer
 
+$(BUILD)/plugins/%.so: %.c $(PLUGIN_HEADER) $(BUILD)/flags
+	@mkdir -p $(@D)
+	@echo "CC $<"
+	@$(CC) -std=c11 -I$(dir $(PLUGIN_HEADER)) $(ALL_CFLAGS) -shared -fPIC -o $@ $<
+
+plugins: $(PLUGINS)
 unit-programs: $(UNIT_TESTS)
 bench-programs: $(BENCH_PROGRAMS)
 
@@ -152,10 +163,14 @@ $(BUILD)/node/installed: tests/system/node/package.json tests/system/node/packag
 	cd $(@D) && npm ci --loglevel error --ignore-scripts --no-audit --no-fund
 	@touch $@
 
-install: $(BUILD)/weir
+install-header:
+	install -D -m 644 -t "$(DESTDIR)$(PREFIX)/include" $(PLUGIN_HEADER)
+
+install: $(BUILD)/weir install-header
 	install -D -m 755 $< "$(DESTDIR)$(PREFIX)/bin/weir"
 	install -D -m 644 -t "$(DESTDIR)$(PREFIX)/share/doc/weir" LICENSE config/weir.properties
-	install -D -m 644 -t "$(DESTDIR)$(PREFIX)/share/doc/weir/examples" docs/examples/*.sql
+	install -D -m 644 -t "$(DESTDIR)$(PREFIX)/share/doc/weir/examples" docs/examples/*.sql \
+	    docs/examples/*.c
 
 clean:
 	rm -rf $(BUILD)
@@ -164,7 +179,8 @@ clean:
 
 WITH_KAFKA = tests/kafka/broker run --
 RUN_UNIT = echo $(UNIT_TESTS) | xargs -t -n 1 env
-RUN_SQL = $(BUILD)/weir test tests/sql/*.sql
+RUN_SQL = $(BUILD)/weir test tests/sql/*.sql && \
+          $(BUILD)/weir test --extension-dir $(BUILD)/plugins tests/plugins/*.sql
 RUN_SYSTEM = env WEIR_BINARY=$(BUILD)/weir WEIR_NODE_MODULES=$(BUILD)/node/node_modules \
              $(PYTHON_TOOLS)/pytest -n $(TEST_JOBS) --dist worksteal tests/system
 
@@ -175,7 +191,7 @@ demo:
 
 test:
 	@config/install-packages build kafka test python clients
-	@$(MAKE) all unit-programs python-tools node-tools
+	@$(MAKE) all plugins unit-programs python-tools node-tools
 	@$(WITH_KAFKA) sh -c '$(RUN_UNIT) && $(RUN_SQL) && $(RUN_SYSTEM)'
 
 test-unit:
@@ -185,7 +201,7 @@ test-unit:
 
 test-sql:
 	@config/install-packages build
-	@$(MAKE) all
+	@$(MAKE) all plugins
 	@$(RUN_SQL)
 
 test-system:
@@ -229,7 +245,7 @@ fuzz:
 
 # Linting. Strict objects go to a folder of their own, to leave the ordinary build as it is.
 
-C_FILES = $(shell find $(wildcard $(FOLDERS)) tests -name '*.[ch]')
+C_FILES = $(shell find $(wildcard $(FOLDERS)) docs tests -name '*.[ch]')
 SCRIPTS = $(shell grep -rlx '.!/usr/bin/env bash' .ci config docs tests)
 TIDY_STAMPS = $(patsubst %.c,$(BUILD)/objects/%.tidy,$(filter %.c,$(C_FILES)))
 
@@ -239,6 +255,10 @@ lint:
 	@$(MAKE) --keep-going --output-sync lint-c BUILD=$(BUILD)/lint WERROR=1
 
 lint-c: $(OBJECTS) $(TIDY_STAMPS)
+
+$(PLUGIN_SOURCES:%.c=$(BUILD)/objects/%.o) $(PLUGIN_SOURCES:%.c=$(BUILD)/objects/%.tidy): \
+    private ALL_CPPFLAGS += -I$(dir $(PLUGIN_HEADER))
+$(PLUGIN_SOURCES:%.c=$(BUILD)/objects/%.o): $(PLUGIN_HEADER)
 
 # The object stands for the source and every header that it includes.
 $(BUILD)/objects/%.tidy: $(BUILD)/objects/%.o .clang-tidy

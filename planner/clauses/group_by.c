@@ -69,6 +69,17 @@ static AstExprList choose_keys(const PlanBuilder *builder, const AstSelect *sele
     return keys;
 }
 
+static Status check_merging(AstExprList calls, const BoundCall *bound, Error *err)
+{
+    for (size_t i = 0; i < calls.count; i++) {
+        if (bound[i].aggregate->merge == NULL)
+            return refuse(err, calls.items[i]->span,
+                          "Its plug-in gives it no `merge`, to join two sessions that meet.",
+                          "%s cannot aggregate a SESSION window", bound[i].function->name);
+    }
+    return STATUS_OK;
+}
+
 /* Brings the rows of each group together, under the group's key. */
 static Status gather_groups(Relation *relation, AstExprList keys, Error *err)
 {
@@ -188,6 +199,8 @@ Status clause_group_by(Relation *relation, const AstSelect *select, const PlanWi
     TRY(scope_bind_calls(&relation->scope, calls, &bound, err));
     if (of_table)
         TRY(check_retraction(calls, bound, err));
+    if (window->kind == WINDOW_SESSION)
+        TRY(check_merging(calls, bound, err));
     TRY(check_distinct(calls, window, err));
 
     Schema schema = enter_grouped_scope(relation, keys, calls, bound, windowed);

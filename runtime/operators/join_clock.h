@@ -1,4 +1,4 @@
-/* join_clock.h: the stream time of a stream-stream join, kept in the join's store.
+/* join_clock.h: the stream time of a stream-stream join or a processor, kept in its store.
  *
  * A join has a time of its own. If it moved the task's, the unmatched rows that it emits as their
  * windows close would be late for every step after it.

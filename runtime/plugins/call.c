@@ -90,7 +90,7 @@ static void set_timer(WeirCall *handle, WeirClock given, int64_t time_ms)
 {
     PluginCall *call = (PluginCall *)handle;
     TimerClock clock;
-    if (!read_clock(handle, given, &clock))
+    if (!read_clock(handle, given, &clock) || call->stream_time_ms == WEIR_END_OF_TIME)
         return;
     if (plugin_call_target(call)->on_timer == NULL)
         fail(handle, "it sets a timer, and has no on_timer");

@@ -148,6 +148,10 @@ enum {
     WEIR_WALL_CLOCK = 2,
 };
 
+/* When a batch has read all its input, stream time jumps to this. The timers on it fire, and no
+ * more can be set. Those on the wall clock never fire. */
+#define WEIR_END_OF_TIME INT64_MAX
+
 /* Members that its kind does not use must be zero. */
 typedef struct WeirFunction {
     WeirKind kind;
