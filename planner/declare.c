@@ -8,13 +8,10 @@
 #include "planner/columns.h"
 #include "planner/inference.h"
 #include "planner/properties.h"
+#include "planner/reading.h"
 #include "planner/refusal.h"
 
 #define NAME_CHARACTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_-"
-
-enum {
-    LONGEST_TOPIC_NAME = 249
-};
 
 /* The key format of a source that has no key. */
 static const char no_format[] = "NONE";
@@ -307,16 +304,6 @@ static Status choose_window(const Declaration *declaration, Error *err)
 
 /* The topic */
 
-static Status check_topic_name(const char *topic, Span span, Error *err)
-{
-    size_t length = strlen(topic);
-    bool only_dots = length <= 2 && strspn(topic, ".") == length;
-    if (only_dots || length > LONGEST_TOPIC_NAME || strspn(topic, NAME_CHARACTERS ".") != length)
-        return refuse(err, span, "Kafka allows 1 to 249 letters, digits, '.', '_' and '-'.",
-                      "'%s' is not a valid topic name", topic);
-    return STATUS_OK;
-}
-
 /* `count` starts as the default. `actual` is 0 if the log has no say. */
 static Status choose_count(const Declaration *declaration, PropertyId id, int32_t actual,
                            int32_t *count, Error *err)
@@ -350,7 +337,7 @@ static Status name_topic(const Declaration *declaration, Error *err)
         return refuse(err, declaration->span,
                       "Name it in the WITH list, as in KAFKA_TOPIC='orders'.",
                       "the topic of %s is not given", source->name);
-    return check_topic_name(source->topic, topic_span(declaration), err);
+    return reading_check_topic_name(source->topic, topic_span(declaration), err);
 }
 
 /* So does its shape. */
@@ -358,6 +345,8 @@ static Status shape_topic(const Declaration *declaration, Error *err)
 {
     const Planner *planner = declaration->planner;
     Source *source = declaration->source;
+    if (source_has_topic_set(source))
+        return reading_shape_topic_set(planner, &declaration->properties, source, err);
     TopicShape shape = {0};
     if (planner->describe_topic != NULL)
         TRY(planner->describe_topic(planner->context, source->topic, &shape, err));
@@ -452,6 +441,23 @@ static Status check_sink_schema(const Declaration *declaration, const RecordPart
 
 /* Declarations */
 
+static Status choose_topics(const Declaration *declaration, Error *err)
+{
+    const Properties *properties = &declaration->properties;
+    Source *source = declaration->source;
+    source->tuning = properties->tuning;
+    TRY(reading_choose_bounds(properties, declaration->arena, source, err));
+    TRY(reading_choose_topic_set(properties, declaration->arena, source, err));
+    return source_has_topic_set(source) ? STATUS_OK : name_topic(declaration, err);
+}
+
+static Status sample_columns(Declaration *declaration, Error *err)
+{
+    declaration->value_is_inferred |= declaration->properties.of[PROPERTY_INFER_SCHEMA].number != 0;
+    return reading_sample_columns(declaration->planner, &declaration->properties,
+                                  declaration->arena, declaration->source, err);
+}
+
 Status plan_create_source(const Planner *planner, const AstStatement *statement, Arena *arena,
                           const Source **source, Error *err)
 {
@@ -462,8 +468,9 @@ Status plan_create_source(const Planner *planner, const AstStatement *statement,
     TRY(columns_declare(statement, arena, declaration.source, err));
     TRY(choose_format(&declaration, &key_part, planner->default_key_format, err));
     TRY(choose_format(&declaration, &value_part, planner->default_value_format, err));
-    TRY(name_topic(&declaration, err));
+    TRY(choose_topics(&declaration, err));
     TRY(infer_columns(&declaration, &key_part, err));
+    TRY(sample_columns(&declaration, err));
     TRY(infer_columns(&declaration, &value_part, err));
     TRY(columns_check_complete(declaration.source, declaration.span, err));
     TRY(fit_formats(&declaration, err));
@@ -504,6 +511,17 @@ static Status choose_sink_formats(const Declaration *declaration, const SinkOutl
     return fit_formats(declaration, err);
 }
 
+static Status check_one_topic(const Declaration *declaration, Error *err)
+{
+    const Property *pattern = given(declaration, PROPERTY_KAFKA_TOPIC_PATTERN);
+    const Property *list = given(declaration, PROPERTY_KAFKA_TOPIC);
+    if (pattern == NULL && (list == NULL || strchr(list->text, ',') == NULL))
+        return STATUS_OK;
+    return refuse(err, pattern != NULL ? pattern->span : list->span,
+                  "Name one topic in KAFKA_TOPIC.",
+                  "a query cannot write to a list of topics or a pattern");
+}
+
 Status declare_sink(const Planner *planner, const AstStatement *statement,
                     const SinkOutline *outline, Arena *arena, const Source **sink, Error *err)
 {
@@ -517,6 +535,8 @@ Status declare_sink(const Planner *planner, const AstStatement *statement,
     source->topic = arena_format(arena, "%s%s", prefix, source->name);
     source->partitions = outline->sources[0]->partitions;
     source->replicas = outline->sources[0]->replicas;
+    source->tuning = client_tuning_for(&declaration.properties.tuning, CLIENT_PRODUCER);
+    TRY(check_one_topic(&declaration, err));
     TRY(choose_sink_formats(&declaration, outline, err));
     TRY(choose_timestamp(&declaration, err));
     TRY(name_topic(&declaration, err));

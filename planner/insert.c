@@ -23,6 +23,10 @@ Status insert_find_target(const Planner *planner, AstName name, const char *acti
         return refuse(err, name.span, "It was declared with CREATE SOURCE.",
                       "cannot %s the read-only %s %s", action, source_kind_name(found->kind),
                       found->name);
+    if (source_has_topic_set(found))
+        return refuse(
+            err, name.span, "Declare a stream or table on one of its topics, and write to that.",
+            "cannot %s %s, because it reads a list of topics or a pattern", action, found->name);
     Source *copy = source_copy(arena, found);
     copy->timestamp_column = -1;
     copy->timestamp_format = NULL;

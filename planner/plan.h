@@ -276,10 +276,13 @@ static inline const PlanNode *plan_root(const Plan *plan)
     return plan->stages[plan->stage_count - 1].roots.items[0];
 }
 
+/* No pattern matches the query's own sink. */
 static inline bool plan_reads_topic(const Plan *plan, const char *topic)
 {
+    if (plan->sink != NULL && strcmp(plan->sink->topic, topic) == 0)
+        return false;
     for (size_t i = 0; i < plan->source_count; i++) {
-        if (strcmp(plan->sources[i]->topic, topic) == 0)
+        if (source_reads_topic(plan->sources[i], topic))
             return true;
     }
     return false;
@@ -307,6 +310,12 @@ static inline bool plan_keeps_state_in_memory(const Plan *plan)
 static inline bool plan_nodes_read_alike(const PlanNode *a, const PlanNode *b)
 {
     return a->kind == PLAN_SOURCE && b->kind == PLAN_SOURCE && a->source.source == b->source.source;
+}
+
+/* Of a PLAN_SOURCE. */
+static inline bool plan_source_has_topic_column(const PlanNode *node)
+{
+    return column_is_topic(node->schema.columns[node->schema.count - 1]);
 }
 
 static inline bool plan_node_is_join(const PlanNode *node)

@@ -32,6 +32,11 @@ typedef struct Planner {
     Status (*infer_type)(void *context, const Source *source, ColumnRole role, const Type **type,
                          Error *err);
     Status (*check_sink_schema)(void *context, const Source *sink, ColumnRole role, Error *err);
+    /* These too are NULL when `describe_topic` is. The first gives 0 if no topic matches. The
+     * second gives a type that fits a sample of the source's JSON values. */
+    Status (*widest_match)(void *context, const char *pattern, int32_t *partitions, Error *err);
+    Status (*sample_type)(void *context, const Source *source, bool unwrapped, const Type **type,
+                          Error *err);
     void *context;
     /* For a plan that is to run: the registered schemas that its sink writes with. It borrows them.
      */

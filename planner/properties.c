@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <errno.h>
 #include <inttypes.h>
+#include <stdio.h>
 #include <strings.h>
 
 #include "base/clock.h"
@@ -234,6 +235,9 @@ typedef struct ValueKind {
 
 static const ValueKind text_value = {read_text, "a string in single quotes"};
 static const ValueKind name_value = {read_name, "a name in single quotes, such as 'shop.Order'"};
+static const ValueKind pattern_value = {read_name, "a regular expression such as 'events_.*'"};
+static const ValueKind bound_value = {
+    read_text, "'earliest', 'latest', a timestamp in quotes, or '{\"topic\":{\"0\":42}}'"};
 static const ValueKind nullable_value = {read_nullable, "'OPTIONAL' or 'WRAPPER'"};
 static const ValueKind count_value = {read_count, "a positive integer"};
 static const ValueKind amount_value = {read_amount, "an integer from 0 to 2147483647"};
@@ -254,6 +258,7 @@ static const ValueKind cleanup_policy_value = {read_cleanup_policy,
 static const ValueKind duration_value = {read_duration, "a positive duration such as '30 SECONDS'"};
 
 typedef enum PropertyUse {
+    FOR_ANY_STATEMENT,
     FOR_ANY_CREATE,
     FOR_DECLARATION, /* In CREATE ... AS SELECT, it follows from the query. */
     FOR_SINK,        /* CREATE ... AS SELECT alone. */
@@ -267,6 +272,7 @@ static const struct {
     PropertyUse use;
 } definitions[PROPERTY_COUNT] = {
     [PROPERTY_KAFKA_TOPIC] = {"KAFKA_TOPIC", &text_value, FOR_ANY_CREATE},
+    [PROPERTY_KAFKA_TOPIC_PATTERN] = {"KAFKA_TOPIC_PATTERN", &pattern_value, FOR_ANY_CREATE},
     [PROPERTY_PARTITIONS] = {"PARTITIONS", &count_value, FOR_ANY_CREATE},
     [PROPERTY_REPLICAS] = {"REPLICAS", &count_value, FOR_ANY_CREATE},
     [PROPERTY_RETENTION_MS] = {"RETENTION_MS", &retention_value, FOR_ANY_CREATE},
@@ -298,6 +304,10 @@ static const struct {
     [PROPERTY_OUTPUT_MODE] = {"OUTPUT_MODE", &output_mode_value, FOR_SINK},
     [PROPERTY_ROUTE_BY] = {"ROUTE_BY", &text_value, FOR_QUERY},
     [PROPERTY_HEADERS_FROM] = {"HEADERS_FROM", &text_value, FOR_QUERY},
+    [PROPERTY_START_OFFSET] = {"START_OFFSET", &bound_value, FOR_ANY_STATEMENT},
+    [PROPERTY_END_OFFSET] = {"END_OFFSET", &bound_value, FOR_ANY_STATEMENT},
+    [PROPERTY_INFER_SCHEMA] = {"INFER_SCHEMA", &flag_value, FOR_DECLARATION},
+    [PROPERTY_CLIENT_TUNING] = {CLIENT_TUNING_PREFIX "<setting>", &text_value, FOR_ANY_STATEMENT},
     [PROPERTY_QUERY_ID] = {"QUERY_ID", &text_value, FOR_INSERT},
     [PROPERTY_ON_ERROR] = {"ON_ERROR", &policy_value, FOR_QUERY},
     [PROPERTY_ON_DESERIALIZATION_ERROR] = {"ON_DESERIALIZATION_ERROR", &policy_value, FOR_QUERY},
@@ -335,6 +345,8 @@ static Status check_use(const AstStatement *statement, PropertyId id, Span span,
 {
     const char *name = definitions[id].name;
     PropertyUse use = definitions[id].use;
+    if (use == FOR_ANY_STATEMENT)
+        return STATUS_OK;
     if (use == FOR_QUERY && statement->kind == AST_CREATE_SOURCE) {
         error_fill(err, ERROR_STATEMENT, span, "%s belongs to a query, not to what it reads", name);
         return error_hint(err, "Give it to CREATE ... AS SELECT or INSERT INTO ... SELECT.");
@@ -352,11 +364,34 @@ static Status check_use(const AstStatement *statement, PropertyId id, Span span,
     return STATUS_OK;
 }
 
+static Status read_tuning(const AstProperty *given, ClientTuning *tuning, Error *err)
+{
+    const AstExpr *value = given->value;
+    char number[24];
+    const char *text = value->kind == AST_STRING ? value->text : "";
+    if (value->kind == AST_BOOLEAN)
+        text = value->integer ? "true" : "false";
+    if (value->kind == AST_INTEGER) {
+        snprintf(number, sizeof number, "%" PRId64, value->integer);
+        text = number;
+    }
+    const char *name = given->name.text + strlen(CLIENT_TUNING_PREFIX);
+    if (client_tuning_set(tuning, name, text, err) == STATUS_OK)
+        return STATUS_OK;
+    err->span = given->name.span;
+    return STATUS_ERROR;
+}
+
 Status properties_read(const AstStatement *statement, Properties *properties, Error *err)
 {
     *properties = (Properties){0};
     for (size_t i = 0; i < statement->properties.count; i++) {
         const AstProperty *given = &statement->properties.items[i];
+        if (strncasecmp(given->name.text, CLIENT_TUNING_PREFIX, strlen(CLIENT_TUNING_PREFIX)) ==
+            0) {
+            TRY(read_tuning(given, &properties->tuning, err));
+            continue;
+        }
         PropertyId id;
         TRY(find_property(given->name, &id, err));
         const char *name = definitions[id].name;
@@ -456,11 +491,39 @@ static void print_format(Printer *printer, const RecordPart *part, FormatSpec sp
     print_text(printer, part->delimiter, isblank((unsigned char)spec.delimiter) ? word : character);
 }
 
+static void print_topics(Printer *printer, const Source *source)
+{
+    TopicSet topics = source_topics(source);
+    Buffer names = {0};
+    topic_set_print_names(&names, &topics);
+    if (topics.name_count > 0)
+        print_text(printer, PROPERTY_KAFKA_TOPIC, buffer_text(&names));
+    buffer_free(&names);
+    if (topics.pattern != NULL)
+        print_text(printer, PROPERTY_KAFKA_TOPIC_PATTERN, topics.pattern);
+}
+
+static void print_tuning(Printer *printer, const ClientTuning *tuning)
+{
+    if ((printer->omitted & property_bit(PROPERTY_CLIENT_TUNING)) != 0)
+        return;
+    Arena arena = {0};
+    for (size_t i = 0; i < CLIENT_SETTING_COUNT; i++) {
+        if (!tuning->is_set[i])
+            continue;
+        buffer_append_format(printer->out, "%s'" CLIENT_TUNING_PREFIX "%s'='%s'",
+                             printer->separator, client_setting_name(i),
+                             client_tuning_value(tuning, i, &arena));
+        printer->separator = ", ";
+    }
+    arena_free(&arena);
+}
+
 void properties_print(Buffer *out, const Source *source, PropertySet omitted)
 {
     Printer printer = {.out = out, .omitted = omitted, .separator = ""};
     buffer_append_text(out, "WITH (");
-    print_text(&printer, PROPERTY_KAFKA_TOPIC, source->topic);
+    print_topics(&printer, source);
     print_count(&printer, PROPERTY_PARTITIONS, source->partitions);
     print_count(&printer, PROPERTY_REPLICAS, source->replicas);
     print_format(&printer, &key_part, source->key_format);
@@ -484,5 +547,10 @@ void properties_print(Buffer *out, const Source *source, PropertySet omitted)
         print_text(&printer, PROPERTY_DESCRIPTION, source->description);
     print_column(&printer, PROPERTY_ROUTE_BY, source->route_by);
     print_column(&printer, PROPERTY_HEADERS_FROM, source->headers_from);
+    if (source->start_offset != NULL)
+        print_text(&printer, PROPERTY_START_OFFSET, source->start_offset);
+    if (source->end_offset != NULL)
+        print_text(&printer, PROPERTY_END_OFFSET, source->end_offset);
+    print_tuning(&printer, &source->tuning);
     buffer_append_byte(out, ')');
 }

@@ -10,6 +10,7 @@
 
 typedef enum PropertyId {
     PROPERTY_KAFKA_TOPIC,
+    PROPERTY_KAFKA_TOPIC_PATTERN,
     PROPERTY_PARTITIONS,
     PROPERTY_REPLICAS,
     PROPERTY_RETENTION_MS,
@@ -37,6 +38,10 @@ typedef enum PropertyId {
     PROPERTY_OUTPUT_MODE,
     PROPERTY_ROUTE_BY,
     PROPERTY_HEADERS_FROM,
+    PROPERTY_START_OFFSET,
+    PROPERTY_END_OFFSET,
+    PROPERTY_INFER_SCHEMA,
+    PROPERTY_CLIENT_TUNING, /* Stands for every 'kafka.<setting>'. */
     PROPERTY_QUERY_ID,
     PROPERTY_ON_ERROR,
     PROPERTY_ON_DESERIALIZATION_ERROR,
@@ -102,6 +107,7 @@ typedef struct Property {
 
 typedef struct Properties {
     Property of[PROPERTY_COUNT];
+    ClientTuning tuning;
 } Properties;
 
 static inline bool property_is_set(const Property *property)

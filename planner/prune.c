@@ -37,6 +37,15 @@ static bool *want_all(Arena *arena, const PlanNode *node)
     return flags;
 }
 
+/* All that a source's rows have, but ROWTOPIC only if it is wanted. */
+static bool *want_whole_row(Arena *arena, const PlanNode *source, bool wants_topic)
+{
+    bool *flags = want_all(arena, source);
+    if (source->source.source->shows_topic)
+        flags[source->schema.count - 1] = wants_topic;
+    return flags;
+}
+
 static void want_key(Schema schema, bool *flags)
 {
     size_t key_count = schema_part(schema, COLUMN_KEY).count;
@@ -189,15 +198,30 @@ const PlanNode *prune_identity_of(Arena *arena, const PlanNode *input)
     return node;
 }
 
+/* Whether the layout has the source's row as it is, with ROWTOPIC or else with no need of it. */
+static bool holds_whole_row(const StepLayout *layout, const PlanNode *source, const bool *wanted,
+                            Arena *arena, bool *holds_topic)
+{
+    size_t last = source->schema.count - 1;
+    bool shows_topic = source->source.source->shows_topic;
+    *holds_topic =
+        shows_topic && layout->column_count > 0 &&
+        strcmp(layout->columns[layout->column_count - 1], lineage_name(source, last, arena)) == 0;
+    bool lacks_topic = shows_topic && !*holds_topic;
+    size_t key_count = schema_part(source->schema, COLUMN_KEY).count;
+    return layout->growth.added_count == 0 && !(lacks_topic && wanted[last]) &&
+           key_count + layout->column_count + lacks_topic == source->schema.count;
+}
+
 static Pruned prune_to_layout(const Pruning *pruning, PlanNode *holder, const PlanNode *input,
                               const StepLayout *layout, const bool *wanted)
 {
     Arena *arena = pruning->arena;
     Selection selection = select_key(arena, input->schema);
     if (input->kind == PLAN_SOURCE) {
-        if (layout->growth.added_count == 0 &&
-            selection.count + layout->column_count == input->schema.count)
-            return prune(pruning, input, want_all(arena, input));
+        bool holds_topic;
+        if (holds_whole_row(layout, input, wanted, arena, &holds_topic))
+            return prune(pruning, input, want_whole_row(arena, input, holds_topic));
         input = prune_identity_of(arena, input);
     }
     select_inherited(&selection, input, layout, arena);
@@ -222,7 +246,7 @@ static void want_declared_columns(const PlanNode *node, bool *flags)
 static const bool *want_for_table(const Pruning *pruning, const PlanNode *input, bool *flags)
 {
     if (input->kind == PLAN_SOURCE)
-        return want_all(pruning->arena, input);
+        return want_whole_row(pruning->arena, input, flags[input->schema.count - 1]);
     if (pruning->keeps_joined_tables_whole && pruning->layout == NULL)
         want_declared_columns(input, flags);
     return flags;
@@ -279,7 +303,11 @@ static const size_t *prune_source(Arena *arena, PlanNode *node, const bool *want
     if (node->source.source->timestamp_column >= 0)
         needed[node->source.source->timestamp_column] = true;
     node->source.needed = needed;
-    return same_places(arena, node);
+    size_t *new_index = same_places(arena, node);
+    size_t last = node->schema.count - 1;
+    if (column_is_topic(node->schema.columns[last]) && !wanted[last])
+        new_index[last] = REMOVED;
+    return new_index;
 }
 
 static const size_t *prune_filter(const Pruning *pruning, PlanNode *node, const bool *wanted)

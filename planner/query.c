@@ -4,6 +4,7 @@
 #include "planner/declare.h"
 #include "planner/delivery.h"
 #include "planner/insert.h"
+#include "planner/partitioning.h"
 #include "planner/prune.h"
 #include "planner/refusal.h"
 #include "planner/resolved.h"
@@ -53,6 +54,8 @@ static const Plan *plan_one_step(const Source *source, PlanKind step, PlanPurpos
     const Planner no_catalog = {0};
     PlanBuilder builder = {.planner = &no_catalog, .arena = arena, .purpose = purpose};
     Relation relation = relation_of_source(&builder, source, source->name);
+    if (source_has_topic_set(source))
+        relation_repartition(&relation, (Placement){.partitions = source->partitions}, false);
     relation_add_step(&relation, step);
     return finish_plan(&relation);
 }
@@ -92,7 +95,7 @@ static Status check_no_feedback(const PlanBuilder *builder, const Source *sink, 
                                 Error *err)
 {
     for (size_t i = 0; i < builder->sources.count; i++) {
-        if (strcmp(builder->sources.items[i]->topic, sink->topic) == 0)
+        if (source_names_topic(builder->sources.items[i], sink->topic))
             return refuse(err, span, "Write to a stream or table on another topic.",
                           "the query would write to '%s', which it also reads", sink->topic);
     }
@@ -123,6 +126,20 @@ static Status plan_persistent_clauses(PlanBuilder *builder, const AstSelect *sel
     return draft_query(builder, select, draft, err);
 }
 
+/* The tasks that read a set of topics come and go with those, and so can keep nothing. */
+static Status check_topic_sets(const Plan *plan, Span span, Error *err)
+{
+    for (size_t i = 0; i < plan->source_count; i++) {
+        const Source *source = plan->sources[i];
+        if (source_has_topic_set(source) && plan_relies_on_partitions(plan, source->topic))
+            return refuse(err, span, "Copy it to a stream of its own first, and read that.",
+                          "the query would keep state for each partition of %s, which reads a "
+                          "list of topics or a pattern",
+                          source->name);
+    }
+    return STATUS_OK;
+}
+
 static Status finish_with_sink(Relation *relation, const Source *sink,
                                const AstStatement *statement, const Plan **plan, Error *err)
 {
@@ -136,7 +153,7 @@ static Status finish_with_sink(Relation *relation, const Source *sink,
     Plan *finished = finish_plan(relation);
     finished->sink = sink;
     *plan = finished;
-    return STATUS_OK;
+    return check_topic_sets(finished, statement->name.span, err);
 }
 
 Status plan_create_as_select(const Planner *planner, const AstStatement *statement, Arena *arena,

@@ -89,17 +89,20 @@ static void add_source_step(Relation *relation, const Source *source)
     node->windowed = source->window_kind != WINDOW_NONE;
     node->schema = source->schema;
     size_t pseudo_count = (node->windowed ? PSEUDO_WINDOWEND : PSEUDO_ROWOFFSET) + 1;
-    Column *columns = relation_copy_columns(relation, pseudo_count);
+    Column *columns = relation_copy_columns(relation, pseudo_count + source->shows_topic);
     for (size_t i = 0; i < pseudo_count; i++)
         columns[source->schema.count + i] = pseudo_column((PseudoColumn)i);
+    if (source->shows_topic)
+        columns[source->schema.count + pseudo_count++] =
+            (Column){TOPIC_COLUMN_NAME, type_simple(TYPE_STRING), COLUMN_PSEUDO};
     node->schema = (Schema){columns, source->schema.count + pseudo_count};
 }
 
 /* A key that names its schema has other bytes, and so another partition, under each schema that a
- * producer has used. */
+ * producer has used. So it has in each topic of a set, if their partition counts differ. */
 static Placement placement_of(const Source *source)
 {
-    if (source->key_format.format->language != NULL)
+    if (source->key_format.format->language != NULL || source_has_topic_set(source))
         return (Placement){.partitions = source->partitions};
     return (Placement){source->partitions, true, source->key_format};
 }

@@ -57,6 +57,18 @@ static bool in_source(const ScopeColumn *column, const char *qualifier)
     return qualifier == NULL || strcmp(column->qualifier, qualifier) == 0;
 }
 
+/* Wherever a column is declared as ROWTOPIC, the bare name means that one. */
+static bool is_hidden_topic(const Scope *scope, const ScopeColumn *column)
+{
+    if (!column_is_topic(column->column))
+        return false;
+    for (int i = -1; (i = name_index_next(&scope->column_index, TOPIC_COLUMN_NAME, i)) >= 0;) {
+        if (!column_is_topic(scope->columns.items[i].column))
+            return true;
+    }
+    return false;
+}
+
 /* The first match in the first source after `previous`'s that has one, so that a declared column
  * hides a pseudocolumn of its own source. */
 static const ScopeColumn *next_match(const Scope *scope, const char *qualifier, const char *name,
@@ -67,6 +79,7 @@ static const ScopeColumn *next_match(const Scope *scope, const char *qualifier, 
     while ((position = name_index_next(&scope->column_index, name, position)) >= 0) {
         const ScopeColumn *column = &scope->columns.items[position];
         if (in_source(column, qualifier) &&
+            (qualifier != NULL || !is_hidden_topic(scope, column)) &&
             (previous == NULL || !in_source(column, previous->qualifier)))
             return column;
     }

@@ -48,6 +48,8 @@ Source *source_copy(Arena *arena, const Source *source)
     copy->name = arena_copy_text(arena, source->name);
     copy->topic = arena_copy_text(arena, source->topic);
     copy->topic_set = topic_set_copy(arena, &source->topic_set);
+    copy->start_offset = copy_if_present(arena, source->start_offset);
+    copy->end_offset = copy_if_present(arena, source->end_offset);
     copy->schema = schema_copy(arena, source->schema);
     copy->timestamp_format = copy_if_present(arena, source->timestamp_format);
     copy->description = copy_if_present(arena, source->description);
@@ -70,6 +72,17 @@ bool source_reads_topic(const Source *source, const char *topic)
 {
     TopicSet topics = source_topics(source);
     return topic_set_has(&topics, topic);
+}
+
+const Source *source_on_topic(const Source *source, const char *topic, Arena *arena)
+{
+    if (source == NULL || !source_has_topic_set(source))
+        return source;
+    Source *narrowed = ARENA_NEW(arena, Source);
+    *narrowed = *source;
+    narrowed->topic = topic;
+    narrowed->topic_set = (TopicSet){0};
+    return narrowed;
 }
 
 Schema source_part(const Source *source, ColumnRole role)

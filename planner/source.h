@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "base/schema.h"
+#include "planner/client_tuning.h"
 #include "planner/topic_set.h"
 
 typedef struct FormatOps FormatOps;
@@ -69,10 +70,13 @@ typedef struct Source {
     Schema schema;
     const char *const *header_keys; /* For each header column: its key, or NULL for HEADERS. */
     size_t header_count;
-    const char *topic;  /* If it has a `topic_set`, only that set's label. */
-    TopicSet topic_set; /* Zeroed unless it reads a list of topics or a pattern. */
-    int32_t partitions; /* When the source was created. */
-    int32_t replicas;   /* 0 for the cluster's default. */
+    const char *topic;        /* If it has a `topic_set`, only that set's label. */
+    TopicSet topic_set;       /* Zeroed unless it reads a list of topics or a pattern. */
+    const char *start_offset; /* As START_OFFSET spells it, or NULL. */
+    const char *end_offset;
+    ClientTuning tuning; /* For the queries that read it, and those that write it. */
+    int32_t partitions;  /* When the source was created. */
+    int32_t replicas;    /* 0 for the cluster's default. */
     FormatSpec key_format;
     FormatSpec value_format;
     WindowKind window_kind;       /* Whether keys carry a window. */
@@ -84,6 +88,7 @@ typedef struct Source {
     /* Only in the copy that a query writes: the columns of ROUTE_BY and HEADERS_FROM, or NULL. */
     const char *route_by;
     const char *headers_from;
+    bool shows_topic; /* In a plan: its rows end with ROWTOPIC. */
 } Source;
 
 /* A row read from a source has the declared columns and then these, in this order. The window
@@ -99,6 +104,15 @@ typedef enum PseudoColumn {
 /* Whether a pseudocolumn has this name, which no column may then be given, and which one. */
 bool pseudo_column_find(const char *name, PseudoColumn *pseudo);
 Column pseudo_column(PseudoColumn pseudo);
+
+/* It follows the others in the rows of a query that reads it, and is in no other, so it is stored
+ * only then. Its name is not reserved: a declared column takes its place. */
+#define TOPIC_COLUMN_NAME "ROWTOPIC"
+
+static inline bool column_is_topic(Column column)
+{
+    return column.role == COLUMN_PSEUDO && strcmp(column.name, TOPIC_COLUMN_NAME) == 0;
+}
 
 /* "stream" or "table". */
 const char *source_kind_name(SourceKind kind);
@@ -122,6 +136,9 @@ bool source_names_topic(const Source *source, const char *topic);
 
 /* Whether it does, or KAFKA_TOPIC_PATTERN matches it. */
 bool source_reads_topic(const Source *source, const char *topic);
+
+/* The source as if it were declared on this topic alone. It borrows from both. NULL stays NULL. */
+const Source *source_on_topic(const Source *source, const char *topic, Arena *arena);
 
 static inline size_t source_first_header(const Source *source)
 {

@@ -85,7 +85,7 @@ static Status check_properties(const Source *current, const Source *next, Arena 
         PROPERTY_KEY_SCHEMA_ID,  PROPERTY_KEY_SCHEMA_FULL_NAME, PROPERTY_KEY_NULLABLE,
         PROPERTY_VALUE_NULLABLE, PROPERTY_VALUE_FORMAT,         PROPERTY_VALUE_DELIMITER,
         PROPERTY_TIMESTAMP,      PROPERTY_TIMESTAMP_FORMAT,     PROPERTY_WINDOW_TYPE,
-        PROPERTY_WINDOW_SIZE,
+        PROPERTY_WINDOW_SIZE,    PROPERTY_KAFKA_TOPIC_PATTERN,
     };
     for (size_t i = 0; i < COUNT_OF(fixed); i++) {
         const char *before = property_text(current, fixed[i], arena);

@@ -29,11 +29,6 @@ const LogPosition *positions_copy(Arena *arena, const LogPosition *positions, si
 
 Bounds bounds_copy(Arena *arena, const Bounds *bounds);
 
-static inline bool bounds_apply(const Bounds *bounds)
-{
-    return bounds->awaited_starts.count > 0 || bounds->ending_source_count > 0;
-}
-
 bool bounds_end_source(const Bounds *bounds, const Source *source);
 
 /* The first offset of one of the source's partitions that is not read, or BOUNDS_NO_END. */

@@ -184,6 +184,33 @@ static QueryOptions copy_options(Arena *arena, const QueryOptions *options)
     return copy;
 }
 
+static void spell_out_tuning(QueryShared *shared, Arena *arena)
+{
+    const ClientTuning *tuning = &shared->options.tuning;
+    VECTOR(LogSetting) settings = {0};
+    for (size_t i = 0; i < CLIENT_SETTING_COUNT; i++) {
+        if (!tuning->is_set[i])
+            continue;
+        const char *client = client_setting_role(i) == CLIENT_CONSUMER ? "consumer" : "producer";
+        VECTOR_PUSH_IN(arena, &settings,
+                       (LogSetting){arena_format(arena, "%s.%s", client, client_setting_name(i)),
+                                    client_tuning_value(tuning, i, arena)});
+    }
+    shared->client_settings = settings.items;
+    shared->client_setting_count = settings.count;
+}
+
+bool query_may_share_consumer(const QueryOptions *options)
+{
+    const Plan *plan = options->plan;
+    for (size_t i = 0; i < plan->source_count; i++) {
+        if (source_has_topic_set(plan->sources[i]) || plan->sources[i]->start_offset != NULL)
+            return false;
+    }
+    return plan->purpose == PLAN_PUSH && options->start_position_count > 0 &&
+           options->bounds.ending_source_count == 0 && client_tuning_is_empty(&options->tuning);
+}
+
 Status query_start(Runtime *runtime, const QueryOptions *options, Query **started, Error *err)
 {
     Query *query = MEMORY_NEW(Query);
@@ -192,6 +219,7 @@ Status query_start(Runtime *runtime, const QueryOptions *options, Query **starte
     shared->options = copy_options(&query->arena, options);
     topology_init(&shared->topology, options->plan, options->application_id, options->incarnation,
                   shared->options.errors.dead_letter_topic, &query->arena);
+    spell_out_tuning(shared, &query->arena);
     topology_note_bounds(&shared->topology, &options->bounds);
     size_limits_init(&shared->limits, &shared->topology, &query->arena);
     shared->processing_log = runtime_processing_log(runtime, options->plan);

@@ -38,6 +38,7 @@ typedef struct QueryOptions {
     const LogPosition *start_positions;
     size_t start_position_count;
     Bounds bounds; /* If every source ends, the query is a batch. */
+    ClientTuning tuning;
     bool exactly_once;
     int64_t commit_interval_ms;
     bool thin_table_updates; /* Emit one update for each key and commit, rather than every one. */
@@ -45,6 +46,10 @@ typedef struct QueryOptions {
     bool paused;
     RowReceiver receiver;
 } QueryOptions;
+
+/* Whether it is a push query that follows its topics from their present ends, with nothing of its
+ * own to ask of a consumer. */
+bool query_may_share_consumer(const QueryOptions *options);
 
 /* Returns at once; the query creates its own internal topics. Options are copied. */
 Status query_start(Runtime *runtime, const QueryOptions *options, Query **started, Error *err);

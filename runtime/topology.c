@@ -47,8 +47,11 @@ static bool share_input(Stage *stage, const PlanNode *read, Arena *arena)
         StageInput *input = &stage->inputs.items[i];
         if (!plan_nodes_read_alike(input->node, read))
             continue;
-        bool *needed = ARENA_ARRAY(arena, bool, read->schema.count);
-        for (size_t column = 0; column < read->schema.count; column++)
+        if (plan_source_has_topic_column(read))
+            input->node = read; /* Its row is the other's, and one column more. */
+        size_t declared_count = read->source.source->schema.count;
+        bool *needed = ARENA_ARRAY(arena, bool, declared_count);
+        for (size_t column = 0; column < declared_count; column++)
             needed[column] = input->needed[column] || read->source.needed[column];
         input->needed = needed;
         return true;

@@ -49,6 +49,41 @@ static void encode_layout(json_object *object, const Layout *layout)
     }
 }
 
+static void put_positions(json_object *object, const char *name, PositionList positions)
+{
+    json_object *array = document_put_array(object, name);
+    for (size_t i = 0; i < positions.count; i++) {
+        json_object *item = document_append_object(array);
+        document_put_text(item, "topic", positions.items[i].topic);
+        document_put_number(item, "partition", positions.items[i].partition);
+        document_put_number(item, "offset", positions.items[i].offset);
+    }
+}
+
+static void encode_bounds(json_object *document, const Bounds *bounds)
+{
+    if (bounds->awaited_starts.count == 0 && bounds->ending_source_count == 0)
+        return;
+    json_object *object = document_put_object(document, "bounds");
+    put_positions(object, "awaited_starts", bounds->awaited_starts);
+    put_texts(object, "ending_sources", bounds->ending_sources, bounds->ending_source_count);
+    put_positions(object, "end_offsets", bounds->ends);
+}
+
+static void encode_tuning(json_object *document, const ClientTuning *tuning)
+{
+    if (client_tuning_is_empty(tuning))
+        return;
+    json_object *object = document_put_object(document, "client_settings");
+    Arena arena = {0};
+    for (size_t i = 0; i < CLIENT_SETTING_COUNT; i++) {
+        if (tuning->is_set[i])
+            document_put_text(object, client_setting_name(i),
+                              client_tuning_value(tuning, i, &arena));
+    }
+    arena_free(&arena);
+}
+
 static void encode_query(json_object *document, const Command *command)
 {
     document_put_number(document, "plan_version", command->plan_version);
@@ -61,13 +96,9 @@ static void encode_query(json_object *document, const Command *command)
         document_put_text(setting, "name", command->settings[i].name);
         document_put_text(setting, "value", command->settings[i].value);
     }
-    json_object *starts = document_put_array(document, "start_offsets");
-    for (size_t i = 0; i < command->start_count; i++) {
-        json_object *start = document_append_object(starts);
-        document_put_text(start, "topic", command->starts[i].topic);
-        document_put_number(start, "partition", command->starts[i].partition);
-        document_put_number(start, "offset", command->starts[i].offset);
-    }
+    put_positions(document, "start_offsets", (PositionList){command->starts, command->start_count});
+    encode_bounds(document, &command->bounds);
+    encode_tuning(document, &command->tuning);
     command_functions_encode(document, command->functions);
     if (command->layout != NULL)
         encode_layout(document_put_object(document, "layout"), command->layout);
@@ -172,22 +203,53 @@ static Status decode_settings(json_object *document, Arena *arena, Command *comm
     return STATUS_OK;
 }
 
-static Status decode_starts(json_object *document, Arena *arena, Command *command, Error *err)
+static Status get_positions(json_object *object, const char *name, Arena *arena,
+                            const LogPosition **positions, size_t *count, Error *err)
 {
     json_object *array;
-    TRY(get_member(document, "start_offsets", json_type_array, &array, err));
-    command->start_count = json_object_array_length(array);
-    LogPosition *starts = ARENA_ARRAY(arena, LogPosition, command->start_count);
-    command->starts = starts;
-    for (size_t i = 0; i < command->start_count; i++) {
-        json_object *start = json_object_array_get_idx(array, i);
+    TRY(get_member(object, name, json_type_array, &array, err));
+    *count = json_object_array_length(array);
+    LogPosition *copies = ARENA_ARRAY(arena, LogPosition, *count);
+    *positions = copies;
+    for (size_t i = 0; i < *count; i++) {
+        json_object *item = json_object_array_get_idx(array, i);
         int64_t partition;
-        TRY(get_text(start, "topic", arena, &starts[i].topic, err));
-        TRY(get_number(start, "partition", &partition, err));
-        TRY(get_number(start, "offset", &starts[i].offset, err));
-        if (partition < 0 || partition > INT32_MAX || starts[i].offset < 0)
-            return error_set(err, ERROR_RECORD, "a start offset is out of range");
-        starts[i].partition = (int32_t)partition;
+        TRY(get_text(item, "topic", arena, &copies[i].topic, err));
+        TRY(get_number(item, "partition", &partition, err));
+        TRY(get_number(item, "offset", &copies[i].offset, err));
+        if (partition < 0 || partition >= INT32_MAX || copies[i].offset < 0)
+            return error_set(err, ERROR_RECORD, "one of \"%s\" is out of range", name);
+        copies[i].partition = (int32_t)partition;
+    }
+    return STATUS_OK;
+}
+
+static Status decode_bounds(json_object *document, Arena *arena, Bounds *bounds, Error *err)
+{
+    json_object *object;
+    if (!json_object_object_get_ex(document, "bounds", &object))
+        return STATUS_OK;
+    TRY(get_positions(object, "awaited_starts", arena, &bounds->awaited_starts.items,
+                      &bounds->awaited_starts.count, err));
+    TRY(get_texts(object, "ending_sources", arena, &bounds->ending_sources,
+                  &bounds->ending_source_count, err));
+    return get_positions(object, "end_offsets", arena, &bounds->ends.items, &bounds->ends.count,
+                         err);
+}
+
+static Status decode_tuning(json_object *document, Arena *arena, ClientTuning *tuning, Error *err)
+{
+    json_object *object = json_object_object_get(document, "client_settings");
+    for (size_t i = 0; i < CLIENT_SETTING_COUNT; i++) {
+        const char *name = client_setting_name(i);
+        const char *value;
+        if (!json_object_object_get_ex(object, name, NULL))
+            continue;
+        TRY(get_text(object, name, arena, &value, err));
+        if (client_tuning_set(tuning, name, value, err) != STATUS_OK) {
+            err->kind = ERROR_RECORD;
+            return STATUS_ERROR;
+        }
     }
     return STATUS_OK;
 }
@@ -237,7 +299,10 @@ static Status decode_query(json_object *document, Arena *arena, Command *command
                       &command->former_source_count, err));
     TRY(command_functions_decode(document, arena, &command->functions, err));
     TRY(decode_settings(document, arena, command, err));
-    return decode_starts(document, arena, command, err);
+    TRY(decode_bounds(document, arena, &command->bounds, err));
+    TRY(decode_tuning(document, arena, &command->tuning, err));
+    return get_positions(document, "start_offsets", arena, &command->starts, &command->start_count,
+                         err);
 }
 
 static Status decode_kind(json_object *document, Arena *arena, CommandKind *kind, Error *err)

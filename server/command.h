@@ -5,6 +5,7 @@
 #pragma once
 
 #include "planner/layout.h"
+#include "runtime/bounds.h"
 #include "server/command_functions.h"
 #include "server/command_schemas.h"
 #include "storage/log/log.h"
@@ -51,8 +52,10 @@ typedef struct Command {
     bool starts_paused;         /* Only in the catalog file, which has one command for a query. */
     const LogSetting *settings; /* As query_overrides gives them. */
     size_t setting_count;
-    const LogPosition *starts; /* For the sources that are read from `latest`. */
+    const LogPosition *starts; /* Where it does not start at the first record. */
     size_t start_count;
+    Bounds bounds;
+    ClientTuning tuning;
     CommandFunctions functions;
     const Layout *layout; /* If it has replaced another query, or NULL. */
     /* The CREATE statements of the sources that the query knows otherwise than the catalog does:

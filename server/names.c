@@ -7,8 +7,6 @@
 #include "base/check.h"
 #include "base/clock.h"
 
-#define INTERNAL_PREFIX "_weir-"
-
 enum {
     /* Leaves room for the service id and an operator's id in Kafka's 249 characters. */
     LONGEST_NAME_IN_QUERY_ID = 100
@@ -23,12 +21,12 @@ uint64_t names_random_id(void)
 
 const char *names_command_topic(Arena *arena, const char *service_id)
 {
-    return arena_format(arena, INTERNAL_PREFIX "%s_command_topic", service_id);
+    return arena_format(arena, INTERNAL_TOPIC_PREFIX "%s_command_topic", service_id);
 }
 
 const char *names_application_id(Arena *arena, const char *service_id, const char *query_id)
 {
-    return arena_format(arena, INTERNAL_PREFIX "%squery_%s", service_id, query_id);
+    return arena_format(arena, INTERNAL_TOPIC_PREFIX "%squery_%s", service_id, query_id);
 }
 
 /* Only what an unquoted identifier and a topic's name may both hold. */
@@ -63,27 +61,9 @@ const char *names_source_keyword(SourceKind kind)
     return kind == SOURCE_TABLE ? "TABLE" : "STREAM";
 }
 
-bool names_topic_is_internal(const char *topic)
-{
-    static const char *const prefixes[] = {INTERNAL_PREFIX, "_confluent", "__confluent"};
-    static const char *const names[] = {
-        "__consumer_offsets", "__transaction_state", "__share_group_state", "_schemas",
-        "connect-configs",    "connect-offsets",     "connect-status",      "connect-statuses",
-    };
-    for (size_t i = 0; i < COUNT_OF(prefixes); i++) {
-        if (strncmp(topic, prefixes[i], strlen(prefixes[i])) == 0)
-            return true;
-    }
-    for (size_t i = 0; i < COUNT_OF(names); i++) {
-        if (strcmp(topic, names[i]) == 0)
-            return true;
-    }
-    return false;
-}
-
 Status names_refuse_internal_topic(const char *topic, const char *action, Error *err)
 {
-    if (!names_topic_is_internal(topic))
+    if (!topic_is_internal(topic))
         return STATUS_OK;
     return error_set(err, ERROR_REQUEST,
                      "cannot %s the topic '%s': it is reserved for internal use", action, topic);

@@ -21,9 +21,5 @@ const char *names_client_query(Arena *arena, const Plan *plan);
 /* "STREAM" or "TABLE". */
 const char *names_source_keyword(SourceKind kind);
 
-/* Whether weir, ksqlDB or Kafka keeps the topic for its own use. It may be read, but no statement
- * writes, creates or deletes it, and only SHOW ALL TOPICS lists it. */
-bool names_topic_is_internal(const char *topic);
-
-/* Fails with ERROR_REQUEST if it is. `action` completes "cannot ... the topic". */
+/* Fails with ERROR_REQUEST for an internal topic. `action` completes "cannot ... the topic". */
 Status names_refuse_internal_topic(const char *topic, const char *action, Error *err);

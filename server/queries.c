@@ -4,6 +4,7 @@
 #include "base/thread.h"
 #include "planner/delivery.h"
 #include "server/names.h"
+#include "server/query_inputs.h"
 #include "server/query_options.h"
 
 enum {
@@ -164,6 +165,8 @@ static Status start_with_settings(Queries *queries, Entry *entry, Settings *sett
     options.paused = entry_list_contains(&queries->snapshot->paused, entry);
     options.start_positions = command->starts;
     options.start_position_count = command->start_count;
+    options.bounds = command->bounds;
+    options.tuning = command->tuning;
     return launch(queries, running, &options, err);
 }
 
@@ -184,6 +187,11 @@ static Status start_local_table(Queries *queries, Entry *table, Error *err)
     QueryOptions options =
         query_options_from(queries->settings, id, plan_local_table(table->source, &running->arena));
     options.incarnation = names_random_id();
+    options.tuning = client_tuning_for(&table->source->tuning, CLIENT_CONSUMER);
+    if (query_inputs_of_table(table->source, &running->arena, &options.bounds, err) != STATUS_OK) {
+        free_running(running);
+        return STATUS_ERROR;
+    }
     if (table->source->is_global && options.commit_interval_ms > GLOBAL_COMMIT_INTERVAL_MS)
         options.commit_interval_ms = GLOBAL_COMMIT_INTERVAL_MS;
     return launch(queries, running, &options, err);
@@ -404,11 +412,7 @@ static bool feeds(const Plan *writer, const Plan *reader)
 {
     if (plan_holds_global_table(writer))
         return reader->source_count > 1 && plan_reads_topic(reader, writer->sources[0]->topic);
-    for (size_t i = 0; writer->sink != NULL && i < reader->source_count; i++) {
-        if (strcmp(writer->sink->topic, reader->sources[i]->topic) == 0)
-            return true;
-    }
-    return false;
+    return writer->sink != NULL && plan_reads_topic(reader, writer->sink->topic);
 }
 
 static Status flush_one(const Flush *flush, RunningQuery *running, Error *err)

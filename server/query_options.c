@@ -15,33 +15,6 @@ QueryOptions query_options_from(const Settings *settings, const char *id, const 
     };
 }
 
-static bool starts_at_latest(const Plan *plan, size_t source_index, const char *offset_reset)
-{
-    if (plan->sources[source_index]->kind == SOURCE_STREAM)
-        return strcmp(offset_reset, "earliest") != 0;
-    return plan->source_count == 1 && strcmp(offset_reset, "latest") == 0;
-}
-
-Status query_start_positions(Log *log, const Plan *plan, const Settings *settings, Arena *arena,
-                             const LogPosition **positions, size_t *count, Error *err)
-{
-    const char *offset_reset = settings_text(settings, SETTING_AUTO_OFFSET_RESET);
-    VECTOR(LogPosition) starts = {0};
-    for (size_t i = 0; i < plan->source_count; i++) {
-        if (!starts_at_latest(plan, i, offset_reset))
-            continue;
-        LogPosition *ends;
-        size_t end_count;
-        TRY(log_topic_edges(log, plan->sources[i]->topic, LOG_COMMITTED_END, arena, &ends,
-                            &end_count, err));
-        for (size_t partition = 0; partition < end_count; partition++)
-            VECTOR_PUSH_IN(arena, &starts, ends[partition]);
-    }
-    *positions = starts.items;
-    *count = starts.count;
-    return STATUS_OK;
-}
-
 bool query_setting_is_overridden(const Settings *settings, const Settings *server, SettingId id)
 {
     return setting_level(id) == SETTING_LEVEL_QUERY &&

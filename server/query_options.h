@@ -7,11 +7,6 @@
 /* Everything that does not depend on the kind of query. It borrows `id` and `plan`. */
 QueryOptions query_options_from(const Settings *settings, const char *id, const Plan *plan);
 
-/* Applies auto.offset.reset: the present end of each source that is read from `latest`. If it is
- * unset, those are the streams. The table side of a join is never among them. */
-Status query_start_positions(Log *log, const Plan *plan, const Settings *settings, Arena *arena,
-                             const LogPosition **positions, size_t *count, Error *err);
-
 /* Whether a request gave the setting a value that the server's own settings do not. */
 bool query_setting_is_overridden(const Settings *settings, const Settings *server, SettingId id);
 

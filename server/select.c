@@ -5,6 +5,7 @@
 #include "runtime/pull.h"
 #include "server/engine_parts.h"
 #include "server/names.h"
+#include "server/query_inputs.h"
 #include "server/query_options.h"
 #include "server/summary_result.h"
 #include "server/table_key.h"
@@ -62,22 +63,51 @@ static Status open_table_pull(Engine *engine, const Snapshot *snapshot, Result *
     return STATUS_OK;
 }
 
+/* Whether a batch made the source and has finished, and no other query adds to it. */
+static bool is_complete(Engine *engine, const Snapshot *snapshot, const Source *source,
+                        Arena *arena)
+{
+    const Entry *maker = snapshot_source_entry(snapshot, source->name);
+    if (maker->command.bounds.ending_source_count == 0)
+        return false;
+    for (size_t i = 0; i < snapshot->queries.count; i++) {
+        const Entry *query = snapshot->queries.items[i];
+        if (query != maker && entry_writes(query, source->name))
+            return false;
+    }
+    RunningQuery *running = queries_find(engine->queries, maker);
+    if (running == NULL)
+        return false;
+    QueryStatus status;
+    query_status(running_query_handle(running), arena, &status);
+    running_query_release(running);
+    return status.finished;
+}
+
+static bool stops_at_present_end(Engine *engine, const Snapshot *snapshot, Result *result)
+{
+    const Plan *plan = result->plan;
+    bool stops = true;
+    for (size_t i = 0; stops && plan->purpose == PLAN_PUSH && i < plan->source_count; i++)
+        stops = plan->sources[i]->end_offset == NULL &&
+                is_complete(engine, snapshot, plan->sources[i], &result->arena);
+    return stops;
+}
+
 static Status open_own_query(Engine *engine, const Snapshot *snapshot, const AstStatement *select,
                              const Settings *settings, Result *result, Error *err)
 {
     const Plan *plan = result->plan;
     QueryOptions options = query_options_from(settings, result->id, plan);
-    if (plan->purpose == PLAN_STREAM_PULL) {
-        LogPosition *ends;
-        TRY(log_topic_edges(engine->log, plan->sources[0]->topic, LOG_COMMITTED_END, &result->arena,
-                            &ends, &options.bounds.ends.count, err));
-        options.bounds.ends.items = ends;
-        options.bounds.ending_sources = &plan->sources[0]->name;
-        options.bounds.ending_source_count = 1;
-    } else {
-        TRY(query_start_positions(engine->log, plan, settings, &result->arena,
-                                  &options.start_positions, &options.start_position_count, err));
-    }
+    BoundPair own = {0};
+    if (stops_at_present_end(engine, snapshot, result))
+        own.end.kind = BOUND_LATEST;
+    QueryInputs inputs;
+    TRY(query_inputs_resolve(engine->log, plan, &own, settings, &result->arena, &inputs, err));
+    TRY(query_inputs_tune(plan, &options.tuning, err));
+    options.start_positions = inputs.starts.items;
+    options.start_position_count = inputs.starts.count;
+    options.bounds = inputs.bounds;
     int64_t source_version =
         snapshot_source_entry(snapshot, plan->sources[0]->name)->command_offset;
     return push_queries_start(engine->push_queries, result, &options, source_version, select->text,

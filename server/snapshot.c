@@ -97,6 +97,11 @@ const Source *snapshot_find_source_on_topic(const Snapshot *snapshot, const char
         if (strcmp(source->topic, topic) == 0)
             return source;
     }
+    for (size_t i = 0; i < snapshot->sources.count; i++) {
+        const Source *source = snapshot->sources.items[i]->source;
+        if (topic_set_has(&source->topic_set, topic))
+            return source;
+    }
     return NULL;
 }
 

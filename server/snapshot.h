@@ -14,6 +14,8 @@ void snapshot_release(Snapshot *snapshot);
 
 /* These return NULL if there is none. Of several sources on one topic, the oldest is returned. */
 const Source *snapshot_find_source(const Snapshot *snapshot, const char *name);
+
+/* One that is declared on the topic alone comes before one whose list or pattern has it. */
 const Source *snapshot_find_source_on_topic(const Snapshot *snapshot, const char *topic);
 
 /* As parse_piece, with the custom types of the snapshot and the variables of `settings`. */

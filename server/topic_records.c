@@ -142,7 +142,8 @@ Status engine_append_records(Engine *engine, const char *topic, Bytes lines, siz
     Arena arena = {0};
     const Source *source;
     Status status = engine_source_for_documents(
-        engine, snapshot_find_source_on_topic(snapshot, topic), &arena, &source, err);
+        engine, source_on_topic(snapshot_find_source_on_topic(snapshot, topic), topic, &arena),
+        &arena, &source, err);
     if (status == STATUS_OK)
         status = append_lines(engine, source, topic, lines, record_count, err);
     arena_free(&arena);

@@ -7,6 +7,7 @@
 #include "base/suggest.h"
 #include "runtime/formats/client_json.h"
 #include "runtime/formats/record_json.h"
+#include "runtime/topic_search.h"
 #include "storage/log/cursor.h"
 
 static void release_catalog(Sandbox *sandbox)
@@ -168,8 +169,13 @@ static Status follow_catalog(Sandbox *sandbox, Error *err)
 
     Planner planner = sandbox_planner(sandbox);
     for (size_t i = 0; i < planner.source_count; i++) {
-        if (watched_topic(sandbox, planner.sources[i]->topic) == NULL)
-            TRY(watch_topic(sandbox, planner.sources[i]->topic, err));
+        FoundTopics found = {0};
+        TRY(topic_search(engine_log(sandbox->engine), planner.sources[i], NULL, &sandbox->arena,
+                         &found, err));
+        for (size_t j = 0; j < found.count; j++) {
+            if (watched_topic(sandbox, found.items[j].name) == NULL)
+                TRY(watch_topic(sandbox, found.items[j].name, err));
+        }
     }
     return STATUS_OK;
 }
@@ -214,8 +220,9 @@ Status sandbox_feed(Sandbox *sandbox, const char *topic, json_object *document, 
     CapturedTopic *captured;
     TRY(sandbox_find_topic(sandbox, topic, &captured, err));
     const Source *source;
+    const Source *declared = snapshot_find_source_on_topic(sandbox->catalog, topic);
     TRY(engine_source_for_documents(sandbox->engine,
-                                    snapshot_find_source_on_topic(sandbox->catalog, topic),
+                                    source_on_topic(declared, topic, &sandbox->arena),
                                     &sandbox->arena, &source, err));
     JsonRecord input;
     TRY(record_json_read(source, document, 0, &sandbox->arena, &input, err));

@@ -23,6 +23,25 @@ Status planner_find_source(const Planner *planner, const char *name, Span span,
     return suggestion_hint(&suggestion, err);
 }
 
+static const char *find_named_topic(const Source *namer, const Source *reader)
+{
+    TopicSet named = source_topics(namer);
+    for (size_t i = 0; i < named.name_count; i++) {
+        if (source_reads_topic(reader, named.names[i]))
+            return named.names[i];
+    }
+    return NULL;
+}
+
+/* NULL if there is none, as far as names can tell. */
+static const char *find_common_topic(const Source *a, const Source *b)
+{
+    if (strcmp(a->topic, b->topic) == 0)
+        return a->topic;
+    const char *topic = find_named_topic(a, b);
+    return topic != NULL ? topic : find_named_topic(b, a);
+}
+
 static Status read_source(PlanBuilder *builder, const AstRelation *written, const char *qualifier,
                           Relation *relation, Error *err)
 {
@@ -31,20 +50,27 @@ static Status read_source(PlanBuilder *builder, const AstRelation *written, cons
     TRY(planner_find_source(builder->planner, written->name.text, span, &source, err));
     for (size_t i = 0; i < builder->sources.count; i++) {
         const Source *other = builder->sources.items[i];
-        if (strcmp(other->topic, source->topic) == 0 && strcmp(other->name, source->name) != 0)
+        const char *topic = find_common_topic(other, source);
+        if (topic != NULL && strcmp(other->name, source->name) != 0)
             return refuse(err, span,
                           "A query decodes a topic in one way. Read one of them twice: CHANGES "
                           "makes a stream of a table, and GROUP BY a table of a stream.",
-                          "%s and %s are both on the topic '%s'", other->name, source->name,
-                          source->topic);
+                          "%s and %s are both on the topic '%s'", other->name, source->name, topic);
     }
     Source read = *source;
     read.fails_on_bad_timestamp = builder->planner->fail_on_bad_timestamp;
+    read.shows_topic = !source->is_global && schema_find(source->schema, TOPIC_COLUMN_NAME) < 0;
     *relation = relation_of_source(builder, &read, qualifier);
+    /* A key's rows may be in several topics, and only one store can say which is the latest. */
+    if (source->kind == SOURCE_TABLE && source_has_topic_set(source))
+        relation_settle(relation);
     if (builder->purpose == PLAN_TABLE_PULL) {
         ScopeColumn *pseudo = relation->scope.columns.items + source->schema.count;
         pseudo[PSEUDO_ROWPARTITION].access = SCOPE_NOT_IN_VIEW;
         pseudo[PSEUDO_ROWOFFSET].access = SCOPE_NOT_IN_VIEW;
+        if (read.shows_topic)
+            relation->scope.columns.items[relation->scope.columns.count - 1].access =
+                SCOPE_NOT_IN_VIEW;
     }
     return STATUS_OK;
 }

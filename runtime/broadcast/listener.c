@@ -29,9 +29,8 @@ bool listener_can_run(const QueryOptions *options)
     while (is_stateless(node))
         node = node->inputs[0];
     const ErrorPolicies *errors = &options->errors;
-    return plan->purpose == PLAN_PUSH && node->kind == PLAN_SOURCE &&
-           !source_has_topic_set(node->source.source) && !bounds_apply(&options->bounds) &&
-           options->start_position_count > 0 && !node->source.source->fails_on_bad_timestamp &&
+    return query_may_share_consumer(options) && node->kind == PLAN_SOURCE &&
+           !plan_source_has_topic_column(node) && !node->source.source->fails_on_bad_timestamp &&
            errors->on[FAULT_DESERIALIZATION] != POLICY_FAIL &&
            errors->on[FAULT_PROCESSING] == POLICY_NULL && errors->retry_attempts == 0;
 }

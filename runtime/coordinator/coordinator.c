@@ -492,11 +492,6 @@ Status coordinator_step(Coordinator *coordinator, CoordinatorStep *step, Error *
     return tend(coordinator, &survey, &step->next_ms, err);
 }
 
-static bool shares_consumer(const QueryShared *query)
-{
-    return query->options.plan->purpose == PLAN_PUSH && query->options.start_position_count > 0;
-}
-
 static Status join(Coordinator *coordinator, Error *err)
 {
     QueryShared *query = coordinator->query;
@@ -505,6 +500,8 @@ static Status join(Coordinator *coordinator, Error *err)
         .buffer_bytes = query->buffer_bytes,
         .waker = doorbell_waker(&query->doorbell),
         .exactly_once = query->options.exactly_once,
+        .client_settings = query->client_settings,
+        .client_setting_count = query->client_setting_count,
         .commit_interval_ms = query->options.commit_interval_ms,
     };
     if (is_persistent(coordinator))
@@ -515,7 +512,7 @@ static Status join(Coordinator *coordinator, Error *err)
     TRY(loading_begin(&coordinator->loading, query, err));
     if (!is_persistent(coordinator)) {
         atomic_store(&coordinator->environment.restores_go_first, query->global_tables.count > 0);
-        if (shares_consumer(query))
+        if (query_may_share_consumer(&query->options))
             coordinator->environment.session = log_sharing_open_session(runtime->sharing, &options);
         else
             TRY(log_session_open(runtime->log, &options, &coordinator->environment.session, err));

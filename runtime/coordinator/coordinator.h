@@ -17,6 +17,8 @@ typedef struct Coordinator Coordinator;
 typedef struct QueryShared {
     Runtime *runtime;
     QueryOptions options;
+    const LogSetting *client_settings; /* What its tuning comes to. */
+    size_t client_setting_count;
     Topology topology;
     Arena found_topics; /* Holds the StageTopics that its stages have had. */
     GlobalTables global_tables;

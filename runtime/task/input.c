@@ -30,6 +30,8 @@ void input_init(Input *input, const InputSpan *span, bool is_joined, const char 
                                  bookmark->place_count);
     else if (bookmark->place_count > 0)
         input->pack_entries = bookmark->places[0].entries;
+    if (node->kind == PLAN_SOURCE && plan_source_has_topic_column(node))
+        input->topic = value_from_bytes(bytes_of(layout->topic));
     input->has_header_columns = input->codec != NULL && record_codec_needs_headers(input->codec);
 }
 
@@ -84,6 +86,8 @@ static inline Status decode(const Input *input, const LogRecord *record, const L
     pseudo[PSEUDO_ROWTIME] = value_integer(row->timestamp_ms);
     pseudo[PSEUDO_ROWPARTITION] = value_integer(input->partition);
     pseudo[PSEUDO_ROWOFFSET] = value_integer(record->offset);
+    if (input->topic.present)
+        columns[node->schema.count - 1] = input->topic;
     if (node->windowed) {
         pseudo[PSEUDO_WINDOWSTART] = value_integer(row->window.start_ms);
         pseudo[PSEUDO_WINDOWEND] = value_integer(row->window.end_ms);

@@ -38,6 +38,7 @@ typedef struct Input {
 
     RecordCodec *codec;      /* For a source; NULL for a repartition topic. */
     bool has_header_columns; /* And they are needed. */
+    Value topic;             /* For ROWTOPIC; NULL unless the query reads that. */
     bool in_pack;
     PackReader pack;
     Senders senders;

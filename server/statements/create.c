@@ -6,6 +6,7 @@
 #include "server/names.h"
 #include "server/query_options.h"
 #include "server/statements/handlers.h"
+#include "server/statements/offsets.h"
 #include "server/statements/recount.h"
 #include "server/statements/replace.h"
 #include "server/statements/source_topic.h"
@@ -102,17 +103,16 @@ static Status prepare_query(Execution *execution, const Plan *plan, const Source
     command->settings =
         query_overrides(execution->settings, engine->settings, arena, &command->setting_count);
     TRY(error_settings_add_properties(execution->statement, plan, arena, command, err));
-    /* A SOURCE table holds all of its topic, whatever auto.offset.reset says. */
-    if (execution->rehearsal != NULL || plan->sink == NULL)
-        return STATUS_OK;
-    return query_start_positions(engine->log, plan, execution->settings, arena, &command->starts,
-                                 &command->start_count, err);
+    return offsets_settle_query(execution, plan, command, err);
 }
 
 static Status submit_declaration(Execution *execution, const Planner *planner, const Source *source,
                                  const char *sql, CommandStatus *status, Error *err)
 {
-    TRY(source_topic_ensure(execution, source, NULL, err));
+    TopicSet topics = source_topics(source);
+    for (size_t i = 0; i < topics.name_count; i++)
+        TRY(source_topic_ensure(
+            execution, source_on_topic(source, topics.names[i], &execution->arena), NULL, err));
     Command command = {
         .kind = COMMAND_CREATE_SOURCE,
         .statement = sql,
@@ -140,6 +140,7 @@ Status create_or_replace_source(Execution *execution, Error *err)
     if (holder != NULL)
         TRY(replace_check_declaration(execution, holder, source, err));
 
+    TRY(offsets_settle_source(execution, &source, err));
     const char *sql = source_sql(source, arena);
     CommandStatus status = {
         .command_id = command_id(execution, source),
@@ -191,6 +192,7 @@ static Status upgrade_query(Execution *execution, const Entry *holder, Error *er
     const Plan *plan;
     Upgrade upgrade;
     TRY(replace_plan_query(execution, holder, &command, &plan, &upgrade, err));
+    TRY(offsets_settle_upgrade(execution, plan, &command, err));
     TRY(check_topics(execution, plan, err));
     TRY(source_topic_ensure(execution, plan->sink, plan, err));
     TRY(replace_await_columns(execution, holder, &upgrade, err));

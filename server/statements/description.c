@@ -83,6 +83,8 @@ const char *description_state_name(const QueryStatus *status)
 {
     if (status->state == QUERY_PAUSED)
         return "PAUSED";
+    if (status->finished)
+        return "FINISHED";
     return status->state == QUERY_FAILED ? "ERROR" : "RUNNING";
 }
 

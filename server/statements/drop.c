@@ -44,6 +44,12 @@ static Status submit_and_clean_up(Execution *execution, Command *command, Entry 
 static Status check_topic_is_its_alone(const Snapshot *snapshot, const Source *source, Error *err)
 {
     TRY(names_refuse_internal_topic(source->topic, "delete", err));
+    if (source_has_topic_set(source)) {
+        error_fill(err, ERROR_STATEMENT, (Span){0},
+                   "cannot delete the topics of %s, because it reads a list or a pattern",
+                   source->name);
+        return error_hint(err, "Leave out DELETE TOPIC, and use DROP TOPIC for each.");
+    }
     if (source->read_only) {
         error_fill(err, ERROR_STATEMENT, (Span){0},
                    "cannot delete the topic of the read-only %s %s", source_kind_name(source->kind),
@@ -52,7 +58,7 @@ static Status check_topic_is_its_alone(const Snapshot *snapshot, const Source *s
     }
     for (size_t i = 0; i < snapshot->sources.count; i++) {
         const Source *other = snapshot->sources.items[i]->source;
-        if (other == source || strcmp(other->topic, source->topic) != 0)
+        if (other == source || !source_names_topic(other, source->topic))
             continue;
         error_fill(err, ERROR_STATEMENT, (Span){0},
                    "cannot delete the topic '%s', because the %s %s uses it too", source->topic,

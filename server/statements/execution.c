@@ -3,6 +3,7 @@
 #include "server/document.h"
 #include "server/names.h"
 #include "server/statements/registration.h"
+#include "server/statements/topic_survey.h"
 
 static Status describe_for_planner(void *execution, const char *topic, TopicShape *shape,
                                    Error *err)
@@ -17,6 +18,8 @@ Planner execution_planner(Execution *execution)
     planner.takes_any_replicas = execution->engine->single_threaded;
     planner.infer_type = registration_infer_type;
     planner.check_sink_schema = registration_check_sink;
+    planner.widest_match = topic_survey_widest_match;
+    planner.sample_type = topic_survey_sample_type;
     planner.context = execution;
     return planner;
 }
@@ -68,13 +71,19 @@ Status execution_look_up_topic(Execution *execution, const char *name, TopicShap
 Status execution_describe_source_topic(Execution *execution, const Source *source,
                                        TopicShape *shape, Error *err)
 {
-    TRY(execution_describe_topic(execution, source->topic, shape, err));
-    if (shape->partitions > 0)
-        return STATUS_OK;
-    error_fill(err, ERROR_STATEMENT, (Span){0}, "the topic '%s' of %s no longer exists",
-               source->topic, source->name);
-    return error_hint(err, "Create it again with CREATE TOPIC, or drop the %s.",
-                      source_kind_name(source->kind));
+    TopicSet topics = source_topics(source);
+    for (size_t i = 0; i < topics.name_count; i++) {
+        TRY(execution_describe_topic(execution, topics.names[i], shape, err));
+        if (shape->partitions > 0)
+            continue;
+        error_fill(err, ERROR_STATEMENT, (Span){0}, "the topic '%s' of %s no longer exists",
+                   topics.names[i], source->name);
+        return error_hint(err, "Create it again with CREATE TOPIC, or drop the %s.",
+                          source_kind_name(source->kind));
+    }
+    if (source_has_topic_set(source))
+        *shape = (TopicShape){source->partitions, source->replicas};
+    return STATUS_OK;
 }
 
 Status execution_create_topic(Execution *execution, const LogTopic *topic,

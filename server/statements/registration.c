@@ -1,5 +1,6 @@
 #include "server/statements/registration.h"
 
+#include "server/statements/topic_survey.h"
 #include "server/subjects.h"
 
 static const ColumnRole roles[] = {COLUMN_KEY, COLUMN_VALUE};
@@ -80,9 +81,24 @@ static Subject subject_in(Execution *execution, const Source *source, ColumnRole
     return subject_of(registration_registry(execution), source, role, &execution->arena);
 }
 
+/* The schemas of a set of topics are those of the first that it names, or else matches. */
+static Status choose_topic(Execution *execution, const Source **source, Error *err)
+{
+    const TopicSet *set = &(*source)->topic_set;
+    FoundTopics found;
+    TRY(topic_survey_find(execution, *source, &found, err));
+    if (set->name_count == 0 && found.count == 0)
+        return error_set(err, ERROR_STATEMENT, "no topic matches '%s' yet", set->pattern);
+    *source = source_on_topic(*source, set->name_count > 0 ? set->names[0] : found.items[0].name,
+                              &execution->arena);
+    return STATUS_OK;
+}
+
 Status registration_infer_type(void *execution, const Source *source, ColumnRole role,
                                const Type **type, Error *err)
 {
+    if (source_has_topic_set(source))
+        TRY(choose_topic(execution, &source, err));
     Subject subject = subject_in(execution, source, role);
     return subject_infer_type(&subject, type, err);
 }
@@ -101,7 +117,8 @@ static Status blame_part(const Source *source, ColumnRole role, Error *err)
 static Status declare_subjects(Execution *execution, const Source *source, Error *err)
 {
     /* The schemas of a topic that is only read are its producers' to choose. */
-    if (source->read_only && schemas_external(execution->engine->schemas) != NULL)
+    if (source_has_topic_set(source) ||
+        (source->read_only && schemas_external(execution->engine->schemas) != NULL))
         return STATUS_OK;
     for (size_t i = 0; i < COUNT_OF(roles); i++) {
         Subject subject = subject_in(execution, source, roles[i]);

@@ -42,7 +42,7 @@ Status run_show_topics(Execution *execution, Error *err)
     const char *type = statement->extended ? "kafka_topics_extended" : "kafka_topics";
     json_object *list = document_put_array(execution_answer(execution, type), "topics");
     for (size_t i = 0; i < count; i++) {
-        if (!statement->all && names_topic_is_internal(topics[i].name))
+        if (!statement->all && topic_is_internal(topics[i].name))
             continue;
         json_object *topic = document_append_object(list);
         document_put_text(topic, "name", topics[i].name);

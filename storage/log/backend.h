@@ -21,6 +21,8 @@ typedef struct LogOps {
     Status (*list_topics)(Log *log, Arena *arena, LogTopic **topics, size_t *count, Error *err);
     Status (*topic_edges)(Log *log, const char *topic, LogEdge edge, Arena *arena,
                           LogPosition **positions, size_t *count, Error *err);
+    Status (*offsets_at)(Log *log, const char *topic, int64_t timestamp_ms, Arena *arena,
+                         LogPosition **positions, size_t *count, Error *err);
     Status (*append)(Log *log, LogBatch *batches, size_t count, Error *err);
     Status (*purge)(Log *log, const LogPosition *positions, size_t count, Error *err);
     Status (*delete_group)(Log *log, const char *group, Error *err);

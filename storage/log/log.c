@@ -100,6 +100,15 @@ Status log_topic_edges(Log *log, const char *topic, LogEdge edge, Arena *arena,
                                  err);
 }
 
+Status log_topic_offsets_at(Log *log, const char *topic, int64_t timestamp_ms, Arena *arena,
+                            LogPosition **positions, size_t *count, Error *err)
+{
+    TRY(check_may_exist(topic, err));
+    /* To Kafka, a negative time would mean an edge. */
+    return log->ops->offsets_at(log, arena_copy_text(arena, topic),
+                                timestamp_ms > 0 ? timestamp_ms : 0, arena, positions, count, err);
+}
+
 Status log_append(Log *log, LogBatch *batches, size_t count, Error *err)
 {
     for (size_t i = 0; i < count; i++)

@@ -90,6 +90,11 @@ typedef enum LogEdge {
 Status log_topic_edges(Log *log, const char *topic, LogEdge edge, Arena *arena,
                        LogPosition **positions, size_t *count, Error *err);
 
+/* The same for each partition's first record whose timestamp is `timestamp_ms` or later. The offset
+ * is LOG_NO_OFFSET where there is none. */
+Status log_topic_offsets_at(Log *log, const char *topic, int64_t timestamp_ms, Arena *arena,
+                            LogPosition **positions, size_t *count, Error *err);
+
 /* Returns once every in-sync replica has the records, and sets the end_offset of each batch that
  * has any. On Kafka, a failure may leave some of them written. */
 Status log_append(Log *log, LogBatch *batches, size_t count, Error *err);

@@ -17,7 +17,8 @@ typedef struct LogReader LogReader;
 
 typedef struct LogSessionOptions {
     /* The consumer group that shares out `topics`. Equal partition numbers of equally sized topics
-     * go to one member. With no group the session only reads, wherever it is told to. */
+     * go to one member; there may be none. With no group the session only reads, wherever it is
+     * told to. */
     const char *group;
     const char *const *topics;
     size_t topic_count;
@@ -26,6 +27,9 @@ typedef struct LogSessionOptions {
     bool exactly_once;   /* The embedded log always is. */
     int64_t commit_interval_ms; /* How long a transaction may rightly stay open. */
     size_t most_batch_bytes; /* The least size limit of the topics that it writes; 0 if unknown. */
+    /* As in KafkaLogOptions, and they go over those. The embedded log has no client to tune. */
+    const LogSetting *client_settings;
+    size_t client_setting_count;
 } LogSessionOptions;
 
 /* Options are copied. On Kafka it looks up `topics`, and so can block and fail as log.h's calls do.

@@ -49,6 +49,11 @@ Status embedded_describe_group(Log *base, Arena *arena, LogGroup *group, Error *
 Status embedded_group_offsets(Log *log, const char *group, LogPosition *positions, size_t count,
                               Error *err);
 
+/* times.c */
+
+Status embedded_offsets_at(Log *log, const char *topic, int64_t timestamp_ms, Arena *arena,
+                           LogPosition **positions, size_t *count, Error *err);
+
 /* reader.c */
 
 Status embedded_reader_open(EmbeddedLog *log, const LogReaderOptions *options, LogReader **reader,

@@ -267,6 +267,7 @@ static const LogOps embedded_ops = {
     .delete_topic = delete_topic,
     .list_topics = list_topics,
     .topic_edges = topic_edges,
+    .offsets_at = embedded_offsets_at,
     .append = append,
     .purge = purge,
     .delete_group = embedded_delete_group,

@@ -52,6 +52,8 @@ bool kafka_pause_before_retry(int64_t deadline_ms);
 Status kafka_cluster_id(Log *base, Arena *arena, const char **id, Error *err);
 Status kafka_describe_topic(Log *base, const char *name, LogTopic *topic, Error *err);
 Status kafka_list_topics(Log *base, Arena *arena, LogTopic **topics, size_t *count, Error *err);
+Status kafka_offsets_at(Log *base, const char *name, int64_t timestamp_ms, Arena *arena,
+                        LogPosition **positions, size_t *count, Error *err);
 Status kafka_topic_edges(Log *base, const char *name, LogEdge edge, Arena *arena,
                          LogPosition **positions, size_t *count, Error *err);
 Status kafka_describe_partitions(Log *base, const char *name, Arena *arena,

@@ -27,6 +27,7 @@ static const LogOps kafka_ops = {
     .delete_topic = kafka_delete_topic,
     .list_topics = kafka_list_topics,
     .topic_edges = kafka_topic_edges,
+    .offsets_at = kafka_offsets_at,
     .append = kafka_append,
     .purge = kafka_purge,
     .delete_group = kafka_delete_group,

@@ -34,6 +34,8 @@ typedef enum Membership {
 typedef struct KafkaSession {
     LogSession base;
     KafkaLog *log;
+    Arena arena;
+    KafkaLogOptions client_options; /* The log's, and then its own settings. */
     char *group;
     char *member_name; /* NULL for a member that the group forgets when it restarts. */
     size_t buffer_bytes;
@@ -86,12 +88,19 @@ static Status open_consumer(KafkaSession *session, size_t partition_count, Error
     };
     size_t unset_count = (session->group == NULL) + (session->member_name == NULL);
     KafkaRole role = {RD_KAFKA_CONSUMER, settings, COUNT_OF(settings) - unset_count, 0};
-    return kafka_client_open(&session->log->options, &role, session->waker, &session->consumer,
+    return kafka_client_open(&session->client_options, &role, session->waker, &session->consumer,
                              err);
 }
 
 static Status subscribe(KafkaSession *session, const LogSessionOptions *options, Error *err)
 {
+    /* Kafka cannot be asked for nothing, so the empty assignment is made up here. */
+    if (options->topic_count == 0) {
+        session->offered = rd_kafka_topic_partition_list_new(0);
+        session->membership = MEMBER_FETCHING_OFFSETS;
+        waker_wake(session->waker);
+        return STATUS_OK;
+    }
     rd_kafka_topic_partition_list_t *topics =
         rd_kafka_topic_partition_list_new((int)options->topic_count);
     for (size_t i = 0; i < options->topic_count; i++)
@@ -106,7 +115,7 @@ static Status subscribe(KafkaSession *session, const LogSessionOptions *options,
 
 static Status open_producer(KafkaSession *session, const LogSessionOptions *options, Error *err)
 {
-    const KafkaLogOptions *log_options = &session->log->options;
+    const KafkaLogOptions *log_options = &session->client_options;
     Arena *arena = &session->event_arena;
     if (!options->exactly_once) {
         /* Records wait for a broker that is away for as long as the group keeps this member. */
@@ -155,12 +164,28 @@ static Status join_group(KafkaSession *session, const LogSessionOptions *options
     return subscribe(session, options, err);
 }
 
+static KafkaLogOptions with_own_settings(KafkaLogOptions shared, const LogSessionOptions *own,
+                                         Arena *arena)
+{
+    size_t count = shared.client_setting_count;
+    LogSetting *settings = ARENA_ARRAY(arena, LogSetting, count + own->client_setting_count);
+    for (size_t i = 0; i < count; i++)
+        settings[i] = shared.client_settings[i];
+    for (size_t i = 0; i < own->client_setting_count; i++)
+        settings[count++] = (LogSetting){arena_copy_text(arena, own->client_settings[i].name),
+                                         arena_copy_text(arena, own->client_settings[i].value)};
+    shared.client_settings = settings;
+    shared.client_setting_count = count;
+    return shared;
+}
+
 Status kafka_session_open(Log *base, const LogSessionOptions *options, LogSession **session,
                           Error *err)
 {
     KafkaSession *opened = MEMORY_NEW(KafkaSession);
     opened->base.ops = base->ops;
     opened->log = (KafkaLog *)base;
+    opened->client_options = with_own_settings(opened->log->options, options, &opened->arena);
     opened->buffer_bytes = options->buffer_bytes;
     opened->waker = options->waker;
     allowance_init(&opened->allowance, options->buffer_bytes, options->exactly_once);
@@ -249,6 +274,7 @@ void kafka_session_close(LogSession *base)
     kafka_clients_close(clients, COUNT_OF(clients));
     guarantee_free(session->guarantee);
     arena_free(&session->event_arena);
+    arena_free(&session->arena);
     free(session->group);
     free(session->member_name);
     free(session);

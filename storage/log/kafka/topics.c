@@ -193,33 +193,31 @@ Status kafka_list_topics(Log *base, Arena *arena, LogTopic **topics, size_t *cou
     return STATUS_OK;
 }
 
-/* Asked for by "time", every partition of a broker is answered in one request. */
-static rd_kafka_resp_err_t list_offsets(KafkaClient *client, const LogTopic *topic, LogEdge edge,
+/* `time` is a timestamp, or what Kafka has for an edge. Asked for this way, every partition of a
+ * broker is answered in one request. */
+static rd_kafka_resp_err_t list_offsets(KafkaClient *client, const LogTopic *topic, int64_t time,
                                         LogPosition *positions)
 {
     rd_kafka_topic_partition_list_t *list = rd_kafka_topic_partition_list_new(topic->partitions);
     for (int32_t i = 0; i < topic->partitions; i++)
-        rd_kafka_topic_partition_list_add(list, topic->name, i)->offset =
-            edge == LOG_START ? RD_KAFKA_OFFSET_BEGINNING : RD_KAFKA_OFFSET_END;
+        rd_kafka_topic_partition_list_add(list, topic->name, i)->offset = time;
     rd_kafka_resp_err_t code =
         rd_kafka_offsets_for_times(client->handle, list, KAFKA_LOOKUP_TIMEOUT_MS);
     for (int i = 0; i < list->cnt && code == RD_KAFKA_RESP_ERR_NO_ERROR; i++) {
         const rd_kafka_topic_partition_t *found = &list->elems[i];
-        positions[found->partition] =
-            (LogPosition){topic->name, found->partition, found->offset, NULL};
+        positions[found->partition] = (LogPosition){
+            topic->name, found->partition, found->offset < 0 ? LOG_NO_OFFSET : found->offset, NULL};
         code = found->err;
-        if (code == RD_KAFKA_RESP_ERR_NO_ERROR && found->offset < 0)
+        if (code == RD_KAFKA_RESP_ERR_NO_ERROR && found->offset < 0 && time < 0)
             code = RD_KAFKA_RESP_ERR_LEADER_NOT_AVAILABLE;
     }
     rd_kafka_topic_partition_list_destroy(list);
     return code;
 }
 
-Status kafka_topic_edges(Log *base, const char *name, LogEdge edge, Arena *arena,
-                         LogPosition **positions, size_t *count, Error *err)
+static Status find_offsets(KafkaLog *log, KafkaClient *client, const char *name, int64_t time,
+                           Arena *arena, LogPosition **positions, size_t *count, Error *err)
 {
-    KafkaLog *log = (KafkaLog *)base;
-    KafkaClient *client = drained(edge == LOG_WRITTEN_END ? log->uncommitted : log->admin);
     int64_t deadline_ms = clock_monotonic_ms() + 2 * (int64_t)KAFKA_LOOKUP_TIMEOUT_MS;
     *count = 0;
     for (;;) { /* Leaders move, and a new topic's take a moment to start. */
@@ -229,11 +227,27 @@ Status kafka_topic_edges(Log *base, const char *name, LogEdge edge, Arena *arena
             *count = (size_t)topic.partitions;
             *positions = ARENA_ARRAY(arena, LogPosition, *count);
         }
-        rd_kafka_resp_err_t code = list_offsets(client, &topic, edge, *positions);
+        rd_kafka_resp_err_t code = list_offsets(client, &topic, time, *positions);
         if (code == RD_KAFKA_RESP_ERR_NO_ERROR)
             return STATUS_OK;
         kafka_fill_error(client, code, NULL, err, "cannot get the offsets of topic '%s'", name);
         if (err->kind == ERROR_REQUEST || !kafka_pause_before_retry(deadline_ms))
             return STATUS_ERROR;
     }
+}
+
+Status kafka_topic_edges(Log *base, const char *name, LogEdge edge, Arena *arena,
+                         LogPosition **positions, size_t *count, Error *err)
+{
+    KafkaLog *log = (KafkaLog *)base;
+    KafkaClient *client = drained(edge == LOG_WRITTEN_END ? log->uncommitted : log->admin);
+    int64_t time = edge == LOG_START ? RD_KAFKA_OFFSET_BEGINNING : RD_KAFKA_OFFSET_END;
+    return find_offsets(log, client, name, time, arena, positions, count, err);
+}
+
+Status kafka_offsets_at(Log *base, const char *name, int64_t timestamp_ms, Arena *arena,
+                        LogPosition **positions, size_t *count, Error *err)
+{
+    KafkaLog *log = (KafkaLog *)base;
+    return find_offsets(log, drained(log->admin), name, timestamp_ms, arena, positions, count, err);
 }
