@@ -1,12 +1,14 @@
 """HTTP/1.1, HTTP/2 and WebSocket on one port, with TLS and without, and the limits on them."""
 
 import json
+import random
 import socket
 import subprocess
 from contextlib import ExitStack, closing
 from pathlib import Path
 from urllib.parse import quote
 
+import h2.connection
 import pytest
 import trustme
 from cryptography.hazmat.primitives import serialization
@@ -246,6 +248,52 @@ def test_a_client_that_stops_reading_is_dropped_in_the_end(start):
         await_push_count(server, 1)  # The one that has nothing left to send.
         add_numbers(server, [-1])
         read_until(quiet, b"[-1]")
+
+
+def conversations() -> list[bytes]:
+    """What a client sends to open a query or an insert, in each protocol."""
+    query = json.dumps({"sql": PUSH}).encode()
+    rows = b'{"target": "numbers"}\n' + b'{"n": 1}\n' * 5
+    upgrade = b"\r\nConnection: Upgrade\r\nUpgrade: %s\r\n%s\r\n\r\n"
+    to_http2 = upgrade % (b"h2c", b"HTTP2-Settings: AAMAAABk")
+    to_websocket = upgrade % (b"websocket", b"Sec-WebSocket-Version: 13\r\nSec-WebSocket-Key: a")
+    target = "/ws/query?request=" + quote(json.dumps({"ksql": PUSH}))
+    http2 = h2.connection.H2Connection()
+    http2.initiate_connection()
+    for stream_id, path, body in [(1, "/query-stream", query), (3, "/inserts-stream", rows)]:
+        head = {":method": "POST", ":path": path, ":scheme": "http", ":authority": "weir"}
+        http2.send_headers(stream_id, list(head.items()))
+        http2.send_data(stream_id, body, end_stream=True)
+    return [
+        post_head("/query-stream", query) + query,
+        post_head("/inserts-stream", rows) + rows,
+        post_head("/query-stream", query).replace(b"\r\n\r\n", to_http2) + query + b"PRI * HTTP",
+        f"GET {target} HTTP/1.1".encode() + to_websocket + b"\x89\x80mask",
+        b"GET /info HTTP/1.1\r\nX: " + b"x" * 50_000,
+        http2.data_to_send(),
+    ]
+
+
+def test_clients_that_break_off_or_garble_leave_nothing_behind(start):
+    server = start()
+    chance = random.Random(8)
+    scripts = conversations()
+
+    def socket_count() -> int:
+        descriptors = Path(f"/proc/{server.pid}/fd").iterdir()
+        return sum(path.is_socket() for path in descriptors if int(path.name) > 2)
+
+    for _ in range(10):
+        with ExitStack() as clients:
+            for script in scripts * 2:
+                sent = bytearray(script[: chance.choice([None, chance.randrange(len(script))])])
+                if sent and chance.random() < 0.3:
+                    sent[chance.randrange(len(sent))] = chance.randrange(256)
+                protocol = "h2" if script is scripts[-1] else "http/1.1"
+                clients.enter_context(connect(server, protocol)).sendall(sent)
+            add_numbers(server, [0])
+    await_push_count(server, 0)
+    wait_for(lambda: socket_count() == 1, "only the listener to be left")
 
 
 def test_open_queries_are_told_of_a_shutdown(start):
