@@ -61,6 +61,17 @@ Layout layout_of_plan(const Plan *plan, Arena *arena)
     return (Layout){survey.steps.items, survey.steps.count, survey.refiltered};
 }
 
+bool layout_is_met(const Layout *wanted, const Layout *actual)
+{
+    for (size_t i = 0; i < wanted->step_count; i++) {
+        const StepLayout *step = &wanted->steps[i];
+        const StepLayout *found = layout_find(actual, step->step, step->input);
+        if (found == NULL || found->column_count < step->column_count)
+            return false;
+    }
+    return true;
+}
+
 StepLayout *layout_find(const Layout *layout, const char *step, size_t input)
 {
     for (size_t i = 0; layout != NULL && i < layout->step_count; i++) {

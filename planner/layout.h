@@ -31,5 +31,8 @@ bool layout_is_chosen_by(const PlanNode *node, size_t input);
 
 Layout layout_of_plan(const Plan *plan, Arena *arena);
 
+/* Whether the plan that was made to `wanted` had all its columns to give. */
+bool layout_is_met(const Layout *wanted, const Layout *actual);
+
 /* NULL if there is none, or no layout. */
 StepLayout *layout_find(const Layout *layout, const char *step, size_t input);

@@ -34,6 +34,11 @@ static bool reads_a_stream(const Plan *plan)
     return false;
 }
 
+static bool reads_once(const PlanNode *node)
+{
+    return node->input_count == 0 || (node->input_count == 1 && reads_once(node->inputs[0]));
+}
+
 static bool resets_to_latest(const Resolution *resolution, const Source *source)
 {
     if (source->kind == SOURCE_STREAM)
@@ -41,7 +46,7 @@ static bool resets_to_latest(const Resolution *resolution, const Source *source)
     /* A SOURCE table holds all of its topic, whatever auto.offset.reset says. */
     const Plan *plan = resolution->plan;
     bool keeps_source_table = plan->purpose == PLAN_PERSISTENT && plan->sink == NULL;
-    return plan->source_count == 1 && !keeps_source_table &&
+    return plan->source_count == 1 && reads_once(plan_root(plan)) && !keeps_source_table &&
            strcmp(resolution->offset_reset, "latest") == 0;
 }
 

@@ -134,15 +134,24 @@ static Status check_bridge(Execution *execution, const Entry *holder, const Layo
     const AstStatement *statement;
     const Plan *plan;
     const char *sql;
-    Upgrade unused;
+    Upgrade upgrade;
     Planner planner = planner_for_heir(execution, holder, bridge);
     planner.functions = holder->functions;
-    if (parse_statement(bytes_of(holder->command.sql), arena, &statement, err) == STATUS_OK &&
-        plan_create_as_select(&planner, statement, arena, &plan, &sql, err) == STATUS_OK &&
-        upgrade_check_query(holder->plan, plan, arena, &unused, err) == STATUS_OK)
+    if (parse_statement(bytes_of(holder->command.sql), arena, &statement, err) != STATUS_OK ||
+        plan_create_as_select(&planner, statement, arena, &plan, &sql, err) != STATUS_OK ||
+        upgrade_check_query(holder->plan, plan, arena, &upgrade, err) != STATUS_OK) {
+        error_fill_context(err, "its present SQL no longer fits its sources");
+        error_fill_hint(err,
+                        "Mend that first, with a CREATE OR REPLACE that reads no further column.");
+        return refuse_change(execution, holder, err);
+    }
+    if (layout_is_met(bridge, &upgrade.layout))
         return STATUS_OK;
-    error_fill_context(err, "its present SQL no longer fits its sources");
-    error_fill_hint(err, "Mend that first, with a CREATE OR REPLACE that reads no further column.");
+    error_fill(err, ERROR_STATEMENT, (Span){0},
+               "a further column would cross a repartition, and its subquery or UNION ALL does not "
+               "select that column yet");
+    error_fill_hint(err, "First replace the query with one that selects the column there and reads "
+                         "it no further. Then send this statement again.");
     return refuse_change(execution, holder, err);
 }
 
