@@ -1,5 +1,7 @@
 #include "planner/lookup.h"
 
+#include "base/check.h"
+
 /* AND multiplies the alternatives. Past this many, one side is left to the filter. */
 enum {
     MOST_COMBINED_PATTERNS = 10000
@@ -246,6 +248,7 @@ static void list_ranges(const Relation *table, KeyPatterns patterns, PlanLookup 
 /* Those that every pattern has. */
 static PlanBounds shared_bounds(KeyPatterns patterns, size_t place)
 {
+    CHECK(patterns.count > 0);
     PlanBounds shared = patterns.items[0][place].bounds;
     for (size_t i = 1; i < patterns.count; i++) {
         if (patterns.items[i][place].bounds.low != shared.low)

@@ -46,6 +46,15 @@ INSERT INTO lands VALUES ('PT', 23), ('JP', 10);
 INSERT INTO s VALUES ('ana', 'Porto'), ('ana', 'Nara'), ('ana', 'Oslo');
 ASSERT QUERY (SELECT * FROM owed) VALUES ('ana', 33);
 
+--@test: one query joins it twice, and with a table's changes
+CREATE GLOBAL TABLE ports (code STRING PRIMARY KEY, city STRING) WITH (kafka_topic='p', format='JSON');
+CREATE TABLE trips (id INT PRIMARY KEY, a STRING, b STRING) WITH (kafka_topic='t', format='JSON');
+CREATE STREAM j AS SELECT id, x.city AS origin, y.city AS goal FROM CHANGES(trips)
+  JOIN ports x ON a = x.code LEFT JOIN ports y ON b = y.code;
+INSERT INTO ports VALUES ('OPO', 'Porto'), ('OSL', 'Oslo');
+INSERT INTO trips VALUES (1, 'OPO', 'OSL'), (1, 'OSL', 'XXX');
+ASSERT QUERY (SELECT * FROM j) VALUES (1, 'Porto', 'Oslo'), (1, 'Oslo', NULL);
+
 --@test: it follows the query that writes its topic, deletions too
 CREATE TABLE raw (k INT PRIMARY KEY, v INT) WITH (kafka_topic='raw', format='JSON');
 CREATE TABLE kept WITH (kafka_topic='kept') AS SELECT * FROM raw WHERE v > 0;

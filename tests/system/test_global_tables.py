@@ -126,6 +126,20 @@ def test_a_table_larger_than_memory_is_loaded_before_its_queries_start(unstarted
     assert list(server.data_directory.glob("state/transient-*/*/data.mdb"))
 
 
+def test_it_takes_in_added_partitions(server):
+    table = declare_global(server)
+    stream = server.declare("STREAM s (ref STRING)", partitions=1)
+    server.execute("CREATE STREAM j AS SELECT v FROM s JOIN g ON ref = code;")
+    server.flush()
+    server.execute(f"ALTER TOPIC '{table}' SET (PARTITIONS=9);")
+    codes = "abcdefghijklmnopq"
+    server.append(table, ({"key": code, "value": {"v": code}} for code in codes))
+    server.flush()
+    server.append(stream, ({"value": {"ref": code}} for code in codes))
+    server.flush()
+    assert server.pull("SELECT v FROM j;") == [[code] for code in codes]
+
+
 def test_a_push_query_joins_it_until_it_is_dropped(embedded_server):
     server = embedded_server
     table = declare_global(server)
