@@ -6,6 +6,7 @@
 #include "base/suggest.h"
 #include "base/time_pattern.h"
 #include "planner/columns.h"
+#include "planner/declare_time.h"
 #include "planner/inference.h"
 #include "planner/properties.h"
 #include "planner/reading.h"
@@ -475,6 +476,8 @@ Status plan_create_source(const Planner *planner, const AstStatement *statement,
     TRY(columns_check_complete(declaration.source, declaration.span, err));
     TRY(fit_formats(&declaration, err));
     TRY(choose_timestamp(&declaration, err));
+    TRY(declare_time_semantics(&declaration.properties, declaration.source, err));
+    TRY(declare_state_ttl(&declaration.properties, declaration.source, err));
     TRY(choose_window(&declaration, err));
     TRY(shape_topic(&declaration, err));
     *source = declaration.source;
@@ -555,6 +558,9 @@ void declare_print_sink(Buffer *out, const Source *sink, const SinkOutline *outl
     buffer_append_text(out, sink->kind == SOURCE_TABLE ? "CREATE TABLE " : "CREATE STREAM ");
     name_print_quoted(out, sink->name);
     buffer_append_byte(out, ' ');
-    properties_print(out, sink, omitted);
+    Source stated = *sink;
+    stated.time_semantics = outline->time_semantics;
+    stated.state_ttl_ms = outline->state_ttl_ms;
+    properties_print(out, &stated, omitted);
     buffer_append_text(out, " AS ");
 }

@@ -10,6 +10,9 @@ typedef struct SinkOutline {
     size_t source_count;
     WindowKind window_kind;
     int64_t window_size_ms;
+    /* These are the query's. Its sink's readers find the times and the tombstones in the topic. */
+    TimeSemantics time_semantics;
+    int64_t state_ttl_ms;
     bool key_removed; /* By PARTITION BY NULL. */
 } SinkOutline;
 

@@ -4,7 +4,6 @@
 #include "planner/clauses/clauses.h"
 #include "planner/lookup.h"
 #include "planner/resolved.h"
-#include "planner/unplanned.h"
 
 static Status plan_rows(PlanBuilder *builder, const AstSelect *select, Draft *draft, Error *err)
 {
@@ -17,6 +16,8 @@ static Status plan_rows(PlanBuilder *builder, const AstSelect *select, Draft *dr
     bool feeds_sink = builder->purpose == PLAN_PERSISTENT && builder->depth == 0;
     if (relation->node->is_table && (filters || feeds_sink))
         relation_remember_rows(relation);
+    if (builder->depth == 0)
+        relation_expire_rows(relation);
     if (select->where != NULL)
         TRY(relation_filter(relation, select->where, "WHERE", err));
     if (builder->purpose == PLAN_TABLE_PULL)
@@ -62,8 +63,8 @@ static Status plan_key_and_table_functions(Relation *relation, const AstSelect *
 Status draft_branch(PlanBuilder *builder, const AstSelect *select, Draft *draft, Error *err)
 {
     *draft = (Draft){0};
-    TRY(unplanned_check(select, err));
     TRY(plan_rows(builder, select, draft, err));
+    TRY(clause_distinct(&draft->relation, select, err));
     TRY(plan_key_and_table_functions(&draft->relation, select, err));
     TRY(clause_window(select, &draft->window, err));
     TRY(clause_group_by(&draft->relation, select, &draft->window, err));

@@ -103,6 +103,9 @@ static void print_step(Buffer *out, const Plan *plan, const PlanNode *node, int 
     case PLAN_AGGREGATE:
         print_window(out, &node->aggregate.window);
         break;
+    case PLAN_DISTINCT:
+        buffer_append_format(out, ", within %" PRId64 " ms", node->distinct.within_ms);
+        break;
     case PLAN_STREAM_JOIN:
         print_within(out, &node->join.within);
         break;
@@ -114,6 +117,8 @@ static void print_step(Buffer *out, const Plan *plan, const PlanNode *node, int 
     default:
         break;
     }
+    if (node->state_ttl_ms > 0)
+        buffer_append_format(out, ", rows expire after %" PRId64 " ms", node->state_ttl_ms);
     buffer_append_byte(out, '\n');
     for (size_t i = 0; i < node->input_count; i++)
         print_step(out, plan, node->inputs[i], depth + 1);
@@ -139,7 +144,8 @@ static void print_resources(Buffer *out, const PlanNode *node, bool is_root)
         buffer_append_format(out, "  looks up global table %s\n",
                              node->global_join.table->source.source->name);
     else if (plan_node_has_store(node))
-        buffer_append_format(out, "  keeps store %s\n", node->id);
+        buffer_append_format(out, "  keeps store %s%s\n", node->id,
+                             node->state_ttl_ms > 0 ? ", and an index for its expiry" : "");
     else if (node->kind == PLAN_REPARTITION)
         buffer_append_format(out, "  writes internal topic %s\n", node->id);
     else if (node->kind == PLAN_SINK)

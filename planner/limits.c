@@ -1,5 +1,7 @@
 #include "planner/limits.h"
 
+#include <inttypes.h>
+
 #include "planner/refusal.h"
 
 Status limits_check_parts(size_t count, Span span, Error *err)
@@ -34,4 +36,12 @@ Status limits_check_row(Schema schema, Span span, Error *err)
     }
     TRY(limits_check_parts(parts, span, err));
     return limits_check_key_columns(schema_part(schema, COLUMN_KEY).count, span, err);
+}
+
+Status limits_check_duration(const char *name, int64_t duration_ms, Span span, Error *err)
+{
+    if (duration_ms > 0 && duration_ms <= LIMIT_DURATION_MS)
+        return STATUS_OK;
+    return error_at(err, span, "%s must be from 1 millisecond to %" PRId64 " days", name,
+                    LIMIT_DURATION_MS / DAY_MS);
 }

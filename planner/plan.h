@@ -66,6 +66,9 @@ typedef enum PlanKind {
     PLAN_CHANGES,
     /* The rows of two streams. Row: as both its inputs. */
     PLAN_UNION,
+    /* Drops a stream's row if one with the same key has passed close to it in time, which a store
+     * remembers; and rows with no value. Row: as its input. */
+    PLAN_DISTINCT,
     /* Writes a topic. Its input has exactly the columns of the sink. */
     PLAN_SINK,
     /* Hands rows to the client. A deleted row keeps the columns that PLAN_PROJECT's
@@ -122,6 +125,8 @@ struct PlanNode {
     Schema schema;
     bool is_table; /* Its rows are updates by key, rather than events. */
     bool windowed; /* Its keys carry a window. */
+    /* Of a PLAN_TABLE or PLAN_AGGREGATE: its rows expire, by an index in a second store. Or 0. */
+    int64_t state_ttl_ms;
     PlanGrowth growth;
     const PlanNode *inputs[2];
     size_t input_count;
@@ -180,6 +185,9 @@ struct PlanNode {
             const Expr *const *foreign_key;
             size_t column_count;
         } subscribe;
+        struct {
+            int64_t within_ms;
+        } distinct;
         struct {
             size_t subscription_start; /* Where the SubscriptionColumns are. */
         } latest_answer;
@@ -328,5 +336,6 @@ static inline bool plan_node_has_store(const PlanNode *node)
 {
     return node->kind == PLAN_TABLE || node->kind == PLAN_AGGREGATE ||
            node->kind == PLAN_STREAM_JOIN || node->kind == PLAN_SUBSCRIBE ||
-           node->kind == PLAN_FOREIGN_KEY_JOIN || node->kind == PLAN_LATEST_ANSWER;
+           node->kind == PLAN_FOREIGN_KEY_JOIN || node->kind == PLAN_LATEST_ANSWER ||
+           node->kind == PLAN_DISTINCT;
 }

@@ -17,6 +17,12 @@ static const char *const window_kind_names[] = {
     [WINDOW_SLIDING] = "SLIDING",
 };
 
+static const char *const time_semantics_names[] = {
+    [TIME_EVENT] = "event",
+    [TIME_INGESTION] = "ingestion",
+    [TIME_PROCESSING] = "processing",
+};
+
 static const char *const nullable_names[] = {
     [NULLABLE_OPTIONAL] = "OPTIONAL",
     [NULLABLE_WRAPPER] = "WRAPPER",
@@ -155,6 +161,11 @@ static bool read_window_kind(const AstExpr *value, Property *property)
     return read_choice(value, window_kind_names, COUNT_OF(window_kind_names), property);
 }
 
+static bool read_time_semantics(const AstExpr *value, Property *property)
+{
+    return read_choice(value, time_semantics_names, COUNT_OF(time_semantics_names), property);
+}
+
 static bool read_nullable(const AstExpr *value, Property *property)
 {
     return read_choice(value, nullable_names, COUNT_OF(nullable_names), property);
@@ -255,6 +266,8 @@ static const ValueKind output_mode_value = {read_output_mode,
                                             "'append', 'error_if_exists' or 'ignore_if_exists'"};
 static const ValueKind cleanup_policy_value = {read_cleanup_policy,
                                                "'delete', 'compact' or 'compact,delete'"};
+static const ValueKind time_semantics_value = {read_time_semantics,
+                                               "'event', 'ingestion' or 'processing'"};
 static const ValueKind duration_value = {read_duration, "a positive duration such as '30 SECONDS'"};
 
 typedef enum PropertyUse {
@@ -296,9 +309,11 @@ static const struct {
     [PROPERTY_WRAP_SINGLE_VALUE] = {"WRAP_SINGLE_VALUE", &flag_value, FOR_ANY_CREATE},
     [PROPERTY_TIMESTAMP] = {"TIMESTAMP", &text_value, FOR_ANY_CREATE},
     [PROPERTY_TIMESTAMP_FORMAT] = {"TIMESTAMP_FORMAT", &text_value, FOR_ANY_CREATE},
+    [PROPERTY_TIME_SEMANTICS] = {"TIME_SEMANTICS", &time_semantics_value, FOR_ANY_CREATE},
     [PROPERTY_WINDOW_TYPE] = {"WINDOW_TYPE", &window_kind_value, FOR_DECLARATION},
     [PROPERTY_WINDOW_SIZE] = {"WINDOW_SIZE", &duration_value, FOR_DECLARATION},
     [PROPERTY_STATE_STORE] = {"STATE_STORE", &state_store_value, FOR_ANY_CREATE},
+    [PROPERTY_STATE_TTL] = {"STATE_TTL", &duration_value, FOR_ANY_CREATE},
     [PROPERTY_CLEANUP_POLICY] = {"CLEANUP_POLICY", &cleanup_policy_value, FOR_ANY_CREATE},
     [PROPERTY_DESCRIPTION] = {"DESCRIPTION", &text_value, FOR_ANY_CREATE},
     [PROPERTY_OUTPUT_MODE] = {"OUTPUT_MODE", &output_mode_value, FOR_SINK},
@@ -476,6 +491,12 @@ static void print_count(Printer *printer, PropertyId id, int32_t count)
         buffer_append_format(printer->out, "%" PRId32, count);
 }
 
+static void print_duration(Printer *printer, PropertyId id, int64_t duration_ms)
+{
+    if (duration_ms > 0 && print_name(printer, id))
+        buffer_append_format(printer->out, "'%" PRId64 " MILLISECONDS'", duration_ms);
+}
+
 static void print_format(Printer *printer, const RecordPart *part, FormatSpec spec)
 {
     print_text(printer, part->format, spec.format->name);
@@ -537,12 +558,14 @@ void properties_print(Buffer *out, const Source *source, PropertySet omitted)
                      source->schema.columns[source->timestamp_column].name);
     if (source->timestamp_format != NULL)
         print_text(&printer, PROPERTY_TIMESTAMP_FORMAT, source->timestamp_format);
+    if (source->time_semantics != TIME_UNSTATED)
+        print_text(&printer, PROPERTY_TIME_SEMANTICS, time_semantics_names[source->time_semantics]);
+    print_duration(&printer, PROPERTY_STATE_TTL, source->state_ttl_ms);
     if (source->state_in_memory)
         print_text(&printer, PROPERTY_STATE_STORE, "memory");
     if (source->window_kind != WINDOW_NONE)
         print_text(&printer, PROPERTY_WINDOW_TYPE, window_kind_names[source->window_kind]);
-    if (source->window_size_ms > 0 && print_name(&printer, PROPERTY_WINDOW_SIZE))
-        buffer_append_format(out, "'%" PRId64 " MILLISECONDS'", source->window_size_ms);
+    print_duration(&printer, PROPERTY_WINDOW_SIZE, source->window_size_ms);
     if (source->description != NULL)
         print_text(&printer, PROPERTY_DESCRIPTION, source->description);
     print_column(&printer, PROPERTY_ROUTE_BY, source->route_by);

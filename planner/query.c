@@ -2,6 +2,7 @@
 #include "parser/print.h"
 #include "planner/clauses/clauses.h"
 #include "planner/declare.h"
+#include "planner/declare_time.h"
 #include "planner/delivery.h"
 #include "planner/insert.h"
 #include "planner/partitioning.h"
@@ -163,6 +164,7 @@ Status plan_create_as_select(const Planner *planner, const AstStatement *stateme
     PlanBuilder builder = {.planner = planner, .arena = arena};
     Draft draft;
     Relation *relation = &draft.relation;
+    builder.time_semantics = declare_query_time_semantics(statement);
     TRY(plan_persistent_clauses(&builder, select, &draft, err));
     TRY(check_result_kind(statement, relation, err));
     TRY(clause_project_for_sink(relation, draft.items, err));
@@ -173,10 +175,12 @@ Status plan_create_as_select(const Planner *planner, const AstStatement *stateme
         .source_count = builder.sources.count,
         .window_kind = relation->window_kind,
         .window_size_ms = relation->window_size_ms,
+        .time_semantics = builder.time_semantics,
         .key_removed = select->partition_by.count > 0 && relation->key_count == 0,
     };
     const Source *sink;
     TRY(declare_sink(planner, statement, &outline, arena, &sink, err));
+    TRY(declare_expiring_result(relation, statement, &outline.state_ttl_ms, err));
     TRY(finish_with_sink(relation, sink, statement, plan, err));
     Buffer text = {0};
     declare_print_sink(&text, plan_root(*plan)->sink.source, &outline);

@@ -25,6 +25,7 @@ static const char *const id_prefixes[] = {
     [PLAN_LATEST_ANSWER] = "latest-answer",
     [PLAN_CHANGES] = "changes",
     [PLAN_UNION] = "union",
+    [PLAN_DISTINCT] = "distinct",
 };
 
 const char *expr_list_text(Arena *arena, AstExprList list)
@@ -63,6 +64,10 @@ PlanNode *relation_add_step(Relation *relation, PlanKind kind)
         node->is_table = input->is_table;
         node->windowed = input->windowed;
         node->inputs[node->input_count++] = input;
+    }
+    if (kind == PLAN_TABLE) {
+        node->state_ttl_ms = relation->state_ttl_ms;
+        relation->state_ttl_ms = 0;
     }
     relation->node = node;
     return node;
@@ -128,6 +133,7 @@ Relation relation_of_source(PlanBuilder *builder, const Source *source, const ch
         .placement = placement_of(source),
         .window_kind = source->window_kind,
         .window_size_ms = source->window_size_ms,
+        .state_ttl_ms = builder->purpose == PLAN_TABLE_PULL ? 0 : source->state_ttl_ms,
     };
     add_source_step(&relation, source);
 
@@ -151,6 +157,12 @@ void relation_remember_rows(Relation *relation)
     while (node->kind == PLAN_FILTER || (node->kind == PLAN_PROJECT && !node->project.changes_key))
         node = node->inputs[0];
     if (node->kind != PLAN_TABLE && node->kind != PLAN_AGGREGATE)
+        relation_add_step(relation, PLAN_TABLE);
+}
+
+void relation_expire_rows(Relation *relation)
+{
+    if (relation->state_ttl_ms > 0)
         relation_add_step(relation, PLAN_TABLE);
 }
 

@@ -17,6 +17,7 @@ typedef struct PlanBuilder {
     const Planner *planner;
     Arena *arena;
     PlanPurpose purpose;
+    TimeSemantics time_semantics;          /* If stated, it goes before that of each source. */
     VECTOR(const Source *) sources;        /* Each once. */
     VECTOR(const Source *) reads;          /* One for each PLAN_SOURCE. */
     unsigned node_counts[PLAN_OUTPUT + 1]; /* By kind. */
@@ -49,6 +50,7 @@ typedef struct Relation {
     Placement placement;
     WindowKind window_kind;
     int64_t window_size_ms;
+    int64_t state_ttl_ms; /* Its source's, until a PLAN_TABLE has taken that on. */
 } Relation;
 
 /* Reads the source. `qualifier` is what the query calls it. */
@@ -64,6 +66,9 @@ PlanNode *relation_add_step(Relation *relation, PlanKind kind);
 /* Stores a table, unless its rows come from a store with their keys unchanged. Only a store knows
  * the row that an update replaces. */
 void relation_remember_rows(Relation *relation);
+
+/* Stores a table whose rows are to expire and are not yet stored, so that what follows is told. */
+void relation_expire_rows(Relation *relation);
 
 /* Adds a PLAN_FILTER. A table should have a store below it, to know the rows that it replaces. */
 Status relation_filter(Relation *relation, const AstExpr *condition, const char *clause,

@@ -54,6 +54,14 @@ typedef enum WindowKind {
     WINDOW_SLIDING,
 } WindowKind;
 
+/* What a row's timestamp is. */
+typedef enum TimeSemantics {
+    TIME_UNSTATED,   /* For a source, event time. */
+    TIME_EVENT,      /* The TIMESTAMP column, or else the record's timestamp. */
+    TIME_INGESTION,  /* The record's timestamp, in a topic where that is the log's append time. */
+    TIME_PROCESSING, /* The wall clock as the record is read. */
+} TimeSemantics;
+
 typedef enum SourceKind {
     SOURCE_STREAM,
     SOURCE_TABLE,
@@ -83,8 +91,10 @@ typedef struct Source {
     int64_t window_size_ms;       /* Of any window but a session. */
     int timestamp_column;         /* The column with the event time, or -1. */
     const char *timestamp_format; /* If that is a STRING, a valid Java pattern; else NULL. */
-    bool fails_on_bad_timestamp;  /* In a plan: such a record fails the query that reads it. */
-    const char *description;      /* NULL if it has none. */
+    TimeSemantics time_semantics; /* Never TIME_EVENT, so that equal sources print alike. */
+    int64_t state_ttl_ms; /* A table's rows expire from stores after this long; 0 for never. */
+    bool fails_on_bad_timestamp; /* In a plan: such a record fails the query that reads it. */
+    const char *description;     /* NULL if it has none. */
     /* Only in the copy that a query writes: the columns of ROUTE_BY and HEADERS_FROM, or NULL. */
     const char *route_by;
     const char *headers_from;

@@ -36,6 +36,9 @@ static Status check_sources(const Plan *current, const Plan *next, Error *err)
             return refuse(err, (Span){0}, recompute,
                           "it would read %s in place of %s, to which its offsets belong",
                           next->sources[i]->name, current->sources[i]->name);
+        if (current->sources[i]->time_semantics != next->sources[i]->time_semantics)
+            return refuse(err, (Span){0}, recompute, "it would read %s with other TIME_SEMANTICS",
+                          next->sources[i]->name);
     }
     if (next->source_count > current->source_count)
         return refuse(err, (Span){0}, recompute, "it would add a join with %s",
@@ -261,6 +264,14 @@ static Status check_held_rows(const Comparison *comparison, const PlanNode *curr
 
 static Status check_step(const PlanNode *current, const PlanNode *next, Error *err)
 {
+    if ((current->state_ttl_ms > 0) != (next->state_ttl_ms > 0))
+        return refuse(err, (Span){0}, recompute,
+                      "it would %s a STATE_TTL, which needs an index of every stored row",
+                      next->state_ttl_ms > 0 ? "gain" : "lose");
+    if (next->kind == PLAN_DISTINCT && current->distinct.within_ms != next->distinct.within_ms)
+        return refuse(err, (Span){0}, recompute,
+                      "the WITHIN of its DISTINCT ON would change, and the ids were filed for the "
+                      "old one");
     if (plan_node_is_join(next))
         return check_join(current, next, err);
     if (next->kind == PLAN_AGGREGATE)

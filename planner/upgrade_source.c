@@ -85,7 +85,7 @@ static Status check_properties(const Source *current, const Source *next, Arena 
         PROPERTY_KEY_SCHEMA_ID,  PROPERTY_KEY_SCHEMA_FULL_NAME, PROPERTY_KEY_NULLABLE,
         PROPERTY_VALUE_NULLABLE, PROPERTY_VALUE_FORMAT,         PROPERTY_VALUE_DELIMITER,
         PROPERTY_TIMESTAMP,      PROPERTY_TIMESTAMP_FORMAT,     PROPERTY_WINDOW_TYPE,
-        PROPERTY_WINDOW_SIZE,    PROPERTY_KAFKA_TOPIC_PATTERN,
+        PROPERTY_WINDOW_SIZE,    PROPERTY_TIME_SEMANTICS,       PROPERTY_KAFKA_TOPIC_PATTERN,
     };
     for (size_t i = 0; i < COUNT_OF(fixed); i++) {
         const char *before = property_text(current, fixed[i], arena);
@@ -125,6 +125,10 @@ Status upgrade_check_source(const Source *current, const Source *next, Arena *ar
         return refuse(err, (Span){0}, start_anew, "it is a SOURCE %s, which is read-only",
                       source_kind_name(current->kind));
     TRY(check_global(current, next, arena, err));
+    if ((current->state_ttl_ms > 0) != (next->state_ttl_ms > 0))
+        return refuse(err, (Span){0}, start_anew,
+                      "it would %s a STATE_TTL, which needs an index of every stored row",
+                      next->state_ttl_ms > 0 ? "gain" : "lose");
     TRY(check_key(source_part(current, COLUMN_KEY), source_part(next, COLUMN_KEY), arena, err));
     TRY(check_appended(source_part(current, COLUMN_VALUE), source_part(next, COLUMN_VALUE), arena,
                        err));

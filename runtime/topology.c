@@ -15,10 +15,10 @@ typedef struct Layout {
 } Layout;
 
 /* With the incarnation in its name, a topic can never hold an earlier query's records. */
-static const char *internal_topic(const Layout *layout, const PlanNode *node, const char *purpose)
+static const char *internal_topic(const Layout *layout, const char *step, const char *purpose)
 {
     const char *name = arena_format(layout->arena, "%s-%s-%08" PRIx32 "-%s", layout->application_id,
-                                    node->id, (uint32_t)layout->incarnation, purpose);
+                                    step, (uint32_t)layout->incarnation, purpose);
     VECTOR_PUSH_IN(layout->arena, &layout->topology->internal_topics, name);
     return name;
 }
@@ -73,12 +73,27 @@ static void add_input(const Layout *layout, Stage *stage, const PlanNode *node, 
             input.source++;
     } else {
         StageOutput *upstream = find_output(layout->topology, node);
-        upstream->topic = internal_topic(layout, node, "repartition");
+        upstream->topic = internal_topic(layout, node->id, "repartition");
         upstream->sends_marks = needs_time;
         input.topic = upstream->topic;
         input.has_marks = needs_time;
     }
     VECTOR_PUSH_IN(layout->arena, &stage->inputs, input);
+}
+
+static void add_store(const Layout *layout, Stage *stage, const PlanNode *node, const char *name)
+{
+    StoreOptions store = {.name = name};
+    if (layout->topology->plan->purpose == PLAN_PERSISTENT)
+        store.changelog_topic = internal_topic(layout, name, "changelog");
+    VECTOR_PUSH_IN(layout->arena, &stage->store_nodes, node);
+    VECTOR_PUSH_IN(layout->arena, &stage->stores, store);
+}
+
+static bool follows_time(const PlanNode *node)
+{
+    return node->input_count > 1 || (node->kind == PLAN_AGGREGATE && node->windowed) ||
+           node->kind == PLAN_DISTINCT || node->state_ttl_ms > 0;
 }
 
 /* `needs_time` is whether a step downstream of `node` depends on the progress of event time. */
@@ -88,14 +103,12 @@ static void add_node(const Layout *layout, Stage *stage, const PlanNode *node, b
         add_input(layout, stage, node, needs_time);
         return;
     }
-    if (plan_node_has_store(node)) {
-        StoreOptions store = {.name = node->id};
-        if (layout->topology->plan->purpose == PLAN_PERSISTENT)
-            store.changelog_topic = internal_topic(layout, node, "changelog");
-        VECTOR_PUSH_IN(layout->arena, &stage->store_nodes, node);
-        VECTOR_PUSH_IN(layout->arena, &stage->stores, store);
-    }
-    needs_time |= node->input_count > 1 || (node->kind == PLAN_AGGREGATE && node->windowed);
+    if (node->state_ttl_ms > 0)
+        add_store(layout, stage, node, arena_format(layout->arena, "%s-expiry", node->id));
+    if (plan_node_has_store(node))
+        add_store(layout, stage, node, node->id);
+    stage->has_expiry |= node->state_ttl_ms > 0;
+    needs_time |= follows_time(node);
     for (size_t i = 0; i < node->input_count; i++)
         add_node(layout, stage, node->inputs[i], needs_time);
 }
@@ -324,7 +337,7 @@ Status topology_create_dead_letter_topic(const Topology *topology, Runtime *runt
 
 int stage_find_store(const Stage *stage, const PlanNode *node)
 {
-    for (size_t i = 0; i < stage->store_nodes.count; i++) {
+    for (size_t i = stage->store_nodes.count; i-- > 0;) {
         if (stage->store_nodes.items[i] == node)
             return (int)i;
     }

@@ -36,6 +36,7 @@ typedef struct Stage {
     const PlanStage *steps;
     const PlanNode *root; /* The first. Any others are of its kind. */
     VECTOR(StageInput) inputs;
+    bool has_expiry; /* A step has a STATE_TTL. Its expiry index is listed just before its store. */
     VECTOR(const PlanNode *) store_nodes;
     VECTOR(StoreOptions) stores; /* For each of `store_nodes`: each before those that feed it. */
     VECTOR(StageOutput) outputs; /* For each root, if it writes a topic. */

@@ -10,6 +10,7 @@ Status clause_changes(Relation *relation, const AstRelation *call, Error *err)
     if (!relation->node->is_table)
         return refuse(err, call->input->span, "Read the stream as it is.",
                       "CHANGES takes a table, but this is a stream");
+    relation_expire_rows(relation);
     relation_add_step(relation, PLAN_CHANGES)->is_table = false;
     return STATUS_OK;
 }

@@ -28,6 +28,7 @@ Status clause_branches(PlanBuilder *builder, const AstSelect *select, const char
 Status clause_changes(Relation *relation, const AstRelation *call, Error *err);
 
 Status clause_joins(Relation *relation, const AstSelect *select, Error *err);
+Status clause_distinct(Relation *relation, const AstSelect *select, Error *err);
 Status clause_partition_by(Relation *relation, const AstSelect *select, Error *err);
 Status clause_table_functions(Relation *relation, const AstSelect *select, Error *err);
 

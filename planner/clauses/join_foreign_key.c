@@ -55,6 +55,7 @@ Status join_by_foreign_key(Join *join, Error *err)
         return refuse_outer_join(join, err);
     Relation *left = join->sides[JOIN_LEFT];
     Placement home = relation_settle(left);
+    relation_expire_rows(left);
     TRY(subscribe(left, join->keys[JOIN_LEFT], err));
     /* A row whose foreign key is NULL needs its answer too. */
     relation_repartition(left, relation_settle(join->sides[JOIN_RIGHT]), true);

@@ -1,5 +1,6 @@
 #include "base/suggest.h"
 #include "planner/clauses/clauses.h"
+#include "planner/declare_time.h"
 #include "planner/refusal.h"
 
 /* Plans are walked by recursion, and named queries that read each other twice grow without end. */
@@ -59,6 +60,7 @@ static Status read_source(PlanBuilder *builder, const AstRelation *written, cons
     }
     Source read = *source;
     read.fails_on_bad_timestamp = builder->planner->fail_on_bad_timestamp;
+    declare_override_time(&read, builder->time_semantics);
     read.shows_topic = !source->is_global && schema_find(source->schema, TOPIC_COLUMN_NAME) < 0;
     *relation = relation_of_source(builder, &read, qualifier);
     /* A key's rows may be in several topics, and only one store can say which is the latest. */

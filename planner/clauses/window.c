@@ -2,15 +2,13 @@
 
 #include "base/clock.h"
 #include "planner/clauses/clauses.h"
+#include "planner/limits.h"
 #include "planner/refusal.h"
 
 /* Each row updates this many hopping windows at most. */
 enum {
     MOST_WINDOWS_PER_ROW = 10000
 };
-
-/* Thousands of years, and so far from overflow that durations can be added freely. */
-#define LONGEST_DURATION_MS (1000000 * DAY_MS)
 
 static const WindowKind window_kinds[] = {
     [AST_WINDOW_TUMBLING] = WINDOW_TUMBLING,
@@ -29,10 +27,10 @@ static Status check_durations(const AstWindow *written, Error *err)
     const AstDuration *durations[] = {&written->size, &written->advance, &written->grace,
                                       &written->retention, &written->idle_timeout};
     for (size_t i = 0; i < COUNT_OF(durations); i++) {
-        if (durations[i]->ms > LONGEST_DURATION_MS)
+        if (durations[i]->ms > LIMIT_DURATION_MS)
             return error_at(err, durations[i]->span,
                             "a window's durations are limited to %" PRId64 " days",
-                            LONGEST_DURATION_MS / DAY_MS);
+                            LIMIT_DURATION_MS / DAY_MS);
     }
     if (written->size.ms == 0)
         return error_at(err, written->size.span, "the %s must be more than zero",

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "base/check.h"
+#include "base/clock.h"
 #include "base/time_pattern.h"
 #include "base/utf8.h"
 #include "runtime/formats/format.h"
@@ -124,6 +125,8 @@ Status record_decode(RecordCodec *codec, const LogRecord *record, Arena *scratch
 {
     const Source *source = codec->source;
     *row = (Row){.columns = columns, .timestamp_ms = record->timestamp_ms};
+    if (source->time_semantics == TIME_PROCESSING)
+        row->timestamp_ms = clock_wall_ms();
     Bytes key = codec->key.codec != NULL ? record->key : BYTES_ABSENT;
     if (source->window_kind != WINDOW_NONE && key.data != NULL &&
         !window_key_split(source, &key, &row->window))

@@ -22,6 +22,9 @@ StoredTable *table_new(const PlanNode *node, Store *store, Operator *next,
 StoredTable *aggregate_new(const PlanNode *node, Store *store, Operator *next,
                            OperatorContext *context);
 
+Operator *distinct_new(const PlanNode *node, Store *store, Operator *next,
+                       OperatorContext *context);
+
 /* Goes before the repartition that feeds `aggregate`, which is of a table. */
 Operator *argument_check_new(const PlanNode *aggregate, Operator *next, OperatorContext *context);
 

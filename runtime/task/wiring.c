@@ -1,5 +1,6 @@
 #include "runtime/task/wiring.h"
 
+#include "runtime/operators/expiry.h"
 #include "runtime/operators/operators.h"
 
 static void wire(Task *task, const PlanNode *node, Operator *next);
@@ -27,6 +28,22 @@ static StoredTable *table_of(Task *task, const PlanNode *node, Operator *next)
     return table;
 }
 
+/* Where the table's rows are pushed. `writer` is the table itself, or a join's port. */
+static Operator *way_into(Task *task, StoredTable *table, Operator *writer)
+{
+    const PlanNode *node = table->base.node;
+    if (node->state_ttl_ms == 0)
+        return writer;
+    Store *index = state_store(task->state, (size_t)stage_find_store(task->stage, node) - 1);
+    return expiry_new(table, index, writer, &task->context);
+}
+
+static Operator *lone_table_new(Task *task, const PlanNode *node, Operator *next)
+{
+    StoredTable *table = table_of(task, node, next);
+    return way_into(task, table, &table->base);
+}
+
 static int64_t sum_offsets(const void *context)
 {
     const Merge *merge = context;
@@ -45,12 +62,18 @@ static JoinPorts join_new(Task *task, const PlanNode *node, Operator *next)
         return stream_join_new(node, store_of(task, node),
                                (InputProgress){sum_offsets, &task->merge}, next, context);
     StoredTable *right = table_of(task, node->inputs[JOIN_RIGHT], NULL);
-    if (node->kind == PLAN_STREAM_TABLE_JOIN)
-        return (JoinPorts){{stream_table_join_new(node, right, next, context), &right->base}};
-    if (node->kind == PLAN_FOREIGN_KEY_JOIN)
-        return foreign_key_join_new(node, store_of(task, node), right, next, context);
-    StoredTable *left = table_of(task, node->inputs[JOIN_LEFT], NULL);
-    return table_join_new(node, left, right, next, context);
+    JoinPorts ports;
+    if (node->kind == PLAN_STREAM_TABLE_JOIN) {
+        ports = (JoinPorts){{stream_table_join_new(node, right, next, context), &right->base}};
+    } else if (node->kind == PLAN_FOREIGN_KEY_JOIN) {
+        ports = foreign_key_join_new(node, store_of(task, node), right, next, context);
+    } else {
+        StoredTable *left = table_of(task, node->inputs[JOIN_LEFT], NULL);
+        ports = table_join_new(node, left, right, next, context);
+        ports.sides[JOIN_LEFT] = way_into(task, left, ports.sides[JOIN_LEFT]);
+    }
+    ports.sides[JOIN_RIGHT] = way_into(task, right, ports.sides[JOIN_RIGHT]);
+    return ports;
 }
 
 /* The right side goes first, so that a row that is on both finds itself there. */
@@ -124,7 +147,10 @@ static void wire(Task *task, const PlanNode *node, Operator *next)
         return;
     case PLAN_TABLE:
     case PLAN_AGGREGATE:
-        op = &table_of(task, node, next)->base;
+        op = lone_table_new(task, node, next);
+        break;
+    case PLAN_DISTINCT:
+        op = distinct_new(node, store_of(task, node), next, context);
         break;
     case PLAN_SUBSCRIBE:
         op = subscribe_new(node, store_of(task, node), next, context);
@@ -160,5 +186,10 @@ void task_wire_operators(Task *task)
 {
     for (size_t i = 0; i < task->stage->steps->roots.count; i++)
         wire(task, task->stage->steps->roots.items[i], NULL);
+    for (size_t i = 0; task->stage->has_expiry && i < task->entrances.count; i++) {
+        Entrance *entrance = &task->entrances.items[i];
+        entrance->first_operator =
+            expiry_ticker_new(entrance->node, entrance->first_operator, &task->context);
+    }
     task_wire_inputs(task);
 }

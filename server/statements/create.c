@@ -6,6 +6,7 @@
 #include "server/names.h"
 #include "server/query_options.h"
 #include "server/statements/handlers.h"
+#include "server/statements/ingestion_time.h"
 #include "server/statements/offsets.h"
 #include "server/statements/recount.h"
 #include "server/statements/replace.h"
@@ -141,6 +142,8 @@ Status create_or_replace_source(Execution *execution, Error *err)
         TRY(replace_check_declaration(execution, holder, source, err));
 
     TRY(offsets_settle_source(execution, &source, err));
+    TRY(ingestion_time_check(execution, source, err));
+
     const char *sql = source_sql(source, arena);
     CommandStatus status = {
         .command_id = command_id(execution, source),
@@ -171,6 +174,7 @@ static Status check_topics(Execution *execution, const Plan *plan, Error *err)
     for (size_t i = 0; i < plan->source_count; i++) {
         TopicShape shape;
         TRY(execution_describe_source_topic(execution, plan->sources[i], &shape, err));
+        TRY(ingestion_time_check(execution, plan->sources[i], err));
     }
     return names_refuse_internal_topic(plan->sink->topic, "write to", err);
 }

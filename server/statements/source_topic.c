@@ -5,6 +5,7 @@
 #include "base/clock.h"
 #include "planner/properties.h"
 #include "planner/refusal.h"
+#include "server/statements/ingestion_time.h"
 
 #define KAFKA_DEFAULT_RETENTION_MS (7 * DAY_MS)
 
@@ -152,8 +153,10 @@ Status source_topic_ensure(Execution *execution, const Source *source, const Pla
         return STATUS_OK;
     TRY(engine_check_commands(execution->engine, err));
 
-    LogSetting settings[2];
+    LogSetting settings[3];
     size_t count = 0;
+    if (source->time_semantics == TIME_INGESTION)
+        settings[count++] = ingestion_time_setting;
     if (policy != 0)
         settings[count++] = (LogSetting){"cleanup.policy", policy_names[policy]};
     if (retention_ms != 0)
