@@ -55,18 +55,6 @@ static Status check_retraction(AstExprList calls, const BoundCall *bound, Error 
     return STATUS_OK;
 }
 
-static Status check_distinct(AstExprList calls, const PlanWindow *window, Error *err)
-{
-    for (size_t i = 0; i < calls.count && window->kind == WINDOW_SLIDING; i++) {
-        if (calls.items[i]->distinct)
-            return refuse(err, calls.items[i]->span,
-                          "Each row would copy the set of values. Use HOPPING windows, or the "
-                          "estimate of COUNT_DISTINCT(x).",
-                          "weir does not support COUNT(DISTINCT x) in SLIDING windows");
-    }
-    return STATUS_OK;
-}
-
 /* With no GROUP BY the key is a constant. A pull query's always starts with one, so that no stored
  * key starts with a NULL. */
 static AstExprList choose_keys(const PlanBuilder *builder, const AstSelect *select)
@@ -214,7 +202,6 @@ Status clause_group_by(Relation *relation, const AstSelect *select, const PlanWi
         TRY(check_retraction(calls, bound, err));
     if (window->kind == WINDOW_SESSION)
         TRY(check_merging(calls, bound, err));
-    TRY(check_distinct(calls, window, err));
 
     Schema schema = enter_grouped_scope(relation, keys, calls, bound, windowed);
     PlanNode *node = relation_add_step(relation, PLAN_AGGREGATE);

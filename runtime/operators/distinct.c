@@ -114,12 +114,8 @@ static Status distinct_push(Operator *op, const Row *row, Error *err)
 static Status distinct_seal(Operator *op, Seal *seal, Error *err)
 {
     Distinct *distinct = (Distinct *)op;
-    SweepJob job = {
-        .until_ms = horizon_ms(distinct, seal->committed_time_ms) - 1,
-        .deletes = true,
-        .most_keys = SWEEP_MOST_EXPIRIES,
-    };
-    TRY(sweeper_run(&distinct->sweeper, &distinct->expiry, &job, err));
+    TRY(sweeper_delete_until(&distinct->sweeper, &distinct->expiry,
+                             horizon_ms(distinct, seal->committed_time_ms) - 1, err));
     if (sweep_is_due(&distinct->expiry, horizon_ms(distinct, op->context->time.now_ms) - 1))
         seal->next_ms = seal->now_ms;
     return STATUS_OK;

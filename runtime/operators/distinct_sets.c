@@ -133,9 +133,14 @@ Status distinct_sets_change(DistinctSets *sets, Bytes row_key, Value *state,
     return STATUS_OK;
 }
 
-/* Deletes a set. Its values go to that of `heir`, which is a call's state or NULL. */
-static Status empty_set(DistinctSets *sets, const DistinctCall *call, Bytes group, Value set,
-                        Value *heir, size_t *allowance, Error *err)
+typedef enum SetFate {
+    SET_STAYS,
+    SET_GOES,
+} SetFate;
+
+/* Gives a set's values to that of `heir`, which is a call's state or NULL. */
+static Status pass_on_set(DistinctSets *sets, const DistinctCall *call, Bytes group, Value set,
+                          SetFate fate, Value *heir, size_t *allowance, Error *err)
 {
     Store *store = sets->table->store;
     StoreChunk *chunk = &sets->chunk;
@@ -148,9 +153,11 @@ static Status empty_set(DistinctSets *sets, const DistinctCall *call, Bytes grou
         TRY(store_scan(store, range, store_chunk_add, chunk, err));
         for (size_t i = 0; i < chunk->rows.count; i++) {
             Bytes key = chunk->rows.items[i].key;
-            StoreEntry *entry;
-            TRY(store_find(store, key, &entry, err));
-            store_write(store, entry, BYTES_ABSENT);
+            if (fate == SET_GOES) {
+                StoreEntry *entry;
+                TRY(store_find(store, key, &entry, err));
+                store_write(store, entry, BYTES_ABSENT);
+            }
             if (heir == NULL)
                 continue;
             begin_set(sets, call, group, heir[STATE_SET], &sets->key);
@@ -181,9 +188,26 @@ Status distinct_sets_merge(DistinctSets *sets, Bytes row_key, Value *state, cons
         }
         /* At least once, a crash can leave a session beside the one that it grew into. */
         if (smaller.present && smaller.integer != own[STATE_SET].integer)
-            TRY(empty_set(sets, call, row_key, smaller, own, &(size_t){SIZE_MAX}, err));
+            TRY(pass_on_set(sets, call, row_key, smaller, SET_GOES, own, &(size_t){SIZE_MAX}, err));
     }
     return STATUS_OK;
+}
+
+Status distinct_sets_copy(DistinctSets *sets, Bytes row_key, int64_t copy_end_ms, Error *err)
+{
+    Value set = value_integer(take_window_end(sets, &row_key));
+    for (size_t i = 0; i < sets->calls.count; i++) {
+        Value copy[] = {[STATE_COUNT] = value_integer(0), [STATE_SET] = value_integer(copy_end_ms)};
+        TRY(pass_on_set(sets, &sets->calls.items[i], row_key, set, SET_STAYS, copy,
+                        &(size_t){SIZE_MAX}, err));
+    }
+    return STATUS_OK;
+}
+
+void distinct_sets_adopt(const DistinctSets *sets, Value *state, int64_t end_ms)
+{
+    for (size_t i = 0; i < sets->calls.count; i++)
+        state[sets->calls.items[i].state_start + STATE_SET] = value_integer(end_ms);
 }
 
 Status distinct_sets_delete(DistinctSets *sets, Bytes row_key, const Value *state,
@@ -194,7 +218,7 @@ Status distinct_sets_delete(DistinctSets *sets, Bytes row_key, const Value *stat
         const DistinctCall *call = &sets->calls.items[i];
         Value set = state[call->state_start + STATE_SET];
         if (set.present)
-            TRY(empty_set(sets, call, row_key, set, NULL, allowance, err));
+            TRY(pass_on_set(sets, call, row_key, set, SET_GOES, NULL, allowance, err));
     }
     return STATUS_OK;
 }

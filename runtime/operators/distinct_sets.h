@@ -41,6 +41,11 @@ Status distinct_sets_change(DistinctSets *sets, Bytes row_key, Value *state,
 Status distinct_sets_merge(DistinctSets *sets, Bytes row_key, Value *state, const Value *other,
                            Error *err);
 
+/* For a sliding window that starts as a copy of that one: first copy the sets, and then point the
+ * copied state at them. */
+Status distinct_sets_copy(DistinctSets *sets, Bytes row_key, int64_t copy_end_ms, Error *err);
+void distinct_sets_adopt(const DistinctSets *sets, Value *state, int64_t end_ms);
+
 /* For a group that is about to be deleted. `allowance` is as for StoredTable.expire_extras. */
 Status distinct_sets_delete(DistinctSets *sets, Bytes row_key, const Value *state,
                             size_t *allowance, Error *err);

@@ -175,12 +175,7 @@ static Status expiry_seal(Operator *op, Seal *seal, Error *err)
     stream_time_set_limit(&expiry->progress.time, op->context->time.limit_ms);
     TRY(expire_due(expiry, err));
     arena_reset(&op->context->scratch);
-    SweepJob job = {
-        .until_ms = expiry->sealed.due.done_ms,
-        .deletes = true,
-        .most_keys = SWEEP_MOST_EXPIRIES,
-    };
-    TRY(sweeper_run(&expiry->index, &expiry->spent, &job, err));
+    TRY(sweeper_delete_until(&expiry->index, &expiry->spent, expiry->sealed.due.done_ms, err));
     TRY(save_clock(expiry, err));
     expiry->sealed = expiry->progress;
     if (!same_time(expiry->saved, expiry->sealed.time) ||

@@ -3,12 +3,14 @@
  *
  * No rows are kept. Neighbouring windows differ by the rows of one instant, so a new window starts
  * as a copy of a neighbour. Kafka Streams does the same, and so the two agree even on a row that
- * has missed some of its windows, and on the order of the updates. */
+ * has missed some of its windows, and on the order of the updates. docs/compatibility.md has the
+ * one exception. */
 #include "base/saturating.h"
 #include "runtime/operators/aggregate.h"
 
 /* A window as it was before the row in hand. */
 typedef struct Neighbour {
+    Bytes key;
     Bytes stored; /* Absent if there is no such window. */
     int64_t latest_ms;
 } Neighbour;
@@ -23,7 +25,8 @@ typedef struct Slide {
     bool is_late;
     Neighbour before; /* The last window that starts no later than the left one. */
     bool before_is_left;
-    Neighbour after; /* The last that holds the row's time and starts later than that. */
+    Neighbour after;  /* The last that holds the row's time and starts later than that. */
+    Bytes right_seed; /* Absent unless the right window is to be created. */
 } Slide;
 
 static Window window_from(const Slide *slide, int64_t start_ms)
@@ -38,6 +41,7 @@ static Status read_neighbour(Slide *slide, Window window, Neighbour *neighbour, 
     StoredTable *table = &slide->aggregate->table;
     StoreEntry *entry;
     TRY(stored_table_find(table, slide->row->columns, window, &entry, err));
+    neighbour->key = store_entry_key(entry);
     neighbour->stored = arena_copy_bytes(&table->base.context->scratch, store_entry_value(entry));
     if (neighbour->stored.data == NULL)
         return STATUS_OK;
@@ -71,8 +75,11 @@ static Status create_window(Slide *slide, int64_t start_ms, Bytes seed, Error *e
         aggregate_start(aggregate);
     else
         TRY(stored_table_decode(table, seed, &latest_ms, aggregate->state, err));
-    if (start_ms <= row_ms)
+    distinct_sets_adopt(&aggregate->distinct, aggregate->state, window.end_ms);
+    if (start_ms <= row_ms) {
         aggregate_add(aggregate);
+        TRY(aggregate_change_sets(aggregate, entry, 1, err));
+    }
     return stored_table_write(table, entry, latest_ms > row_ms ? latest_ms : row_ms,
                               aggregate->state, err);
 }
@@ -145,36 +152,61 @@ static Status create_previous_right(Slide *slide, Error *err)
     return create_window(slide, slide->before.latest_ms + 1, BYTES_ABSENT, err);
 }
 
-static Status create_right(Slide *slide, const Neighbour *later_rows, Error *err)
+static Status copy_sets(Slide *slide, const Neighbour *seed, int64_t start_ms, Error *err)
+{
+    return distinct_sets_copy(&slide->aggregate->distinct, seed->key,
+                              window_from(slide, start_ms).end_ms, err);
+}
+
+static Status create_left(Slide *slide, Error *err)
+{
+    bool is_open = admit(slide, window_from(slide, slide->left_start_ms));
+    if (!is_open || !follows_closely(slide))
+        return create_window(slide, slide->left_start_ms, BYTES_ABSENT, err);
+    TRY(copy_sets(slide, &slide->before, slide->left_start_ms, err));
+    return create_window(slide, slide->left_start_ms, slide->before.stored, err);
+}
+
+/* Decides whether the right window is to be created, before the row changes its seed's sets. */
+static Status prepare_right(Slide *slide, const Neighbour *seed, Error *err)
 {
     int64_t row_ms = slide->row->timestamp_ms;
-    if (slide->has_right || later_rows->stored.data == NULL || later_rows->latest_ms <= row_ms)
+    if (slide->has_right || seed->stored.data == NULL || seed->latest_ms <= row_ms)
         return STATUS_OK;
-    return create_window(slide, row_ms + 1, later_rows->stored, err);
+    slide->right_seed = seed->stored;
+    return copy_sets(slide, seed, row_ms + 1, err);
+}
+
+static Status create_right(Slide *slide, Error *err)
+{
+    if (slide->right_seed.data == NULL)
+        return STATUS_OK;
+    return create_window(slide, slide->row->timestamp_ms + 1, slide->right_seed, err);
 }
 
 static Status add_to_windows(Slide *slide, Error *err)
 {
+    bool repeats_time =
+        slide->before_is_left && slide->before.latest_ms == slide->row->timestamp_ms;
+    if (!repeats_time)
+        TRY(prepare_right(slide, &slide->after, err));
     TRY(update_between(slide, true, err));
-    if (slide->before_is_left) {
+    if (slide->before_is_left)
         TRY(update_window(slide, window_from(slide, slide->left_start_ms), err));
-        if (slide->before.latest_ms == slide->row->timestamp_ms)
-            return STATUS_OK;
-    }
     TRY(create_previous_right(slide, err));
     if (!slide->before_is_left)
-        TRY(create_window(slide, slide->left_start_ms,
-                          follows_closely(slide) ? slide->before.stored : BYTES_ABSENT, err));
-    return create_right(slide, &slide->after, err);
+        TRY(create_left(slide, err));
+    return create_right(slide, err);
 }
 
 /* No window starts before 0, so the rows before `size_ms` share their left one. If no window
  * starts between that and the row, then all of its rows are earlier, or all are later. */
 static Status add_to_first_windows(Slide *slide, Error *err)
 {
+    TRY(prepare_right(slide, slide->after.stored.data != NULL ? &slide->after : &slide->before,
+                      err));
     TRY(update_between(slide, false, err));
-    TRY(create_right(slide, slide->after.stored.data != NULL ? &slide->after : &slide->before,
-                     err));
+    TRY(create_right(slide, err));
     TRY(create_previous_right(slide, err));
     if (slide->before_is_left)
         return update_window(slide, window_from(slide, 0), err);

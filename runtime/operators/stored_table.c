@@ -2,8 +2,7 @@
 
 #include "base/wire.h"
 #include "runtime/formats/binary.h"
-
-#define SIGN_BIT (UINT64_C(1) << 63)
+#include "runtime/operators/time_sweep.h"
 
 void stored_table_init(StoredTable *table, Store *store, Schema payload,
                        void (*complete_row)(StoredTable *table, const Value *payload,
@@ -33,18 +32,13 @@ void stored_table_close(Operator *op)
 
 void stored_window_encode(Buffer *out, Window window)
 {
-    wire_put_u64(out, (uint64_t)window.end_ms ^ SIGN_BIT);
-    wire_put_u64(out, (uint64_t)window.start_ms ^ SIGN_BIT);
+    sweep_time_encode(out, window.end_ms);
+    sweep_time_encode(out, window.start_ms);
 }
 
 bool stored_window_decode(Bytes *key, Window *window)
 {
-    uint64_t end;
-    uint64_t start;
-    if (!wire_get_u64(key, &end) || !wire_get_u64(key, &start))
-        return false;
-    *window = (Window){(int64_t)(start ^ SIGN_BIT), (int64_t)(end ^ SIGN_BIT)};
-    return true;
+    return sweep_time_decode(key, &window->end_ms) && sweep_time_decode(key, &window->start_ms);
 }
 
 Status stored_table_damaged(const StoredTable *table, Error *err)

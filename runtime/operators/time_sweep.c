@@ -34,18 +34,10 @@ Status sweeper_find_next(Sweeper *sweeper, int64_t after_ms, int64_t *next_ms, E
     return store_scan(sweeper->store, later, note_time, next_ms, err);
 }
 
-static Status visit_chunk(Sweeper *sweeper, const SweepJob *job, Error *err)
+static Status visit_chunk(const StoreChunk *chunk, const SweepJob *job, Error *err)
 {
-    for (size_t i = 0; i < sweeper->chunk.rows.count; i++) {
-        const StoreChunkItem *item = &sweeper->chunk.rows.items[i];
-        if (job->visit != NULL)
-            TRY(job->visit(job->context, item->key, item->value, err));
-        if (!job->deletes)
-            continue;
-        StoreEntry *entry;
-        TRY(store_find(sweeper->store, item->key, &entry, err));
-        store_write(sweeper->store, entry, BYTES_ABSENT);
-    }
+    for (size_t i = 0; i < chunk->rows.count; i++)
+        TRY(job->visit(job->context, chunk->rows.items[i].key, chunk->rows.items[i].value, err));
     return STATUS_OK;
 }
 
@@ -68,7 +60,7 @@ Status sweeper_run(Sweeper *sweeper, TimeSweep *sweep, const SweepJob *job, Erro
     for (size_t visited = 0;;) {
         store_chunk_clear(chunk);
         TRY(store_scan(sweeper->store, range, store_chunk_add, chunk, err));
-        TRY(visit_chunk(sweeper, job, err));
+        TRY(visit_chunk(chunk, job, err));
         if (!store_chunk_full(chunk))
             break;
         if (visited == 0)
@@ -85,4 +77,28 @@ Status sweeper_run(Sweeper *sweeper, TimeSweep *sweep, const SweepJob *job, Erro
     }
     sweep->done_ms = job->until_ms;
     return sweeper_find_next(sweeper, job->until_ms, &sweep->next_ms, err);
+}
+
+Status sweeper_delete(Sweeper *sweeper, Bytes key, Error *err)
+{
+    StoreEntry *entry;
+    TRY(store_find(sweeper->store, key, &entry, err));
+    store_write(sweeper->store, entry, BYTES_ABSENT);
+    return STATUS_OK;
+}
+
+static Status delete_key(void *sweeper, Bytes key, Bytes value, Error *err)
+{
+    (void)value;
+    return sweeper_delete(sweeper, key, err);
+}
+
+Status sweeper_delete_until(Sweeper *sweeper, TimeSweep *sweep, int64_t until_ms, Error *err)
+{
+    SweepJob job = {.until_ms = until_ms,
+                    .visit = delete_key,
+                    .context = sweeper,
+                    .deletes = true,
+                    .most_keys = SWEEP_MOST_EXPIRIES};
+    return sweeper_run(sweeper, sweep, &job, err);
 }

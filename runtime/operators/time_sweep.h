@@ -30,10 +30,10 @@ typedef struct Sweeper {
 
 typedef struct SweepJob {
     int64_t until_ms; /* Included. */
-    /* Optional. It may write to the store, but at no time up to `until_ms`. */
+    /* It may write to the store, but add no key up to `until_ms`. */
     Status (*visit)(void *context, Bytes key, Bytes value, Error *err);
     void *context;
-    bool deletes; /* Each key, after its visit. */
+    bool deletes; /* The visit does, with sweeper_delete. */
     /* The sweep stops short after about so many keys, or 0 for never. Unless it deletes, it first
      * gets past one time, so that it never visits a key for ever. */
     size_t most_keys;
@@ -69,6 +69,11 @@ static inline bool sweep_is_due(const TimeSweep *sweep, int64_t until_ms)
 }
 
 Status sweeper_run(Sweeper *sweeper, TimeSweep *sweep, const SweepJob *job, Error *err);
+
+Status sweeper_delete(Sweeper *sweeper, Bytes key, Error *err);
+
+/* A sweep that only deletes, up to SWEEP_MOST_EXPIRIES keys. */
+Status sweeper_delete_until(Sweeper *sweeper, TimeSweep *sweep, int64_t until_ms, Error *err);
 
 /* The time of the first key after `after_ms`, or INT64_MAX if there is none. */
 Status sweeper_find_next(Sweeper *sweeper, int64_t after_ms, int64_t *next_ms, Error *err);

@@ -1,14 +1,6 @@
 #include "runtime/operators/window_keeper.h"
 
-#include "base/clock.h"
 #include "base/saturating.h"
-
-/* Bounds the size of one commit when a window with very many keys expires. */
-enum {
-    MOST_EXPIRIES_PER_SEAL = 100000
-};
-
-typedef Status (*WindowAction)(WindowKeeper *keeper, Bytes key, Bytes value, Error *err);
 
 static int64_t stream_time_ms(const WindowKeeper *keeper)
 {
@@ -48,18 +40,17 @@ void window_keeper_init(WindowKeeper *keeper, StoredTable *table, const PlanWind
         .expiry_delay_ms = expiry_delay_ms(window),
         .all_closed = table->base.context->finished,
         .index = {.store = table->store},
-        .expiry = {.done_end_ms = -1},
+        .expiry = TIME_SWEEP_START,
+        .sweeper = {.store = table->store},
     };
-    keeper->closing.done_end_ms = closed_end_ms(keeper);
+    keeper->closing.done_ms = closed_end_ms(keeper);
     OPERATOR_UNDOABLE(table->base.context, keeper->closing);
 }
 
 void window_keeper_free(WindowKeeper *keeper)
 {
     window_index_free(&keeper->index);
-    store_chunk_free(&keeper->chunk);
-    buffer_free(&keeper->from);
-    buffer_free(&keeper->to);
+    sweeper_free(&keeper->sweeper);
 }
 
 static Window window_at(const WindowKeeper *keeper, int64_t start_ms)
@@ -94,12 +85,6 @@ Window window_keeper_session_reach(const WindowKeeper *keeper, int64_t timestamp
     return reach;
 }
 
-static void expect_window(WindowSweep *sweep, Window window)
-{
-    if (window.end_ms < sweep->next_end_ms)
-        sweep->next_end_ms = window.end_ms;
-}
-
 bool window_keeper_has_closed(const WindowKeeper *keeper, Window window)
 {
     return window.end_ms <= closed_end_ms(keeper);
@@ -109,74 +94,31 @@ bool window_keeper_admit(WindowKeeper *keeper, Window window)
 {
     if (window_keeper_has_closed(keeper, window))
         return false;
-    expect_window(&keeper->closing, window);
-    expect_window(&keeper->expiry, window);
+    sweep_expect(&keeper->closing, window.end_ms);
+    sweep_expect(&keeper->expiry, window.end_ms);
     return true;
-}
-
-/* Sets `bound` to where the windows that end after `end_ms` begin. */
-static Bytes first_key_after(Buffer *bound, int64_t end_ms)
-{
-    bound->length = 0;
-    stored_window_encode(bound, (Window){INT64_MAX, end_ms});
-    return buffer_bytes(bound);
-}
-
-static bool note_next_end(void *context, Bytes key, Bytes value)
-{
-    (void)value;
-    WindowSweep *sweep = context;
-    Window window;
-    if (stored_window_decode(&key, &window))
-        sweep->next_end_ms = window.end_ms;
-    return false;
 }
 
 Status window_keeper_next_close(WindowKeeper *keeper, int64_t *close_ms, Error *err)
 {
-    WindowSweep open = {.next_end_ms = CLOCK_NEVER};
-    StoreRange range = {.from = first_key_after(&keeper->from, closed_end_ms(keeper))};
-    TRY(store_scan(keeper->table->store, range, note_next_end, &open, err));
-    *close_ms = saturating_add(open.next_end_ms, keeper->close_delay_ms);
+    int64_t end_ms;
+    TRY(sweeper_find_next(&keeper->sweeper, closed_end_ms(keeper), &end_ms, err));
+    *close_ms = saturating_add(end_ms, keeper->close_delay_ms);
     return STATUS_OK;
 }
 
-/* Applies `action` to the windows that end by `end_ms`. Once it has done about `most` it stops, and
- * leaves the sweep as it was. */
-static Status sweep_until(WindowKeeper *keeper, WindowSweep *sweep, int64_t end_ms,
-                          WindowAction action, size_t most, Error *err)
+static Status emit_window(void *table, Bytes key, Bytes value, Error *err)
 {
-    if (end_ms < sweep->next_end_ms || end_ms <= sweep->done_end_ms)
-        return STATUS_OK;
-    Store *store = keeper->table->store;
-    StoreChunk *chunk = &keeper->chunk;
-    StoreRange range = {first_key_after(&keeper->from, sweep->done_end_ms),
-                        first_key_after(&keeper->to, end_ms)};
-    for (size_t done = 0; done < most; done += chunk->rows.count) {
-        store_chunk_clear(chunk);
-        TRY(store_scan(store, range, store_chunk_add, chunk, err));
-        for (size_t i = 0; i < chunk->rows.count; i++)
-            TRY(action(keeper, chunk->rows.items[i].key, chunk->rows.items[i].value, err));
-        if (!store_chunk_full(chunk)) {
-            *sweep = (WindowSweep){.done_end_ms = end_ms, .next_end_ms = INT64_MAX};
-            return store_scan(store, (StoreRange){.from = range.to}, note_next_end, sweep, err);
-        }
-        store_chunk_resume_key(chunk, &keeper->from);
-        range.from = buffer_bytes(&keeper->from);
-    }
-    return STATUS_OK;
-}
-
-static Status emit_window(WindowKeeper *keeper, Bytes key, Bytes value, Error *err)
-{
-    return stored_table_emit(keeper->table, key, value, err);
+    return stored_table_emit(table, key, value, err);
 }
 
 Status window_keeper_emit_closed(WindowKeeper *keeper, Error *err)
 {
     if (!keeper->window->emit_final)
         return STATUS_OK;
-    return sweep_until(keeper, &keeper->closing, closed_end_ms(keeper), emit_window, SIZE_MAX, err);
+    SweepJob job = {
+        .until_ms = closed_end_ms(keeper), .visit = emit_window, .context = keeper->table};
+    return sweeper_run(&keeper->sweeper, &keeper->closing, &job, err);
 }
 
 Status window_keeper_close_all(WindowKeeper *keeper, Error *err)
@@ -185,8 +127,9 @@ Status window_keeper_close_all(WindowKeeper *keeper, Error *err)
     return window_keeper_emit_closed(keeper, err);
 }
 
-static Status delete_window(WindowKeeper *keeper, Bytes key, Bytes value, Error *err)
+static Status delete_window(void *context, Bytes key, Bytes value, Error *err)
 {
+    WindowKeeper *keeper = context;
     if (keeper->table->expire_extras != NULL)
         TRY(keeper->table->expire_extras(keeper->table, key, value, &keeper->extras_allowance,
                                          err));
@@ -194,23 +137,24 @@ static Status delete_window(WindowKeeper *keeper, Bytes key, Bytes value, Error 
         return STATUS_OK;
     if (keeper->window->kind == WINDOW_SESSION || keeper->window->kind == WINDOW_SLIDING)
         TRY(window_index_remove(&keeper->index, key, err));
-    StoreEntry *entry;
-    TRY(store_find(keeper->table->store, key, &entry, err));
-    store_write(keeper->table->store, entry, BYTES_ABSENT);
-    return STATUS_OK;
+    return sweeper_delete(&keeper->sweeper, key, err);
 }
 
 Status window_keeper_expire(WindowKeeper *keeper, Seal *seal, Error *err)
 {
-    WindowSweep *sweep = &keeper->expiry;
-    WindowSweep before = *sweep;
-    keeper->extras_allowance = MOST_EXPIRIES_PER_SEAL;
-    TRY(sweep_until(keeper, sweep, seal->committed_time_ms - keeper->expiry_delay_ms, delete_window,
-                    MOST_EXPIRIES_PER_SEAL, err));
+    SweepJob job = {
+        .until_ms = seal->committed_time_ms - keeper->expiry_delay_ms,
+        .visit = delete_window,
+        .context = keeper,
+        .deletes = true,
+        .most_keys = SWEEP_MOST_EXPIRIES,
+    };
+    TimeSweep before = keeper->expiry;
+    keeper->extras_allowance = SWEEP_MOST_EXPIRIES;
+    TRY(sweeper_run(&keeper->sweeper, &keeper->expiry, &job, err));
     if (keeper->extras_allowance == 0)
-        *sweep = before;
-    int64_t end_ms = stream_time_ms(keeper) - keeper->expiry_delay_ms;
-    if (sweep->next_end_ms <= end_ms && sweep->done_end_ms < end_ms)
+        keeper->expiry = before;
+    if (sweep_is_due(&keeper->expiry, stream_time_ms(keeper) - keeper->expiry_delay_ms))
         seal->next_ms = seal->now_ms;
     return STATUS_OK;
 }

@@ -4,14 +4,8 @@
  * Ownership: it borrows the table and the plan's window. */
 #pragma once
 
-#include "runtime/operators/store_chunk.h"
+#include "runtime/operators/time_sweep.h"
 #include "runtime/operators/window_index.h"
-
-/* A pass over the store in the order of window ends. */
-typedef struct WindowSweep {
-    int64_t done_end_ms; /* Every window that ends by this time has been dealt with. */
-    int64_t next_end_ms; /* None of the others ends sooner, so until then there is no scan. */
-} WindowSweep;
 
 typedef struct WindowKeeper {
     StoredTable *table;
@@ -20,12 +14,10 @@ typedef struct WindowKeeper {
     int64_t close_delay_ms;
     int64_t expiry_delay_ms;
     WindowIndex index; /* Of sessions and sliding windows. */
-    WindowSweep closing;
-    WindowSweep expiry;
+    TimeSweep closing; /* These go by the windows' ends. */
+    TimeSweep expiry;
     size_t extras_allowance; /* How many more entries beside the windows this seal may delete. */
-    StoreChunk chunk;
-    Buffer from;
-    Buffer to;
+    Sweeper sweeper;
     bool all_closed;
 } WindowKeeper;
 

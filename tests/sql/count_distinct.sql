@@ -69,11 +69,6 @@ CREATE OR REPLACE TABLE t AS SELECT k, COUNT(DISTINCT v) AS n FROM s GROUP BY k;
 CREATE STREAM s (k STRING KEY, v INT) WITH (kafka_topic='s', format='JSON');
 CREATE TABLE t AS SELECT k, SUM(DISTINCT v) AS n FROM s GROUP BY k;
 
---@test: sliding windows do not count distinct values
---@expected.message: Use HOPPING windows
-CREATE STREAM s (k STRING KEY, v INT) WITH (kafka_topic='s', format='JSON');
-CREATE TABLE t AS SELECT k, COUNT(DISTINCT v) AS n FROM s WINDOW SLIDING (SIZE 1 SECOND) GROUP BY k;
-
 --@test: with no GROUP BY there is one row, under ROWKEY, across a restart and an upgrade
 CREATE STREAM s (k STRING KEY, v INT) WITH (kafka_topic='s', format='JSON');
 CREATE TABLE t AS SELECT COUNT(*) AS n, MAX(v) AS most FROM s;

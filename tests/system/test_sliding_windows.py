@@ -32,7 +32,8 @@ def updates(server: Server, shapes: list[Shape], records: list[dict[str, Any]]) 
     server.execute(
         "SET 'cache.max.bytes.buffering'='0';"
         + "".join(
-            f"CREATE TABLE w{i} AS SELECT k, ARRAY_JOIN(COLLECT_LIST(v), ',') AS vs FROM s WINDOW"
+            f"CREATE TABLE w{i} AS SELECT k, ARRAY_JOIN(COLLECT_LIST(v), ',') AS vs,"
+            " COUNT(DISTINCT CAST(v AS INT) % 7) AS kinds FROM s WINDOW"
             f" SLIDING (SIZE {size} MILLISECONDS, GRACE PERIOD {grace} MILLISECONDS) GROUP BY k"
             f" EMIT {'FINAL' if final else 'CHANGES'};"
             for i, (size, grace, final) in enumerate(shapes)
@@ -46,12 +47,15 @@ def updates(server: Server, shapes: list[Shape], records: list[dict[str, Any]]) 
     server.start()
     server.append(topic, rows[250:])
     server.flush()
+    results = [server.read(server.topic(f"w{i}")) for i in range(len(shapes))]
+    for value in (record["value"] for result in results for record in result):
+        assert value["KINDS"] == len({int(number) % 7 for number in value["VS"].split(",")})
     return [
         [
             (r["window"]["start"], r["window"]["end"], r["key"], r["value"]["VS"], r["timestamp"])
-            for r in server.read(server.topic(f"w{i}"))
+            for r in result
         ]
-        for i in range(len(shapes))
+        for result in results
     ]
 
 
