@@ -20,10 +20,23 @@ static Status choose_column(const Property *property, const Source *sink, const 
     return STATUS_OK;
 }
 
+static Status refuse_mode(const Property *mode, Error *err)
+{
+    bool overwrites =
+        mode->number == OUTPUT_MODE_OVERWRITE || mode->number == OUTPUT_MODE_OVERWRITE_DYNAMIC;
+    error_fill(err, ERROR_STATEMENT, mode->span,
+               "OUTPUT_MODE='%s' does not apply to a topic, which can only be appended to",
+               mode->text);
+    return error_hint(err, "%sEMIT CHANGES writes every update, and EMIT FINAL only settled rows.",
+                      overwrites ? "To start afresh, DROP TOPIC first. " : "");
+}
+
 Status delivery_choose(const AstStatement *statement, Arena *arena, Source *written, Error *err)
 {
     Properties properties;
     TRY(properties_read(statement, &properties, err));
+    if (properties.of[PROPERTY_OUTPUT_MODE].number >= OUTPUT_MODE_OVERWRITE)
+        return refuse_mode(&properties.of[PROPERTY_OUTPUT_MODE], err);
     const Property *route = &properties.of[PROPERTY_ROUTE_BY];
     if (property_is_set(route) && written->kind == SOURCE_TABLE)
         return refuse(err, route->span, "Route a stream of its updates, FROM CHANGES(...).",

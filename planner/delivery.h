@@ -5,7 +5,8 @@
 #include "parser/ast.h"
 #include "planner/plan.h"
 
-/* Gives `written` those that the statement has. */
+/* Gives `written` those that the statement has. It also refuses an OUTPUT_MODE that no topic has.
+ */
 Status delivery_choose(const AstStatement *statement, Arena *arena, Source *written, Error *err);
 
 /* For INSERT INTO: "WITH (...) " with those that `written` has, or nothing. */

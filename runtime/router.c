@@ -33,7 +33,8 @@ static Status find_route(Router *router, Operator *op, Bytes topic, const Route 
     OperatorContext *context = op->context;
     const char *name = arena_copy_bytes(&context->scratch, topic).data;
     const char *objection = find_objection(router, context->plan, topic, name);
-    if (objection == NULL && routes_find(router->routes, name, route, err) == STATUS_OK)
+    if (objection == NULL &&
+        routes_find(router->routes, name, router->is_sealing, route, err) == STATUS_OK)
         return STATUS_OK;
     if (objection == NULL && err->kind == ERROR_UNAVAILABLE)
         return fault_await_coordinator(context, op->node, err);

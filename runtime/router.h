@@ -20,6 +20,8 @@ typedef struct Router {
     const char *dead_letter_topic;
     int32_t task_partition;
 
+    /* What a seal emits cannot be tried again later, so the worker then waits for the log. */
+    bool is_sealing;
     Arena arena;
     NameIndex names;
     VECTOR(Branch *) branches; /* For each of `names`. */

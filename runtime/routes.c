@@ -11,6 +11,7 @@ enum {
 void routes_init(Routes *routes, Log *log, bool single_threaded)
 {
     *routes = (Routes){.log = log, .single_threaded = single_threaded};
+    monitor_init(&routes->asking);
     monitor_init(&routes->monitor);
 }
 
@@ -21,6 +22,7 @@ void routes_destroy(Routes *routes)
     VECTOR_FREE(&routes->dead_ends);
     arena_free(&routes->arena);
     monitor_destroy(&routes->monitor);
+    monitor_destroy(&routes->asking);
 }
 
 /* The functions from here to routes_find are called with the lock held. */
@@ -75,16 +77,20 @@ static Status find(Routes *routes, const char *topic, const Route **route, Error
     return error_set(err, ERROR_UNAVAILABLE, "topic '%s' is yet to be looked up", topic);
 }
 
-Status routes_find(Routes *routes, const char *topic, const Route **route, Error *err)
+Status routes_find(Routes *routes, const char *topic, bool may_wait, const Route **route,
+                   Error *err)
 {
-    for (;;) {
-        monitor_lock(&routes->monitor);
-        Status status = find(routes, topic, route, err);
-        monitor_unlock(&routes->monitor);
-        if (status == STATUS_OK || err->kind != ERROR_UNAVAILABLE || !routes->single_threaded)
-            return status;
-        routes_look_up(routes);
-    }
+    monitor_lock(&routes->monitor);
+    Status status = find(routes, topic, route, err);
+    monitor_unlock(&routes->monitor);
+    if (status == STATUS_OK || err->kind != ERROR_UNAVAILABLE ||
+        !(may_wait || routes->single_threaded))
+        return status;
+    routes_look_up(routes);
+    monitor_lock(&routes->monitor);
+    status = find(routes, topic, route, err);
+    monitor_unlock(&routes->monitor);
+    return status;
 }
 
 RoutedTopics routes_list(Routes *routes, Arena *arena)
@@ -100,7 +106,7 @@ RoutedTopics routes_list(Routes *routes, Arena *arena)
     return topics;
 }
 
-/* NULL if there is none. It stays where it is until this thread has answered for it. */
+/* NULL if there is none. It stays where it is until whoever holds `asking` has answered for it. */
 static const char *next_wanted(Routes *routes)
 {
     const char *topic = NULL;
@@ -136,7 +142,7 @@ static void close_route(Routes *routes, const char *topic, uint64_t creations)
 }
 
 /* While the log is away, the tasks keep on asking. */
-bool routes_look_up(Routes *routes)
+static bool look_up_wanted(Routes *routes)
 {
     atomic_store(&routes->wanted, false);
     for (const char *name; (name = next_wanted(routes)) != NULL;) {
@@ -149,7 +155,7 @@ bool routes_look_up(Routes *routes)
             if (limit.bytes < routes->batch_bytes)
                 return false;
             open_route(routes, &topic, limit);
-        } else if (err.kind != ERROR_UNAVAILABLE || routes->single_threaded) {
+        } else if (err.kind != ERROR_UNAVAILABLE) {
             close_route(routes, name, creations);
         } else {
             LOG_DEBUG("%s", err.message);
@@ -159,9 +165,17 @@ bool routes_look_up(Routes *routes)
     return true;
 }
 
-/* Only this thread changes the list, so it needs no lock to read it. */
+bool routes_look_up(Routes *routes)
+{
+    monitor_lock(&routes->asking);
+    bool session_will_do = look_up_wanted(routes);
+    monitor_unlock(&routes->asking);
+    return session_will_do;
+}
+
 void routes_refresh_limits(Routes *routes)
 {
+    monitor_lock(&routes->asking);
     for (size_t i = 0; i < routes->open.count; i++) {
         Route *route = routes->open.items[i];
         LogSizeLimit limit;
@@ -169,6 +183,7 @@ void routes_refresh_limits(Routes *routes)
         if (log_topic_size_limit(routes->log, route->topic, &limit, &ignored) == STATUS_OK)
             atomic_store(&route->limit, limit);
     }
+    monitor_unlock(&routes->asking);
 }
 
 void routes_start_again(Routes *routes, size_t *batch_bytes)

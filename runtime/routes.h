@@ -30,6 +30,7 @@ typedef struct Routes {
     bool single_threaded;
     atomic_bool wanted; /* A task waits for routes_look_up. */
 
+    Monitor asking;  /* Held by whoever asks the log, and to add a Route. */
     Monitor monitor; /* Guards the rest. */
     Arena arena;
     NameIndex names;
@@ -42,8 +43,9 @@ void routes_init(Routes *routes, Log *log, bool single_threaded);
 void routes_destroy(Routes *routes);
 
 /* Fails with ERROR_NOT_FOUND if the topic was missing a moment ago, and with ERROR_UNAVAILABLE if
- * it is yet to be looked up. */
-Status routes_find(Routes *routes, const char *topic, const Route **route, Error *err);
+ * it is yet to be looked up. With `may_wait` it tries that itself first. */
+Status routes_find(Routes *routes, const char *topic, bool may_wait, const Route **route,
+                   Error *err);
 
 typedef VECTOR(LogTopic) RoutedTopics;
 

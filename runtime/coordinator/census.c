@@ -28,28 +28,39 @@ static const StageInput *find_grown_source(const Stage *stage, Runtime *runtime,
     return NULL;
 }
 
-bool census_finds_growth(const Topology *topology, Routes *routes, Runtime *runtime,
-                         int64_t max_age_ms)
+/* Unlike a sink's topic, a branch may also go, and then its rows follow the error policy. */
+static bool has_route_changed(Routes *routes, Runtime *runtime, int64_t max_age_ms)
 {
     Arena arena = {0};
-    RoutedTopics written = routes_list(routes, &arena);
-    bool has_grown = false;
+    RoutedTopics topics = routes_list(routes, &arena);
+    bool has_changed = false;
+    for (size_t i = 0; i < topics.count && !has_changed; i++) {
+        int32_t count;
+        Error err;
+        if (log_count_partitions(runtime->log, topics.items[i].name, max_age_ms, &count, &err) ==
+            STATUS_OK)
+            has_changed = !runtime->single_threaded && count != topics.items[i].partitions;
+        else
+            has_changed = err.kind == ERROR_NOT_FOUND;
+    }
+    arena_free(&arena);
+    return has_changed;
+}
+
+bool census_finds_change(const Topology *topology, Routes *routes, Runtime *runtime,
+                         int64_t max_age_ms)
+{
     for (size_t i = 0; i < topology->stage_count; i++) {
         const Stage *stage = &topology->stages[i];
         int32_t count;
-        has_grown |= find_grown_source(stage, runtime, max_age_ms, &count) != NULL;
-        if (stage->root->kind == PLAN_SINK)
-            VECTOR_PUSH_IN(
-                &arena, &written,
-                (LogTopic){stage->outputs.items[0].topic, stage->outputs.items[0].partitions, 0});
+        if (find_grown_source(stage, runtime, max_age_ms, &count) != NULL)
+            return true;
+        const StageOutput *sink = stage->outputs.items;
+        if (stage->root->kind == PLAN_SINK &&
+            recount(runtime, sink->topic, sink->partitions, max_age_ms) != sink->partitions)
+            return true;
     }
-    for (size_t i = 0; i < written.count && !has_grown; i++) {
-        const LogTopic *topic = &written.items[i];
-        has_grown =
-            recount(runtime, topic->name, topic->partitions, max_age_ms) != topic->partitions;
-    }
-    arena_free(&arena);
-    return has_grown;
+    return has_route_changed(routes, runtime, max_age_ms);
 }
 
 Status census_check_state(const Topology *topology, Runtime *runtime, Error *err)

@@ -8,8 +8,9 @@
 #include "runtime/topology.h"
 
 /* Whether a topic that the query reads, writes or routes to has more partitions than when it was
- * counted. An answer that the log gave up to `max_age_ms` ago will do. */
-bool census_finds_growth(const Topology *topology, Routes *routes, Runtime *runtime,
+ * counted, or one of the last kind is gone. An answer that the log gave up to `max_age_ms` ago will
+ * do. */
+bool census_finds_change(const Topology *topology, Routes *routes, Runtime *runtime,
                          int64_t max_age_ms);
 
 /* Fails if a stage keeps state by the partitions of a topic that has gained some. Called before

@@ -435,7 +435,7 @@ static Status follow_topics(Coordinator *coordinator, CoordinatorStep *step, Err
     if (query->topology.follows_topics && search_topics(coordinator, &changed, err) != STATUS_OK &&
         err->kind != ERROR_UNAVAILABLE)
         return STATUS_ERROR;
-    if (!changed && !census_finds_growth(&query->topology, &query->routes, query->runtime,
+    if (!changed && !census_finds_change(&query->topology, &query->routes, query->runtime,
                                          for_flush ? 0 : TOPIC_SEARCH_INTERVAL_MS / 2))
         return STATUS_OK;
     LOG_INFO("query %s has found that its topics have changed", coordinator->query->options.id);

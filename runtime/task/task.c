@@ -249,6 +249,7 @@ static bool take_turn(void *context)
         return false;
 
     heed_output_limits(task);
+    task->router.is_sealing = phase == TASK_SEALING;
     bool more = false;
     Status status;
     if (phase == TASK_SEALING)

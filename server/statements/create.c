@@ -203,31 +203,6 @@ static Status upgrade_query(Execution *execution, const Entry *holder, Error *er
     return submit_query(execution, plan, &command, err);
 }
 
-static Status plan_query(Execution *execution, const Planner *planner, Command *command,
-                         const Plan **plan, Error *err)
-{
-    const AstStatement *statement = execution->statement;
-    Arena *arena = &execution->arena;
-    if (statement->kind == AST_INSERT_SELECT)
-        return plan_insert_select(planner, statement, arena, plan, &command->sql, &command->name,
-                                  err);
-    return plan_create_as_select(planner, statement, arena, plan, &command->sql, err);
-}
-
-static Status plan_new_query(Execution *execution, Command *command, const Plan **plan, Error *err)
-{
-    Planner planner = execution_planner(execution);
-    TRY(plan_query(execution, &planner, command, plan, err));
-    Recounted recounted;
-    TRY(recount_sources(execution, *plan, &recounted, err));
-    recount_lend(recounted, &execution->arena, &planner);
-    recount_note(recounted, &execution->arena, command);
-    if (recounted.count > 0)
-        TRY(plan_query(execution, &planner, command, plan, err));
-    command->functions = command_functions_used(planner.functions);
-    return STATUS_OK;
-}
-
 Status run_create_as_select(Execution *execution, Error *err)
 {
     const AstStatement *statement = execution->statement;
@@ -244,7 +219,7 @@ Status run_create_as_select(Execution *execution, Error *err)
 
     Command command = {.replaces = holder != NULL};
     const Plan *plan;
-    TRY(plan_new_query(execution, &command, &plan, err));
+    TRY(recount_plan_query(execution, execution->statement, &command, &plan, err));
     if (holder != NULL)
         TRY(replace_check_sink(execution, holder, plan->sink, err));
     TRY(check_topics(execution, plan, err));
@@ -257,7 +232,7 @@ Status run_insert_select(Execution *execution, Error *err)
 {
     Command command = {0};
     const Plan *plan;
-    TRY(plan_new_query(execution, &command, &plan, err));
+    TRY(recount_plan_query(execution, execution->statement, &command, &plan, err));
     TRY(check_topics(execution, plan, err));
     TopicShape shape;
     TRY(execution_describe_source_topic(execution, plan->sink, &shape, err));

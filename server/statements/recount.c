@@ -11,7 +11,9 @@ static void add_if_different(Execution *execution, const Source *planned, int32_
     VECTOR_PUSH_IN(&execution->arena, recounted, copy);
 }
 
-Status recount_sources(Execution *execution, const Plan *plan, Recounted *recounted, Error *err)
+/* `plan` is a first try. */
+static Status recount_sources(Execution *execution, const Plan *plan, Recounted *recounted,
+                              Error *err)
 {
     *recounted = (Recounted){0};
     for (size_t i = 0; i < plan->source_count; i++) {
@@ -53,4 +55,29 @@ void recount_note(Recounted recounted, Arena *arena, Command *command)
         statements[i] = source_sql(recounted.items[i], arena);
     command->former_sources = statements;
     command->former_source_count = recounted.count;
+}
+
+static Status plan_query(Execution *execution, const AstStatement *statement,
+                         const Planner *planner, Command *command, const Plan **plan, Error *err)
+{
+    Arena *arena = &execution->arena;
+    if (statement->kind == AST_INSERT_SELECT)
+        return plan_insert_select(planner, statement, arena, plan, &command->sql, &command->name,
+                                  err);
+    return plan_create_as_select(planner, statement, arena, plan, &command->sql, err);
+}
+
+Status recount_plan_query(Execution *execution, const AstStatement *statement, Command *command,
+                          const Plan **plan, Error *err)
+{
+    Planner planner = execution_planner(execution);
+    TRY(plan_query(execution, statement, &planner, command, plan, err));
+    Recounted recounted;
+    TRY(recount_sources(execution, *plan, &recounted, err));
+    recount_lend(recounted, &execution->arena, &planner);
+    recount_note(recounted, &execution->arena, command);
+    if (recounted.count > 0)
+        TRY(plan_query(execution, statement, &planner, command, plan, err));
+    command->functions = command_functions_used(planner.functions);
+    return STATUS_OK;
 }

@@ -7,8 +7,10 @@
 /* Copies of sources in the catalog, with other numbers of partitions. */
 typedef VECTOR(const Source *) Recounted;
 
-/* Those that `plan`, a first try, reads and whose topics have changed. */
-Status recount_sources(Execution *execution, const Plan *plan, Recounted *recounted, Error *err);
+/* Plans a CREATE ... AS SELECT or an INSERT INTO ... SELECT, and gives the command what planning
+ * settles: its SQL, its functions, and the query's id if the statement chose one. */
+Status recount_plan_query(Execution *execution, const AstStatement *statement, Command *command,
+                          const Plan **plan, Error *err);
 
 /* For a query that takes over from `former`, and so keeps the numbers that it went by. */
 Recounted recount_as_before(Execution *execution, const Plan *former);

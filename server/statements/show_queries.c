@@ -6,6 +6,7 @@
 #include "server/query_options.h"
 #include "server/statements/description.h"
 #include "server/statements/handlers.h"
+#include "server/statements/recount.h"
 
 static void put_printed(json_object *description, const char *name, const Plan *plan,
                         void (*print)(Buffer *out, const Plan *plan))
@@ -173,17 +174,15 @@ Status run_explain_statement(Execution *execution, Error *err)
     Planner planner = execution_planner(execution);
     int64_t number = execution->snapshot->accepted_offset + 1;
     const Plan *plan;
-    const char *resolved_sql;
     const char *id;
     if (explained->kind == AST_SELECT) {
         TRY(plan_select(&planner, explained, arena, &plan, err));
         id = names_client_query(arena, plan);
-    } else if (explained->kind == AST_INSERT_SELECT) {
-        TRY(plan_insert_select(&planner, explained, arena, &plan, &resolved_sql, &id, err));
-        id = id != NULL ? id : names_persistent_query(arena, NULL, number);
     } else {
-        TRY(plan_create_as_select(&planner, explained, arena, &plan, &resolved_sql, err));
-        id = names_persistent_query(arena, plan->sink, number);
+        Command command = {0};
+        TRY(recount_plan_query(execution, explained, &command, &plan, err));
+        const Source *created = explained->kind == AST_INSERT_SELECT ? NULL : plan->sink;
+        id = command.name != NULL ? command.name : names_persistent_query(arena, created, number);
     }
     json_object *description = answer_description(execution);
     describe_plan(description, id, explained->text, plan);

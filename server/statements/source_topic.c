@@ -15,27 +15,17 @@ static const char *const policy_names[] = {
     [CLEANUP_DELETES | CLEANUP_COMPACTS] = "compact,delete",
 };
 
-static Status refuse_mode(const Property *mode, Error *err)
-{
-    bool overwrites =
-        mode->number == OUTPUT_MODE_OVERWRITE || mode->number == OUTPUT_MODE_OVERWRITE_DYNAMIC;
-    error_fill(err, ERROR_STATEMENT, mode->span,
-               "OUTPUT_MODE='%s' does not apply to a topic, which can only be appended to",
-               mode->text);
-    return error_hint(err, "%sEMIT CHANGES writes every update, and EMIT FINAL only settled rows.",
-                      overwrites ? "To start afresh, DROP TOPIC first. " : "");
-}
-
 /* It comes before planning, which a statement that is to do nothing need not pass. */
 Status source_topic_check_mode(Execution *execution, bool *is_answered, Error *err)
 {
     *is_answered = false;
     Properties properties;
-    TRY(properties_read(execution->statement, &properties, err));
     const Property *mode = &properties.of[PROPERTY_OUTPUT_MODE];
-    if (mode->number >= OUTPUT_MODE_OVERWRITE)
-        return refuse_mode(mode, err);
-    if (mode->number <= OUTPUT_MODE_APPEND || execution->has_created_topic)
+    Error left_to_planner;
+    if (properties_read(execution->statement, &properties, &left_to_planner) != STATUS_OK ||
+        (mode->number != OUTPUT_MODE_ERROR_IF_EXISTS &&
+         mode->number != OUTPUT_MODE_IGNORE_IF_EXISTS) ||
+        execution->has_created_topic)
         return STATUS_OK;
 
     Arena *arena = &execution->arena;

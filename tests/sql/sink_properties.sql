@@ -252,3 +252,17 @@ CREATE STREAM t (k INT KEY, v INT) WITH (kafka_topic='s', value_format='JSON', C
 --@test: a topic with no keys cannot be compacted
 --@expected.message: compaction needs a key
 CREATE STREAM s (v INT) WITH (kafka_topic='s', value_format='JSON', CLEANUP_POLICY='compact');
+
+--@test: rows go on by the policy once their branch is dropped
+CREATE STREAM s (k STRING KEY, v INT, dest STRING) WITH (kafka_topic='s', value_format='JSON');
+CREATE TOPIC 'high';
+CREATE STREAM rest WITH (ROUTE_BY='dest', ON_PRODUCTION_ERROR='skip') AS SELECT * FROM s;
+INSERT INTO s VALUES ('a', 1, 'high');
+DROP TOPIC 'high';
+INSERT INTO s VALUES ('b', 2, 'high'), ('c', 3, NULL);
+ASSERT QUERY (SELECT k FROM rest) VALUES ('c');
+
+--@test: EXPLAIN refuses what CREATE would
+--@expected.message: OUTPUT_MODE='update' does not apply to a topic
+CREATE STREAM s (v INT) WITH (kafka_topic='s', value_format='JSON');
+EXPLAIN CREATE STREAM o WITH (OUTPUT_MODE='update') AS SELECT * FROM s;

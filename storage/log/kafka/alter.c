@@ -3,6 +3,10 @@
 #include "base/clock.h"
 #include "storage/log/kafka/admin_call.h"
 
+enum {
+    SETTINGS_PATIENCE_MS = 2000
+};
+
 static rd_kafka_ConfigResource_t *topic_resource(const char *topic)
 {
     rd_kafka_ConfigResource_t *resource =
@@ -128,7 +132,7 @@ static bool shows_setting(LogTopicSettings before, LogTopicSettings now, LogSett
  * would read the old settings and put them back. */
 static void await_settings(KafkaLog *log, const LogTopicChange *change, LogTopicSettings before)
 {
-    int64_t deadline_ms = clock_monotonic_ms() + KAFKA_LOOKUP_TIMEOUT_MS;
+    int64_t deadline_ms = clock_monotonic_ms() + SETTINGS_PATIENCE_MS;
     bool shown;
     do {
         Arena scratch = {0};

@@ -41,14 +41,15 @@ static LogMember copy_member(const rd_kafka_MemberDescription_t *description, Ar
     return member;
 }
 
-/* A group that has gone, or that uses a protocol which this request does not cover, is not found.
- */
+/* A group is left as it was listed if it has gone, uses a protocol that this request does not
+ * cover, or is not this client's to see. */
 static void take_description(AdminCall *call, const rd_kafka_ConsumerGroupDescription_t *described,
                              Arena *arena, LogGroup *group)
 {
     const rd_kafka_error_t *error = rd_kafka_ConsumerGroupDescription_error(described);
     rd_kafka_consumer_group_state_t state = rd_kafka_ConsumerGroupDescription_state(described);
-    if (error != NULL && rd_kafka_error_code(error) != RD_KAFKA_RESP_ERR_GROUP_ID_NOT_FOUND)
+    if (error != NULL && rd_kafka_error_code(error) != RD_KAFKA_RESP_ERR_GROUP_ID_NOT_FOUND &&
+        rd_kafka_error_code(error) != RD_KAFKA_RESP_ERR_GROUP_AUTHORIZATION_FAILED)
         admin_call_take_error(call, error);
     if (error != NULL || state == RD_KAFKA_CONSUMER_GROUP_STATE_DEAD)
         return;
