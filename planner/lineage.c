@@ -60,6 +60,7 @@ static bool step_down(Lineage *at)
         at->node = node->global_join.table;
         return true;
     case PLAN_AGGREGATE:
+    case PLAN_PROCESSOR:
         return column < key_count(node) && move_to_input(at, 0, column);
     case PLAN_SUBSCRIBE: {
         size_t start = node->subscribe.column_count + SUBSCRIPTION_COLUMN_COUNT;

@@ -69,6 +69,9 @@ typedef enum PlanKind {
     /* Drops a stream's row if one with the same key has passed close to it in time, which a store
      * remembers; and rows with no value. Row: as its input. */
     PLAN_DISTINCT,
+    /* Calls a plug-in for each row of a stream, and for each timer that it has set, with a store.
+     * Row: the input's key, the fields of the call's result, then the ProcessorPseudoColumns. */
+    PLAN_PROCESSOR,
     /* Writes a topic. Its input has exactly the columns of the sink. */
     PLAN_SINK,
     /* Hands rows to the client. A deleted row keeps the columns that PLAN_PROJECT's
@@ -107,6 +110,12 @@ typedef enum SubscriptionColumn {
     SUBSCRIPTION_ACTION,
     SUBSCRIPTION_COLUMN_COUNT,
 } SubscriptionColumn;
+
+typedef enum ProcessorPseudoColumn {
+    PROCESSOR_ROWTIME,
+    PROCESSOR_TIMER, /* In the row that stands for a timer, as in a dead letter: its clock. */
+    PROCESSOR_PSEUDO_COUNT,
+} ProcessorPseudoColumn;
 
 /* How upgrades have widened the rows that a step stores or sends. */
 typedef struct PlanGrowth {
@@ -185,6 +194,9 @@ struct PlanNode {
             const Expr *const *foreign_key;
             size_t column_count;
         } subscribe;
+        struct {
+            const BoundCall *call;
+        } processor;
         struct {
             int64_t within_ms;
         } distinct;
@@ -335,7 +347,7 @@ static inline bool plan_node_is_join(const PlanNode *node)
 static inline bool plan_node_has_store(const PlanNode *node)
 {
     return node->kind == PLAN_TABLE || node->kind == PLAN_AGGREGATE ||
-           node->kind == PLAN_STREAM_JOIN || node->kind == PLAN_SUBSCRIBE ||
-           node->kind == PLAN_FOREIGN_KEY_JOIN || node->kind == PLAN_LATEST_ANSWER ||
-           node->kind == PLAN_DISTINCT;
+           node->kind == PLAN_PROCESSOR || node->kind == PLAN_STREAM_JOIN ||
+           node->kind == PLAN_SUBSCRIBE || node->kind == PLAN_FOREIGN_KEY_JOIN ||
+           node->kind == PLAN_LATEST_ANSWER || node->kind == PLAN_DISTINCT;
 }

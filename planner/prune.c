@@ -348,6 +348,16 @@ static const size_t *prune_aggregate(const Pruning *pruning, PlanNode *node)
     return same_places(arena, node);
 }
 
+static const size_t *prune_processor(const Pruning *pruning, PlanNode *node)
+{
+    Arena *arena = pruning->arena;
+    bool *flags = input_flags(arena, node->inputs[0], NULL);
+    want_arguments(node->processor.call, 1, flags);
+    const size_t *input_index = prune_keyed(pruning, node, 0, flags);
+    node->processor.call = renumber_calls(arena, node->processor.call, 1, input_index);
+    return same_places(arena, node);
+}
+
 static const size_t *prune_join(const Pruning *pruning, PlanNode *node, const bool *wanted)
 {
     size_t *new_index = same_places(pruning->arena, node);
@@ -442,6 +452,8 @@ static const size_t *prune_step(const Pruning *pruning, PlanNode *node, const bo
         return prune_global_join(pruning, node, wanted);
     case PLAN_UNION:
         return prune_union(pruning, node, wanted);
+    case PLAN_PROCESSOR:
+        return prune_processor(pruning, node);
     case PLAN_SUBSCRIBE:
         return prune_subscribe(pruning, node, wanted);
     case PLAN_SINK:

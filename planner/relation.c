@@ -16,6 +16,7 @@ static const char *const id_prefixes[] = {
     [PLAN_AGGREGATE] = "aggregate",
     [PLAN_STREAM_TABLE_JOIN] = "join",
     [PLAN_GLOBAL_JOIN] = "global-join",
+    [PLAN_PROCESSOR] = "processor",
     [PLAN_SINK] = "sink",
     [PLAN_OUTPUT] = "output",
     [PLAN_STREAM_JOIN] = "stream-join",

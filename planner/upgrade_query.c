@@ -276,6 +276,11 @@ static Status check_step(const PlanNode *current, const PlanNode *next, Error *e
         return check_join(current, next, err);
     if (next->kind == PLAN_AGGREGATE)
         return check_aggregate(current, next, err);
+    if (next->kind == PLAN_PROCESSOR &&
+        current->processor.call->function != next->processor.call->function)
+        return refuse(err, (Span){0}, recompute, "%s would inherit the store and timers of %s",
+                      next->processor.call->function->name,
+                      current->processor.call->function->name);
     if (next->kind == PLAN_SUBSCRIBE)
         return check_subscribe(current, next, err);
     if (next->kind == PLAN_REPARTITION &&

@@ -82,7 +82,10 @@ static Status step(Query *query, int64_t *next_ms, Error *err)
 {
     CoordinatorStep outcome = {0};
     Status status = STATUS_OK;
-    if (query->coordinator == NULL) {
+    if (query->shared.options.obstacle != NULL) {
+        *err = *query->shared.options.obstacle;
+        status = STATUS_ERROR;
+    } else if (query->coordinator == NULL) {
         bulletin_post_state(&query->shared.bulletin, QUERY_STARTING);
         status = coordinator_open(&query->shared, &query->coordinator, err);
     }

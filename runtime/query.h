@@ -44,6 +44,9 @@ typedef struct QueryOptions {
     bool thin_table_updates; /* Emit one update for each key and commit, rather than every one. */
     ErrorPolicies errors;
     bool paused;
+    /* If set, why it cannot run on this server. It then fails without joining its group, which
+     * leaves the partitions to the servers that can. Borrowed until query_free. */
+    const Error *obstacle;
     RowReceiver receiver;
 } QueryOptions;
 

@@ -92,8 +92,9 @@ static void add_store(const Layout *layout, Stage *stage, const PlanNode *node, 
 
 static bool follows_time(const PlanNode *node)
 {
-    return node->input_count > 1 || (node->kind == PLAN_AGGREGATE && node->windowed) ||
-           node->kind == PLAN_DISTINCT || node->state_ttl_ms > 0;
+    return node->input_count > 1 || node->kind == PLAN_PROCESSOR ||
+           (node->kind == PLAN_AGGREGATE && node->windowed) || node->kind == PLAN_DISTINCT ||
+           node->state_ttl_ms > 0;
 }
 
 /* `needs_time` is whether a step downstream of `node` depends on the progress of event time. */

@@ -162,6 +162,7 @@ static Status start_with_settings(Queries *queries, Entry *entry, Settings *sett
     options.application_id = names_application_id(
         &running->arena, settings_text(settings, SETTING_SERVICE_ID), options.id);
     options.incarnation = command->incarnation;
+    options.obstacle = entry->obstacle;
     options.paused = entry_list_contains(&queries->snapshot->paused, entry);
     options.start_positions = command->starts;
     options.start_position_count = command->start_count;

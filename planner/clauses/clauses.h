@@ -26,6 +26,7 @@ Status clause_branches(PlanBuilder *builder, const AstSelect *select, const char
                        Relation *relation, Error *err);
 
 Status clause_changes(Relation *relation, const AstRelation *call, Error *err);
+Status clause_processor(Relation *relation, const AstRelation *call, Error *err);
 
 Status clause_joins(Relation *relation, const AstSelect *select, Error *err);
 Status clause_distinct(Relation *relation, const AstSelect *select, Error *err);

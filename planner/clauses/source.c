@@ -95,8 +95,7 @@ static Status plan_call(PlanBuilder *builder, const AstRelation *call, const cha
     TRY(plan_relation(builder, call->input, qualifier, relation, err));
     if (strcmp(call->name.text, "CHANGES") == 0)
         return clause_changes(relation, call, err);
-    return refuse(err, call->name.span, "Did you mean CHANGES?", "unknown processor %s",
-                  call->name.text);
+    return clause_processor(relation, call, err);
 }
 
 static Status plan_relation(PlanBuilder *builder, const AstRelation *written, const char *qualifier,

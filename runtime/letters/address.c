@@ -6,7 +6,7 @@
 /* Whether the step emits rows from its store as time passes, with no record to blame for them. */
 static bool emits_stored_rows(const PlanNode *node)
 {
-    return node->kind == PLAN_STREAM_JOIN ||
+    return node->kind == PLAN_STREAM_JOIN || node->kind == PLAN_PROCESSOR ||
            (node->kind == PLAN_AGGREGATE && node->aggregate.window.emit_final);
 }
 

@@ -45,6 +45,9 @@ JoinPorts table_join_new(const PlanNode *node, StoredTable *left, StoredTable *r
 JoinPorts foreign_key_join_new(const PlanNode *node, Store *store, StoredTable *right,
                                Operator *next, OperatorContext *context);
 
+Operator *processor_new(const PlanNode *node, Store *store, InputProgress progress, Operator *next,
+                        OperatorContext *context);
+
 /* The steps before and after a foreign-key join. */
 Operator *subscribe_new(const PlanNode *node, Store *store, Operator *next,
                         OperatorContext *context);

@@ -152,6 +152,10 @@ static void wire(Task *task, const PlanNode *node, Operator *next)
     case PLAN_DISTINCT:
         op = distinct_new(node, store_of(task, node), next, context);
         break;
+    case PLAN_PROCESSOR:
+        op = processor_new(node, store_of(task, node), (InputProgress){sum_offsets, &task->merge},
+                           next, context);
+        break;
     case PLAN_SUBSCRIBE:
         op = subscribe_new(node, store_of(task, node), next, context);
         break;
