@@ -28,22 +28,29 @@ static const char *find_objection(const Router *router, const Plan *plan, Bytes 
     return NULL;
 }
 
-static Status find_route(Router *router, Operator *op, Bytes topic, const Route **route, Error *err)
+/* NULL if it has raised a fault. */
+static const Route *find_route(Router *router, Operator *op, Bytes topic, Error *err)
 {
     OperatorContext *context = op->context;
     const char *name = arena_copy_bytes(&context->scratch, topic).data;
     const char *objection = find_objection(router, context->plan, topic, name);
-    if (objection == NULL &&
-        routes_find(router->routes, name, router->is_sealing, route, err) == STATUS_OK)
-        return STATUS_OK;
-    if (objection == NULL && err->kind == ERROR_UNAVAILABLE)
-        return fault_await_coordinator(context, op->node, err);
+    const char *hint = "";
+    if (objection == NULL) {
+        const Route *route;
+        if (routes_find(router->routes, name, router->is_sealing, &route, err) == STATUS_OK)
+            return route;
+        if (err->kind == ERROR_UNAVAILABLE) {
+            fault_await_coordinator(context, op->node, err);
+            return NULL;
+        }
+        objection = "it does not exist, or the server may not use it";
+        hint = "Create it with CREATE TOPIC.";
+    }
     error_fill(err, ERROR_RECORD, (Span){0}, "cannot route to topic '%.*s': %s", LONGEST_NAME_SHOWN,
-               name,
-               objection != NULL ? objection : "it does not exist, or the server may not use it");
-    if (objection == NULL)
-        error_fill_hint(err, "Create it with CREATE TOPIC.");
-    return fault_raise(context, FAULT_PRODUCTION, op->node, err);
+               name, objection);
+    error_fill_hint(err, "%s", hint);
+    fault_raise(context, FAULT_PRODUCTION, op->node, err);
+    return NULL;
 }
 
 static void add_branch(Router *router, const Route *route)
@@ -65,8 +72,9 @@ Status router_choose(Router *router, Operator *op, Value topic, Outbox **outbox,
     if (index < 0) {
         if (bytes_equal(name, bytes_of(op->node->sink.source->topic)))
             return STATUS_OK;
-        const Route *route;
-        TRY(find_route(router, op, name, &route, err));
+        const Route *route = find_route(router, op, name, err);
+        if (route == NULL)
+            return STATUS_ERROR;
         index = (int)router->branches.count;
         add_branch(router, route);
     }
