@@ -25,15 +25,31 @@ static void survey_step(const PlanNode *node, const char *topic, StageSurvey *su
     }
 }
 
+static StageSurvey survey_stage(const PlanStage *stage, const char *topic)
+{
+    StageSurvey survey = {0};
+    for (size_t root = 0; root < stage->roots.count; root++)
+        survey_step(stage->roots.items[root], topic, &survey);
+    return survey;
+}
+
+bool plan_keeps_state_by_partition(const Plan *plan, const char *topic)
+{
+    for (size_t i = 0; i < plan->stage_count; i++) {
+        StageSurvey survey = survey_stage(&plan->stages[i], topic);
+        if (survey.reads_topic && survey.has_store)
+            return true;
+    }
+    return false;
+}
+
 bool plan_relies_on_partitions(const Plan *plan, const char *topic)
 {
     const Source *sink = plan->sink;
     if (sink != NULL && sink->kind == SOURCE_TABLE && strcmp(sink->topic, topic) == 0)
         return true;
     for (size_t i = 0; i < plan->stage_count; i++) {
-        StageSurvey survey = {0};
-        for (size_t root = 0; root < plan->stages[i].roots.count; root++)
-            survey_step(plan->stages[i].roots.items[root], topic, &survey);
+        StageSurvey survey = survey_stage(&plan->stages[i], topic);
         if (survey.reads_topic &&
             (survey.has_store || survey.reads_another || survey.keeps_partitions))
             return true;

@@ -132,7 +132,7 @@ static Status check_topic_sets(const Plan *plan, Span span, Error *err)
 {
     for (size_t i = 0; i < plan->source_count; i++) {
         const Source *source = plan->sources[i];
-        if (source_has_topic_set(source) && plan_relies_on_partitions(plan, source->topic))
+        if (source_has_topic_set(source) && plan_keeps_state_by_partition(plan, source->topic))
             return refuse(err, span, "Copy it to a stream of its own first, and read that.",
                           "the query would keep state for each partition of %s, which reads a "
                           "list of topics or a pattern",

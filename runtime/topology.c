@@ -174,7 +174,7 @@ void topology_note_bounds(Topology *topology, const Bounds *bounds)
             if (node->kind != PLAN_SOURCE || bounds_end_source(bounds, node->source.source))
                 continue;
             topology->is_batch = false;
-            topology->follows_topics |= source_has_topic_set(node->source.source);
+            topology->follows_topics |= stage->reads_topic_set;
         }
     }
     for (size_t i = 0; topology->is_batch && i < topology->stage_count; i++)

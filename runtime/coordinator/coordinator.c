@@ -447,7 +447,7 @@ static Status follow_topics(Coordinator *coordinator, CoordinatorStep *step, Err
     return assignment_widen_whole(&coordinator->assignment, &coordinator->environment, err);
 }
 
-Status coordinator_step(Coordinator *coordinator, CoordinatorStep *step, Error *err)
+static Status take_step(Coordinator *coordinator, CoordinatorStep *step, Error *err)
 {
     Assignment *assignment = &coordinator->assignment;
     int64_t now_ms = clock_monotonic_ms();
@@ -490,6 +490,24 @@ Status coordinator_step(Coordinator *coordinator, CoordinatorStep *step, Error *
     if (coordinator->membership == MEMBERSHIP_RUNNING)
         courier_step(&coordinator->query->desk, assignment, &coordinator->environment);
     return tend(coordinator, &survey, &step->next_ms, err);
+}
+
+/* A topic that only a pattern matches may be deleted, and its readers may be the first to know. */
+static bool has_lost_a_match(Coordinator *coordinator, const CoordinatorStep *step)
+{
+    bool changed = step->reopens;
+    Error ignored;
+    return coordinator->query->topology.follows_topics &&
+           (changed || (search_topics(coordinator, &changed, &ignored) == STATUS_OK && changed));
+}
+
+Status coordinator_step(Coordinator *coordinator, CoordinatorStep *step, Error *err)
+{
+    if (take_step(coordinator, step, err) == STATUS_OK)
+        return STATUS_OK;
+    if (err->kind == ERROR_NOT_FOUND && has_lost_a_match(coordinator, step))
+        coordinator->interrupted = true;
+    return STATUS_ERROR;
 }
 
 static Status join(Coordinator *coordinator, Error *err)

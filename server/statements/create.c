@@ -5,6 +5,7 @@
 #include "server/error_settings.h"
 #include "server/names.h"
 #include "server/query_options.h"
+#include "server/statements/feedback.h"
 #include "server/statements/handlers.h"
 #include "server/statements/ingestion_time.h"
 #include "server/statements/offsets.h"
@@ -176,6 +177,7 @@ static Status check_topics(Execution *execution, const Plan *plan, Error *err)
         TRY(execution_describe_source_topic(execution, plan->sources[i], &shape, err));
         TRY(ingestion_time_check(execution, plan->sources[i], err));
     }
+    TRY(feedback_check(execution, plan, err));
     return names_refuse_internal_topic(plan->sink->topic, "write to", err);
 }
 
