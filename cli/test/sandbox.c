@@ -162,7 +162,9 @@ static Status follow_catalog(Sandbox *sandbox, Error *err)
     size_t kept = 0;
     for (size_t i = 0; i < sandbox->topics.count; i++) {
         CapturedTopic *topic = sandbox->topics.items[i];
-        if (snapshot_find_source_on_topic(sandbox->catalog, topic->name) != NULL)
+        LogTopic unused; /* A pattern still matches a topic that has been deleted. */
+        if (snapshot_find_source_on_topic(sandbox->catalog, topic->name) != NULL &&
+            log_describe_topic(engine_log(sandbox->engine), topic->name, &unused, err) == STATUS_OK)
             sandbox->topics.items[kept++] = topic;
     }
     sandbox->topics.count = kept;

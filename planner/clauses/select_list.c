@@ -75,13 +75,14 @@ typedef enum StarPart {
     STAR_KEYS,
     STAR_WINDOW_BOUNDS,
     STAR_VALUES,
-    STAR_RECORD_POSITION, /* ROWTIME, ROWPARTITION, ROWOFFSET and ROWTOPIC */
+    STAR_RECORD_POSITION, /* ROWTIME, ROWPARTITION and ROWOFFSET */
+    STAR_UNLISTED,        /* ROWTOPIC, which ksqlDB does not have. */
 } StarPart;
 
 static StarPart star_part(Column column)
 {
     if (column_is_topic(column))
-        return STAR_RECORD_POSITION;
+        return STAR_UNLISTED;
     PseudoColumn pseudo;
     if (column.role == COLUMN_PSEUDO && pseudo_column_find(column.name, &pseudo))
         return pseudo >= PSEUDO_WINDOWSTART ? STAR_WINDOW_BOUNDS : STAR_RECORD_POSITION;
