@@ -16,7 +16,10 @@ static ErrorText describe_suspect(const Judge *judge, const Suspect *suspect)
     Error text;
     if (suspect->record == NULL && suspect->origin == NULL)
         error_fill(&text, ERROR_RECORD, (Span){0},
-                   "a row that step %s emitted as its window closed", suspect->node->id);
+                   suspect->node->kind == PLAN_PROCESSOR
+                       ? "a timer of step %s"
+                       : "a row that step %s emitted as its window closed",
+                   suspect->node->id);
     else
         error_fill(&text, ERROR_RECORD, (Span){0},
                    "the record at topic %s, partition %d, offset %" PRId64,
