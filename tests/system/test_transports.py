@@ -1,7 +1,9 @@
 """HTTP/1.1, HTTP/2 and WebSocket on one port, with TLS and without, and the limits on them."""
 
 import json
+import os
 import random
+import signal
 import socket
 import subprocess
 from contextlib import ExitStack, closing
@@ -275,7 +277,7 @@ def conversations() -> list[bytes]:
 
 
 def test_clients_that_break_off_or_garble_leave_nothing_behind(start):
-    server = start()
+    server = start({"weir.http.request.timeout.ms": "1000000"})
     chance = random.Random(8)
     scripts = conversations()
 
@@ -283,6 +285,11 @@ def test_clients_that_break_off_or_garble_leave_nothing_behind(start):
         descriptors = Path(f"/proc/{server.pid}/fd").iterdir()
         return sum(path.is_socket() for path in descriptors if int(path.name) > 2)
 
+    os.kill(server.pid, signal.SIGSTOP)  # So that it finds the last bytes and the end together.
+    for script in scripts[:-2]:
+        with socket.create_connection(("127.0.0.1", server.port)) as client:
+            client.sendall(script[:-30])
+    os.kill(server.pid, signal.SIGCONT)
     for _ in range(10):
         with ExitStack() as clients:
             for script in scripts * 2:
@@ -329,6 +336,20 @@ def test_bodies_and_headers_have_limits(start):
                 assert (reply.status, bool(reply.read())) == (status, True)
 
 
+def test_a_large_body_is_not_gathered_for_a_client_that_will_be_refused(start):
+    with Http2(start()) as client:
+        stream = client.open("POST", "/ksql", {"origin": "https://elsewhere.example"})
+        client.send(stream, b" " * 300_000)
+        assert client.finish(stream).status == 403
+
+
+def test_requests_beyond_the_limit_on_threads_wait_their_turn(start):
+    with Http2(start({"weir.http.max.threads": "1"})) as client:
+        blocking = client.post("/ksql", {"ksql": "ASSERT TOPIC 'never' TIMEOUT 200 MILLISECONDS;"})
+        assert client.get("/info").status == 200
+        assert blocking.status == 417
+
+
 def test_connections_and_streams_have_limits(start):
     server = start({"weir.http.max.connections": "4", "weir.http.max.streams": "2"})
 
@@ -349,7 +370,8 @@ def test_connections_and_streams_have_limits(start):
         http2.state.remote_settings.acknowledge()
         for _ in range(3):
             http2.open("POST", "/ksql")
-        read_to_end(http2.socket)
+        goodbye = http2.state.receive_data(read_to_end(http2.socket))[-1]
+        assert b"max concurrent streams exceeded" in goodbye.additional_data
 
 
 def test_a_request_that_stalls_is_cut_off_but_a_quiet_query_is_not(start):

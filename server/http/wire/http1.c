@@ -14,6 +14,7 @@
 
 enum {
     STREAM_BLOCK_BYTES = 4096,
+    REMINDER_MS = 20,
     /* The library keeps a request's head, its own notes and the reply's head in one space. */
     SPARE_CONNECTION_BYTES = 8192,
 };
@@ -37,8 +38,10 @@ typedef struct Connection {
     Http1 *http1;
     struct MHD_Connection *handle;
     struct MHD_UpgradeResponseHandle *upgrade;
-    Watch hangup; /* The library does not watch a connection that is suspended. */
+    Watch hangup;
+    Timer reminder;
     Timer deadline;
+    bool input_has_ended;
     bool is_suspended;
     bool is_dropped;
 
@@ -82,20 +85,42 @@ static void resume(Connection *connection)
     loop_post(connection->http1->site->loop, &connection->http1->turn);
 }
 
+/* The library reads once for each event of a socket, and so misses an end that comes together with
+ * the last bytes. Shutting the socket down again makes another event. */
+static void remind_of_end(void *context)
+{
+    Connection *connection = context;
+    shutdown(connection->hangup.descriptor, SHUT_RD);
+    loop_set_timer(connection->http1->site->loop, &connection->reminder,
+                   clock_monotonic_ms() + REMINDER_MS);
+}
+
+/* The client may have shut only its own side, and still want a reply that needs no stream. */
+static void on_hangup(void *context, uint32_t events)
+{
+    (void)events;
+    Connection *connection = context;
+    connection->input_has_ended = true;
+    loop_unwatch(connection->http1->site->loop, &connection->hangup);
+    remind_of_end(connection);
+    resume(connection);
+}
+
 /* The library has no call for this, but closes a connection whose socket fails. */
 static void drop(void *context)
 {
     Connection *connection = context;
     connection->is_dropped = true;
-    loop_unwatch(connection->http1->site->loop, &connection->hangup);
     shutdown(connection->hangup.descriptor, SHUT_RDWR);
-    resume(connection);
+    on_hangup(connection, 0);
 }
 
-static void on_hangup(void *context, uint32_t events)
+static void stop_watching(Connection *connection)
 {
-    (void)events;
-    drop(context);
+    Loop *loop = connection->http1->site->loop;
+    loop_unwatch(loop, &connection->hangup);
+    loop_set_timer(loop, &connection->reminder, CLOCK_NEVER);
+    loop_set_timer(loop, &connection->deadline, CLOCK_NEVER);
 }
 
 static void on_advanced(void *context)
@@ -110,7 +135,6 @@ static void forget_request(Connection *connection)
     if (connection->exchange != NULL)
         exchange_release(connection->exchange);
     connection->exchange = NULL;
-    loop_unwatch(connection->http1->site->loop, &connection->hangup);
     buffer_free(&connection->websocket_proof);
     free(connection->http2_settings);
     connection->http2_settings = NULL;
@@ -130,12 +154,15 @@ static Connection *open_connection(Http1 *http1, struct MHD_Connection *handle)
         .http1 = http1,
         .handle = handle,
         .hangup = {descriptor, on_hangup, connection},
+        .reminder.callback = {remind_of_end, connection},
         .deadline.callback = {drop, connection},
     };
     ring_append(&http1->connections, &connection->link);
     site->connection_count += !site->is_secure; /* A TLS connection is counted at its bridge. */
     loop_set_timer(site->loop, &connection->deadline,
                    clock_monotonic_ms() + site->limits.request_ms);
+    if (!loop_watch(site->loop, &connection->hangup, EPOLLRDHUP))
+        drop(connection);
     return connection;
 }
 
@@ -143,7 +170,7 @@ static void close_connection(Connection *connection)
 {
     Site *site = connection->http1->site;
     forget_request(connection);
-    loop_set_timer(site->loop, &connection->deadline, CLOCK_NEVER);
+    stop_watching(connection);
     link_leave(&connection->link);
     site->connection_count -= !site->is_secure;
     free(connection);
@@ -176,8 +203,7 @@ static ssize_t read_output(void *context, uint64_t position, char *out, size_t r
     }
     if (flow == HTTP_END)
         return MHD_CONTENT_READER_END_OF_STREAM;
-    if (flow == HTTP_BREAK ||
-        !loop_watch(connection->http1->site->loop, &connection->hangup, EPOLLRDHUP))
+    if (flow == HTTP_BREAK || connection->input_has_ended)
         return MHD_CONTENT_READER_END_WITH_ERROR;
     suspend(connection);
     return 0;
@@ -201,6 +227,7 @@ static void on_upgraded(void *context, struct MHD_Connection *handle, void *stat
     Exchange *exchange = connection->exchange;
     connection->exchange = NULL;
     connection->upgrade = upgrade;
+    stop_watching(connection);
     ChannelSocket socket = {descriptor, .give_back = {give_socket_back, connection}};
     Channel *channel = channel_open(site, socket, (Callback){0});
     Bytes received = {extra_length > 0 ? extra : "", extra_length};
