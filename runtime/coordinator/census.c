@@ -63,13 +63,24 @@ bool census_finds_change(const Topology *topology, Routes *routes, Runtime *runt
     return has_route_changed(routes, runtime, max_age_ms);
 }
 
+/* The state may also be a later stage's, to which it hands its rows in their own partitions. */
+static bool has_state_by_partition(const Stage *stage)
+{
+    for (size_t i = 0; i < stage->outputs.count; i++) {
+        const PlanNode *node = stage->outputs.items[i].node;
+        if (node->kind == PLAN_REPARTITION && node->repartition.keeps_partitions)
+            return true;
+    }
+    return stage->stores.count > 0;
+}
+
 Status census_check_state(const Topology *topology, Runtime *runtime, Error *err)
 {
     for (size_t i = 0; i < topology->stage_count; i++) {
         const Stage *stage = &topology->stages[i];
         int32_t count;
         const StageInput *grown =
-            stage->stores.count > 0 ? find_grown_source(stage, runtime, 0, &count) : NULL;
+            has_state_by_partition(stage) ? find_grown_source(stage, runtime, 0, &count) : NULL;
         if (grown == NULL)
             continue;
         error_fill(err, ERROR_INTERNAL, (Span){0},
