@@ -211,7 +211,7 @@ struct PlanNode {
 
 /* A sub-topology: what one task runs, for one partition number. It reaches from its roots back to
  * PLAN_SOURCE nodes and to the PLAN_REPARTITION roots of earlier stages. If it has several roots,
- * they are repartitions, and it reads one source. */
+ * they are repartitions, and it reads one topic. */
 typedef struct PlanStage {
     VECTOR(const PlanNode *) roots;
 } PlanStage;
@@ -271,8 +271,7 @@ static inline bool plan_purpose_is_pull(PlanPurpose purpose)
 }
 
 /* Only a persistent query has several stages. The others run as a single task that reads every
- * partition, so they need no repartition. All the reads of a source are in one stage, and
- * no two sources share a topic. */
+ * partition, so they need no repartition. All the reads of a topic are in one stage. */
 typedef struct Plan {
     PlanPurpose purpose;
     const PlanStage *stages; /* Upstream first. */
@@ -326,10 +325,11 @@ static inline bool plan_keeps_state_in_memory(const Plan *plan)
     return plan->view.store != NULL && plan->sources[0]->state_in_memory;
 }
 
-/* Whether both nodes are reads of one source. */
+/* Whether both nodes are reads of one topic, or of one source's set of them. */
 static inline bool plan_nodes_read_alike(const PlanNode *a, const PlanNode *b)
 {
-    return a->kind == PLAN_SOURCE && b->kind == PLAN_SOURCE && a->source.source == b->source.source;
+    return a->kind == PLAN_SOURCE && b->kind == PLAN_SOURCE &&
+           strcmp(a->source.source->topic, b->source.source->topic) == 0;
 }
 
 /* Of a PLAN_SOURCE. */

@@ -18,11 +18,16 @@ static void find_reads(Arena *arena, const PlanNode *node, const PlanNode *root,
         find_reads(arena, node->inputs[i], node->kind == PLAN_REPARTITION ? node : root, reads);
 }
 
+static bool share_topic(const Source *a, const Source *b)
+{
+    return a != NULL && b != NULL && strcmp(a->topic, b->topic) == 0;
+}
+
 static bool has_several_roots(Reads reads, const Source *source)
 {
     const PlanNode *root = NULL;
     for (size_t i = 0; i < reads.count; i++) {
-        if (reads.items[i].source != source)
+        if (!share_topic(reads.items[i].source, source))
             continue;
         if (root != NULL && root != reads.items[i].root)
             return true;
@@ -31,7 +36,7 @@ static bool has_several_roots(Reads reads, const Source *source)
     return false;
 }
 
-/* NULL unless all of the step's rows come from one source, with no repartition on the way. */
+/* A source on the one topic that all the step's rows come from with no repartition, or NULL. */
 static const Source *only_source(const PlanNode *node)
 {
     if (node->kind == PLAN_SOURCE)
@@ -39,7 +44,8 @@ static const Source *only_source(const PlanNode *node)
     if (node->kind == PLAN_REPARTITION)
         return NULL;
     const Source *source = only_source(node->inputs[0]);
-    return node->input_count == 1 || only_source(node->inputs[1]) == source ? source : NULL;
+    return node->input_count == 1 || share_topic(only_source(node->inputs[1]), source) ? source
+                                                                                       : NULL;
 }
 
 static PlanNode *copy_step(Arena *arena, const PlanNode *node)
@@ -95,7 +101,7 @@ static void add_root(Arena *arena, const PlanNode *root, PlanStages *stages)
     const Source *source = root->kind == PLAN_REPARTITION ? only_source(root->inputs[0]) : NULL;
     for (size_t i = 0; source != NULL && i < stages->count; i++) {
         PlanStage *stage = &stages->items[i];
-        if (only_source(stage->roots.items[0]->inputs[0]) == source) {
+        if (share_topic(only_source(stage->roots.items[0]->inputs[0]), source)) {
             VECTOR_PUSH_IN(arena, &stage->roots, root);
             return;
         }

@@ -1,6 +1,6 @@
 /* stages.h: cuts a tree of steps into stages at its repartitions.
  *
- * A query has one place in each partition, so one stage reads a source for all the steps that want
+ * A query has one place in each partition, so one stage reads a topic for all the steps that want
  * it. If those steps end in several repartitions, the stage has several roots. It then reads
  * nothing else, so that stages never feed each other in a circle. */
 #pragma once

@@ -40,13 +40,17 @@ static StageOutput *find_output(const Topology *topology, const PlanNode *node)
     return output;
 }
 
-/* False if this is the stage's first read of the source. */
+/* False if this is the stage's first read of the topic. */
 static bool share_input(Stage *stage, const PlanNode *read, Arena *arena)
 {
     for (size_t i = 0; i < stage->inputs.count; i++) {
         StageInput *input = &stage->inputs.items[i];
         if (!plan_nodes_read_alike(input->node, read))
             continue;
+        if (input->node->source.source != read->source.source) {
+            stage->decodes_twice = true;
+            return true;
+        }
         if (plan_source_has_topic_column(read))
             input->node = read; /* Its row is the other's, and one column more. */
         size_t declared_count = read->source.source->schema.count;

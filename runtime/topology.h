@@ -42,6 +42,7 @@ typedef struct Stage {
     VECTOR(StageOutput) outputs; /* For each root, if it writes a topic. */
     int32_t task_count;
     bool reads_topic_set;
+    bool decodes_twice;                  /* Several sources are on one of its topics. */
     _Atomic(const StageTopics *) topics; /* Of such a stage. See stage_topics.h. */
 } Stage;
 

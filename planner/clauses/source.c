@@ -43,21 +43,41 @@ static const char *find_common_topic(const Source *a, const Source *b)
     return topic != NULL ? topic : find_named_topic(b, a);
 }
 
+static bool reads_whole_topic(const Source *source)
+{
+    return !source_has_topic_set(source) && source->start_offset == NULL &&
+           source->end_offset == NULL;
+}
+
+/* A query has one place in a topic, so the sources on it must want the same records. */
+static Status check_read_together(const Source *a, const Source *b, Span span, Error *err)
+{
+    const char *topic = find_common_topic(a, b);
+    if (topic == NULL || strcmp(a->name, b->name) == 0)
+        return STATUS_OK;
+    if (a->kind != b->kind)
+        return refuse(err, span,
+                      "They start at different offsets. Read the table twice, and make a stream "
+                      "of it with CHANGES.",
+                      "the %s %s and the %s %s are both on the topic '%s'",
+                      source_kind_name(a->kind), a->name, source_kind_name(b->kind), b->name,
+                      topic);
+    if (!reads_whole_topic(a) || !reads_whole_topic(b))
+        return refuse(
+            err, span,
+            "Only sources of one topic, with no START_OFFSET or END_OFFSET, can share it.",
+            "%s and %s are both on the topic '%s'", a->name, b->name, topic);
+    return STATUS_OK;
+}
+
 static Status read_source(PlanBuilder *builder, const AstRelation *written, const char *qualifier,
                           Relation *relation, Error *err)
 {
     const Source *source;
     Span span = written->name.span;
     TRY(planner_find_source(builder->planner, written->name.text, span, &source, err));
-    for (size_t i = 0; i < builder->sources.count; i++) {
-        const Source *other = builder->sources.items[i];
-        const char *topic = find_common_topic(other, source);
-        if (topic != NULL && strcmp(other->name, source->name) != 0)
-            return refuse(err, span,
-                          "A query decodes a topic in one way. Read one of them twice: CHANGES "
-                          "makes a stream of a table, and GROUP BY a table of a stream.",
-                          "%s and %s are both on the topic '%s'", other->name, source->name, topic);
-    }
+    for (size_t i = 0; i < builder->sources.count; i++)
+        TRY(check_read_together(builder->sources.items[i], source, span, err));
     Source read = *source;
     read.fails_on_bad_timestamp = builder->planner->fail_on_bad_timestamp;
     declare_override_time(&read, builder->time_semantics);

@@ -72,6 +72,7 @@ struct OperatorContext {
     bool finished; /* An earlier seal, even one before a restart, had `inputs_ended`. */
     GlobalPins global_tables;
     const Origin *origin;     /* Of the row in hand; NULL if it comes from a store. */
+    const LogRecord *record;  /* A source's record in hand. Set only while the guard is up. */
     const LogHeader *headers; /* Of the source record in hand, which a sink passes on. */
     size_t header_count;
     bool receiver_is_full; /* Since a row of this turn. */

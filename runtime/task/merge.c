@@ -69,6 +69,8 @@ __attribute__((noinline)) static Status push_guarded(Merge *merge, Input *input,
                                                      Error *err)
 {
     Judge *judge = merge->guard->judge;
+    merge->context->record =
+        input->codec != NULL ? &input->fetch.records[input->fetch_index] : NULL;
     bool will_retry = input->retries < judge->options->errors.retry_attempts;
     if (guard_push(merge->guard, input->first_operator, &input->head, will_retry, err) ==
         STATUS_OK) {

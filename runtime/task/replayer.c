@@ -103,6 +103,7 @@ static Status push_letter(Replayer *replayer, const AddressedLetter *addressed, 
     }
     replayed->suspect.row = &replayed->row;
     context->origin = &replayed->origin;
+    context->record = &addressed->letter.record;
     context->headers = addressed->letter.headers;
     context->header_count = node->kind == PLAN_SOURCE ? addressed->letter.header_count : 0;
     Status status =

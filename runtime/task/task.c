@@ -183,6 +183,7 @@ static void adjust_guard(Task *task)
 {
     guard_set_up(&task->guard, guard_is_needed(&task->environment->options->errors) ||
                                    task->router.routes != NULL || task->is_retracing ||
+                                   task->stage->decodes_twice ||
                                    replayer_has_letters(&task->replayer));
 }
 

@@ -2,6 +2,7 @@
 
 #include "runtime/operators/expiry.h"
 #include "runtime/operators/operators.h"
+#include "runtime/task/redecode.h"
 
 static void wire(Task *task, const PlanNode *node, Operator *next);
 
@@ -118,8 +119,21 @@ static Entrance *find_entrance(const Task *task, const PlanNode *node)
     return NULL;
 }
 
+/* Whether the node's topic is decoded for another source than its own. */
+static bool is_second_source(const Stage *stage, const PlanNode *node)
+{
+    for (size_t i = 0; i < stage->inputs.count; i++) {
+        const PlanNode *decoded = stage->inputs.items[i].node;
+        if (plan_nodes_read_alike(decoded, node))
+            return decoded->source.source != node->source.source;
+    }
+    return false;
+}
+
 static void add_entrance(Task *task, const PlanNode *node, Operator *next)
 {
+    if (is_second_source(task->stage, node))
+        next = redecode_new(node, task->environment->runtime->schemas, next, &task->context);
     Entrance *shared = find_entrance(task, node);
     if (shared != NULL)
         shared->first_operator = tee_new(node, shared->first_operator, next, &task->context);

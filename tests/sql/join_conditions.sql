@@ -105,6 +105,27 @@ INSERT INTO staff VALUES (2, 'bo', 1), (1, 'al', NULL);
 INSERT INTO staff VALUES (1, 'alma', 1);
 ASSERT QUERY (SELECT * FROM o) VALUES (1, 'alma', 'alma'), (2, 'bo', 'alma');
 
+--@test: two streams on one topic join, each with its own columns and time, across a restart
+CREATE STREAM raw (id INT KEY, opened BIGINT, closed BIGINT, ticket INT) WITH (kafka_topic='log', value_format='JSON');
+CREATE STREAM opens (id INT KEY, opened BIGINT) WITH (kafka_topic='log', value_format='JSON');
+CREATE STREAM closes (ticket INT, closed BIGINT) WITH (kafka_topic='log', value_format='JSON', timestamp='closed');
+CREATE STREAM o AS SELECT id, closes.ROWTIME - opened AS took, closes.ROWOFFSET AS place
+  FROM opens JOIN closes WITHIN 1 HOUR ON id = ticket;
+INSERT INTO raw (rowtime, id, opened, closed) VALUES (100, 1, 100, 0);
+--@restart
+INSERT INTO raw (rowtime, id, ticket, closed) VALUES (200, 2, 1, 350);
+ASSERT QUERY (SELECT * FROM o) VALUES (1, 250, 1);
+
+--@test: a record that one of two streams on a topic cannot decode is set aside for both
+CREATE STREAM texts (id INT KEY, v STRING) WITH (kafka_topic='log', value_format='JSON');
+CREATE STREAM numbers (id INT KEY, v INT) WITH (kafka_topic='log', value_format='JSON');
+CREATE STREAM o AS SELECT id, LEN(v) AS v FROM texts UNION ALL SELECT id, v FROM numbers;
+INSERT INTO texts VALUES (1, 'many'), (2, '70');
+ASSERT QUERY (SELECT * FROM o) VALUES (2, 2), (2, 70);
+CREATE OR REPLACE STREAM o AS SELECT id, LEN(v) AS v FROM texts UNION ALL SELECT id, 0 FROM numbers;
+REPLAY DEAD LETTERS FOR CSAS_O_2;
+ASSERT QUERY (SELECT * FROM o) VALUES (2, 2), (2, 70), (1, 4), (1, 0);
+
 --@test: a table that joins itself is read from its start
 SET 'auto.offset.reset' = 'latest';
 CREATE TABLE t (id INT PRIMARY KEY, ref INT) WITH (kafka_topic='t', value_format='JSON');

@@ -147,8 +147,8 @@ CREATE STREAM s (id INT KEY, buyer INT, qty INT) WITH (kafka_topic='s', value_fo
 CREATE TABLE t (id INT PRIMARY KEY, name STRING) WITH (kafka_topic='t', format='KAFKA');
 CREATE STREAM o AS SELECT * FROM s x JOIN t x ON buyer = x.id;
 
---@test: a topic is decoded in one way
---@expected.message: S and T are both on the topic 's'
+--@test: a stream and a table on one topic are not read together
+--@expected.message: the stream S and the table T are both on the topic 's'
 CREATE STREAM s (id INT KEY, qty INT) WITH (kafka_topic='s', value_format='JSON');
 CREATE TABLE t (id INT PRIMARY KEY, name STRING) WITH (kafka_topic='s', value_format='JSON');
 CREATE STREAM o AS SELECT * FROM s JOIN t ON s.id = t.id;
