@@ -116,15 +116,16 @@ INSERT INTO raw (rowtime, id, opened, closed) VALUES (100, 1, 100, 0);
 INSERT INTO raw (rowtime, id, ticket, closed) VALUES (200, 2, 1, 350);
 ASSERT QUERY (SELECT * FROM o) VALUES (1, 250, 1);
 
---@test: a record that one of two streams on a topic cannot decode is set aside for both
+--@test: a record that one of two streams on a topic cannot take is set aside, and replayed, for both
 CREATE STREAM texts (id INT KEY, v STRING) WITH (kafka_topic='log', value_format='JSON');
 CREATE STREAM numbers (id INT KEY, v INT) WITH (kafka_topic='log', value_format='JSON');
-CREATE STREAM o AS SELECT id, LEN(v) AS v FROM texts UNION ALL SELECT id, v FROM numbers;
-INSERT INTO texts VALUES (1, 'many'), (2, '70');
-ASSERT QUERY (SELECT * FROM o) VALUES (2, 2), (2, 70);
-CREATE OR REPLACE STREAM o AS SELECT id, LEN(v) AS v FROM texts UNION ALL SELECT id, 0 FROM numbers;
+CREATE STREAM o WITH (on_processing_error='dead_letter') AS
+  SELECT id, LEN(v) AS v FROM texts UNION ALL SELECT id, 100 / v FROM numbers;
+INSERT INTO texts VALUES (1, 'many'), (2, '25'), (3, '0');
+ASSERT QUERY (SELECT * FROM o) VALUES (2, 2), (2, 4);
+CREATE OR REPLACE STREAM o AS SELECT id, LEN(v) AS v FROM texts UNION ALL SELECT id, v FROM numbers;
 REPLAY DEAD LETTERS FOR CSAS_O_2;
-ASSERT QUERY (SELECT * FROM o) VALUES (2, 2), (2, 70), (1, 4), (1, 0);
+ASSERT QUERY (SELECT * FROM o) VALUES (2, 2), (2, 4), (3, 1), (3, 0);
 
 --@test: a table that joins itself is read from its start
 SET 'auto.offset.reset' = 'latest';

@@ -194,7 +194,7 @@ INSERT INTO b (rowtime, k, v) VALUES (1000, 1, 0);
 ASSERT VALUES t (k, windowstart, n) VALUES (1, 0, 2);
 
 --@test: two sources of one query cannot share a topic
---@expected.message: S and T are both on the topic 'e_users'
+--@expected.message: the stream S and the table T are both on the topic 'e_users'
 CREATE STREAM s (k INT KEY, v INT) WITH (kafka_topic_pattern='e_.*', value_format='JSON');
 CREATE TABLE t (k INT PRIMARY KEY, w INT) WITH (kafka_topic='e_users', value_format='JSON');
 CREATE STREAM o AS SELECT * FROM s JOIN t ON s.k = t.k;
