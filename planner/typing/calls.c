@@ -183,19 +183,13 @@ static Status settle_argument(const Typer *typer, const AstExpr *node, Candidate
 }
 
 /* The state is the count, and the number of the set that has the values. */
-static Status settle_distinct(Arena *arena, const AstExpr *node, BoundCall *call, Error *err)
+static void settle_distinct(Arena *arena, BoundCall *call)
 {
-    if (strcmp(call->function->name, "COUNT") != 0) {
-        error_fill(err, ERROR_STATEMENT, node->span, "weir does not support DISTINCT in %s",
-                   call->function->name);
-        return error_hint(err, "Only COUNT takes it. For the values themselves, use COLLECT_SET.");
-    }
     const Type **types = ARENA_ARRAY(arena, const Type *, 2);
     types[0] = types[1] = type_simple(TYPE_BIGINT);
     call->is_distinct = true;
     call->state_types = types;
     call->state_count = 2;
-    return STATUS_OK;
 }
 
 Status typer_bind_call(const Typer *typer, const AstExpr *node, BoundCall *call, Error *err)
@@ -205,6 +199,11 @@ Status typer_bind_call(const Typer *typer, const AstExpr *node, BoundCall *call,
     *call = (BoundCall){.arguments = arguments, .argument_count = node->operands.count};
     TRY(function_table_require(typer->functions, node->name.text, node->name.span, &call->function,
                                err));
+    if (node->distinct && strcmp(call->function->name, "COUNT") != 0) {
+        error_fill(err, ERROR_STATEMENT, node->span, "weir does not support DISTINCT in %s",
+                   call->function->name);
+        return error_hint(err, "Only COUNT takes it. For the values themselves, use COLLECT_SET.");
+    }
     if (call->function->declared != NULL)
         return typing_bind_declared_call(typer, node, arguments, call, err);
     TRY(check_arguments(typer, node, call->function, arguments, err));
@@ -220,8 +219,10 @@ Status typer_bind_call(const Typer *typer, const AstExpr *node, BoundCall *call,
     call->evaluate = overload->evaluate;
     call->aggregate = overload->aggregate;
     TRY(settle_type(&chosen, overload->result, NULL, node->span, &call->result, err));
-    TRY(node->distinct ? settle_distinct(typer->arena, node, call, err)
-                       : settle_state(typer->arena, &chosen, node->span, call, err));
+    if (node->distinct)
+        settle_distinct(typer->arena, call);
+    else
+        TRY(settle_state(typer->arena, &chosen, node->span, call, err));
     if (overload->refine != NULL && overload->refine(call, typer->arena, err) != STATUS_OK) {
         err->span = node->span;
         return STATUS_ERROR;

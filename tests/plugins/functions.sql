@@ -60,6 +60,16 @@ CREATE STREAM s (k STRING KEY, v STRING) WITH (kafka_topic='s', value_format='JS
 --@expected.message: CHAIN cannot aggregate a SESSION window
 CREATE TABLE t AS SELECT k, CHAIN(v) AS c FROM s WINDOW SESSION (5 SECONDS) GROUP BY k;
 
+--@test: DISTINCT is refused, not ignored
+CREATE STREAM s (k STRING KEY, v STRING) WITH (kafka_topic='s', value_format='JSON');
+--@expected.message: weir does not support DISTINCT in CHAIN
+CREATE TABLE t AS SELECT k, CHAIN(DISTINCT v) AS c FROM s GROUP BY k;
+
+--@test: an aggregate works in a pull query
+CREATE STREAM s (k STRING KEY, v STRING) WITH (kafka_topic='s', value_format='JSON');
+INSERT INTO s (k, v) VALUES ('a', 'x'), ('b', 'y'), ('a', 'z');
+ASSERT QUERY (SELECT k, CHAIN(v) FROM s GROUP BY k) VALUES ('a', 'xz'), ('b', 'y');
+
 --@test: tables need retract
 CREATE TABLE s (k STRING PRIMARY KEY, v STRING) WITH (kafka_topic='s', value_format='JSON');
 --@expected.message: CHAIN cannot aggregate a table

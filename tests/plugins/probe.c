@@ -3,6 +3,19 @@
 #include <string.h>
 #include <weir_plugin.h>
 
+/* Plug-ins that are already built depend on version 1's layout, shown here for 64-bit machines. */
+#define STAYS_AT(type, member, offset)                                                      \
+    _Static_assert(sizeof(void *) != 8 || offsetof(type, member) == (offset), #type " has " \
+                                                                                    "changed")
+_Static_assert(sizeof(void *) != 8 || sizeof(WeirValue) == 24, "WeirValue has changed");
+STAYS_AT(WeirValue, length, 8);
+STAYS_AT(WeirValue, present, 16);
+STAYS_AT(WeirEntry, value, 16);
+STAYS_AT(WeirFunction, run, 24);
+STAYS_AT(WeirFunction, on_timer, 72);
+STAYS_AT(WeirPlugin, start, 32);
+STAYS_AT(WeirHost, store_seek, 88);
+
 #define EVERY_TYPE                                                                       \
     "STRUCT<b BOOLEAN, i INT, l BIGINT, d DOUBLE, n DECIMAL(30, 2), s STRING, y BYTES, " \
     "da DATE, t TIME, ts TIMESTAMP, a ARRAY<INT>, m MAP<STRING, ARRAY<STRING>>>"

@@ -2,6 +2,7 @@
 
 import json
 import re
+import subprocess
 import sys
 import tarfile
 import tempfile
@@ -22,7 +23,19 @@ def adopt(server: Server) -> Server:
     return server
 
 
+def provide_plugin(scenario: Path, server: Server) -> None:
+    if scenario.name != "functions":
+        return
+    folder = server.data_directory.with_name("extensions")
+    folder.mkdir()
+    source = ROOT / "docs/examples/example_plugin.c"
+    options = ["-shared", "-fPIC", f"-I{ROOT}/runtime/plugins"]
+    subprocess.run(["cc", *options, source, "-o", folder / "example.so"], check=True)
+    server.options = ["--extension-dir", str(folder)]
+
+
 def unpack(archive: Path, server: Server) -> None:
+    provide_plugin(archive.parent, server)
     with tarfile.open(archive) as files:
         for member in files:
             content = files.extractfile(member)
@@ -83,6 +96,7 @@ def make(archive: Path) -> None:
     scenario = archive.parent
     with tempfile.TemporaryDirectory() as folder:
         server = adopt(Server(Path(folder), None))
+        provide_plugin(scenario, server)
         try:
             server.start()
             server.execute((scenario / "before.sql").read_text())
