@@ -32,6 +32,10 @@ def test_the_page_on_topics(tmp_path):
     assert_passes(tmp_path, "--@test: topics\n" + sql_examples("docs/topics.md"))
 
 
+def test_the_page_on_batches(tmp_path):
+    assert_passes(tmp_path, "--@test: batches\n" + sql_examples("docs/batches.md"))
+
+
 def test_the_page_on_errors(tmp_path):
     assert_passes(tmp_path, "--@test: errors\n" + sql_examples("docs/errors.md"))
 
