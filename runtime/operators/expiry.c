@@ -172,7 +172,8 @@ static Status save_clock(Expiry *expiry, Error *err)
 static Status expiry_seal(Operator *op, Seal *seal, Error *err)
 {
     Expiry *expiry = (Expiry *)op;
-    stream_time_set_limit(&expiry->progress.time, op->context->time.limit_ms);
+    if (!seal->behind) /* Until it has read its inputs, a task knows of no limit. */
+        stream_time_set_limit(&expiry->progress.time, op->context->time.limit_ms);
     TRY(expire_due(expiry, err));
     arena_reset(&op->context->scratch);
     TRY(sweeper_delete_until(&expiry->index, &expiry->spent, expiry->sealed.due.done_ms, err));
