@@ -92,3 +92,12 @@ ASSERT QUERY (SELECT 9223372036854775807 - windowstart, n FROM o) VALUES (11, 1)
 CREATE STREAM s (k STRING KEY, v INT) WITH (kafka_topic='s', value_format='JSON');
 CREATE TABLE o AS SELECT k, COUNT(*) AS n FROM s
   WINDOW SLIDING (SIZE 1 SECOND, RETENTION 1 SECOND) GROUP BY k EMIT FINAL;
+
+--@test: a batch closes every window at its end
+CREATE STREAM s (id INT KEY, k STRING) WITH (kafka_topic='s', value_format='JSON');
+INSERT INTO s (rowtime, k) VALUES (100, 'a'), (105, 'a');
+CREATE TABLE o WITH (end_offset='latest') AS SELECT k, COUNT(*) AS n FROM s
+  WINDOW SLIDING (SIZE 10 MILLISECONDS, IDLE TIMEOUT 1 HOUR) GROUP BY k EMIT FINAL;
+ASSERT VALUES o (k, windowstart, n) VALUES ('a', 90, 1);
+ASSERT VALUES o (k, windowstart, n) VALUES ('a', 95, 2);
+ASSERT VALUES o (k, windowstart, n) VALUES ('a', 101, 1);

@@ -112,3 +112,29 @@ CREATE TABLE o WITH (state_ttl='1 DAY') AS SELECT k, COUNT(*) FROM s WINDOW TUMB
 --@expected.message: Give STATE_TTL to the table that it reads
 CREATE TABLE t (k STRING PRIMARY KEY, v INT) WITH (kafka_topic='t', value_format='JSON');
 CREATE TABLE o WITH (state_ttl='1 DAY') AS SELECT v, COUNT(*) FROM t GROUP BY v;
+
+--@test: a SOURCE table, a self-join and subqueries see the expiry, with keys that name a schema
+CREATE SOURCE TABLE kept (k STRING PRIMARY KEY, v INT) WITH (kafka_topic='t', format='AVRO', state_ttl='1 SECOND');
+CREATE TABLE t (k STRING PRIMARY KEY, v INT) WITH (kafka_topic='t', format='AVRO', state_ttl='1 SECOND');
+CREATE TABLE pairs AS SELECT a.k, a.v, b.v FROM t a JOIN t b ON a.k = b.k;
+CREATE TABLE counts AS SELECT w, COUNT(*) AS n FROM (SELECT v + 1 AS w FROM t) x GROUP BY w;
+INSERT INTO t (rowtime, k, v) VALUES (1, 'a', 1);
+ALTER TABLE t ADD COLUMN z INT;
+--@restart
+INSERT INTO t (rowtime, k, v) VALUES (2000, 'b', 1);
+ASSERT QUERY (SELECT k FROM kept) VALUES ('b');
+ASSERT QUERY (SELECT a_k FROM pairs) VALUES ('b');
+ASSERT QUERY (SELECT * FROM counts) VALUES (2, 1);
+
+--@test: the copy of a windowed table expires window by window
+CREATE STREAM s (k STRING KEY, v INT) WITH (kafka_topic='s', value_format='JSON');
+CREATE TABLE o AS SELECT k, COUNT(*) AS n FROM s WINDOW TUMBLING (SIZE 1 SECOND) GROUP BY k;
+CREATE TABLE recent WITH (state_ttl='2 SECONDS') AS SELECT * FROM o;
+INSERT INTO s (rowtime, k) VALUES (100, 'a'), (1100, 'a'), (2200, 'a');
+ASSERT QUERY (SELECT windowstart FROM recent) VALUES (1000), (2000);
+
+--@test: a deletion that fails is not blamed on the record that moved the time
+CREATE TABLE t (k INT PRIMARY KEY, v INT) WITH (kafka_topic='t', format='JSON', state_ttl='1 SECOND');
+CREATE STREAM o WITH (on_processing_error='dead_letter') AS SELECT k, 1 / COALESCE(v, 0) AS q FROM CHANGES(t);
+INSERT INTO t (rowtime, k, v) VALUES (1, 1, 1), (2000, 2, 1), (4000, 3, 1);
+ASSERT QUERY (SELECT k FROM o) VALUES (1), (2), (3);
