@@ -1,7 +1,6 @@
 #include "server/lag.h"
 
 #include "base/hash_index.h"
-#include "runtime/coordinator/starts.h"
 #include "server/names.h"
 
 typedef struct Gauge {
@@ -61,6 +60,23 @@ static int64_t next_offset(const Gauge *gauge, const LogPosition *committed, int
     return next != NULL && next->offset > first_offset ? next->offset : first_offset;
 }
 
+/* What lies before START_OFFSET or after END_OFFSET is not the query's to read. */
+static int64_t count_unread(const Gauge *gauge, const LogPosition *end, int64_t next)
+{
+    const Bounds *bounds = &gauge->query->command.bounds;
+    const Plan *plan = gauge->query->plan;
+    int64_t last = end->offset;
+    for (size_t i = 0; i < plan->source_count; i++) {
+        int64_t bound = bounds_end_offset(bounds, plan->sources[i], end->topic, end->partition);
+        if (bound < last && source_reads_topic(plan->sources[i], end->topic))
+            last = bound;
+    }
+    int64_t first = bounds_first_offset(bounds, end->topic, end->partition);
+    if (next > first)
+        first = next;
+    return last > first ? last - first : 0;
+}
+
 /* The ends are asked for last, so that no commit is past them. */
 static Status measure_topic(const Gauge *gauge, const char *topic, QueryLag *lag, Error *err)
 {
@@ -75,13 +91,13 @@ static Status measure_topic(const Gauge *gauge, const char *topic, QueryLag *lag
     size_t end_count;
     TRY(log_topic_edges(gauge->log, topic, LOG_COMMITTED_END, arena, &ends, &end_count, err));
     for (size_t i = 0; i < count && i < end_count; i++) {
-        int64_t behind = ends[i].offset - next_offset(gauge, &committed[i], starts[i].offset);
+        int64_t next = next_offset(gauge, &committed[i], starts[i].offset);
         PartitionLag partition = {
             .topic = topic,
             .partition = ends[i].partition,
             .committed_offset = committed[i].offset,
             .end_offset = ends[i].offset,
-            .lag = behind > 0 ? behind : 0,
+            .lag = count_unread(gauge, &ends[i], next),
             .owner = find_owner(&gauge->group, &ends[i]),
         };
         VECTOR_PUSH_IN(arena, &lag->partitions, partition);

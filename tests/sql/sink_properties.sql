@@ -266,3 +266,22 @@ ASSERT QUERY (SELECT k FROM rest) VALUES ('c');
 --@expected.message: OUTPUT_MODE='update' does not apply to a topic
 CREATE STREAM s (v INT) WITH (kafka_topic='s', value_format='JSON');
 EXPLAIN CREATE STREAM o WITH (OUTPUT_MODE='update') AS SELECT * FROM s;
+
+--@test: a query cannot route to a topic that its source's pattern matches
+--@expected.message: the query reads it
+CREATE STREAM one (k STRING KEY, dest STRING) WITH (kafka_topic='in_1', value_format='JSON');
+CREATE TOPIC 'in_2';
+CREATE STREAM s (k STRING KEY, dest STRING) WITH (kafka_topic_pattern='in_.*', value_format='JSON');
+CREATE STREAM rest WITH (ROUTE_BY='dest') AS SELECT * FROM s;
+INSERT INTO one VALUES ('a', 'in_2');
+
+--@test: the windows that a batch closes at its end are routed
+CREATE STREAM s (k STRING KEY, v INT) WITH (kafka_topic='s', value_format='JSON');
+CREATE STREAM busy (k STRING KEY, n BIGINT)
+  WITH (kafka_topic='busy', value_format='JSON', window_type='TUMBLING', window_size='1 HOUR');
+INSERT INTO s (rowtime, k, v) VALUES (1, 'a', 0), (2, 'a', 0), (3, 'b', 0);
+CREATE STREAM rest WITH (ROUTE_BY='branch', END_OFFSET='latest') AS
+  WITH counts AS (SELECT k, COUNT(*) AS n FROM s WINDOW TUMBLING (SIZE 1 HOUR) GROUP BY k EMIT FINAL)
+  SELECT k, n, CASE WHEN n > 1 THEN 'busy' END AS branch FROM CHANGES(counts);
+ASSERT VALUES busy (k, n) VALUES ('a', 2);
+ASSERT VALUES rest (k, n) VALUES ('b', 1);

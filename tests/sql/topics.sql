@@ -136,3 +136,13 @@ CREATE STREAM back AS SELECT k, v - 1 AS v, dest FROM s WHERE v > 0;
 INSERT INTO s SELECT * FROM back;
 DROP TOPIC 's' CASCADE;
 ASSERT NOT EXISTS TOPIC 's';
+
+--@test: a list of topics keeps each from being dropped, and a pattern does not
+--@expected.message: because the stream LISTED uses it
+CREATE TOPIC 'a';
+CREATE TOPIC 'b';
+CREATE TOPIC 'c';
+CREATE STREAM matched (v INT) WITH (kafka_topic_pattern='[abc]', value_format='JSON');
+CREATE STREAM listed (v INT) WITH (kafka_topic='a,b', value_format='JSON');
+DROP TOPIC 'c';
+DROP TOPIC 'b';

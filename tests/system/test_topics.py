@@ -168,6 +168,18 @@ def test_lag_is_what_a_query_has_yet_to_commit(server):
     assert [row["lag"] for row in lag(server, query_id)] == [0, 0, 0]
 
 
+def test_a_batch_does_not_lag_behind_what_comes_after_its_end(server):
+    topic = server.declare(VISITS, partitions=1)
+    server.append(topic, visits(5))
+    query_id = server.start_query(
+        "CREATE STREAM first WITH (END_OFFSET='latest') AS SELECT * FROM visits;"
+    )
+    server.flush()
+    server.append(topic, visits(3))
+    [row] = lag(server, query_id)
+    assert (row["committedOffset"], row["endOffset"], row["lag"]) == (5, 8, 0)
+
+
 def test_groups_and_the_consumers_of_each_topic(server):
     topic = server.declare(VISITS, partitions=2)
     ids = [server.start_query(COPIES), server.start_query(HITS)]
