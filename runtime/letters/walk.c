@@ -20,6 +20,10 @@ static Status copy_progress(LetterWalk *walk, Error *err)
 {
     QueryShared *shared = &walk->query->shared;
     LetterDesk *desk = &shared->desk;
+    if (shared->options.obstacle != NULL) {
+        *err = *shared->options.obstacle;
+        return error_wrap(err, "query %s cannot run", shared->options.id);
+    }
     bool in_time = !shared->runtime->single_threaded;
     if (shared->runtime->single_threaded)
         query_run_until_idle(walk->query);

@@ -136,6 +136,7 @@ def test_a_query_waits_for_its_missing_plugin(unstarted_server, include, example
     message = server.await_failure(query)
     assert "calls WEIGHTED_AVG, and this server has not loaded the plug-in 'example'" in message
     assert "--extension-dir" in message
+    assert "has not loaded the plug-in" in server.post_sql(f"SHOW DEAD LETTERS FOR {query};").text
     server.append(topic, [{"key": "a", "value": {"PRICE": 20, "AMOUNT": 3}}])
     server.execute("CREATE FUNCTION cents(x DOUBLE) RETURNS DOUBLE AS x * 100;")
     assert len(server.pull("SELECT cents(price) FROM trades;")) == 2
@@ -150,6 +151,35 @@ def test_a_query_waits_for_its_missing_plugin(unstarted_server, include, example
     start(server, example)
     server.flush()
     assert server.pull("SELECT k, cents(p) FROM vwap;") == [["a", 1750.0]]
+
+
+def test_a_new_plugin_does_not_displace_a_sql_function(embedded_server, example):
+    server = embedded_server
+    server.declare("STREAM cards (number STRING)")
+    server.execute("""
+        CREATE FUNCTION luhn_valid(number STRING) RETURNS INT AS LEN(number);
+        INSERT INTO cards VALUES ('18');""")
+    server.stop()
+    start(server, example)
+    assert "the SQL function LUHN_VALID hides that of the plug-in 'example'" in server.log()
+    assert server.pull("SELECT luhn_valid(number) FROM cards;") == [[2]]
+    server.execute("DROP FUNCTION luhn_valid;")
+    assert server.pull("SELECT luhn_valid(number) FROM cards;") == [[True]]
+
+
+def test_a_server_without_the_plugin_leaves_the_work_to_others(new_server, bootstrap, example):
+    able, unable = new_server(bootstrap), new_server(bootstrap)
+    unable.settings = able.settings
+    start(able, example)
+    start(unable, None)
+    topic = able.declare("STREAM raw (k STRING KEY, v STRING)", partitions=4)
+    query = able.start_query("CREATE STREAM tidy AS SELECT * FROM REORDER(raw, v, 0);")
+    weir.wait_for(lambda: query in unable.queries(), "the other server to see the query")
+    assert "has not loaded the plug-in 'example'" in unable.await_failure(query)
+    keys = [f"k{number:02}" for number in range(20)]
+    able.append(topic, [{"key": key, "value": {"V": "x"}} for key in keys])
+    weir.wait_for(lambda: len(able.read(able.topic("tidy"))) >= len(keys), "every row")
+    assert sorted(record["key"] for record in able.read(able.topic("tidy"))) == keys
 
 
 def test_stores_and_timers_survive_a_kill_exactly_once(unstarted_server, example):

@@ -198,7 +198,7 @@ static const FunctionDef test_functions[] = {
 static void use_test_functions(void)
 {
     static const FunctionDef *const families[] = {test_functions, NULL};
-    static const FunctionTable table = {families};
+    static const FunctionTable table = {.families = families};
     expr_test.typer.functions = &table;
 }
 
