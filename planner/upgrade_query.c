@@ -41,10 +41,10 @@ static Status check_sources(const Plan *current, const Plan *next, Error *err)
                           next->sources[i]->name);
     }
     if (next->source_count > current->source_count)
-        return refuse(err, (Span){0}, recompute, "it would add a join with %s",
+        return refuse(err, (Span){0}, recompute, "it would add a join with %s, or a UNION ALL",
                       next->sources[current->source_count]->name);
     if (next->source_count < current->source_count)
-        return refuse(err, (Span){0}, recompute, "it would lose its join with %s",
+        return refuse(err, (Span){0}, recompute, "it would lose its join with %s, or its UNION ALL",
                       current->sources[next->source_count]->name);
     return STATUS_OK;
 }
@@ -231,11 +231,13 @@ static Status accept_new_column(const Comparison *comparison, const PlanNode *st
                       store->kind == PLAN_STREAM_JOIN
                           ? "a join of streams keeps only the columns that the query reads"
                           : "the column was not among those that it was made to keep");
-    VECTOR_PUSH_IN(comparison->arena, &comparison->upgrade->warnings,
-                   arena_format(comparison->arena,
-                                "%s was declared after this query began. Each row that %s already "
-                                "has takes it for NULL until the row is next updated.",
-                                name, plan->sink->name));
+    VECTOR_PUSH_IN(
+        comparison->arena, &comparison->upgrade->warnings,
+        arena_format(comparison->arena,
+                     "%s was declared after this query began, or is new to its subquery. "
+                     "Each row that %s already "
+                     "has takes it for NULL until the row is next updated.",
+                     name, plan->sink->name));
     return STATUS_OK;
 }
 
