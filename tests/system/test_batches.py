@@ -100,6 +100,39 @@ def test_a_batch_finishes_once_and_stays_queryable(unstarted_server, guarantee):
     check()
 
 
+def test_two_servers_share_a_batch_on_topics_of_different_widths(new_server, bootstrap):
+    first, second = new_server(bootstrap), new_server(bootstrap)
+    first.settings["processing.guarantee"] = "exactly_once_v2"
+    second.settings = first.settings.copy()
+    first.start()
+    second.start()
+    records = [{"key": f"k{i % 7}", "value": {"v": 1}, "timestamp": 1000} for i in range(70)]
+    topics = [
+        first.declare(f"STREAM s{partitions} (k STRING KEY, v INT)", partitions=partitions)
+        for partitions in [1, 3]
+    ]
+    for topic in topics:
+        first.append(topic, records)
+    first.execute(
+        "CREATE STREAM s (k STRING KEY, v INT)"
+        f" WITH (KAFKA_TOPIC='{','.join(topics)}', VALUE_FORMAT='JSON', END_OFFSET='latest');"
+    )
+    query_id = first.start_query(
+        "CREATE TABLE t AS SELECT k, SUM(v) AS n FROM s"
+        " WINDOW TUMBLING (SIZE 1 HOUR) GROUP BY k EMIT FINAL;"
+    )
+
+    def sums():
+        written = [record["value"]["N"] for record in first.read(first.topic("t"))]
+        return written if len(written) >= 7 else None
+
+    assert weir.wait_for(sums, "every window to close") == [20] * 7
+    weir.wait_for(
+        lambda: {state_of(server, query_id) for server in [first, second]} == {"FINISHED"},
+        "both servers to finish",
+    )
+
+
 QUERIES = {
     "windows": (
         "TABLE",

@@ -268,7 +268,10 @@ START_TEST(a_bookmark_is_told_from_other_metadata)
 
     ASSERT_OK(bookmark_parse("reset by hand", 10, &arena, &bookmark, &found, &err), &err);
     ck_assert(!found);
-    ASSERT_FAILS(bookmark_parse("weir 4", 10, &arena, &bookmark, &found, &err), &err, "version 4");
+    ASSERT_OK(bookmark_parse("weir 4 z a b 0", 10, &arena, &bookmark, &found, &err), &err);
+    ck_assert(found && bookmark.finished);
+    ck_assert_uint_eq(bookmark.incarnation, 35);
+    ASSERT_FAILS(bookmark_parse("weir 5", 10, &arena, &bookmark, &found, &err), &err, "version 5");
     ASSERT_FAILS(bookmark_parse("weir 1 5", 10, &arena, &bookmark, &found, &err), &err, "damaged");
     arena_free(&arena);
 }
