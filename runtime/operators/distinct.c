@@ -16,7 +16,8 @@ typedef struct Distinct {
     int64_t within_ms;
     Sweeper sweeper;
     TimeSweep expiry;
-    Buffer encoded;
+    Buffer entry_key;
+    Buffer entry_value;
 } Distinct;
 
 /* Rows before this are forgotten. A row that lags stream time by the span still meets them all. */
@@ -33,10 +34,10 @@ static int64_t segment_end_ms(const Distinct *distinct, int64_t time_ms)
 static Status find_entry(Distinct *distinct, const Row *row, int64_t end_ms, StoreEntry **entry,
                          Error *err)
 {
-    distinct->encoded.length = 0;
-    sweep_time_encode(&distinct->encoded, end_ms);
-    binary_key_encode(&distinct->encoded, distinct->key, row->columns);
-    return store_find(distinct->sweeper.store, buffer_bytes(&distinct->encoded), entry, err);
+    distinct->entry_key.length = 0;
+    sweep_time_encode(&distinct->entry_key, end_ms);
+    binary_key_encode(&distinct->entry_key, distinct->key, row->columns);
+    return store_find(distinct->sweeper.store, buffer_bytes(&distinct->entry_key), entry, err);
 }
 
 /* Whether the entry is still there by then must not change the answer, so the horizon decides. */
@@ -79,9 +80,9 @@ static Status remember(Distinct *distinct, const Row *row, Error *err)
     int64_t end_ms = segment_end_ms(distinct, row->timestamp_ms);
     StoreEntry *entry;
     TRY(find_entry(distinct, row, end_ms, &entry, err));
-    distinct->encoded.length = 0;
-    wire_put_signed(&distinct->encoded, row->timestamp_ms);
-    store_write(distinct->sweeper.store, entry, buffer_bytes(&distinct->encoded));
+    distinct->entry_value.length = 0;
+    wire_put_signed(&distinct->entry_value, row->timestamp_ms);
+    store_write(distinct->sweeper.store, entry, buffer_bytes(&distinct->entry_value));
     sweep_expect(&distinct->expiry, end_ms);
     return STATUS_OK;
 }
@@ -125,7 +126,8 @@ static void distinct_close(Operator *op)
 {
     Distinct *distinct = (Distinct *)op;
     sweeper_free(&distinct->sweeper);
-    buffer_free(&distinct->encoded);
+    buffer_free(&distinct->entry_key);
+    buffer_free(&distinct->entry_value);
 }
 
 Operator *distinct_new(const PlanNode *node, Store *store, Operator *next, OperatorContext *context)

@@ -37,8 +37,8 @@ typedef struct Input {
     PackEntry head_entry; /* Has the head's origin, whichever kind of topic it is from. */
 
     RecordCodec *codec;      /* For a source; NULL for a repartition topic. */
-    bool has_header_columns; /* And they are needed. */
     Value topic;             /* For ROWTOPIC; NULL unless the query reads that. */
+    bool has_header_columns; /* And they are needed. */
     bool in_pack;
     PackReader pack;
     Senders senders;
