@@ -181,8 +181,14 @@ START_TEST(a_bookmark_with_every_lane_and_mark_fits_in_offset_metadata)
     PackPlace places[BOOKMARK_MOST_PLACES];
     for (size_t i = 0; i < COUNT_OF(places); i++)
         places[i] = (PackPlace){2000000000 + (int64_t)i, 30000};
-    Bookmark full = {UINT64_C(1) << 63, -1,     INT64_MAX,       false, marks,
-                     COUNT_OF(marks),   places, COUNT_OF(places)};
+    Bookmark full = {.incarnation = UINT64_C(1) << 63,
+                     .stream_time_ms = -1,
+                     .highest_timestamp_ms = INT64_MAX,
+                     .finished = true,
+                     .marks = marks,
+                     .mark_count = COUNT_OF(marks),
+                     .places = places,
+                     .place_count = COUNT_OF(places)};
     Buffer text = {0};
     bookmark_print(&text, &full, 10);
     ck_assert_uint_le(text.length, 4096);
