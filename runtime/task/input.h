@@ -24,8 +24,8 @@ typedef struct Input {
 
     LogFetch fetch;
     size_t fetch_index; /* Of the record in hand. */
-    bool starved;       /* A fetch came back empty in this turn, or the task went on hold. */
     int64_t retries;    /* That the record or row in hand has had. */
+    bool starved;       /* A fetch came back empty in this turn, or the task went on hold. */
 
     bool has_head;
     Row head;
@@ -36,8 +36,8 @@ typedef struct Input {
     Arena scratch;
     PackEntry head_entry; /* Has the head's origin, whichever kind of topic it is from. */
 
-    RecordCodec *codec;      /* For a source; NULL for a repartition topic. */
     Value topic;             /* For ROWTOPIC; NULL unless the query reads that. */
+    RecordCodec *codec;      /* For a source; NULL for a repartition topic. */
     bool has_header_columns; /* And they are needed. */
     bool in_pack;
     PackReader pack;

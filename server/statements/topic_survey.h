@@ -1,5 +1,5 @@
 /* topic_survey.h: what the log holds for a source that is being declared. The functions that take
- * a `void *execution` answer the Planner's questions. */
+ * the execution as a `void *` answer the Planner's questions. */
 #pragma once
 
 #include "runtime/topic_search.h"
@@ -13,5 +13,5 @@ Status topic_survey_widest_match(void *execution, const char *pattern, int32_t *
                                  Error *err);
 
 /* Reads the newest records of each partition, about a thousand in all. */
-Status topic_survey_sample_type(void *execution, const Source *source, bool unwrapped,
+Status topic_survey_sample_type(void *context, const Source *source, bool unwrapped,
                                 const Type **type, Error *err);
