@@ -52,6 +52,17 @@ def test_the_readme(server):
     assert result.stdout.splitlines()[-1] == "/home,2"
 
 
+def test_each_kafka_streams_operation_has_a_sql_test():
+    page = (weir.ROOT / "docs/compatibility.md").read_text()
+    table = page.split("## From Kafka Streams")[1].split("no equivalent")[0]
+    cells = re.findall(r"^\|([^|]*)", table, re.MULTILINE)
+    listed = set(re.findall(r"`(.*?)`", "".join(cells)))
+    scripts = "".join(p.read_text() for p in weir.ROOT.glob("tests/*/streams_operations.sql"))
+    tested = ", ".join(re.findall(r"--@test: (.*)", scripts)).split(", ")
+    assert listed
+    assert listed - set(tested) == set()
+
+
 def test_links_lead_to_files():
     pages = [weir.ROOT / "README.md", *(weir.ROOT / "docs").glob("*.md")]
     links = [
