@@ -21,7 +21,8 @@ Status planner_find_source(const Planner *planner, const char *name, Span span,
     for (size_t i = 0; i < planner->source_count; i++)
         suggestion_offer(&suggestion, planner->sources[i]->name);
     error_fill(err, ERROR_STATEMENT, span, "the stream or table %s does not exist", name);
-    return suggestion_hint(&suggestion, err);
+    suggestion_hint(&suggestion, err);
+    return STATUS_ERROR; /* The analyser does not look into calls this deep. */
 }
 
 static const char *find_named_topic(const Source *namer, const Source *reader)
