@@ -56,9 +56,13 @@ Status log_alter_topic(Log *log, const LogTopicChange *change, Error *err);
 
 typedef struct LogMember {
     const char *name; /* Its group.instance.id if it has one, or else its client.id. */
+    const char *id;   /* What the group calls it until it leaves. */
     const char *host;
     VECTOR(LogPosition) assignment; /* With no offsets. */
 } LogMember;
+
+/* The instance_id of the server whose session this is; NULL if the name does not tell. */
+const char *log_member_instance_id(const LogMember *member);
 
 typedef struct LogGroup {
     const char *name;

@@ -47,6 +47,7 @@ typedef struct LogOps {
     Status (*start_reading)(LogSession *session, const LogReaderOptions *options, size_t count,
                             LogReader **readers, Error *err);
     Status (*stop_reading)(LogSession *session, Error *err);
+    Status (*find_place)(LogSession *session, LogPlace *place, Error *err); /* Optional. */
     Status (*send)(LogSession *session, const LogBatch *batch, Error *err);
     bool (*congested)(LogSession *session);
     Status (*begin_commit)(LogSession *session, const LogCommit *commit, Error *err);

@@ -238,6 +238,13 @@ Status log_session_stop_reading(LogSession *session, Error *err)
     return session->ops->stop_reading(session, err);
 }
 
+Status log_session_find_place(LogSession *session, LogPlace *place, Error *err)
+{
+    *place = (LogPlace){.member_count = 1};
+    return session->ops->find_place != NULL ? session->ops->find_place(session, place, err)
+                                            : STATUS_OK;
+}
+
 Status log_reader_fetch(LogReader *reader, LogFetch *fetch, Error *err)
 {
     return reader->ops->fetch(reader, fetch, err);

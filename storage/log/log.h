@@ -26,6 +26,7 @@ typedef struct KafkaLogOptions {
     /* Tells this server from others, and stays the same when it restarts, so that it takes over its
      * own group memberships and transactions. Exactly-once needs it; else it may be NULL. */
     const char *instance_id;
+    bool broker_assigns; /* Groups speak the protocol "consumer" of KIP-848, and not "classic". */
 } KafkaLogOptions;
 
 typedef struct EmbeddedLogOptions {

@@ -83,6 +83,17 @@ Status log_session_start_reading(LogSession *session, const LogReaderOptions *op
 /* Closes every reader; none may be in use. Their wakers are not called after it returns. */
 Status log_session_stop_reading(LogSession *session, Error *err);
 
+/* The group deals each topic's partitions out in runs, to its members in order. Where they do not
+ * divide evenly, the first members get one more. */
+typedef struct LogPlace {
+    size_t rank; /* In that order, from 0. */
+    size_t member_count;
+} LogPlace;
+
+/* In a session with a group. It asks the log, and so blocks and fails as log.h's calls do; the
+ * session is none the worse for that. */
+Status log_session_find_place(LogSession *session, LogPlace *place, Error *err);
+
 typedef struct LogFetch {
     const LogRecord *records; /* Borrowed until the reader's next fetch. */
     size_t count;

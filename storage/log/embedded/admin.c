@@ -84,7 +84,7 @@ Status embedded_alter_topic(Log *base, const LogTopicChange *change, Error *err)
 
 static void add_member(Log *log, const EmbeddedGroup *claimed, Arena *arena, LogGroup *group)
 {
-    LogMember member = {.name = "weir", .host = "localhost"};
+    LogMember member = {.name = "weir", .id = "weir", .host = "localhost"};
     for (size_t i = 0; i < claimed->topic_count; i++) {
         const char *topic = claimed->topics[i];
         int32_t count;

@@ -24,10 +24,19 @@ static const LogSetting consumer_settings[] = {
     {"enable.partition.eof", "true"},
     /* Readers notice the jump, and refuse it if they are strict. */
     {"auto.offset.reset", "earliest"},
-    /* The only assignor that keeps equally sized topics co-partitioned. */
+};
+
+/* In either protocol, only the range assignor keeps equally sized topics co-partitioned. */
+static const LogSetting classic_group_settings[] = {
     {"partition.assignment.strategy", "range"},
     {"session.timeout.ms", "10000"},
     {"heartbeat.interval.ms", "1000"},
+};
+
+/* The timeouts are then the broker's. */
+static const LogSetting broker_group_settings[] = {
+    {"group.protocol", "consumer"},
+    {"group.remote.assignor", "range"},
 };
 
 /* A full queue would block or drop a record, so weir bounds the queue itself. */
@@ -63,8 +72,9 @@ static const Reserved reserved_settings[] = {
     {"allow.auto.create.topics", "false", "only statements create topics"},
     {"group.id", "", "each query has a group of its own"},
     {"group.instance.id", "", "the server's group.instance.id names its members"},
-    {"partition.assignment.strategy", "range", "joined topics must stay co-partitioned"},
-    {"group.protocol", "classic", "joined topics must stay co-partitioned"},
+    {"partition.assignment.strategy group.remote.assignor", "range",
+     "joined topics must stay co-partitioned"},
+    {"group.protocol", "classic", "the server's group.protocol chooses it, with no prefix"},
     {"bootstrap.servers metadata.broker.list", "", "every client uses the one cluster"},
     {"enabled_events log.queue", "", "weir serves the clients' queues"},
 };
@@ -138,6 +148,14 @@ static Status cap_batches(rd_kafka_conf_t *config, size_t most_bytes, Error *err
     return set(config, "batch.size", text, err);
 }
 
+static Status set_group_protocol(rd_kafka_conf_t *config, const KafkaLogOptions *options,
+                                 Error *err)
+{
+    if (options->broker_assigns)
+        return set_all(config, broker_group_settings, COUNT_OF(broker_group_settings), err);
+    return set_all(config, classic_group_settings, COUNT_OF(classic_group_settings), err);
+}
+
 static Status fill(rd_kafka_conf_t *config, const KafkaLogOptions *options, const KafkaRole *role,
                    Error *err)
 {
@@ -146,6 +164,7 @@ static Status fill(rd_kafka_conf_t *config, const KafkaLogOptions *options, cons
     TRY(set_all(config, common_settings, COUNT_OF(common_settings), err));
     if (role->type == RD_KAFKA_CONSUMER) {
         TRY(set_all(config, consumer_settings, COUNT_OF(consumer_settings), err));
+        TRY(set_group_protocol(config, options, err));
         /* How soon a partition whose queue was full is looked at again. */
         if (kafka_version_at_least(2, 2, 0))
             TRY(set(config, "fetch.queue.backoff.ms", "2", err));
@@ -166,6 +185,31 @@ Status kafka_config_new(const KafkaLogOptions *options, const KafkaRole *role,
         return STATUS_OK;
     rd_kafka_conf_destroy(*config);
     return STATUS_ERROR;
+}
+
+KafkaLogOptions kafka_options_with(KafkaLogOptions options, const LogSetting *added,
+                                   size_t added_count, Arena *arena)
+{
+    size_t count = options.client_setting_count;
+    LogSetting *settings = ARENA_ARRAY(arena, LogSetting, count + added_count);
+    for (size_t i = 0; i < count; i++)
+        settings[i] = options.client_settings[i];
+    for (size_t i = 0; i < added_count; i++)
+        settings[count++] = (LogSetting){arena_copy_text(arena, added[i].name),
+                                         arena_copy_text(arena, added[i].value)};
+    options.client_settings = settings;
+    options.client_setting_count = count;
+    return options;
+}
+
+Status kafka_config_check(const KafkaLogOptions *options, Error *err)
+{
+    if (!options->broker_assigns || kafka_version_at_least(2, 12, 0))
+        return STATUS_OK;
+    error_fill(err, ERROR_REQUEST, (Span){0},
+               "group.protocol=consumer needs librdkafka 2.12 or later, and this is %s",
+               rd_kafka_version_str());
+    return error_hint(err, "Install a newer librdkafka, or remove the setting.");
 }
 
 void kafka_config_warn(const KafkaLogOptions *options)

@@ -18,6 +18,13 @@ typedef struct KafkaRole {
 Status kafka_config_new(const KafkaLogOptions *options, const KafkaRole *role,
                         rd_kafka_conf_t **config, Error *err);
 
+/* With copies of these client settings, which go over its own. */
+KafkaLogOptions kafka_options_with(KafkaLogOptions options, const LogSetting *added,
+                                   size_t added_count, Arena *arena);
+
+/* Fails if this version of librdkafka cannot do what the options ask. */
+Status kafka_config_check(const KafkaLogOptions *options, Error *err);
+
 /* Warns of settings that this version of librdkafka is known to mishandle. */
 void kafka_config_warn(const KafkaLogOptions *options);
 

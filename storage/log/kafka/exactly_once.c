@@ -36,6 +36,7 @@ typedef struct ExactlyOnce {
     /* As of the assignment. The consumer's own is blanked when it loses its place in the group, and
      * a transaction with that would not be fenced. */
     rd_kafka_consumer_group_metadata_t *membership;
+    bool broker_assigns; /* A member's epoch then also rises while its assignment stays the same. */
     atomic_bool has_records;
     atomic_bool doomed; /* A record was turned away because the transaction had failed. */
 
@@ -98,12 +99,17 @@ static void forget_membership(ExactlyOnce *transaction)
     transaction->membership = NULL;
 }
 
+static void note_membership(ExactlyOnce *transaction)
+{
+    forget_membership(transaction);
+    transaction->membership = rd_kafka_consumer_group_metadata(transaction->base.consumer->handle);
+    CHECK(transaction->membership != NULL);
+}
+
 static Status prepare(Guarantee *base, bool *ready, Error *err)
 {
     ExactlyOnce *transaction = (ExactlyOnce *)base;
-    forget_membership(transaction);
-    transaction->membership = rd_kafka_consumer_group_metadata(base->consumer->handle);
-    CHECK(transaction->membership != NULL);
+    note_membership(transaction);
     if (transaction->step == TRANSACTION_NONE)
         TRY(fence_predecessors(transaction, err));
     *ready = transaction->step != TRANSACTION_NONE;
@@ -198,6 +204,11 @@ static Status explain_doom(ExactlyOnce *transaction, Error *err)
 /* Offsets go with every transaction, moved or not: they are what the group fences. */
 static Status send_offsets(ExactlyOnce *transaction, Error *err)
 {
+    if (transaction->broker_assigns) {
+        note_membership(transaction);
+        if (rd_kafka_assignment_lost(transaction->base.consumer->handle))
+            return error_set(err, ERROR_UNAVAILABLE, "the group took the partitions away");
+    }
     rd_kafka_topic_partition_list_t *list = guarantee_list_offsets(&transaction->base);
     rd_kafka_error_t *failure = rd_kafka_send_offsets_to_transaction(
         transaction->base.producer->handle, list, transaction->membership, TRANSACTION_TIMEOUT);
@@ -273,7 +284,7 @@ static void abandon(Guarantee *base)
     monitor_destroy(&transaction->monitor);
 }
 
-Guarantee *exactly_once_new(KafkaClient *consumer, KafkaClient *producer)
+Guarantee *exactly_once_new(KafkaClient *consumer, KafkaClient *producer, bool broker_assigns)
 {
     static const GuaranteeOps ops = {
         .prepare = prepare,
@@ -285,6 +296,7 @@ Guarantee *exactly_once_new(KafkaClient *consumer, KafkaClient *producer)
     };
     ExactlyOnce *transaction = MEMORY_NEW(ExactlyOnce);
     transaction->base = (Guarantee){.ops = &ops, .consumer = consumer, .producer = producer};
+    transaction->broker_assigns = broker_assigns;
     monitor_init(&transaction->monitor);
     return &transaction->base;
 }

@@ -29,6 +29,7 @@ static LogMember copy_member(const rd_kafka_MemberDescription_t *description, Ar
         name = rd_kafka_MemberDescription_client_id(description);
     LogMember member = {
         .name = arena_copy_text(arena, name),
+        .id = arena_copy_text(arena, rd_kafka_MemberDescription_consumer_id(description)),
         .host = arena_copy_text(arena, host + (host[0] == '/')), /* As Java prints an address. */
     };
     const rd_kafka_topic_partition_list_t *partitions =

@@ -37,7 +37,7 @@ struct Guarantee {
 
 /* The clients are borrowed. The second needs a producer with a transactional id. */
 Guarantee *at_least_once_new(KafkaClient *consumer, KafkaClient *producer);
-Guarantee *exactly_once_new(KafkaClient *consumer, KafkaClient *producer);
+Guarantee *exactly_once_new(KafkaClient *consumer, KafkaClient *producer, bool broker_assigns);
 
 /* After the producer has been closed, since it holds the receipts. NULL is allowed. */
 void guarantee_free(Guarantee *guarantee);

@@ -100,6 +100,7 @@ Status kafka_poll(LogSession *base, LogEvent *event, Error *err);
 Status kafka_start_reading(LogSession *base, const LogReaderOptions *options, size_t count,
                            LogReader **readers, Error *err);
 Status kafka_stop_reading(LogSession *base, Error *err);
+Status kafka_find_place(LogSession *base, LogPlace *place, Error *err);
 Status kafka_send(LogSession *base, const LogBatch *batch, Error *err);
 bool kafka_congested(LogSession *base);
 Status kafka_begin_commit(LogSession *base, const LogCommit *commit, Error *err);

@@ -43,6 +43,7 @@ static const LogOps kafka_ops = {
     .poll = kafka_poll,
     .start_reading = kafka_start_reading,
     .stop_reading = kafka_stop_reading,
+    .find_place = kafka_find_place,
     .send = kafka_send,
     .congested = kafka_congested,
     .begin_commit = kafka_begin_commit,
@@ -62,6 +63,7 @@ static Status copy_options(KafkaLog *log, const KafkaLogOptions *options, Error 
 /* A consumer and a producer between them also vet every client setting. */
 static Status open_clients(KafkaLog *log, Error *err)
 {
+    TRY(kafka_config_check(&log->options, err));
     KafkaRole admin = {.type = RD_KAFKA_CONSUMER};
     KafkaRole uncommitted = {RD_KAFKA_CONSUMER,
                              &(LogSetting){"isolation.level", "read_uncommitted"}, 1};

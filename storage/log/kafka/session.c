@@ -9,8 +9,9 @@
 #include "base/check.h"
 #include "base/clock.h"
 #include "storage/log/kafka/allowance.h"
+#include "storage/log/kafka/fellows.h"
 #include "storage/log/kafka/guarantee.h"
-#include "storage/log/kafka/kafka.h"
+#include "storage/log/kafka/membership.h"
 #include "storage/log/kafka/reader.h"
 
 enum {
@@ -20,16 +21,7 @@ enum {
     QUEUED_RECORD_BYTES = 512, /* What a small record costs in a prefetch queue. */
     COMMITTED_TIMEOUT_MS = 1000,
     TRANSACTION_TIMEOUT_MS = 10000, /* Beyond the time between commits. */
-    LEAVE_PATIENCE_MS = 500,
-    LEAVE_SLICE_MS = 2,
 };
-
-typedef enum Membership {
-    MEMBER_SETTLED,
-    MEMBER_FETCHING_OFFSETS, /* Of an assignment that the owner has yet to hear of. */
-    MEMBER_AWAITING_START,
-    MEMBER_AWAITING_STOP,
-} Membership;
 
 typedef struct KafkaSession {
     LogSession base;
@@ -37,7 +29,8 @@ typedef struct KafkaSession {
     Arena arena;
     KafkaLogOptions client_options; /* The log's, and then its own settings. */
     char *group;
-    char *member_name; /* NULL for a member that the group forgets when it restarts. */
+    const char *member_name; /* NULL if the server has no instance id. */
+    size_t partition_count;  /* Of all the group's topics. */
     size_t buffer_bytes;
     Waker waker;
 
@@ -45,7 +38,9 @@ typedef struct KafkaSession {
     Prefetch prefetch;
     VECTOR(KafkaReader *) readers;
     Membership membership;
-    rd_kafka_topic_partition_list_t *offered;
+    bool awaits_start; /* The owner has heard of the offer. */
+    Fellows fellows;
+    bool exactly_once;
     Arena event_arena;
 
     KafkaClient *producer;
@@ -84,33 +79,14 @@ static Status open_consumer(KafkaSession *session, size_t partition_count, Error
         {"topic.metadata.refresh.interval.ms", "5000"},
         {"metadata.max.age.ms", "900000"}, /* Left unset, it shrinks with that. */
         {"group.id", session->group},
-        {"group.instance.id", session->member_name},
+        /* The broker would hold a named member's partitions for it, even after a clean stop. */
+        {session->client_options.broker_assigns ? "client.id" : "group.instance.id",
+         session->member_name},
     };
     size_t unset_count = (session->group == NULL) + (session->member_name == NULL);
     KafkaRole role = {RD_KAFKA_CONSUMER, settings, COUNT_OF(settings) - unset_count, 0};
     return kafka_client_open(&session->client_options, &role, session->waker, &session->consumer,
                              err);
-}
-
-static Status subscribe(KafkaSession *session, const LogSessionOptions *options, Error *err)
-{
-    /* Kafka cannot be asked for nothing, so the empty assignment is made up here. */
-    if (options->topic_count == 0) {
-        session->offered = rd_kafka_topic_partition_list_new(0);
-        session->membership = MEMBER_FETCHING_OFFSETS;
-        waker_wake(session->waker);
-        return STATUS_OK;
-    }
-    rd_kafka_topic_partition_list_t *topics =
-        rd_kafka_topic_partition_list_new((int)options->topic_count);
-    for (size_t i = 0; i < options->topic_count; i++)
-        rd_kafka_topic_partition_list_add(topics, options->topics[i], RD_KAFKA_PARTITION_UA);
-    rd_kafka_resp_err_t code = rd_kafka_subscribe(session->consumer->handle, topics);
-    rd_kafka_topic_partition_list_destroy(topics);
-    if (code != RD_KAFKA_RESP_ERR_NO_ERROR)
-        return kafka_error(session->consumer, code, NULL, err, "cannot join group '%s'",
-                           session->group);
-    return STATUS_OK;
 }
 
 static Status open_producer(KafkaSession *session, const LogSessionOptions *options, Error *err)
@@ -127,7 +103,7 @@ static Status open_producer(KafkaSession *session, const LogSessionOptions *opti
     CHECK(log_options->instance_id != NULL);
     LogSetting settings[] = {
         {"transactional.id",
-         arena_format(arena, "%s-%s", session->group, log_options->instance_id)},
+         fellows_transactional_id(log_options->instance_id, session->group, arena)},
         {"transaction.timeout.ms",
          arena_format(arena, "%" PRId64, TRANSACTION_TIMEOUT_MS + options->commit_interval_ms)},
         /* A transaction that follows another at once is told to try again. */
@@ -142,41 +118,27 @@ static Status open_producer(KafkaSession *session, const LogSessionOptions *opti
 static Status join_group(KafkaSession *session, const LogSessionOptions *options, Error *err)
 {
     KafkaLog *log = session->log;
-    size_t partition_count = 0;
     uint32_t subscription_hash = 0;
     for (size_t i = 0; i < options->topic_count; i++) {
         LogTopic topic;
         TRY(kafka_find_topic(log, log->admin, options->topics[i], &topic, err));
-        partition_count += (size_t)topic.partitions;
+        session->partition_count += (size_t)topic.partitions;
         subscription_hash += XXH32(topic.name, strlen(topic.name), (uint32_t)topic.partitions);
     }
-    /* A member that comes back under its name gets its old partitions at once, with no rebalance.
-     * So the name must change with whatever would make those the wrong ones. */
     if (log->options.instance_id != NULL)
-        session->member_name =
-            memory_format("%s-%08" PRIx32, log->options.instance_id, subscription_hash);
+        session->member_name = fellows_member_name(log->options.instance_id, session->group,
+                                                   subscription_hash, &session->arena);
 
     TRY(open_producer(session, options, err));
-    TRY(open_consumer(session, partition_count, err));
-    session->guarantee = options->exactly_once
-                             ? exactly_once_new(session->consumer, session->producer)
-                             : at_least_once_new(session->consumer, session->producer);
-    return subscribe(session, options, err);
-}
-
-static KafkaLogOptions with_own_settings(KafkaLogOptions shared, const LogSessionOptions *own,
-                                         Arena *arena)
-{
-    size_t count = shared.client_setting_count;
-    LogSetting *settings = ARENA_ARRAY(arena, LogSetting, count + own->client_setting_count);
-    for (size_t i = 0; i < count; i++)
-        settings[i] = shared.client_settings[i];
-    for (size_t i = 0; i < own->client_setting_count; i++)
-        settings[count++] = (LogSetting){arena_copy_text(arena, own->client_settings[i].name),
-                                         arena_copy_text(arena, own->client_settings[i].value)};
-    shared.client_settings = settings;
-    shared.client_setting_count = count;
-    return shared;
+    TRY(open_consumer(session, session->partition_count, err));
+    session->guarantee =
+        options->exactly_once
+            ? exactly_once_new(session->consumer, session->producer, log->options.broker_assigns)
+            : at_least_once_new(session->consumer, session->producer);
+    session->membership = (Membership){.consumer = session->consumer,
+                                       .group = session->group,
+                                       .is_incremental = log->options.broker_assigns};
+    return membership_join(&session->membership, options->topics, options->topic_count, err);
 }
 
 Status kafka_session_open(Log *base, const LogSessionOptions *options, LogSession **session,
@@ -185,7 +147,9 @@ Status kafka_session_open(Log *base, const LogSessionOptions *options, LogSessio
     KafkaSession *opened = MEMORY_NEW(KafkaSession);
     opened->base.ops = base->ops;
     opened->log = (KafkaLog *)base;
-    opened->client_options = with_own_settings(opened->log->options, options, &opened->arena);
+    opened->client_options = kafka_options_with(opened->log->options, options->client_settings,
+                                                options->client_setting_count, &opened->arena);
+    opened->exactly_once = options->exactly_once;
     opened->buffer_bytes = options->buffer_bytes;
     opened->waker = options->waker;
     allowance_init(&opened->allowance, options->buffer_bytes, options->exactly_once);
@@ -200,9 +164,8 @@ Status kafka_session_open(Log *base, const LogSessionOptions *options, LogSessio
     return STATUS_OK;
 }
 
-Status kafka_stop_reading(LogSession *base, Error *err)
+static rd_kafka_resp_err_t close_readers(KafkaSession *session)
 {
-    KafkaSession *session = (KafkaSession *)base;
     rd_kafka_resp_err_t code = RD_KAFKA_RESP_ERR_NO_ERROR;
     for (size_t i = 0; i < session->readers.count; i++) {
         KafkaReader *reader = session->readers.items[i];
@@ -211,44 +174,16 @@ Status kafka_stop_reading(LogSession *base, Error *err)
         kafka_reader_close(reader);
     }
     VECTOR_FREE(&session->readers);
-    if (session->membership != MEMBER_SETTLED)
-        code = rd_kafka_assign(session->consumer->handle, NULL);
-    session->membership = MEMBER_SETTLED;
+    return code;
+}
+
+Status kafka_stop_reading(LogSession *base, Error *err)
+{
+    KafkaSession *session = (KafkaSession *)base;
+    rd_kafka_resp_err_t code = close_readers(session);
     if (code != RD_KAFKA_RESP_ERR_NO_ERROR)
         return kafka_error(session->consumer, code, NULL, err, "cannot stop reading");
-    return STATUS_OK;
-}
-
-static void forget_offer(KafkaSession *session)
-{
-    if (session->offered != NULL)
-        rd_kafka_topic_partition_list_destroy(session->offered);
-    session->offered = NULL;
-}
-
-static bool is_member(const KafkaSession *session)
-{
-    char *id = rd_kafka_memberid(session->consumer->handle);
-    bool has_id = id != NULL && id[0] != '\0';
-    rd_kafka_mem_free(session->consumer->handle, id);
-    return has_id;
-}
-
-/* A member with a name keeps its place when it closes, unless it has unsubscribed first. Failing
- * here only makes the group wait out its timeout. */
-static void leave_group(KafkaSession *session)
-{
-    KafkaClient *consumer = session->consumer;
-    if (rd_kafka_unsubscribe(consumer->handle) != RD_KAFKA_RESP_ERR_NO_ERROR)
-        return;
-    int64_t deadline_ms = clock_monotonic_ms() + LEAVE_PATIENCE_MS;
-    bool going_well = true;
-    while (going_well && is_member(session) && clock_monotonic_ms() < deadline_ms) {
-        rd_kafka_event_t *event = rd_kafka_queue_poll(consumer->events, LEAVE_SLICE_MS);
-        if (rd_kafka_event_type(event) == RD_KAFKA_EVENT_REBALANCE)
-            going_well = rd_kafka_assign(consumer->handle, NULL) == RD_KAFKA_RESP_ERR_NO_ERROR;
-        rd_kafka_event_destroy(event);
-    }
+    return membership_release(&session->membership, err);
 }
 
 /* Nothing should reach a partition once another member may own it. */
@@ -263,12 +198,10 @@ static void drop_output(KafkaSession *session)
 void kafka_session_close(LogSession *base)
 {
     KafkaSession *session = (KafkaSession *)base;
-    Error ignored; /* Closing the consumer stops whatever this could not. */
-    kafka_stop_reading(base, &ignored);
-    forget_offer(session);
+    close_readers(session); /* Closing the consumer stops whatever this could not. */
     if (session->guarantee != NULL) {
         drop_output(session);
-        leave_group(session);
+        membership_leave(&session->membership);
     }
     KafkaClient *clients[] = {session->producer, session->consumer};
     kafka_clients_close(clients, COUNT_OF(clients));
@@ -276,27 +209,8 @@ void kafka_session_close(LogSession *base)
     arena_free(&session->event_arena);
     arena_free(&session->arena);
     free(session->group);
-    free(session->member_name);
+    fellows_free(&session->fellows);
     free(session);
-}
-
-static Status take_rebalance(KafkaSession *session, rd_kafka_event_t *rebalance, LogEvent *event,
-                             Error *err)
-{
-    forget_offer(session);
-    if (rd_kafka_event_error(rebalance) == RD_KAFKA_RESP_ERR__ASSIGN_PARTITIONS) {
-        session->membership = MEMBER_FETCHING_OFFSETS;
-        session->offered =
-            rd_kafka_topic_partition_list_copy(rd_kafka_event_topic_partition_list(rebalance));
-        return STATUS_OK;
-    }
-    session->membership = MEMBER_AWAITING_STOP;
-    if (rd_kafka_assignment_lost(session->consumer->handle))
-        return error_set(err, ERROR_UNAVAILABLE,
-                         "group '%s' lost touch with this member and took its partitions away",
-                         session->group);
-    event->kind = LOG_EVENT_REVOKED;
-    return STATUS_OK;
 }
 
 static Status take_event(KafkaSession *session, KafkaClient *client, rd_kafka_event_t *taken,
@@ -307,7 +221,8 @@ static Status take_event(KafkaSession *session, KafkaClient *client, rd_kafka_ev
     case RD_KAFKA_EVENT_OFFSET_COMMIT:
         return session->guarantee->ops->take_answer(session->guarantee, taken, err);
     case RD_KAFKA_EVENT_REBALANCE:
-        return take_rebalance(session, taken, event, err);
+        session->awaits_start = false;
+        return membership_rebalance(&session->membership, taken, event, err);
     case RD_KAFKA_EVENT_ERROR:
         return kafka_check_error_event(client, taken, err);
     case RD_KAFKA_EVENT_FETCH:
@@ -333,7 +248,7 @@ static Status serve(KafkaSession *session, KafkaClient *client, LogEvent *event,
 
 static rd_kafka_resp_err_t fetch_committed(KafkaSession *session)
 {
-    rd_kafka_topic_partition_list_t *offered = session->offered;
+    rd_kafka_topic_partition_list_t *offered = session->membership.offered;
     if (offered->cnt == 0)
         return RD_KAFKA_RESP_ERR_NO_ERROR;
     rd_kafka_resp_err_t code =
@@ -347,11 +262,16 @@ static rd_kafka_resp_err_t fetch_committed(KafkaSession *session)
 static Status announce_assignment(KafkaSession *session, LogEvent *event, Error *err)
 {
     Guarantee *guarantee = session->guarantee;
+    const rd_kafka_topic_partition_list_t *offered = session->membership.offered;
+    size_t count = (size_t)offered->cnt;
     bool ready = true;
     if (guarantee->ops->prepare != NULL)
         TRY(guarantee->ops->prepare(guarantee, &ready, err));
     if (!ready)
         return STATUS_OK;
+    if (session->exactly_once)
+        fellows_fence_departed(&session->fellows, session->log, session->group, offered,
+                               count < session->partition_count);
     rd_kafka_resp_err_t code = fetch_committed(session);
     if (kafka_is_transient(code))
         return STATUS_OK;
@@ -361,17 +281,16 @@ static Status announce_assignment(KafkaSession *session, LogEvent *event, Error 
 
     Arena *arena = &session->event_arena;
     arena_reset(arena);
-    size_t count = (size_t)session->offered->cnt;
     LogPosition *positions = ARENA_ARRAY(arena, LogPosition, count);
     for (size_t i = 0; i < count; i++) {
-        const rd_kafka_topic_partition_t *entry = &session->offered->elems[i];
+        const rd_kafka_topic_partition_t *entry = &offered->elems[i];
         Bytes metadata = {entry->metadata_size > 0 ? entry->metadata : NULL, entry->metadata_size};
         positions[i] = (LogPosition){.topic = arena_copy_text(arena, entry->topic),
                                      .partition = entry->partition,
                                      .offset = entry->offset >= 0 ? entry->offset : LOG_NO_OFFSET,
                                      .metadata = arena_copy_bytes(arena, metadata).data};
     }
-    session->membership = MEMBER_AWAITING_START;
+    session->awaits_start = true;
     *event = (LogEvent){LOG_EVENT_ASSIGNED, positions, count};
     return STATUS_OK;
 }
@@ -397,7 +316,7 @@ Status kafka_poll(LogSession *base, LogEvent *event, Error *err)
         allowance_follow_commit(&session->allowance,
                                 clock_monotonic_ms() - session->commit_began_ms);
         event->kind = LOG_EVENT_COMMITTED;
-    } else if (session->membership == MEMBER_FETCHING_OFFSETS) {
+    } else if (session->membership.step == MEMBER_OFFERED && !session->awaits_start) {
         return announce_assignment(session, event, err);
     }
     return STATUS_OK;
@@ -434,13 +353,10 @@ static Status assign(KafkaSession *session, const LogReaderOptions *options, siz
     for (size_t i = 0; i < count; i++)
         rd_kafka_topic_partition_list_add(list, options[i].start.topic, options[i].start.partition)
             ->offset = start_offset(&options[i]);
-    rd_kafka_resp_err_t code = rd_kafka_assign(session->consumer->handle, list);
+    Status status = membership_accept(&session->membership, list, err);
     rd_kafka_topic_partition_list_destroy(list);
-    if (code != RD_KAFKA_RESP_ERR_NO_ERROR)
-        return kafka_error(session->consumer, code, NULL, err,
-                           "cannot take the partitions that group '%s' assigned", session->group);
-    session->membership = MEMBER_SETTLED;
-    return STATUS_OK;
+    session->awaits_start = false;
+    return status;
 }
 
 /* Asking through the consumer also teaches it the leaders, which it would otherwise take up to a
@@ -459,13 +375,20 @@ Status kafka_start_reading(LogSession *base, const LogReaderOptions *options, si
                            LogReader **readers, Error *err)
 {
     KafkaSession *session = (KafkaSession *)base;
-    CHECK(session->group == NULL || session->membership == MEMBER_AWAITING_START);
+    CHECK(session->group == NULL || session->awaits_start);
     if (session->consumer == NULL)
         TRY(open_consumer(session, count, err));
     TRY(check_partitions(session, options, count, err));
     for (size_t i = 0; i < count; i++)
         TRY(add_reader(session, &options[i], &readers[i], err));
     return session->group != NULL ? assign(session, options, count, err) : STATUS_OK;
+}
+
+Status kafka_find_place(LogSession *base, LogPlace *place, Error *err)
+{
+    KafkaSession *session = (KafkaSession *)base;
+    CHECK(session->group != NULL);
+    return fellows_find_place(session->log, session->consumer, session->group, place, err);
 }
 
 Status kafka_send(LogSession *base, const LogBatch *batch, Error *err)
