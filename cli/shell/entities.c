@@ -1,6 +1,7 @@
 #include "cli/shell/entities.h"
 
-#include "cli/shell/answer.h"
+#include "cli/client/answer.h"
+#include "cli/shell/grid.h"
 #include "parser/lexer.h"
 #include "parser/print.h"
 

@@ -1,6 +1,6 @@
 #include "cli/shell/grid.h"
 
-#include "cli/shell/display.h"
+#include "cli/terminal/display.h"
 
 enum {
     MOST_HELD_ROWS = 1000,

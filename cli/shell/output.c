@@ -6,7 +6,7 @@
 
 #include "base/check.h"
 #include "base/utf8.h"
-#include "cli/shell/display.h"
+#include "cli/terminal/display.h"
 
 enum {
     CONTEXT_CHARACTERS = 70 /* Shown on each side of a caret. */

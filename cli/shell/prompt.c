@@ -6,7 +6,7 @@
 
 #include "base/check.h"
 #include "cli/shell/script.h"
-#include "cli/shell/signals.h"
+#include "cli/terminal/signals.h"
 
 enum {
     HISTORY_ENTRIES = 1000

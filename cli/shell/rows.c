@@ -1,8 +1,8 @@
 #include "cli/shell/rows.h"
 
 #include "base/utf8.h"
-#include "cli/shell/answer.h"
-#include "cli/shell/display.h"
+#include "cli/client/answer.h"
+#include "cli/terminal/display.h"
 #include "parser/parser.h"
 
 static Status refuse_reply(Bytes line, Error *err)
@@ -53,6 +53,14 @@ static void add_json_row(Rows *rows, json_object *values, bool is_tombstone)
     buffer_append_text(&rows->lines, is_tombstone ? ",\"@tombstone\":true}\n" : "}\n");
 }
 
+static void add_cell(Grid *grid, json_object *value)
+{
+    Buffer text = {0};
+    json_document_print_unquoted(&text, value);
+    grid_add_cell(grid, value != NULL ? buffer_bytes(&text) : BYTES_ABSENT);
+    buffer_free(&text);
+}
+
 static void add_grid_row(Rows *rows, json_object *values, bool is_tombstone)
 {
     for (size_t i = 0; i < rows->columns.count; i++) {
@@ -60,7 +68,7 @@ static void add_grid_row(Rows *rows, json_object *values, bool is_tombstone)
         if (value == NULL && is_tombstone)
             grid_add_cell(&rows->grid, bytes_of("<TOMBSTONE>"));
         else
-            answer_add_cell(&rows->grid, value);
+            add_cell(&rows->grid, value);
     }
 }
 

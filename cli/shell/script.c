@@ -2,7 +2,7 @@
 
 #include <errno.h>
 
-#include "cli/shell/signals.h"
+#include "cli/terminal/signals.h"
 #include "parser/lexer.h"
 
 static const char help[] =

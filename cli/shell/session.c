@@ -4,16 +4,11 @@
 
 #include "base/check.h"
 #include "base/utf8.h"
-#include "cli/shell/answer.h"
+#include "cli/client/answer.h"
 #include "cli/shell/entities.h"
 #include "cli/shell/rows.h"
-#include "cli/shell/signals.h"
+#include "cli/terminal/signals.h"
 #include "parser/lexer.h"
-
-enum {
-    HTTP_OK = 200,
-    HTTP_UNAUTHORIZED = 401,
-};
 
 static void print_variables(Buffer *out, const Settings *variables)
 {
@@ -47,13 +42,13 @@ static Status exchange(Session *session, Bytes sql, Rows *rows, Reply *reply, Er
 {
     Buffer request = {0};
     print_request(&request, session, sql);
-    client_post(session->client, rows != NULL ? "/query" : "/ksql", buffer_bytes(&request), reply);
+    client_start(session->client, rows != NULL ? "/query" : "/ksql", buffer_bytes(&request), reply);
     Status status = STATUS_OK;
     while (status == STATUS_OK && !reply->complete && !signals_interrupted() &&
            session->output->write_errno == 0) {
         status = client_receive(session->client, err);
         /* Rows that came before a broken connection still count, as does a last word on why. */
-        if (rows != NULL && reply->http_status == HTTP_OK &&
+        if (rows != NULL && reply->http_status == CLIENT_HTTP_OK &&
             rows_take(rows, &reply->body, reply->complete, err) != STATUS_OK)
             status = STATUS_ERROR;
     }
@@ -62,24 +57,6 @@ static Status exchange(Session *session, Bytes sql, Rows *rows, Reply *reply, Er
         fputs("\n", stderr); /* The terminal has echoed ^C. */
     buffer_free(&request);
     return status;
-}
-
-static Status explain_reply(const Session *session, const Reply *reply, Error *err)
-{
-    json_object *document = NULL;
-    if (json_document_parse(buffer_bytes(&reply->body), &document, err) == STATUS_OK &&
-        answer_member(document, "message") != NULL) {
-        answer_error(answer_text(document, "message"), err);
-        if (reply->http_status == HTTP_UNAUTHORIZED)
-            error_fill_hint(err, "Sign in with --user.");
-    } else {
-        error_fill(err, ERROR_UNAVAILABLE, (Span){0}, "unexpected reply from %s, HTTP %ld: %s",
-                   client_name(session->client), reply->http_status,
-                   utf8_excerpt(buffer_bytes(&reply->body)).text);
-        error_fill_hint(err, "Is that the address of a weir server?");
-    }
-    json_object_put(document);
-    return STATUS_ERROR;
 }
 
 static bool is_push_query(Bytes sql)
@@ -101,8 +78,8 @@ static Status run_query(Session *session, Bytes sql, bool is_print, Error *err)
                  .is_text = is_print};
     Reply reply = {0};
     Status status = exchange(session, sql, &rows, &reply, err);
-    if (status == STATUS_OK && reply.complete && reply.http_status != HTTP_OK)
-        status = explain_reply(session, &reply, err);
+    if (status == STATUS_OK && reply.complete && reply.http_status != CLIENT_HTTP_OK)
+        status = client_explain_reply(session->client, &reply, err);
     else if (status == STATUS_OK && !reply.complete && !rows.is_live)
         status = error_set(err, ERROR_UNAVAILABLE, "interrupted before the last row");
     rows_finish(&rows);
@@ -117,8 +94,8 @@ static Status show_entities(Session *session, const Reply *reply, Error *err)
                          "interrupted; the statement may still take effect");
     json_object *entities = NULL;
     Status status = json_document_parse(buffer_bytes(&reply->body), &entities, err);
-    if (reply->http_status != HTTP_OK || !json_object_is_type(entities, json_type_array))
-        status = explain_reply(session, reply, err);
+    if (reply->http_status != CLIENT_HTTP_OK || !json_object_is_type(entities, json_type_array))
+        status = client_explain_reply(session->client, reply, err);
     for (size_t i = 0; status == STATUS_OK && i < answer_count(entities); i++)
         status = entity_show(session->output, json_object_array_get_idx(entities, i), err);
     json_object_put(entities);

@@ -7,7 +7,7 @@
 #include <json-c/json.h>
 
 #include "base/settings.h"
-#include "cli/shell/client.h"
+#include "cli/client/client.h"
 #include "cli/shell/output.h"
 
 /* Start with the client, the output and the variables, which it borrows. */

@@ -1,32 +1,28 @@
 #include "cli/shell/shell.h"
 
 #include <getopt.h>
-#include <strings.h>
 #include <unistd.h>
 
 #include "base/files.h"
 #include "base/utf8.h"
 #include "base/vector.h"
+#include "cli/client/connection.h"
 #include "cli/exit_status.h"
-#include "cli/secret_prompt.h"
 #include "cli/shell/embedded.h"
 #include "cli/shell/prompt.h"
 #include "cli/shell/script.h"
-#include "cli/shell/signals.h"
+#include "cli/terminal/signals.h"
 
 enum {
     OPTION_EMBEDDED = 256,
-    OPTION_CA_FILE,
     OPTION_EXTENSION_DIRECTORY,
 };
-
-#define DEFAULT_URL "http://127.0.0.1:8088"
 
 static const char help[] =
     "Usage: weir shell [URL] [OPTION]...\n"
     "       weir shell --embedded [DIR] [OPTION]...\n"
     "\n"
-    "Runs SQL on the server at URL, by default " DEFAULT_URL ". With no -e or -f it\n"
+    "Runs SQL on the server at URL, by default " CONNECTION_DEFAULT_URL ". With no -e or -f it\n"
     "prompts for statements, or reads them from standard input if that is not a terminal.\n"
     "A script stops at the first statement that fails. Ctrl-C ends a push query.\n"
     "\n"
@@ -37,11 +33,7 @@ static const char help[] =
     "  -d, --define NAME=VALUE\n"
     "                        define a variable for ${NAME}; may be repeated\n"
     "  -o, --output FORMAT   table (the default); json, with a line for each row or other\n"
-    "                        result; or csv, with messages on standard error\n"
-    "  -u, --user NAME       sign in as this user\n"
-    "  -p, --password TEXT   with this password, which other users of the machine can see;\n"
-    "                        without -p it is taken from $WEIR_PASSWORD, or asked for\n"
-    "      --ca-file FILE    for https, trust these PEM certificates and not the system's\n"
+    "                        result; or csv, with messages on standard error\n" CONNECTION_HELP
     "      --embedded [DIR]  run a private server for as long as the shell lasts; its data\n"
     "                        is kept in DIR, or else thrown away at the end\n"
     "      --extension-dir DIR\n"
@@ -60,9 +52,7 @@ typedef struct Input {
 
 typedef struct Arguments {
     const char *place; /* The URL or, with --embedded, the directory. May be NULL. */
-    const char *user;  /* May be NULL. */
-    Buffer password;
-    const char *ca_file; /* May be NULL. */
+    Connection connection;
     const char *extension_directory;
     VECTOR(Input) inputs;
     Settings *variables;
@@ -113,17 +103,6 @@ static Status take_option(int option, const char *word, Arguments *arguments, Er
         return STATUS_OK;
     case 'o':
         return output_format_parse(bytes_of(optarg), &arguments->format, err);
-    case 'u':
-        arguments->user = optarg;
-        return STATUS_OK;
-    case 'p':
-        arguments->password.length = 0;
-        buffer_append_text(&arguments->password, optarg);
-        explicit_bzero(optarg, strlen(optarg)); /* From here on, ps does not show it. */
-        return STATUS_OK;
-    case OPTION_CA_FILE:
-        arguments->ca_file = optarg;
-        return STATUS_OK;
     case OPTION_EMBEDDED:
         arguments->is_embedded = true;
         return optarg != NULL ? set_place(arguments, optarg, err) : STATUS_OK;
@@ -133,11 +112,8 @@ static Status take_option(int option, const char *word, Arguments *arguments, Er
     case 'h':
         arguments->wants_help = true;
         return STATUS_OK;
-    case ':':
-        return error_set(err, ERROR_REQUEST, "%s needs a value", word);
     default:
-        return error_set(err, ERROR_REQUEST, "unknown option %s",
-                         optopt != 0 ? (char[]){'-', (char)optopt, '\0'} : word);
+        return connection_take_option(&arguments->connection, option, word, err);
     }
 }
 
@@ -148,16 +124,15 @@ static Status parse_arguments(int argc, char **argv, Arguments *arguments, Error
         {"execute", required_argument, NULL, 'e'},
         {"file", required_argument, NULL, 'f'},
         {"output", required_argument, NULL, 'o'},
-        {"user", required_argument, NULL, 'u'},
-        {"password", required_argument, NULL, 'p'},
-        {"ca-file", required_argument, NULL, OPTION_CA_FILE},
+        CONNECTION_LONG_OPTIONS,
         {"embedded", optional_argument, NULL, OPTION_EMBEDDED},
         {"extension-dir", required_argument, NULL, OPTION_EXTENSION_DIRECTORY},
         {"help", no_argument, NULL, 'h'},
         {0},
     };
     optind = 0;
-    for (int option; (option = getopt_long(argc, argv, ":d:e:f:o:u:p:h", options, NULL)) != -1;)
+    for (int option; (option = getopt_long(argc, argv, ":d:e:f:o:h" CONNECTION_SHORT_OPTIONS,
+                                           options, NULL)) != -1;)
         TRY(take_option(option, argv[optind - 1], arguments, err));
     for (int i = optind; i < argc; i++)
         TRY(set_place(arguments, argv[i], err));
@@ -167,14 +142,8 @@ static Status parse_arguments(int argc, char **argv, Arguments *arguments, Error
     if (arguments->extension_directory != NULL && !arguments->is_embedded)
         return error_set(err, ERROR_REQUEST,
                          "--extension-dir needs --embedded, since a server loads its own plug-ins");
-    if (arguments->user != NULL && arguments->is_embedded)
+    if (arguments->connection.credentials.user != NULL && arguments->is_embedded)
         return error_set(err, ERROR_REQUEST, "--embedded runs its own server, so it takes no user");
-    if (arguments->ca_file != NULL &&
-        (arguments->place == NULL ||
-         strncasecmp(arguments->place, "https://", strlen("https://")) != 0))
-        return error_set(err, ERROR_REQUEST, "--ca-file needs a URL that starts with https://");
-    if (arguments->user == NULL && arguments->password.length > 0)
-        return error_set(err, ERROR_REQUEST, "--password needs --user");
     return STATUS_OK;
 }
 
@@ -188,18 +157,6 @@ static Status read_inputs(Arguments *arguments, Error *err)
         if (input->path != NULL)
             TRY(files_read_text(input->path, &input->text, err));
     }
-    return STATUS_OK;
-}
-
-static Status find_password(Arguments *arguments, Error *err)
-{
-    if (arguments->user == NULL || arguments->password.length > 0)
-        return STATUS_OK;
-    const char *from_environment = getenv("WEIR_PASSWORD");
-    if (from_environment != NULL)
-        buffer_append_text(&arguments->password, from_environment);
-    else if (secret_prompt("Password: ", &arguments->password, err) != STATUS_OK)
-        return error_hint(err, "Set WEIR_PASSWORD.");
     return STATUS_OK;
 }
 
@@ -225,12 +182,10 @@ static int run_on_server(const char *url, Arguments *arguments, Output *output)
 {
     Error error;
     Session session = {.output = output, .variables = arguments->variables};
-    if (client_open(url, &session.client, &error) != STATUS_OK)
+    arguments->connection.url = url;
+    if (connection_open(&arguments->connection, &session.client, &error) != STATUS_OK)
         return give_up(output, &error, EXIT_REFUSED);
-    if (arguments->ca_file != NULL)
-        client_trust(session.client, arguments->ca_file);
-    if (arguments->user != NULL)
-        client_set_user(session.client, arguments->user, buffer_text(&arguments->password));
+    signals_catch();
     int exit_status = EXIT_SUCCESS;
     if (arguments->inputs.count > 0)
         exit_status = run_inputs(&session, arguments);
@@ -246,6 +201,7 @@ static int run_embedded(Arguments *arguments, Output *output)
 {
     Error error;
     Embedded *embedded = NULL;
+    signals_catch();
     signals_hold(true);
     Status status =
         embedded_start(arguments->place, arguments->extension_directory, &embedded, &error);
@@ -268,15 +224,12 @@ static int run(int argc, char **argv, Arguments *arguments)
     }
     if (arguments->wants_help)
         return fputs(help, stdout) >= 0 ? EXIT_SUCCESS : EXIT_FAILED;
-    if (read_inputs(arguments, &error) != STATUS_OK ||
-        find_password(arguments, &error) != STATUS_OK)
+    if (read_inputs(arguments, &error) != STATUS_OK)
         return give_up(&output, &error, EXIT_REFUSED);
     output.format = arguments->format;
-    signals_catch();
     if (arguments->is_embedded)
         return run_embedded(arguments, &output);
-    return run_on_server(arguments->place != NULL ? arguments->place : DEFAULT_URL, arguments,
-                         &output);
+    return run_on_server(arguments->place, arguments, &output);
 }
 
 int shell_main(int argc, char **argv)
@@ -286,7 +239,7 @@ int shell_main(int argc, char **argv)
     for (size_t i = 0; i < arguments.inputs.count; i++)
         buffer_free(&arguments.inputs.items[i].text);
     VECTOR_FREE(&arguments.inputs);
-    buffer_free(&arguments.password);
+    connection_free(&arguments.connection);
     settings_free(arguments.variables);
     return exit_status;
 }

@@ -1,4 +1,4 @@
-#include "cli/shell/answer.h"
+#include "cli/client/answer.h"
 #include "cli/shell/entities.h"
 #include "cli/shell/rows.h"
 #include "cli/shell/script.h"

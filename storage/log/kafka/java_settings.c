@@ -1,10 +1,9 @@
 #include "storage/log/kafka/java_settings.h"
 
-#include <errno.h>
-#include <stdio.h>
 #include <strings.h>
 
 #include "base/buffer.h"
+#include "base/key_store.h"
 #include "base/vector.h"
 
 #define BLANKS " \t\r\n"
@@ -101,54 +100,18 @@ static Status translate_jaas(Translation *translation, const char *at, Error *er
     return STATUS_OK;
 }
 
-typedef enum StoreFormat {
-    STORE_PEM,
-    STORE_PKCS12,
-    STORE_JKS,
-} StoreFormat;
-
-/* By its contents, since Java reads a PKCS12 file even when its type is given as JKS. */
-static Status find_store_format(const char *path, StoreFormat *format, Error *err)
-{
-    static const unsigned char jks_mark[] = {0xFE, 0xED, 0xFE, 0xED};
-    static const unsigned char der_sequence = 0x30;
-    FILE *file = fopen(path, "rbe");
-    if (file == NULL)
-        return error_set(err, ERROR_REQUEST, "cannot read %s: %s", path, strerror(errno));
-    unsigned char start[sizeof jks_mark];
-    bool is_read = fread(start, sizeof start, 1, file) == 1;
-    fclose(file);
-    if (!is_read)
-        return error_set(err, ERROR_REQUEST, "%s holds no certificate", path);
-    if (memcmp(start, jks_mark, sizeof jks_mark) == 0)
-        *format = STORE_JKS;
-    else
-        *format = start[0] == der_sequence ? STORE_PKCS12 : STORE_PEM;
-    return STATUS_OK;
-}
-
 static Status translate_truststore(Translation *translation, const char *path, Error *err)
 {
-    StoreFormat format;
-    TRY(find_store_format(path, &format, err));
-    if (format != STORE_PEM) {
-        error_fill(err, ERROR_REQUEST, (Span){0}, "%s is not in PEM format", path);
-        return error_hint(err, "Convert it with `keytool -list -rfc -keystore FILE > ca.pem`.");
-    }
+    TRY(key_store_check_authorities(path, err));
     put(translation, "ssl.ca.location", path);
     return STATUS_OK;
 }
 
 static Status translate_keystore(Translation *translation, const char *path, Error *err)
 {
-    StoreFormat format;
-    TRY(find_store_format(path, &format, err));
-    if (format == STORE_JKS) {
-        error_fill(err, ERROR_REQUEST, (Span){0}, "%s is in JKS format", path);
-        return error_hint(err, "Convert it with `keytool -importkeystore -srckeystore FILE "
-                               "-destkeystore client.p12 -deststoretype PKCS12`.");
-    }
-    if (format == STORE_PKCS12) {
+    bool is_pkcs12 = false;
+    TRY(key_store_check_identity(path, &is_pkcs12, err));
+    if (is_pkcs12) {
         put(translation, "ssl.keystore.location", path);
     } else {
         put(translation, "ssl.certificate.location", path);
@@ -176,14 +139,6 @@ static void put_pem(Translation *translation, const char *name, const char *text
     buffer_free(&pem);
 }
 
-static Status check_store_type(const char *type, Error *err)
-{
-    if (strcasecmp(type, "PEM") == 0 || strcasecmp(type, "PKCS12") == 0 ||
-        strcasecmp(type, "JKS") == 0)
-        return STATUS_OK;
-    return error_set(err, ERROR_REQUEST, "weir does not read stores of type %s", type);
-}
-
 static Status translate(Translation *translation, const char *name, const char *value, Error *err)
 {
     if (strcmp(name, "sasl.jaas.config") == 0)
@@ -193,7 +148,7 @@ static Status translate(Translation *translation, const char *name, const char *
     if (strcmp(name, "ssl.keystore.location") == 0)
         return translate_keystore(translation, value, err);
     if (strcmp(name, "ssl.truststore.type") == 0 || strcmp(name, "ssl.keystore.type") == 0)
-        return check_store_type(value, err);
+        return key_store_check_type(value, err);
 
     if (strcmp(name, "ssl.truststore.certificates") == 0)
         put_pem(translation, "ssl.ca.pem", value);

@@ -1,4 +1,4 @@
-#include "cli/shell/signals.h"
+#include "cli/terminal/signals.h"
 
 #include <signal.h>
 

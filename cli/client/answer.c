@@ -1,4 +1,4 @@
-#include "cli/shell/answer.h"
+#include "cli/client/answer.h"
 
 json_object *answer_member(json_object *object, const char *name)
 {
@@ -15,14 +15,6 @@ const char *answer_text(json_object *object, const char *name)
 size_t answer_count(json_object *array)
 {
     return json_object_is_type(array, json_type_array) ? json_object_array_length(array) : 0;
-}
-
-void answer_add_cell(Grid *grid, json_object *value)
-{
-    Buffer text = {0};
-    json_document_print_unquoted(&text, value);
-    grid_add_cell(grid, value != NULL ? buffer_bytes(&text) : BYTES_ABSENT);
-    buffer_free(&text);
 }
 
 /* Takes `prefix` and the number after it off the front of *text, or returns 0. */

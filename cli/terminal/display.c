@@ -1,4 +1,4 @@
-#include "cli/shell/display.h"
+#include "cli/terminal/display.h"
 
 #include <unicode/uchar.h>
 

@@ -1,10 +1,14 @@
-#include "cli/shell/client.h"
+#include "cli/client/client.h"
 
 #include <curl/curl.h>
 
 #include "base/check.h"
+#include "base/clock.h"
+#include "cli/client/answer.h"
+#include "cli/terminal/signals.h"
 
 enum {
+    HTTP_UNAUTHORIZED = 401,
     CONNECT_TIMEOUT_MS = 10000,
     POLL_TIMEOUT_MS = 100, /* The longest that a Ctrl-C goes unnoticed. */
 };
@@ -146,18 +150,35 @@ void client_close(Client *client)
     curl_global_cleanup();
 }
 
-void client_set_user(Client *client, const char *user, const char *password)
+void client_set_credentials(Client *client, const ClientCredentials *credentials)
 {
+    if (credentials->user != NULL) {
+        SET_OPTION(client, CURLOPT_USERNAME, credentials->user);
+        SET_OPTION(client, CURLOPT_PASSWORD, credentials->password);
+    } else if (credentials->token != NULL && credentials->token[0] != '\0') {
+        SET_OPTION(client, CURLOPT_HTTPAUTH, CURLAUTH_BEARER);
+        SET_OPTION(client, CURLOPT_XOAUTH2_BEARER, credentials->token);
+    } else {
+        return;
+    }
     free(client->url);
     client->url = memory_copy_text(client->name);
-    SET_OPTION(client, CURLOPT_USERNAME, user);
-    SET_OPTION(client, CURLOPT_PASSWORD, password);
 }
 
-void client_trust(Client *client, const char *ca_file)
+void client_set_tls(Client *client, const ClientTls *tls)
 {
-    SET_OPTION(client, CURLOPT_CAINFO, ca_file);
-    SET_OPTION(client, CURLOPT_CAPATH, (char *)NULL);
+    if (tls->authorities_path != NULL) {
+        SET_OPTION(client, CURLOPT_CAINFO, tls->authorities_path);
+        SET_OPTION(client, CURLOPT_CAPATH, (char *)NULL);
+    }
+    if (tls->keystore_path != NULL) {
+        SET_OPTION(client, CURLOPT_SSLCERT, tls->keystore_path);
+        SET_OPTION(client, CURLOPT_SSLCERTTYPE, tls->keystore_is_pkcs12 ? "P12" : "PEM");
+        SET_OPTION(client, CURLOPT_KEYPASSWD,
+                   tls->keystore_is_pkcs12 ? tls->keystore_password : tls->key_password);
+    }
+    SET_OPTION(client, CURLOPT_SSL_VERIFYHOST, tls->skips_host_name ? 0L : 2L);
+    SET_OPTION(client, CURLOPT_SSL_ENABLE_ALPN, tls->skips_alpn ? 0L : 1L);
 }
 
 const char *client_name(const Client *client)
@@ -165,13 +186,15 @@ const char *client_name(const Client *client)
     return client->name;
 }
 
-void client_post(Client *client, const char *path, Bytes body, Reply *reply)
+void client_start(Client *client, const char *path, Bytes body, Reply *reply)
 {
     char *url = memory_format("%s%s", client->url, path);
     SET_OPTION(client, CURLOPT_URL, url);
     free(url);
     SET_OPTION(client, CURLOPT_POSTFIELDSIZE_LARGE, (curl_off_t)body.length);
     SET_OPTION(client, CURLOPT_POSTFIELDS, body.data);
+    if (body.data == NULL)
+        SET_OPTION(client, CURLOPT_HTTPGET, 1L);
     client->reply = reply;
     client->failure[0] = '\0';
     CHECK(curl_multi_add_handle(client->multi, client->easy) == CURLM_OK);
@@ -182,8 +205,8 @@ static Status explain_failure(const Client *client, CURLcode code, Error *err)
     const char *cause = client->failure[0] != '\0' ? client->failure : curl_easy_strerror(code);
     if (code == CURLE_COULDNT_CONNECT) {
         error_fill(err, ERROR_UNAVAILABLE, (Span){0}, "cannot connect to %s", client->name);
-        return error_hint(err, "Start a server with `weir server`, or give the shell one of its "
-                               "own with --embedded.");
+        return error_hint(err,
+                          "Start a server with `weir server`, or give the URL of one that runs.");
     }
     if (code == CURLE_PEER_FAILED_VERIFICATION) {
         error_fill(err, ERROR_UNAVAILABLE, (Span){0}, "cannot trust %s: %s", client->name, cause);
@@ -221,4 +244,69 @@ void client_finish(Client *client)
 {
     CHECK(curl_multi_remove_handle(client->multi, client->easy) == CURLM_OK);
     client->reply = NULL;
+}
+
+Status client_exchange(Client *client, const char *path, Bytes body, int64_t deadline_ms,
+                       Reply *reply, Error *err)
+{
+    client_start(client, path, body, reply);
+    Status status = STATUS_OK;
+    while (status == STATUS_OK && !reply->complete) {
+        if (signals_interrupted())
+            status =
+                error_set(err, ERROR_UNAVAILABLE, "interrupted; the request may still take effect");
+        else if (clock_monotonic_ms() >= deadline_ms)
+            status = error_set(err, ERROR_UNAVAILABLE, "%s did not answer in time", client->name);
+        else
+            status = client_receive(client, err);
+    }
+    client_finish(client);
+    return status;
+}
+
+Status client_explain_reply(const Client *client, const Reply *reply, Error *err)
+{
+    json_object *document = NULL;
+    if (json_document_parse(buffer_bytes(&reply->body), &document, err) == STATUS_OK &&
+        answer_member(document, "message") != NULL) {
+        answer_error(answer_text(document, "message"), err);
+    } else {
+        error_fill(err, ERROR_UNAVAILABLE, (Span){0}, "unexpected reply from %s, HTTP %ld: %s",
+                   client->name, reply->http_status, utf8_excerpt(buffer_bytes(&reply->body)).text);
+        error_fill_hint(err, "Is that the address of a weir server?");
+    }
+    json_object_put(document);
+    if (reply->http_status != HTTP_UNAUTHORIZED)
+        return STATUS_ERROR;
+    err->kind = ERROR_FORBIDDEN;
+    return error_hint(err, "Sign in with --user.");
+}
+
+Status client_ask(Client *client, const char *path, Bytes body, int64_t deadline_ms,
+                  json_object **answer, Error *err)
+{
+    Reply reply = {0};
+    *answer = NULL;
+    Status status = client_exchange(client, path, body, deadline_ms, &reply, err);
+    if (status == STATUS_OK &&
+        (reply.http_status != CLIENT_HTTP_OK ||
+         json_document_parse(buffer_bytes(&reply.body), answer, err) != STATUS_OK))
+        status = client_explain_reply(client, &reply, err);
+    buffer_free(&reply.body);
+    return status;
+}
+
+Status client_ask_sql(Client *client, const char *sql, int64_t deadline_ms, json_object **entities,
+                      Error *err)
+{
+    json_object *text = json_object_new_string(sql);
+    CHECK(text != NULL);
+    Buffer request = {0};
+    buffer_append_text(&request, "{\"ksql\":");
+    json_document_print(&request, text);
+    buffer_append_text(&request, "}");
+    json_object_put(text);
+    Status status = client_ask(client, "/ksql", buffer_bytes(&request), deadline_ms, entities, err);
+    buffer_free(&request);
+    return status;
 }

@@ -1,17 +1,13 @@
 /* answer.h: reads the JSON that a server sends. Whatever is missing or has the wrong type reads as
- * empty, so no reply can upset the shell. */
+ * empty, so no reply can upset a client. */
 #pragma once
 
-#include "cli/shell/grid.h"
 #include "runtime/formats/json_document.h"
 
 /* NULL if there is no such member. */
 json_object *answer_member(json_object *object, const char *name);
 const char *answer_text(json_object *object, const char *name);
 size_t answer_count(json_object *array);
-
-/* A string as its own text, and any other value as JSON. */
-void answer_add_cell(Grid *grid, json_object *value);
 
 /* Turns "line L:C: message", with its hint on later lines, back into an Error. It always returns
  * STATUS_ERROR. */
