@@ -5,9 +5,7 @@
 static const char *const tunings[] = {
     "buffered.records.per.partition",
     "ksql.idle.connection.timeout.seconds",
-    "ksql.query.pull.enable.standby.reads",
     "ksql.query.pull.interpreter.enabled",
-    "ksql.query.pull.max.allowed.offset.lag",
     "ksql.query.pull.metrics.enabled",
     "ksql.query.pull.range.scan.enabled",
     "ksql.query.push.v2.enabled",
@@ -34,7 +32,6 @@ static const struct {
 } switches[] = {
     {"ksql.endpoint.migrate.query", "true"},
     {"ksql.headers.columns.enabled", "true"},
-    {"ksql.heartbeat.enable", "false"},
     {"ksql.insert.into.values.enabled", "true"},
     {"ksql.lag.reporting.enable", "false"},
     {"ksql.lambdas.enabled", "true"},

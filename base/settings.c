@@ -52,6 +52,29 @@ static const SettingDef definitions[SETTING_COUNT] = {
                                   .initial = "",
                                   .is_secret = true,
                                   .description = "For an encrypted key."},
+    [SETTING_TLS_TRUSTSTORE] =
+        {.name = "listener.https.ssl.truststore.location",
+         .initial = "",
+         .description =
+             "The authorities, in PEM, of the other servers' certificates; else the system's."},
+    [SETTING_ADVERTISED_LISTENER] =
+        {.name = "ksql.advertised.listener",
+         .initial = "",
+         .description = "The URL at which the other servers reach this one; else the listener's."},
+    [SETTING_PEER_TIMEOUT_MS] =
+        {.name = "weir.cluster.timeout.ms",
+         .kind = KIND_NUMBER,
+         .initial = "2000",
+         .minimum = 100,
+         .maximum = 600000,
+         .description = "Another server that has not begun to answer by then counts as down."},
+    [SETTING_CLUSTER_STATUS] =
+        {.name = "ksql.heartbeat.enable",
+         .kind = KIND_CHOICE,
+         .initial = "",
+         .choices = {"true", "false"},
+         .description =
+             "Whether /clusterStatus answers; else it does once there has been a second server."},
     [SETTING_HTTP_MAX_CONNECTIONS] = {.name = "weir.http.max.connections",
                                       .kind = KIND_NUMBER,
                                       .initial = "4096",
@@ -111,6 +134,33 @@ static const SettingDef definitions[SETTING_COUNT] = {
                              .kind = KIND_NAME,
                              .initial = "",
                              .description = "This server's name in Kafka; else a random one."},
+    [SETTING_GROUP_PROTOCOL] = {.name = "group.protocol",
+                                .kind = KIND_CHOICE,
+                                .initial = "classic",
+                                .choices = {"classic", "consumer"},
+                                .description = "With consumer, the broker assigns partitions. That "
+                                               "needs librdkafka 2.12 and Kafka 4."},
+    [SETTING_STANDBY_REPLICAS] =
+        {.name = "num.standby.replicas",
+         .level = SETTING_LEVEL_QUERY,
+         .kind = KIND_NUMBER,
+         .initial = "0",
+         .maximum = 1000,
+         .description = "How many other servers keep a warm copy of each task's state."},
+    [SETTING_STANDBY_READS] =
+        {.name = "ksql.query.pull.enable.standby.reads",
+         .level = SETTING_LEVEL_QUERY,
+         .kind = KIND_CHOICE,
+         .initial = "true",
+         .choices = {"true", "false"},
+         .description = "Whether a standby answers pull queries for an owner that is down."},
+    [SETTING_STANDBY_LAG] = {.name = "ksql.query.pull.max.allowed.offset.lag",
+                             .level = SETTING_LEVEL_QUERY,
+                             .kind = KIND_NUMBER,
+                             .initial = "9223372036854775807",
+                             .maximum = INT64_MAX,
+                             .description =
+                                 "How many changelog offsets such a standby may be behind."},
     [SETTING_VERIFY_STORES] = {.name = "weir.state.verify",
                                .kind = KIND_CHOICE,
                                .initial = "true",
@@ -433,6 +483,8 @@ struct Settings {
     NamedTexts client;
     NamedTexts variables;
     char *reader;
+    char *credentials;
+    bool is_forwarded;
 };
 
 static bool has_prefix(const char *name, const char *prefix)
@@ -612,6 +664,7 @@ Settings *settings_copy(const Settings *settings)
     copy_texts(&copy->client, &settings->client);
     copy_texts(&copy->variables, &settings->variables);
     settings_set_reader(copy, settings->reader);
+    settings_set_sender(copy, settings->credentials, settings->is_forwarded);
     return copy;
 }
 
@@ -624,6 +677,7 @@ void settings_free(Settings *settings)
     free_texts(&settings->client);
     free_texts(&settings->variables);
     free(settings->reader);
+    free(settings->credentials);
     free(settings);
 }
 
@@ -769,6 +823,23 @@ void settings_set_reader(Settings *settings, const char *user)
 {
     free(settings->reader);
     settings->reader = user != NULL ? memory_copy_text(user) : NULL;
+}
+
+void settings_set_sender(Settings *settings, const char *credentials, bool is_forwarded)
+{
+    free(settings->credentials);
+    settings->credentials = credentials != NULL ? memory_copy_text(credentials) : NULL;
+    settings->is_forwarded = is_forwarded;
+}
+
+const char *settings_credentials(const Settings *settings)
+{
+    return settings->credentials;
+}
+
+bool settings_are_forwarded(const Settings *settings)
+{
+    return settings->is_forwarded;
 }
 
 const char *settings_reader(const Settings *settings)

@@ -12,6 +12,10 @@ typedef enum SettingId {
     SETTING_TLS_KEYSTORE,             /* listener.https.ssl.keystore.location */
     SETTING_TLS_KEY,                  /* listener.https.ssl.key.location */
     SETTING_TLS_KEY_PASSWORD,         /* listener.https.ssl.key.password */
+    SETTING_TLS_TRUSTSTORE,           /* listener.https.ssl.truststore.location */
+    SETTING_ADVERTISED_LISTENER,      /* ksql.advertised.listener; may be empty */
+    SETTING_PEER_TIMEOUT_MS,          /* weir.cluster.timeout.ms */
+    SETTING_CLUSTER_STATUS,           /* ksql.heartbeat.enable; may be empty */
     SETTING_HTTP_MAX_CONNECTIONS,     /* weir.http.max.connections */
     SETTING_HTTP_MAX_STREAMS,         /* weir.http.max.streams */
     SETTING_HTTP_MAX_HEADER_BYTES,    /* weir.http.max.header.bytes */
@@ -23,6 +27,10 @@ typedef enum SettingId {
     SETTING_BOOTSTRAP_SERVERS,        /* bootstrap.servers; empty for the embedded log */
     SETTING_SERVICE_ID,               /* ksql.service.id */
     SETTING_INSTANCE_ID,              /* group.instance.id; may be empty */
+    SETTING_GROUP_PROTOCOL,           /* group.protocol: "classic" or "consumer" */
+    SETTING_STANDBY_REPLICAS,         /* num.standby.replicas */
+    SETTING_STANDBY_READS,            /* ksql.query.pull.enable.standby.reads */
+    SETTING_STANDBY_LAG,              /* ksql.query.pull.max.allowed.offset.lag */
     SETTING_VERIFY_STORES,            /* weir.state.verify */
     SETTING_WORKERS,                  /* num.stream.threads; one for each core by default */
     SETTING_MEMORY_LIMIT,             /* weir.memory.limit, in bytes */
@@ -139,6 +147,12 @@ const char *settings_client_value(const Settings *settings, size_t index);
 void settings_set_reader(Settings *settings, const char *user);
 /* That user, or NULL if there is no such limit. */
 const char *settings_reader(const Settings *settings);
+
+/* Notes who sent the request: its Authorization header or NULL, which goes with it to the other
+ * servers, and whether one of those forwarded it, in which case it goes no further. */
+void settings_set_sender(Settings *settings, const char *credentials, bool is_forwarded);
+const char *settings_credentials(const Settings *settings);
+bool settings_are_forwarded(const Settings *settings);
 
 /* Variables, for ${name}. Their names match in any case. */
 void settings_define(Settings *settings, const char *name, const char *value);
