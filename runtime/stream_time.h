@@ -1,6 +1,6 @@
-/* stream_time.h: a task's notion of how far event time has come.
+/* stream_time.h: a step's notion of how far event time has come.
  *
- * Stream time is the highest timestamp that the task's windows have seen, and never goes back.
+ * Stream time is the highest timestamp that the step has seen, and never goes back.
  * Past a repartition it is held to the slowest upstream task that is not idle. Otherwise a task
  * that happened to run first would make the others' rows late. */
 #pragma once
@@ -15,6 +15,12 @@ typedef struct StreamTime {
     int64_t highest_ms;
     int64_t limit_ms;
 } StreamTime;
+
+/* What is committed of it. */
+typedef struct StepTime {
+    int64_t now_ms;
+    int64_t highest_ms;
+} StepTime;
 
 /* How a task stands with its input. Stored in repartition topics. */
 typedef enum Pace {

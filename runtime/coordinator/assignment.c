@@ -16,7 +16,6 @@ static InputSpan blank_span(const Bounds *bounds, const StageInput *layout, int3
         .end_offset = node->kind == PLAN_SOURCE
                           ? bounds_end_offset(bounds, node->source.source, layout->topic, partition)
                           : BOUNDS_NO_END,
-        .bookmark = {.stream_time_ms = STREAM_TIME_NONE, .highest_timestamp_ms = STREAM_TIME_NONE},
     };
 }
 

@@ -29,7 +29,7 @@ static inline bool aggregate_takes(const Aggregate *aggregate, const Row *row)
 /* For a row that a windowed aggregate takes. */
 static inline void aggregate_observe(Aggregate *aggregate, const Row *row)
 {
-    stream_time_observe(&aggregate->table.base.context->time, row->timestamp_ms);
+    stream_time_observe(&aggregate->windows.clock->time, row->timestamp_ms);
     aggregate->idle.heard_row = true;
 }
 

@@ -14,6 +14,7 @@ typedef struct Distinct {
     Operator base;
     Schema key;
     int64_t within_ms;
+    StepClock *clock;
     Sweeper sweeper;
     TimeSweep expiry;
     Buffer entry_key;
@@ -53,7 +54,7 @@ static Status look_in_segment(Distinct *distinct, const Row *row, int64_t end_ms
     if (!wire_get_signed(&value, &passed_ms) || passed_ms < 0)
         return error_set(err, ERROR_INTERNAL, "store %s holds an entry that is not a time",
                          distinct->base.node->id);
-    *repeats = passed_ms >= horizon_ms(distinct, distinct->base.context->time.now_ms) &&
+    *repeats = passed_ms >= horizon_ms(distinct, distinct->clock->time.now_ms) &&
                llabs(row->timestamp_ms - passed_ms) <= distinct->within_ms;
     return STATUS_OK;
 }
@@ -68,14 +69,14 @@ static Status find_repeat(Distinct *distinct, const Row *row, bool *repeats, Err
         TRY(look_in_segment(distinct, row,
                             segment_end_ms(distinct, row_ms - distinct->within_ms - 1), repeats,
                             err));
-    if (!*repeats && end_ms < distinct->base.context->time.highest_ms)
+    if (!*repeats && end_ms < distinct->clock->time.highest_ms)
         TRY(look_in_segment(distinct, row, segment_end_ms(distinct, end_ms + 1), repeats, err));
     return STATUS_OK;
 }
 
 static Status remember(Distinct *distinct, const Row *row, Error *err)
 {
-    if (row->timestamp_ms < horizon_ms(distinct, distinct->base.context->time.now_ms))
+    if (row->timestamp_ms < horizon_ms(distinct, distinct->clock->time.now_ms))
         return STATUS_OK;
     int64_t end_ms = segment_end_ms(distinct, row->timestamp_ms);
     StoreEntry *entry;
@@ -102,7 +103,7 @@ static Status distinct_push(Operator *op, const Row *row, Error *err)
     if (row->no_value)
         return STATUS_OK;
     if (has_id(distinct, row)) {
-        stream_time_observe(&op->context->time, row->timestamp_ms);
+        stream_time_observe(&distinct->clock->time, row->timestamp_ms);
         bool repeats;
         TRY(find_repeat(distinct, row, &repeats, err));
         if (repeats)
@@ -116,8 +117,8 @@ static Status distinct_seal(Operator *op, Seal *seal, Error *err)
 {
     Distinct *distinct = (Distinct *)op;
     TRY(sweeper_delete_until(&distinct->sweeper, &distinct->expiry,
-                             horizon_ms(distinct, seal->committed_time_ms) - 1, err));
-    if (sweep_is_due(&distinct->expiry, horizon_ms(distinct, op->context->time.now_ms) - 1))
+                             horizon_ms(distinct, distinct->clock->committed_ms) - 1, err));
+    if (sweep_is_due(&distinct->expiry, horizon_ms(distinct, distinct->clock->time.now_ms) - 1))
         seal->next_ms = seal->now_ms;
     return STATUS_OK;
 }
@@ -140,6 +141,7 @@ Operator *distinct_new(const PlanNode *node, Store *store, Operator *next, Opera
     Distinct *distinct = OPERATOR_NEW(Distinct, &ops, node, next, context);
     distinct->key = schema_part(node->schema, COLUMN_KEY);
     distinct->within_ms = node->distinct.within_ms;
+    distinct->clock = operator_take_clock(&distinct->base);
     distinct->sweeper.store = store;
     distinct->expiry = TIME_SWEEP_START;
     return &distinct->base;

@@ -32,8 +32,8 @@ static Status close_due_windows(IdleWatch *watch, WindowKeeper *windows, bool ha
             seal_again_in(seal, watch->has_probed ? 0 : close_ms - wall_ms);
             return STATUS_OK;
         }
-        stream_time_observe(&context->time, close_ms);
-        stream_time_settle(&context->time);
+        stream_time_observe(&windows->clock->time, close_ms);
+        stream_time_settle(&windows->clock->time);
         TRY(operators_advance(context, err));
         arena_reset(&context->scratch);
     }

@@ -1,8 +1,5 @@
 /* join_clock.h: the stream time of a stream-stream join or a processor, kept in its store.
  *
- * A join has a time of its own. If it moved the task's, the unmatched rows that it emits as their
- * windows close would be late for every step after it.
- *
  * At least once, a store can be a commit ahead of the offsets. So the clock is saved with the time
  * of the commit before, and goes back to that if the inputs turn out to have gone back. Otherwise
  * the replayed rows would be late, and an outer join would report them as unmatched.

@@ -15,7 +15,7 @@ void operator_context_init(OperatorContext *context, const char *query_id, const
         .query_id = query_id,
         .plan = plan,
         .eval = {.scratch = &context->scratch, .arrivals = clock_wall_ms() * MOST_ARRIVALS_PER_MS},
-        .time = {STREAM_TIME_NONE, STREAM_TIME_NONE, STREAM_TIME_UNLIMITED},
+        .time = {.limit_ms = STREAM_TIME_UNLIMITED},
     };
 }
 
@@ -28,6 +28,13 @@ void operator_context_free(OperatorContext *context)
     }
     arena_free(&context->scratch);
     arena_free(&context->arena);
+}
+
+StepClock *operator_take_clock(Operator *op)
+{
+    StepClock *clock = step_clocks_take(&op->context->time, &op->context->arena);
+    OPERATOR_UNDOABLE(op->context, clock->time);
+    return clock;
 }
 
 Status operators_prepare(OperatorContext *context, Error *err)

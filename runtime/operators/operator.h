@@ -15,6 +15,7 @@
 #include "runtime/pack.h"
 #include "runtime/processing_log.h"
 #include "runtime/query.h"
+#include "runtime/step_clocks.h"
 #include "runtime/undo.h"
 #include "storage/log/record.h"
 
@@ -29,10 +30,7 @@ typedef struct Seal {
     bool stalled;      /* It comes long after it was asked for, as when the log was out of reach. */
     bool is_shared;    /* Other servers run some of the query's tasks. */
     bool inputs_ended; /* A batch has no more rows: emit all that waits for time to pass. */
-    /* Stream time as of the last commit. Expire state by this: at least once, a changelog can be a
-     * commit ahead of the offsets, and a replay must not find open what the store has deleted. */
-    int64_t committed_time_ms;
-    int64_t next_ms; /* Lower it to ask for another commit by then, even without input. */
+    int64_t next_ms;   /* Lower it to ask for another commit by then, even without input. */
 } Seal;
 
 /* All but `push` are optional. A failure is the query's, unless it comes with a fault. */
@@ -68,7 +66,7 @@ struct OperatorContext {
     Arena arena;
     Arena scratch; /* Reset between input rows. */
     EvalContext eval;
-    StreamTime time;
+    StepClocks time;
     bool finished; /* An earlier seal, even one before a restart, had `inputs_ended`. */
     GlobalPins global_tables;
     const Origin *origin;     /* Of the row in hand; NULL if it comes from a store. */
@@ -122,6 +120,9 @@ Status operators_seal(OperatorContext *context, Seal *seal, Error *err);
 
 Operator *operator_allocate(size_t size, const OperatorOps *ops, const PlanNode *node,
                             Operator *next, OperatorContext *context);
+
+/* For an operator that keeps a stream time, as it is made. */
+StepClock *operator_take_clock(Operator *op);
 
 static inline Status operator_push(Operator *op, const Row *row, Error *err)
 {

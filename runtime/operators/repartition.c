@@ -20,6 +20,7 @@ typedef struct Repartition {
     PackLayout layout;
     Schema key;
     PackSender sender;
+    StepClock *clock;
     Outbox *outbox;
     OutboxTopic topic;
     PackWriter *packs; /* For each partition; empty while it has no entry. */
@@ -96,7 +97,8 @@ static inline void pack_row(Repartition *repartition, int32_t partition, const R
     OperatorContext *context = repartition->base.context;
     Origin in_store = {.source = context->plan->source_count};
     pack_add_row(open_pack(repartition, partition), &repartition->layout, row,
-                 context->origin != NULL ? context->origin : &in_store, context->time.now_ms);
+                 context->origin != NULL ? context->origin : &in_store,
+                 repartition->clock->time.now_ms);
 }
 
 static bool pack_fits(const Repartition *repartition, const PackWriter *pack)
@@ -148,7 +150,7 @@ static Status repartition_push(Operator *op, const Row *row, Error *err)
     if (repartition->places_by_key && (has_key || (!row->no_key && repartition->key.count > 1)))
         TRY(place(repartition, row, &partition, err));
 
-    stream_time_observe(&op->context->time, row->timestamp_ms);
+    stream_time_observe(&repartition->clock->time, row->timestamp_ms);
     repartition->pushed_since_seal = true;
     return add_row(repartition, partition, row, err);
 }
@@ -184,7 +186,7 @@ static Status repartition_seal(Operator *op, Seal *seal, Error *err)
     if (pace == PACE_CAUGHT_UP && idle_at_ms < seal->next_ms)
         seal->next_ms = idle_at_ms;
 
-    int64_t time_ms = op->context->time.now_ms;
+    int64_t time_ms = repartition->clock->time.now_ms;
     if (seal->now_ms >= repartition->mark_due_ms || repartition->pushed_since_seal ||
         pace != repartition->marked_pace || time_ms != repartition->marked_time_ms) {
         for (int32_t partition = 0; partition < repartition->topic.partition_count; partition++)
@@ -226,6 +228,7 @@ Operator *repartition_new(const PlanNode *node, PackSender sender, bool sends_ma
     repartition->key = schema_part(node->schema, COLUMN_KEY);
     repartition->places_by_key = repartition->key.count > 0 && !node->repartition.keeps_partitions;
     repartition->sender = sender;
+    repartition->clock = operator_take_clock(&repartition->base);
     repartition->outbox = outbox;
     repartition->topic = topic;
     repartition->packs = ARENA_ARRAY(&context->arena, PackWriter, (size_t)topic.partition_count);

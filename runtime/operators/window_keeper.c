@@ -4,7 +4,7 @@
 
 static int64_t stream_time_ms(const WindowKeeper *keeper)
 {
-    return keeper->table->base.context->time.now_ms;
+    return keeper->clock->time.now_ms;
 }
 
 /* Windows that end by this time are closed. */
@@ -36,6 +36,7 @@ void window_keeper_init(WindowKeeper *keeper, StoredTable *table, const PlanWind
     *keeper = (WindowKeeper){
         .table = table,
         .window = window,
+        .clock = operator_take_clock(&table->base),
         .close_delay_ms = close_delay_ms(window),
         .expiry_delay_ms = expiry_delay_ms(window),
         .all_closed = table->base.context->finished,
@@ -143,7 +144,7 @@ static Status delete_window(void *context, Bytes key, Bytes value, Error *err)
 Status window_keeper_expire(WindowKeeper *keeper, Seal *seal, Error *err)
 {
     SweepJob job = {
-        .until_ms = seal->committed_time_ms - keeper->expiry_delay_ms,
+        .until_ms = keeper->clock->committed_ms - keeper->expiry_delay_ms,
         .visit = delete_window,
         .context = keeper,
         .deletes = true,

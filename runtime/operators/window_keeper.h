@@ -10,6 +10,7 @@
 typedef struct WindowKeeper {
     StoredTable *table;
     const PlanWindow *window;
+    StepClock *clock;
     /* How far stream time must pass a window's end for it to close, and to expire. */
     int64_t close_delay_ms;
     int64_t expiry_delay_ms;
@@ -21,7 +22,7 @@ typedef struct WindowKeeper {
     bool all_closed;
 } WindowKeeper;
 
-/* The context's stream time must be the committed one by now: what it has closed stays closed. */
+/* The context's clocks must be recovered by now: what they have closed stays closed. */
 void window_keeper_init(WindowKeeper *keeper, StoredTable *table, const PlanWindow *window);
 void window_keeper_free(WindowKeeper *keeper);
 

@@ -11,8 +11,8 @@ enum {
     VERSION_WITHOUT_MARKS = 1,
     VERSION_WITH_MARKS = 2,
     VERSION_COMPACT = 3,
-    VERSION_FINISHED = 4, /* Laid out as the one before. Only a finished task writes it. */
-    BOOKMARK_FORMAT_VERSION = VERSION_FINISHED,
+    VERSION_WITH_STEPS = 4, /* For a task that has finished, or that keeps several times. */
+    BOOKMARK_FORMAT_VERSION = VERSION_WITH_STEPS,
 };
 
 /* Of the numbers after the version. */
@@ -34,13 +34,32 @@ static void print_number(Buffer *out, int radix, int64_t number)
     buffer_append(out, digits + first, sizeof digits - first);
 }
 
+static void print_time(Buffer *out, int radix, StepTime time)
+{
+    print_number(out, radix, time.now_ms);
+    print_number(out, radix, time.highest_ms);
+}
+
+static void print_times(Buffer *out, int version, const Bookmark *bookmark)
+{
+    static const StepTime none = {STREAM_TIME_NONE, STREAM_TIME_NONE};
+    int radix = radix_of(version);
+    if (version >= VERSION_WITH_STEPS) {
+        print_number(out, radix, bookmark->finished);
+        print_number(out, radix, bookmark->time_count > 0 ? (int64_t)bookmark->time_count : 1);
+    }
+    if (bookmark->time_count == 0)
+        print_time(out, radix, none);
+    for (size_t i = 0; i < bookmark->time_count; i++)
+        print_time(out, radix, bookmark->times[i]);
+}
+
 static void print_version(Buffer *out, int version, const Bookmark *bookmark, int64_t offset)
 {
     int radix = radix_of(version);
     buffer_append_format(out, BOOKMARK_PREFIX " %d", version);
     print_number(out, radix, (int64_t)bookmark->incarnation);
-    print_number(out, radix, bookmark->stream_time_ms);
-    print_number(out, radix, bookmark->highest_timestamp_ms);
+    print_times(out, version, bookmark);
     if (version > VERSION_WITHOUT_MARKS)
         print_number(out, radix, (int64_t)bookmark->mark_count);
     for (size_t i = 0; i < bookmark->mark_count; i++) {
@@ -61,8 +80,8 @@ static void print_version(Buffer *out, int version, const Bookmark *bookmark, in
 
 void bookmark_print(Buffer *out, const Bookmark *bookmark, int64_t offset)
 {
-    if (bookmark->finished) {
-        print_version(out, VERSION_FINISHED, bookmark, offset);
+    if (bookmark->finished || bookmark->time_count > 1) {
+        print_version(out, VERSION_WITH_STEPS, bookmark, offset);
         return;
     }
     size_t start = out->length;
@@ -84,6 +103,27 @@ static bool read_number(const char **text, int radix, int64_t *number)
     bool sound = errno == 0 && end != *text;
     *text = end;
     return sound;
+}
+
+static bool read_times(const char **text, int64_t version, Arena *arena, Bookmark *bookmark)
+{
+    int radix = radix_of(version);
+    int64_t finished = 0;
+    int64_t count = 1;
+    if (version >= VERSION_WITH_STEPS &&
+        (!read_number(text, radix, &finished) || !read_number(text, radix, &count)))
+        return false;
+    VECTOR(StepTime) times = {0};
+    for (int64_t i = 0; i < count; i++) {
+        StepTime time;
+        if (!read_number(text, radix, &time.now_ms) || !read_number(text, radix, &time.highest_ms))
+            return false;
+        VECTOR_PUSH_IN(arena, &times, time);
+    }
+    bookmark->finished = finished != 0;
+    bookmark->times = times.items;
+    bookmark->time_count = times.count;
+    return count > 0;
 }
 
 static bool read_marks(const char **text, int radix, Arena *arena, Bookmark *bookmark)
@@ -112,12 +152,10 @@ static bool read_marks(const char **text, int radix, Arena *arena, Bookmark *boo
 static bool read_fields(const char *text, int64_t version, int64_t offset, Arena *arena,
                         Bookmark *bookmark)
 {
-    *bookmark = (Bookmark){.finished = version == VERSION_FINISHED};
+    *bookmark = (Bookmark){0};
     int radix = radix_of(version);
     int64_t incarnation;
-    if (!read_number(&text, radix, &incarnation) ||
-        !read_number(&text, radix, &bookmark->stream_time_ms) ||
-        !read_number(&text, radix, &bookmark->highest_timestamp_ms))
+    if (!read_number(&text, radix, &incarnation) || !read_times(&text, version, arena, bookmark))
         return false;
     if (version > VERSION_WITHOUT_MARKS && !read_marks(&text, radix, arena, bookmark))
         return false;

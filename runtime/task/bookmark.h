@@ -5,6 +5,7 @@
 #include "base/buffer.h"
 #include "base/error.h"
 #include "runtime/letters/marks.h"
+#include "runtime/stream_time.h"
 
 enum {
     BOOKMARK_MOST_BYTES = 4096, /* What a broker takes by default. */
@@ -20,8 +21,8 @@ typedef struct PackPlace {
 
 typedef struct Bookmark {
     uint64_t incarnation;
-    int64_t stream_time_ms;
-    int64_t highest_timestamp_ms;
+    const StepTime *times; /* Of the task's StepClocks. Once parsed, it has one at least. */
+    size_t time_count;
     bool finished;           /* The task has emitted what the end of its batch released. */
     const ReplayMark *marks; /* The task's. */
     size_t mark_count;

@@ -115,7 +115,6 @@ void guard_init(Guard *guard, Judge *judge, Outbox *outbox, const Stage *stage, 
     const ErrorPolicy *on = judge->options->errors.on;
     context->diverts_rows =
         on[FAULT_PROCESSING] == POLICY_DEAD_LETTER || on[FAULT_PRODUCTION] == POLICY_DEAD_LETTER;
-    OPERATOR_UNDOABLE(context, context->time);
     OPERATOR_UNDOABLE(context, context->counters);
     OPERATOR_UNDOABLE(context, outbox->tally);
     OPERATOR_UNDOABLE(context, judge->letters.batch.record_count);

@@ -1,6 +1,7 @@
 #include "runtime/task/merge.h"
 
-static void limit_stream_time(Merge *merge)
+/* Returns whether any step's time has moved on. */
+static bool limit_stream_time(Merge *merge)
 {
     int64_t limit_ms = STREAM_TIME_UNLIMITED;
     for (size_t i = 0; i < merge->input_count; i++) {
@@ -8,15 +9,13 @@ static void limit_stream_time(Merge *merge)
         if (active_ms < limit_ms)
             limit_ms = active_ms;
     }
-    stream_time_set_limit(&merge->context->time, limit_ms);
+    return step_clocks_set_limit(&merge->context->time, limit_ms);
 }
 
 static Status follow_marks(Merge *merge, Error *err)
 {
     OperatorContext *context = merge->context;
-    int64_t before_ms = context->time.now_ms;
-    limit_stream_time(merge);
-    if (context->time.now_ms == before_ms)
+    if (!limit_stream_time(merge))
         return STATUS_OK;
     Status status = operators_advance(context, err);
     arena_reset(&context->scratch);

@@ -160,12 +160,13 @@ static Status restore(Task *task, bool *more, Error *err)
 
 static void seal_inputs(Task *task)
 {
+    const StepTime *times = step_clocks_seal(&task->context.time, &task->context.scratch);
     for (size_t i = 0; i < task->merge.input_count; i++) {
         const Input *input = &task->merge.inputs[i];
         Bookmark bookmark = {
             .incarnation = task->environment->options->incarnation,
-            .stream_time_ms = task->context.time.now_ms,
-            .highest_timestamp_ms = task->context.time.highest_ms,
+            .times = times,
+            .time_count = task->context.time.all.count,
             .finished = task->context.finished,
             .marks = task->replayer.marks.items,
             .mark_count = task->replayer.marks.count,
@@ -176,6 +177,7 @@ static void seal_inputs(Task *task)
         sealed->bookmark.length = 0;
         input_print_bookmark(input, bookmark, &sealed->bookmark);
     }
+    arena_reset(&task->context.scratch);
 }
 
 /* A router needs the guard, to try a record again once its topic has been looked up. */
@@ -203,7 +205,6 @@ static Status seal(Task *task, Error *err)
         .stalled = seal_is_overdue(task),
         .is_shared = task->environment->is_shared,
         .inputs_ended = inputs_have_ended(task),
-        .committed_time_ms = task->sealed_time_ms,
         .next_ms = CLOCK_NEVER,
     };
     /* Half-restored stores are not for operators to act on. They are prepared after that. */
@@ -221,7 +222,6 @@ static Status seal(Task *task, Error *err)
     replayer_seal(&task->replayer);
     task->is_retracing = task->is_retracing && !merge_drained(&task->merge);
     adjust_guard(task);
-    task->sealed_time_ms = task->context.time.now_ms;
     task->sealed_counters = task->context.counters;
     task->context.counters = (QueryCounters){0};
     task->next_seal_ms = seal.next_ms;
@@ -323,17 +323,15 @@ void task_add_inputs(Task *task, const InputSpan *spans, size_t span_count)
 
 static void open_inputs(Task *task, const InputSpan *spans, size_t count)
 {
-    StreamTime *time = &task->context.time;
     task->merge = (Merge){.context = &task->context, .guard = &task->guard};
     append_inputs(task, spans, count);
     for (size_t i = 0; i < count; i++) {
         task->context.finished |= spans[i].bookmark.finished;
         replay_marks_merge(&task->replayer.marks, spans[i].bookmark.marks,
                            spans[i].bookmark.mark_count);
-        if (spans[i].bookmark.stream_time_ms > time->now_ms)
-            time->now_ms = spans[i].bookmark.stream_time_ms;
-        if (spans[i].bookmark.highest_timestamp_ms > time->highest_ms)
-            time->highest_ms = spans[i].bookmark.highest_timestamp_ms;
+        for (size_t step = 0; step < spans[i].bookmark.time_count; step++)
+            step_clocks_recover(&task->context.time, step, spans[i].bookmark.times[step],
+                                &task->context.arena);
     }
 }
 
@@ -393,7 +391,6 @@ Status task_open(const TaskEnvironment *environment, const Stage *stage, int32_t
                                 .dead_letter_topic = environment->topology->dead_letter_topic,
                                 .task_partition = partition};
     open_inputs(task, spans, span_count);
-    task->sealed_time_ms = task->context.time.now_ms;
     if (stage->stores.count > 0)
         TRY(open_state(task, edges, err));
     task->merge.state = task->state;

@@ -90,7 +90,6 @@ typedef struct Task {
 
     /* The task's own, except that the coordinator opens the readers while it is NEW, and sends the
      * dead letters while it is SEALED. */
-    int64_t sealed_time_ms; /* Stream time at the latest seal, or as it was recovered. */
     Restore restore;
     bool was_paused; /* When it last went to take input. */
     bool prepared;   /* Its operators are. */

@@ -171,16 +171,46 @@ INSERT INTO s (rowtime, k) VALUES (100, 'a'), (9100, 'a'), (9200, 'a');
 INSERT INTO s (rowtime, k) VALUES (15000, 'a'), (17000, 'a');
 ASSERT VALUES o (k, windowstart, peak) VALUES ('a', 0, 2);
 
---@test: a window closes by a row that only another reader of the source takes
+--@test: each window has a stream time of its own, across a restart
 CREATE STREAM s (id INT KEY, k STRING, n INT) WITH (kafka_topic='s', value_format='JSON');
 CREATE STREAM o AS
-  WITH low AS (SELECT id, COUNT(*) AS c FROM s WINDOW TUMBLING (SIZE 1 SECOND) WHERE n < 5
+  WITH low AS (SELECT id, SUM(n) AS c FROM s WINDOW TUMBLING (SIZE 1 SECOND) WHERE n < 5
                GROUP BY id EMIT FINAL),
        high AS (SELECT id, SUM(n) AS c FROM s WINDOW TUMBLING (SIZE 1 SECOND) WHERE n >= 5
                 GROUP BY id EMIT FINAL)
   SELECT id, c FROM CHANGES(low) UNION ALL SELECT id, c FROM CHANGES(high);
-INSERT INTO s (rowtime, id, n) VALUES (100, 1, 1), (5000, 1, 9);
-ASSERT VALUES o (id, windowstart, c) VALUES (1, 0, 1);
+INSERT INTO s (rowtime, id, n) VALUES (100, 1, 1), (5000, 1, 9), (200, 1, 2);
+--@restart
+INSERT INTO s (rowtime, id, n) VALUES (300, 1, 4), (400, 1, 50), (1000, 1, 1), (6000, 1, 9);
+ASSERT QUERY (SELECT id, WINDOWSTART, c FROM o) VALUES (1, 0, 7), (1, 5000, 9);
+
+--@test: a side that lags keeps its rows in a join of windowed subqueries
+CREATE STREAM s (id INT KEY, n INT) WITH (kafka_topic='s', value_format='JSON');
+CREATE STREAM u (id INT KEY, n INT) WITH (kafka_topic='u', value_format='JSON');
+CREATE TABLE o AS SELECT a.id AS id, a.c, b.c
+  FROM (SELECT id, SUM(n) AS c FROM s WINDOW TUMBLING (SIZE 1 SECOND) GROUP BY id EMIT FINAL) a
+  JOIN (SELECT id, SUM(n) AS c FROM u WINDOW TUMBLING (SIZE 1 SECOND) GROUP BY id EMIT FINAL) b
+  ON a.id = b.id;
+INSERT INTO s (rowtime, id, n) VALUES (100, 1, 1), (90000, 1, 2);
+--@restart
+INSERT INTO u (rowtime, id, n) VALUES (200, 1, 10), (300, 1, 20), (1000, 1, 40);
+ASSERT VALUES o (id, windowstart, a_c, b_c) VALUES (1, 0, 1, 30);
+
+--@test: final results are not late for a further window in the same task
+CREATE STREAM s (id INT KEY, n INT) WITH (kafka_topic='s', value_format='JSON');
+CREATE TABLE o AS
+  WITH visits AS (SELECT id, COUNT(*) AS c FROM s WINDOW SESSION (5 SECONDS) GROUP BY id EMIT FINAL),
+       plain AS (SELECT AS_VALUE(id) AS who, c FROM CHANGES(visits))
+  SELECT who, SUM(c) AS c FROM plain WINDOW TUMBLING (SIZE 1 SECOND) GROUP BY who EMIT FINAL;
+INSERT INTO s (rowtime, id, n) VALUES (100, 1, 0), (200, 1, 0), (20000, 1, 0), (40000, 1, 0);
+ASSERT VALUES o (who, windowstart, c) VALUES (1, 0, 2);
+
+--@test: DISTINCT ON does not move the time of a window after it
+CREATE STREAM s (id INT KEY, n INT) WITH (kafka_topic='s', value_format='JSON');
+CREATE TABLE o AS SELECT id, SUM(n) AS n FROM (SELECT DISTINCT ON (id) * FROM s WITHIN 1 HOUR)
+  WINDOW TUMBLING (SIZE 1 SECOND, GRACE PERIOD 0 SECONDS) GROUP BY id;
+INSERT INTO s (rowtime, id, n) VALUES (100, 1, 1), (5000, 1, 2), (200, 2, 3);
+ASSERT QUERY (SELECT id, n FROM o) VALUES (1, 1), (2, 3);
 
 --@test: a replacement changes a subquery's filter, and keeps the state after it
 CREATE STREAM s (id INT KEY, k STRING, n INT) WITH (kafka_topic='s', value_format='JSON');

@@ -182,8 +182,8 @@ START_TEST(a_bookmark_with_every_lane_and_mark_fits_in_offset_metadata)
     for (size_t i = 0; i < COUNT_OF(places); i++)
         places[i] = (PackPlace){2000000000 + (int64_t)i, 30000};
     Bookmark full = {.incarnation = UINT64_C(1) << 63,
-                     .stream_time_ms = -1,
-                     .highest_timestamp_ms = INT64_MAX,
+                     .times = &(StepTime){-1, INT64_MAX},
+                     .time_count = 1,
                      .finished = true,
                      .marks = marks,
                      .mark_count = COUNT_OF(marks),
@@ -197,8 +197,8 @@ START_TEST(a_bookmark_with_every_lane_and_mark_fits_in_offset_metadata)
     bool found;
     ASSERT_OK(bookmark_parse(buffer_text(&text), 10, &arena, &parsed, &found, &err), &err);
     ck_assert_uint_eq(parsed.incarnation, full.incarnation);
-    ck_assert_int_eq(parsed.stream_time_ms, -1);
-    ck_assert_int_eq(parsed.highest_timestamp_ms, INT64_MAX);
+    ck_assert_int_eq(parsed.times[0].now_ms, -1);
+    ck_assert_int_eq(parsed.times[0].highest_ms, INT64_MAX);
     ck_assert_uint_eq(parsed.mark_count, COUNT_OF(marks));
     ck_assert_uint_eq(parsed.marks[39].first_hash, UINT32_MAX - 1);
     ck_assert_int_eq(parsed.marks[39].partition, 1039);

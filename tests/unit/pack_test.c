@@ -261,16 +261,18 @@ START_TEST(a_bookmark_is_told_from_other_metadata)
     ASSERT_OK(bookmark_parse("weir 1 -2 30 40 1 7", 10, &arena, &bookmark, &found, &err), &err);
     ck_assert(found);
     ck_assert_uint_eq(bookmark.incarnation, UINT64_MAX - 1);
-    ck_assert_int_eq(bookmark.stream_time_ms, 30);
-    ck_assert_int_eq(bookmark.highest_timestamp_ms, 40);
+    ck_assert_int_eq(bookmark.times[0].now_ms, 30);
+    ck_assert_int_eq(bookmark.times[0].highest_ms, 40);
     ck_assert_int_eq(bookmark.places[0].offset, 11);
     ck_assert_uint_eq(bookmark.places[0].entries, 7);
 
     ASSERT_OK(bookmark_parse("reset by hand", 10, &arena, &bookmark, &found, &err), &err);
     ck_assert(!found);
-    ASSERT_OK(bookmark_parse("weir 4 z a b 0", 10, &arena, &bookmark, &found, &err), &err);
+    ASSERT_OK(bookmark_parse("weir 4 z 1 2 a b c d 0", 10, &arena, &bookmark, &found, &err), &err);
     ck_assert(found && bookmark.finished);
     ck_assert_uint_eq(bookmark.incarnation, 35);
+    ck_assert_uint_eq(bookmark.time_count, 2);
+    ck_assert_int_eq(bookmark.times[1].highest_ms, 13);
     ASSERT_FAILS(bookmark_parse("weir 5", 10, &arena, &bookmark, &found, &err), &err, "version 5");
     ASSERT_FAILS(bookmark_parse("weir 1 5", 10, &arena, &bookmark, &found, &err), &err, "damaged");
     arena_free(&arena);
