@@ -38,6 +38,8 @@ typedef struct QueryOptions {
     const LogPosition *start_positions;
     size_t start_position_count;
     Bounds bounds; /* If every source ends, the query is a batch. */
+    /* Push queries: tells their sources from earlier ones with the same names or topics. */
+    int64_t sources_version;
     ClientTuning tuning;
     bool exactly_once;
     int64_t commit_interval_ms;

@@ -24,6 +24,7 @@ struct PushQueries {
     Broadcasts *broadcasts;
     Monitor monitor;          /* Guards the rest. Take it before a Result's. */
     VECTOR(PushQuery *) open; /* Oldest first, until their Results are closed. */
+    size_t print_count;
     bool stopping;
 };
 
@@ -121,31 +122,31 @@ static Status check_room(const PushQueries *queries, Error *err)
 {
     if (queries->stopping)
         return refuse_while_stopping(err);
-    size_t running_count = 0;
+    size_t running_count = queries->print_count;
     for (size_t i = 0; i < queries->open.count; i++)
         running_count += !result_has_ended(queries->open.items[i]->result);
     if (running_count < queries->options.limit)
         return STATUS_OK;
     error_fill(err, ERROR_STATEMENT, (Span){0},
                "this server has reached its limit of %zu push queries", queries->options.limit);
-    return error_hint(err, "Close or TERMINATE one, or raise ksql.max.push.queries.");
+    return error_hint(err, "Close or TERMINATE one, end a PRINT, or raise ksql.max.push.queries.");
 }
 
-static Status start_feeding(PushQuery *push, const QueryOptions *options, int64_t source_version,
-                            Error *err)
+static Status start_feeding(PushQuery *push, const QueryOptions *options, Error *err)
 {
     const PushQueries *queries = push->owner;
     Runtime *runtime = queries->options.runtime;
     if (queries->options.single_threaded || !listener_can_run(options))
         return query_start(runtime, options, &push->query, err);
     push->result->full_bytes = LISTENER_BUFFER_BYTES;
-    return listener_start(runtime, queries->broadcasts, options, source_version, &push->listener,
-                          err);
+    return listener_start(runtime, queries->broadcasts, options, &push->listener, err);
 }
 
 Status push_queries_start(PushQueries *queries, Result *result, const QueryOptions *options,
-                          int64_t source_version, const char *statement, Error *err)
+                          const char *statement, Error *err)
 {
+    if (query_may_share_consumer(options))
+        TRY(broadcasts_retire_outdated(queries->broadcasts, options, err));
     PushQuery *push = ARENA_NEW(&result->arena, PushQuery);
     *push = (PushQuery){queries, result, .statement = arena_copy_text(&result->arena, statement)};
     result->ops = &push_ops;
@@ -159,11 +160,27 @@ Status push_queries_start(PushQueries *queries, Result *result, const QueryOptio
     monitor_lock(&queries->monitor);
     Status status = check_room(queries, err);
     if (status == STATUS_OK)
-        status = start_feeding(push, &feeding, source_version, err);
+        status = start_feeding(push, &feeding, err);
     if (status == STATUS_OK)
         VECTOR_PUSH(&queries->open, push);
     monitor_unlock(&queries->monitor);
     return status;
+}
+
+Status push_queries_take_place(PushQueries *queries, Error *err)
+{
+    monitor_lock(&queries->monitor);
+    Status status = check_room(queries, err);
+    queries->print_count += status == STATUS_OK;
+    monitor_unlock(&queries->monitor);
+    return status;
+}
+
+void push_queries_give_place_back(PushQueries *queries)
+{
+    monitor_lock(&queries->monitor);
+    queries->print_count--;
+    monitor_unlock(&queries->monitor);
 }
 
 /* Called with the lock held. */

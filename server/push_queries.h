@@ -24,10 +24,13 @@ void push_queries_begin_shutdown(PushQueries *queries);
 /* Close every Result first. */
 void push_queries_free(PushQueries *queries);
 
-/* Starts a query that feeds `result`, which has its id and plan. `options` needs no receiver.
- * `source_version` tells the plan's first source from others that had its name. */
+/* Starts a query that feeds `result`, which has its id and plan. `options` needs no receiver. */
 Status push_queries_start(PushQueries *queries, Result *result, const QueryOptions *options,
-                          int64_t source_version, const char *statement, Error *err);
+                          const char *statement, Error *err);
+
+/* For a PRINT, which counts towards the limit until its place is given back. */
+Status push_queries_take_place(PushQueries *queries, Error *err);
+void push_queries_give_place_back(PushQueries *queries);
 
 /* These are false if no query of that id, in any case, is running. */
 bool push_queries_contain(PushQueries *queries, const char *id);

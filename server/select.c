@@ -94,6 +94,16 @@ static bool stops_at_present_end(Engine *engine, const Snapshot *snapshot, Resul
     return stops;
 }
 
+static int64_t latest_declaration(const Snapshot *snapshot, const Plan *plan)
+{
+    int64_t latest = 0;
+    for (size_t i = 0; i < plan->source_count; i++) {
+        int64_t offset = snapshot_source_entry(snapshot, plan->sources[i]->name)->command_offset;
+        latest = offset > latest ? offset : latest;
+    }
+    return latest;
+}
+
 static Status open_own_query(Engine *engine, const Snapshot *snapshot, const AstStatement *select,
                              const Settings *settings, Result *result, Error *err)
 {
@@ -108,10 +118,8 @@ static Status open_own_query(Engine *engine, const Snapshot *snapshot, const Ast
     options.start_positions = inputs.starts.items;
     options.start_position_count = inputs.starts.count;
     options.bounds = inputs.bounds;
-    int64_t source_version =
-        snapshot_source_entry(snapshot, plan->sources[0]->name)->command_offset;
-    return push_queries_start(engine->push_queries, result, &options, source_version, select->text,
-                              err);
+    options.sources_version = latest_declaration(snapshot, plan);
+    return push_queries_start(engine->push_queries, result, &options, select->text, err);
 }
 
 static Status plan_for_key(Engine *engine, const Snapshot *snapshot, const AstSelect *select,

@@ -7,6 +7,7 @@
 #include "base/clock.h"
 #include "parser/lexer.h"
 #include "runtime/formats/record_text.h"
+#include "server/engine_parts.h"
 #include "storage/log/cursor.h"
 
 enum {
@@ -17,7 +18,7 @@ enum {
 struct TopicPrinter {
     Engine *engine;
     Snapshot *snapshot;
-    LogCursor *cursor;
+    LogCursor *cursor; /* While it has one, it has a place among the push queries. */
     bool names_formats;
     int64_t interval;
     int64_t seen_count;
@@ -73,7 +74,13 @@ static Status start(TopicPrinter *printer, Bytes sql, const Settings *settings, 
     printer->values = (RecordText){source, COLUMN_VALUE, schemas};
     printer->interval = print->interval > 0 ? print->interval : 1;
     printer->left_count = print->limit.present ? print->limit.rows : INT64_MAX;
-    return open_cursor(engine_log(printer->engine), print, waker, arena, &printer->cursor, err);
+    PushQueries *push_queries = printer->engine->push_queries;
+    TRY(push_queries_take_place(push_queries, err));
+    Status status =
+        open_cursor(engine_log(printer->engine), print, waker, arena, &printer->cursor, err);
+    if (status != STATUS_OK)
+        push_queries_give_place_back(push_queries);
+    return status;
 }
 
 Status topic_printer_open(Engine *engine, Bytes sql, const Settings *settings,
@@ -144,7 +151,7 @@ static Status print_record(TopicPrinter *printer, const LogCursorItem *item, Buf
     return STATUS_OK;
 }
 
-ResultState topic_printer_read(TopicPrinter *printer, Buffer *out, Error *err)
+static ResultState print_records(TopicPrinter *printer, Buffer *out, Error *err)
 {
     if (engine_check_ready(printer->engine, err) != STATUS_OK)
         return RESULT_FAILED;
@@ -164,9 +171,27 @@ ResultState topic_printer_read(TopicPrinter *printer, Buffer *out, Error *err)
     return RESULT_LIMIT_REACHED;
 }
 
+static void stop_reading(TopicPrinter *printer)
+{
+    if (printer->cursor == NULL)
+        return;
+    log_cursor_close(printer->cursor);
+    printer->cursor = NULL;
+    push_queries_give_place_back(printer->engine->push_queries);
+}
+
+/* The place is free before the client can see the end, so its next query finds room. */
+ResultState topic_printer_read(TopicPrinter *printer, Buffer *out, Error *err)
+{
+    ResultState state = print_records(printer, out, err);
+    if (state != RESULT_MORE && state != RESULT_WAIT)
+        stop_reading(printer);
+    return state;
+}
+
 void topic_printer_close(TopicPrinter *printer)
 {
-    log_cursor_close(printer->cursor);
+    stop_reading(printer);
     snapshot_release(printer->snapshot);
     buffer_free(&printer->keys.formats);
     buffer_free(&printer->values.formats);

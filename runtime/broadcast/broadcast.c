@@ -36,7 +36,7 @@ struct Broadcast {
 struct Broadcasts {
     Runtime *runtime;
     Monitor monitor;
-    VECTOR(Broadcast *) live; /* Those that have subscribers. */
+    VECTOR(Broadcast *) live; /* Those that have subscribers, and take more. */
 };
 
 Broadcasts *broadcasts_new(Runtime *runtime)
@@ -144,8 +144,8 @@ static void free_broadcast(Broadcast *broadcast)
 }
 
 /* Called with the lock held, which keeps the herald from the query until that is known. */
-static Status start_broadcast(Broadcasts *owner, const QueryOptions *wanted, int64_t source_version,
-                              Broadcast **started, Error *err)
+static Status start_broadcast(Broadcasts *owner, const QueryOptions *wanted, Broadcast **started,
+                              Error *err)
 {
     Broadcast *broadcast = MEMORY_NEW(Broadcast);
     Arena *arena = &broadcast->arena;
@@ -153,7 +153,7 @@ static Status start_broadcast(Broadcasts *owner, const QueryOptions *wanted, int
     broadcast->owner = owner;
     broadcast->source = plan->sources[0];
     broadcast->declaration = source_sql(broadcast->source, arena);
-    broadcast->source_version = source_version;
+    broadcast->source_version = wanted->sources_version;
     broadcast->ring_bytes = runtime_lease_buffer(owner->runtime);
     broadcast->ring = ring_new(plan->output, broadcast->ring_bytes);
     broadcast->herald =
@@ -175,8 +175,7 @@ static Status start_broadcast(Broadcasts *owner, const QueryOptions *wanted, int
 }
 
 /* Called with the lock held. */
-static Broadcast *find_broadcast(const Broadcasts *broadcasts, const QueryOptions *options,
-                                 int64_t source_version)
+static Broadcast *find_broadcast(const Broadcasts *broadcasts, const QueryOptions *options)
 {
     Arena arena = {0};
     const char *declaration = source_sql(options->plan->sources[0], &arena);
@@ -184,7 +183,8 @@ static Broadcast *find_broadcast(const Broadcasts *broadcasts, const QueryOption
     Broadcast *found = NULL;
     for (size_t i = 0; i < broadcasts->live.count && found == NULL; i++) {
         Broadcast *live = broadcasts->live.items[i];
-        if (live->source_version == source_version && strcmp(live->declaration, declaration) == 0 &&
+        if (live->source_version == options->sources_version &&
+            strcmp(live->declaration, declaration) == 0 &&
             atomic_load(&live->offset_sum) >= least_sum && !atomic_load(&live->has_ended))
             found = live;
     }
@@ -192,15 +192,40 @@ static Broadcast *find_broadcast(const Broadcasts *broadcasts, const QueryOption
     return found;
 }
 
-Status subscription_begin(Subscription *subscription, Broadcasts *broadcasts,
-                          const QueryOptions *options, int64_t source_version, Error *err)
+static void retire_readers_of(Broadcasts *broadcasts, const char *topic)
 {
     monitor_lock(&broadcasts->monitor);
-    Broadcast *broadcast = find_broadcast(broadcasts, options, source_version);
+    for (size_t i = broadcasts->live.count; i-- > 0;) {
+        Broadcast *live = broadcasts->live.items[i];
+        if (strcmp(live->source->topic, topic) == 0)
+            VECTOR_REMOVE(&broadcasts->live, live);
+    }
+    monitor_unlock(&broadcasts->monitor);
+}
+
+Status broadcasts_retire_outdated(Broadcasts *broadcasts, const QueryOptions *options, Error *err)
+{
+    for (size_t i = 0; i < options->plan->source_count; i++) {
+        const char *topic = options->plan->sources[i]->topic;
+        bool was_replaced;
+        TRY(log_sharing_retire_outdated(broadcasts->runtime->sharing, topic,
+                                        options->start_positions, options->start_position_count,
+                                        &was_replaced, err));
+        if (was_replaced)
+            retire_readers_of(broadcasts, topic);
+    }
+    return STATUS_OK;
+}
+
+Status subscription_begin(Subscription *subscription, Broadcasts *broadcasts,
+                          const QueryOptions *options, Error *err)
+{
+    monitor_lock(&broadcasts->monitor);
+    Broadcast *broadcast = find_broadcast(broadcasts, options);
     uint64_t position = broadcast != NULL ? ring_end(broadcast->ring) : 0;
     Status status = STATUS_OK;
     if (broadcast == NULL)
-        status = start_broadcast(broadcasts, options, source_version, &broadcast, err);
+        status = start_broadcast(broadcasts, options, &broadcast, err);
     if (status == STATUS_OK) {
         subscription->broadcast = broadcast;
         subscription->ring = broadcast->ring;

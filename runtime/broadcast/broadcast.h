@@ -18,6 +18,10 @@ Broadcasts *broadcasts_new(Runtime *runtime);
 /* Release every subscription first. */
 void broadcasts_free(Broadcasts *broadcasts);
 
+/* Before a query that may share is started: if one of its topics has been replaced by another of
+ * that name, whatever reads the old one takes no more newcomers. It may ask the log. */
+Status broadcasts_retire_outdated(Broadcasts *broadcasts, const QueryOptions *options, Error *err);
+
 /* Start with {.waker}. It must not move. */
 typedef struct Subscription {
     Waker waker; /* Called when there are rows to read, or the broadcast has ended. */
@@ -27,9 +31,9 @@ typedef struct Subscription {
 } Subscription;
 
 /* Joins a broadcast of the plan's only source that is at or a little before the start positions,
- * or else starts one there. `source_version` tells that source from others that had its name. */
+ * or else starts one there. */
 Status subscription_begin(Subscription *subscription, Broadcasts *broadcasts,
-                          const QueryOptions *options, int64_t source_version, Error *err);
+                          const QueryOptions *options, Error *err);
 
 void subscription_advance(Subscription *subscription, uint64_t position);
 

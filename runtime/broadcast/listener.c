@@ -144,7 +144,7 @@ static void free_parts(Listener *listener)
 }
 
 Status listener_start(Runtime *runtime, Broadcasts *broadcasts, const QueryOptions *options,
-                      int64_t source_version, Listener **started, Error *err)
+                      Listener **started, Error *err)
 {
     Listener *listener = MEMORY_NEW(Listener);
     listener->runtime = runtime;
@@ -154,8 +154,7 @@ Status listener_start(Runtime *runtime, Broadcasts *broadcasts, const QueryOptio
     listener->subscription.waker = job_waker(&listener->job);
     offsets_set(&listener->next_offsets, options->start_positions, options->start_position_count);
     wire(listener);
-    if (subscription_begin(&listener->subscription, broadcasts, options, source_version, err) !=
-        STATUS_OK) {
+    if (subscription_begin(&listener->subscription, broadcasts, options, err) != STATUS_OK) {
         free_parts(listener);
         return STATUS_ERROR;
     }

@@ -14,7 +14,7 @@ bool listener_can_run(const QueryOptions *options);
 
 /* As query_start, but the options' id must outlive the listener too. */
 Status listener_start(Runtime *runtime, Broadcasts *broadcasts, const QueryOptions *options,
-                      int64_t source_version, Listener **started, Error *err);
+                      Listener **started, Error *err);
 
 void listener_resume_output(Listener *listener);
 

@@ -531,7 +531,8 @@ static Status join(Coordinator *coordinator, Error *err)
     if (!is_persistent(coordinator)) {
         atomic_store(&coordinator->environment.restores_go_first, query->global_tables.count > 0);
         if (query_may_share_consumer(&query->options))
-            coordinator->environment.session = log_sharing_open_session(runtime->sharing, &options);
+            coordinator->environment.session = log_sharing_open_session(
+                runtime->sharing, &options, query->options.sources_version);
         else
             TRY(log_session_open(runtime->log, &options, &coordinator->environment.session, err));
         coordinator->membership = MEMBERSHIP_RESTORING;

@@ -15,5 +15,12 @@ LogSharing *log_sharing_new(Log *log);
 /* Close every session first. */
 void log_sharing_free(LogSharing *sharing);
 
-/* Only the options' buffer and waker count. */
-LogSession *log_sharing_open_session(LogSharing *sharing, const LogSessionOptions *options);
+/* Only the options' buffer and waker count. Sessions share only if they have the same `version`. */
+LogSession *log_sharing_open_session(LogSharing *sharing, const LogSessionOptions *options,
+                                     int64_t version);
+
+/* A consumer that is past the end of its topic has read another of that name. If there is one, no
+ * later session shares the topic's present consumers. `ends` are recent ones, of any topics: the
+ * log is asked only if a consumer is past those. */
+Status log_sharing_retire_outdated(LogSharing *sharing, const char *topic, const LogPosition *ends,
+                                   size_t count, bool *was_replaced, Error *err);

@@ -1,11 +1,14 @@
 """Pull queries for one key: by SQL, whose plan is kept, and by GET /tables/{name}/{key}."""
 
 import http.client
+import itertools
 import json
 from contextlib import closing
 from urllib.parse import quote
 
 import pytest
+
+from weir import wait_for
 
 
 def look_up(server, table, key):
@@ -86,3 +89,33 @@ def test_a_kept_plan_serves_neither_another_query_nor_another_table(embedded_ser
     server.declare("TABLE t (k INT PRIMARY KEY, w INT, v DOUBLE)")
     server.execute("INSERT INTO t VALUES (1, 0, 0.5e0);")
     assert server.pull("SELECT v, 1 FROM t WHERE k = 1;") == [[0.5, 1]]
+
+
+def test_a_kept_plan_answers_as_a_fresh_one_does(embedded_server):
+    server = embedded_server
+    server.declare("TABLE t (k INT PRIMARY KEY, v STRING)")
+    server.execute("INSERT INTO t VALUES (1, 'one'), (2, 'two');")
+
+    def compare(*shapes):
+        for shape, key in itertools.product(shapes, (1, 2, 3)):
+            fresh = server.pull(shape.format(f"WHERE k IN ({key})"))
+            assert server.pull(shape.format(f"WHERE k = {key}")) == fresh, shape
+
+    compare(
+        "SELECT * FROM t {};",
+        "SELECT * FROM t {} LIMIT 0;",
+        "SELECT COUNT(*), MAX(v) FROM t {};",
+        "SELECT v, COUNT(*) FROM t {} GROUP BY v HAVING v = 'one';",
+        "SELECT v, COUNT(*) FROM t {} GROUP BY v HAVING v = 'two';",
+        "SELECT v FROM t {} ORDER BY v;",
+    )
+    server.execute("ALTER TABLE t ADD COLUMN w INT;")
+    compare("SELECT * FROM t {};")
+    for factor in (2, 3):
+        server.execute(f"CREATE OR REPLACE FUNCTION f(x INT) RETURNS INT AS x * {factor};")
+        assert server.pull("SELECT f(k) FROM t WHERE k = 1;") == [[factor]]
+
+    changing = "SELECT UUID(), UNIX_TIMESTAMP() FROM t WHERE k = 1;"
+    [[first_id, first_ms]] = server.pull(changing)
+    assert server.pull(changing)[0][0] != first_id
+    wait_for(lambda: server.pull(changing)[0][1] > first_ms, "the clock to move")

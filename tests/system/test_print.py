@@ -99,6 +99,24 @@ def test_print_follows_from_the_end_on_both_routes(server):
         assert with_formats.read().decode().strip().split("\n")[2:] == [record_line("k", "new")]
 
 
+def test_a_print_counts_as_a_push_query(new_server):
+    server = new_server(None)
+    server.settings["ksql.max.push.queries"] = "1"
+    server.start()
+    topic = server.declare("STREAM s (n INT)")
+    once = f"PRINT '{topic}' LIMIT 0;"
+    assert "does not exist" in server.refusal("PRINT 'nothing';", "/query")
+    for _ in range(2):
+        server.post_sql(once, "/query").ok()
+    with opened(server, "/query", {"ksql": f"PRINT '{topic}';"}) as response:
+        assert response.status == 200
+        for sql in (once, "SELECT * FROM s EMIT CHANGES;"):
+            assert "limit of 1 push queries" in server.refusal(sql, "/query")
+    weir.wait_for(lambda: server.post_sql(once, "/query").status == 200, "the place to be free")
+    with closing(server.push("SELECT * FROM s EMIT CHANGES;")):
+        assert "limit of 1 push queries" in server.refusal(once, "/query")
+
+
 def test_an_open_print_does_not_hold_up_a_shutdown(server):
     sql = f"PRINT '{text_topic(server, [])}';"
     with opened(server, "/query", {"ksql": sql}), opened(server, "/query-stream", {"sql": sql}):

@@ -7,13 +7,14 @@
 
 typedef struct SharedTail {
     Tail *tail;
+    int64_t version;
     size_t session_count;
 } SharedTail;
 
 struct LogSharing {
     Log *log;
-    Monitor monitor; /* Guards the tails, and is held while one opens. */
-    VECTOR(SharedTail *) tails;
+    Monitor monitor;            /* Guards the tails, and is held while one opens. */
+    VECTOR(SharedTail *) tails; /* Those that take newcomers. */
 };
 
 typedef struct SharedSession SharedSession;
@@ -31,6 +32,7 @@ typedef struct SharedReader {
 struct SharedSession {
     LogSession base;
     LogSharing *sharing;
+    int64_t version;
     size_t buffer_bytes;
     Waker waker;
     Arena arena;
@@ -54,6 +56,61 @@ void log_sharing_free(LogSharing *sharing)
     free(sharing);
 }
 
+static int64_t furthest_read(LogSharing *sharing, LogPosition place)
+{
+    int64_t furthest = 0;
+    monitor_lock(&sharing->monitor);
+    for (size_t i = 0; i < sharing->tails.count; i++) {
+        Tail *tail = sharing->tails.items[i]->tail;
+        int64_t end =
+            strcmp(tail_topic(tail), place.topic) == 0 ? tail_end(tail, place.partition) : 0;
+        furthest = end > furthest ? end : furthest;
+    }
+    monitor_unlock(&sharing->monitor);
+    return furthest;
+}
+
+static void retire_tails_of(LogSharing *sharing, const char *topic)
+{
+    monitor_lock(&sharing->monitor);
+    for (size_t i = sharing->tails.count; i-- > 0;) {
+        SharedTail *shared = sharing->tails.items[i];
+        if (strcmp(tail_topic(shared->tail), topic) == 0)
+            VECTOR_REMOVE(&sharing->tails, shared);
+    }
+    monitor_unlock(&sharing->monitor);
+}
+
+/* The log is asked after the tails, so that records which arrive meanwhile cannot mislead. */
+Status log_sharing_retire_outdated(LogSharing *sharing, const char *topic, const LogPosition *ends,
+                                   size_t count, bool *was_replaced, Error *err)
+{
+    Arena arena = {0};
+    VECTOR(LogPosition) ahead = {0};
+    for (size_t i = 0; i < count; i++) {
+        LogPosition read = ends[i];
+        read.offset = strcmp(read.topic, topic) == 0 ? furthest_read(sharing, read) : 0;
+        if (read.offset > ends[i].offset)
+            VECTOR_PUSH_IN(&arena, &ahead, read);
+    }
+    LogPosition *present = NULL;
+    size_t present_count = 0;
+    Status status = STATUS_OK;
+    if (ahead.count > 0)
+        status = log_topic_edges(sharing->log, topic, LOG_WRITTEN_END, &arena, &present,
+                                 &present_count, err);
+    *was_replaced = false;
+    for (size_t i = 0; i < ahead.count && status == STATUS_OK; i++) {
+        size_t partition = (size_t)ahead.items[i].partition;
+        *was_replaced |=
+            partition >= present_count || ahead.items[i].offset > present[partition].offset;
+    }
+    if (*was_replaced)
+        retire_tails_of(sharing, topic);
+    arena_free(&arena);
+    return status;
+}
+
 /* Called with the lock held. */
 static Status find_or_open_tail(const SharedSession *session, const LogPosition *starts,
                                 size_t count, SharedTail **found, Error *err)
@@ -61,13 +118,13 @@ static Status find_or_open_tail(const SharedSession *session, const LogPosition 
     LogSharing *sharing = session->sharing;
     for (size_t i = 0; i < sharing->tails.count; i++) {
         *found = sharing->tails.items[i];
-        if (tail_serves((*found)->tail, starts, count))
+        if ((*found)->version == session->version && tail_serves((*found)->tail, starts, count))
             return STATUS_OK;
     }
     Tail *tail;
     TRY(tail_open(sharing->log, starts, count, session->buffer_bytes, &tail, err));
     *found = MEMORY_NEW(SharedTail);
-    (*found)->tail = tail;
+    **found = (SharedTail){tail, session->version};
     VECTOR_PUSH(&sharing->tails, *found);
     return STATUS_OK;
 }
@@ -253,7 +310,8 @@ static Status read_headers(LogReader *base, size_t index, Arena *arena, const Lo
     return STATUS_OK;
 }
 
-LogSession *log_sharing_open_session(LogSharing *sharing, const LogSessionOptions *options)
+LogSession *log_sharing_open_session(LogSharing *sharing, const LogSessionOptions *options,
+                                     int64_t version)
 {
     static const LogOps ops = {
         .session_close = close_session,
@@ -267,6 +325,7 @@ LogSession *log_sharing_open_session(LogSharing *sharing, const LogSessionOption
     SharedSession *session = MEMORY_NEW(SharedSession);
     session->base.ops = &ops;
     session->sharing = sharing;
+    session->version = version;
     session->buffer_bytes = options->buffer_bytes;
     session->waker = options->waker;
     return &session->base;

@@ -168,6 +168,21 @@ bool tail_serves(Tail *tail, const LogPosition *starts, size_t count)
     return !atomic_load(&tail->is_broken);
 }
 
+const char *tail_topic(const Tail *tail)
+{
+    return tail->topic;
+}
+
+int64_t tail_end(Tail *tail, int32_t partition)
+{
+    if ((size_t)partition >= tail->partition_count)
+        return 0;
+    monitor_lock(&tail->partitions[partition].monitor);
+    int64_t end = tail->partitions[partition].end;
+    monitor_unlock(&tail->partitions[partition].monitor);
+    return end;
+}
+
 void tail_poll(Tail *tail)
 {
     LogEvent event; /* A session with no group has no events, only housekeeping. */

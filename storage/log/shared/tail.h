@@ -20,6 +20,11 @@ void tail_close(Tail *tail);
 /* Whether it still has what comes at each of these, or will have soon. */
 bool tail_serves(Tail *tail, const LogPosition *starts, size_t count);
 
+const char *tail_topic(const Tail *tail);
+
+/* The offset that it has read up to, or 0 for a partition that it does not read. */
+int64_t tail_end(Tail *tail, int32_t partition);
+
 /* At least once a second. */
 void tail_poll(Tail *tail);
 
