@@ -158,6 +158,9 @@ struct PlanNode {
              * columns that merely repeat a key or window bound. */
             const bool *survives_deletion;
             bool changes_key; /* The key is computed anew, as for PARTITION BY or GROUP BY. */
+            /* Around a DISTINCT ON. A null key must not come back as one whose columns are NULL. */
+            bool sets_key_aside;
+            bool restores_key;
         } project;
         struct {
             const BoundCall *calls;

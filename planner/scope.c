@@ -231,6 +231,11 @@ static Status resolve(void *context, const AstExpr *node, const Expr **expr, Err
         return refuse(err, node->span, "Group by it, or put it inside an aggregate function.",
                       "the column %s in %s is not part of GROUP BY", node->name.text,
                       resolver->clause);
+    if (column->access == SCOPE_NOT_AGGREGATED)
+        return refuse(
+            err, node->span, "Add a GROUP BY for it, or put it inside an aggregate function.",
+            "the column %s in %s has no one value: with no GROUP BY, all rows are one group",
+            node->name.text, resolver->clause);
     if (column->access == SCOPE_NOT_IN_VIEW)
         return refuse(err, node->span, "Add EMIT CHANGES to read the table's records.",
                       "%s is not available in a pull query on a table", node->name.text);

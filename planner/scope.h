@@ -11,6 +11,7 @@
 typedef enum ScopeAccess {
     SCOPE_READABLE,
     SCOPE_NOT_GROUPED,
+    SCOPE_NOT_AGGREGATED, /* The same, in a query with no GROUP BY. */
     SCOPE_NOT_IN_VIEW,
 } ScopeAccess;
 

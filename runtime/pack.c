@@ -14,6 +14,7 @@ enum {
     TAG_NO_KEY = 0x01,
     TAG_NO_VALUE = 0x02,
     TAG_HAS_PREVIOUS = 0x04,
+    TAG_HAD_NO_KEY = 0x08,
     TAG_MARK = 0x80,
 };
 
@@ -50,7 +51,8 @@ void pack_add_row(PackWriter *writer, const PackLayout *layout, const Row *row,
 {
     Buffer *out = &writer->bytes;
     buffer_append_byte(out, (row->no_key ? TAG_NO_KEY : 0) | (row->no_value ? TAG_NO_VALUE : 0) |
-                                (row->previous != NULL ? TAG_HAS_PREVIOUS : 0));
+                                (row->previous != NULL ? TAG_HAS_PREVIOUS : 0) |
+                                (row->had_no_key ? TAG_HAD_NO_KEY : 0));
     put_difference(out, row->timestamp_ms, writer->last_timestamp_ms);
     put_difference(out, stream_time_ms, row->timestamp_ms);
     wire_put_varint(out, origin->source);
@@ -170,8 +172,9 @@ Status pack_read(PackReader *reader, const PackLayout *layout, Arena *scratch, P
         .columns = columns,
         .no_key = (tag & TAG_NO_KEY) != 0,
         .no_value = (tag & TAG_NO_VALUE) != 0,
+        .had_no_key = (tag & TAG_HAD_NO_KEY) != 0,
     };
-    if (tag > (TAG_NO_KEY | TAG_NO_VALUE | TAG_HAS_PREVIOUS) ||
+    if (tag > (TAG_NO_KEY | TAG_NO_VALUE | TAG_HAS_PREVIOUS | TAG_HAD_NO_KEY) ||
         !read_row_position(reader, layout, entry, row) || row->timestamp_ms < 0 ||
         !read_columns(reader, written, layout->schema.count, scratch, columns))
         return damaged(err);

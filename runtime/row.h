@@ -15,7 +15,8 @@ typedef struct Row {
      * downstream asked for it. */
     const Value *previous;
     int64_t timestamp_ms;
-    Window window; /* If keys carry one. */
-    bool no_key;   /* The record's key was null. Key columns are NULL. */
-    bool no_value; /* The record's value was null: in a table, a deletion. Values are NULL. */
+    Window window;   /* If keys carry one. */
+    bool no_key;     /* The record's key was null. Key columns are NULL. */
+    bool no_value;   /* The record's value was null: in a table, a deletion. Values are NULL. */
+    bool had_no_key; /* What `no_key` was, while DISTINCT ON has set the key aside. */
 } Row;

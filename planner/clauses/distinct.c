@@ -53,6 +53,7 @@ static void restore_row(Relation *relation, const PlanNode *rekeying)
     }
     PlanNode *node = relation_add_step(relation, PLAN_PROJECT);
     node->schema = original;
+    node->project.restores_key = true;
     node->project.expressions = expressions;
     node->project.survives_deletion = ARENA_ARRAY(arena, bool, original.count);
 }
@@ -66,7 +67,9 @@ static Status compare_under_new_key(Relation *relation, const AstSelect *select,
         indexes[i] = relation->scope.columns.items[i].index;
 
     TRY(relation_rekey(relation, select->distinct_on, "DISTINCT ON", err));
-    const PlanNode *rekeying = relation->node;
+    /* The steps are the builder's own until the plan is finished. */
+    PlanNode *rekeying = (PlanNode *)relation->node;
+    rekeying->project.sets_key_aside = true;
     add_distinct_step(relation, select);
     restore_row(relation, rekeying);
 

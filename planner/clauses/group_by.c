@@ -119,8 +119,9 @@ static Schema enter_grouped_scope(Relation *relation, AstExprList keys, AstExprL
     Scope *scope = &relation->scope;
     if (windowed)
         forget_window_bounds(scope);
+    ScopeAccess access = relation->keys[0].is_constant ? SCOPE_NOT_AGGREGATED : SCOPE_NOT_GROUPED;
     for (size_t i = 0; i < scope->columns.count; i++)
-        scope->columns.items[i].access = SCOPE_NOT_GROUPED;
+        scope->columns.items[i].access = access;
 
     VECTOR(Column) columns = {0};
     for (size_t i = 0; i < keys.count + calls.count; i++) {

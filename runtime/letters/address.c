@@ -7,6 +7,7 @@
 static bool emits_stored_rows(const PlanNode *node)
 {
     return node->kind == PLAN_STREAM_JOIN || node->kind == PLAN_PROCESSOR ||
+           node->state_ttl_ms > 0 ||
            (node->kind == PLAN_AGGREGATE && node->aggregate.window.emit_final);
 }
 

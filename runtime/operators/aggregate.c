@@ -104,6 +104,9 @@ Status aggregate_add_to_group(Aggregate *aggregate, const Row *row, Window windo
 {
     Group group;
     TRY(load_group(aggregate, row, window, &group, err));
+    /* At least once, a crash can leave values of a group that has expired. They must not count. */
+    if (group.is_new && aggregate->table.base.node->state_ttl_ms > 0)
+        distinct_sets_adopt(&aggregate->distinct, aggregate->state, row->timestamp_ms);
     aggregate_add(aggregate);
     TRY(aggregate_change_sets(aggregate, group.entry, 1, err));
     return stored_table_write(&aggregate->table, group.entry, group.latest_ms, aggregate->state,

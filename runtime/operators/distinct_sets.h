@@ -3,7 +3,7 @@
  *
  * A call's state is its count and the number of its set. That is the end that the window had at the
  * set's first value, which no other window of the group can have while the set lasts. A session
- * keeps the number as it grows.
+ * keeps the number as it grows. A group that can expire takes the time of its first row.
  *
  * Ownership: it borrows the table. With no such call, a DistinctSets does nothing. */
 #pragma once

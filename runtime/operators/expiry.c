@@ -1,5 +1,6 @@
 #include "runtime/operators/expiry.h"
 
+#include "base/check.h"
 #include "base/wire.h"
 #include "runtime/formats/binary.h"
 #include "runtime/operators/time_sweep.h"
@@ -15,7 +16,7 @@ typedef struct Progress {
 
 typedef struct Expiry {
     Operator base;
-    Operator deleter; /* Its `next` takes the deletions. */
+    Operator deleter; /* Its `next` takes the deletions, and it takes their dead letters. */
     StoredTable *table;
     int64_t ttl_ms;
     Progress progress;
@@ -63,19 +64,27 @@ static Status file(Expiry *expiry, const StoreEntry *row, int64_t time_ms, Error
     return STATUS_OK;
 }
 
-static Status expire(Expiry *expiry, const StoreEntry *row, int64_t row_ms, Error *err)
+static Status build_deletion(Expiry *expiry, const StoreEntry *row, int64_t row_ms, Row *deletion,
+                             Error *err)
 {
-    OperatorContext *context = expiry->base.context;
-    Row deletion = {
+    *deletion = (Row){
         .columns = expiry->columns,
         .timestamp_ms = row_ms + expiry->ttl_ms,
         .no_value = true,
     };
     Bytes key = store_entry_key(row);
-    if ((expiry->base.node->windowed && !stored_window_decode(&key, &deletion.window)) ||
-        !binary_key_decode(&key, expiry->table->key, &context->scratch, expiry->columns))
+    Arena *scratch = &expiry->base.context->scratch;
+    if ((expiry->base.node->windowed && !stored_window_decode(&key, &deletion->window)) ||
+        !binary_key_decode(&key, expiry->table->key, scratch, expiry->columns))
         return damaged(expiry, err);
-    TRY(fault_check(context, err));
+    return STATUS_OK;
+}
+
+static Status expire(Expiry *expiry, const StoreEntry *row, int64_t row_ms, Error *err)
+{
+    Row deletion;
+    TRY(build_deletion(expiry, row, row_ms, &deletion, err));
+    TRY(fault_check(expiry->base.context, err));
     TRY(operator_emit_stored(&expiry->deleter, &deletion, err));
     /* An error policy may have undone the deletion, which is then tried again later. */
     if (store_entry_value(row).data == NULL)
@@ -134,6 +143,21 @@ static Status expiry_push(Operator *op, const Row *row, Error *err)
     return is_filed ? STATUS_OK : file(expiry, stored, after_ms, err);
 }
 
+/* Since the letter was written, its row may have been renewed, or have left after all. */
+static Status retry_deletion(Operator *deleter, const Row *letter, Error *err)
+{
+    Expiry *expiry = (Expiry *)((char *)deleter - offsetof(Expiry, deleter));
+    StoreEntry *row;
+    int64_t row_ms;
+    TRY(stored_table_find(expiry->table, letter->columns, letter->window, &row, err));
+    TRY(read_row_time(expiry, row, &row_ms, err));
+    if (row_ms == STREAM_TIME_NONE || row_ms > expired_ms(expiry))
+        return STATUS_OK;
+    Row deletion;
+    TRY(build_deletion(expiry, row, row_ms, &deletion, err));
+    return operator_push(deleter->next, &deletion, err);
+}
+
 static Status expiry_prepare(Operator *op, Error *err)
 {
     Expiry *expiry = (Expiry *)op;
@@ -179,6 +203,8 @@ static Status expiry_seal(Operator *op, Seal *seal, Error *err)
     TRY(sweeper_delete_until(&expiry->index, &expiry->spent, expiry->sealed.due.done_ms, err));
     TRY(save_clock(expiry, err));
     expiry->sealed = expiry->progress;
+    if (expiry->progress.due.resume_key.data == NULL)
+        arena_reset(&expiry->index.resume_keys);
     if (!same_time(expiry->saved, expiry->sealed.time) ||
         sweep_is_due(&expiry->progress.due, expired_ms(expiry)) ||
         sweep_is_due(&expiry->spent, expiry->sealed.due.done_ms))
@@ -228,10 +254,12 @@ static Operator *group_remover_new(StoredTable *table, OperatorContext *context)
 
 Operator *expiry_new(StoredTable *table, Store *index, Operator *next, OperatorContext *context)
 {
+    static const OperatorOps deleter_ops = {.push = retry_deletion};
     const PlanNode *node = table->base.node;
     Operator *taker = node->kind == PLAN_AGGREGATE ? group_remover_new(table, context) : next;
     Expiry *expiry = OPERATOR_NEW(Expiry, &expiry_ops, node, next, context);
-    expiry->deleter = (Operator){.node = node, .context = context, .next = taker};
+    expiry->deleter =
+        (Operator){.ops = &deleter_ops, .node = node, .context = context, .next = taker};
     expiry->table = table;
     expiry->ttl_ms = node->state_ttl_ms;
     expiry->progress = (Progress){
@@ -243,6 +271,16 @@ Operator *expiry_new(StoredTable *table, Store *index, Operator *next, OperatorC
     expiry->columns = ARENA_ARRAY(&context->arena, Value, node->schema.count);
     OPERATOR_UNDOABLE(context, expiry->progress);
     return &expiry->base;
+}
+
+Operator *expiry_find_letter_port(const OperatorContext *context, const PlanNode *node)
+{
+    for (size_t i = 0;; i++) {
+        CHECK(i < context->operators.count);
+        Operator *op = context->operators.items[i];
+        if (op->ops == &expiry_ops && op->node == node)
+            return &((Expiry *)op)->deleter;
+    }
 }
 
 typedef struct Ticker {

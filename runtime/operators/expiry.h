@@ -16,5 +16,8 @@
 /* `next` takes the rows that `table` stores: it is the table, or the join that writes it. */
 Operator *expiry_new(StoredTable *table, Store *index, Operator *next, OperatorContext *context);
 
+/* Takes the dead letter of an expiry in that step, and deletes its row if that is still due. */
+Operator *expiry_find_letter_port(const OperatorContext *context, const PlanNode *node);
+
 /* Goes after each input of a task that has such tables, and lets their time pass. */
 Operator *expiry_ticker_new(const PlanNode *input, Operator *next, OperatorContext *context);

@@ -45,6 +45,21 @@ static Status project_push(Operator *op, const Row *row, Error *err)
     return operator_push(op->next, &projected, err);
 }
 
+static Status set_key_aside_push(Operator *op, const Row *row, Error *err)
+{
+    Row marked = *row;
+    marked.had_no_key = row->no_key;
+    return project_push(op, &marked, err);
+}
+
+static Status restore_key_push(Operator *op, const Row *row, Error *err)
+{
+    Row restored = *row;
+    restored.no_key = row->had_no_key;
+    restored.had_no_key = false;
+    return project_push(op, &restored, err);
+}
+
 static bool has_same_key(const Project *project)
 {
     Schema key = schema_part(project->base.node->schema, COLUMN_KEY);
@@ -93,17 +108,32 @@ static Status regroup_push(Operator *op, const Row *row, Error *err)
     return operator_push(op->next, &regrouped, err);
 }
 
+static bool regroups(const PlanNode *node)
+{
+    return node->is_table && node->project.changes_key;
+}
+
+static const OperatorOps *choose_ops(const PlanNode *node)
+{
+    static const OperatorOps plain_ops = {.push = project_push};
+    static const OperatorOps regroup_ops = {.push = regroup_push};
+    static const OperatorOps set_key_aside_ops = {.push = set_key_aside_push};
+    static const OperatorOps restore_key_ops = {.push = restore_key_push};
+    if (node->project.sets_key_aside)
+        return &set_key_aside_ops;
+    if (node->project.restores_key)
+        return &restore_key_ops;
+    return regroups(node) ? &regroup_ops : &plain_ops;
+}
+
 Operator *project_new(const PlanNode *node, Operator *next, OperatorContext *context)
 {
-    static const OperatorOps ops = {.push = project_push};
-    static const OperatorOps regroup_ops = {.push = regroup_push};
-    bool regroups = node->is_table && node->project.changes_key;
-    Project *project = OPERATOR_NEW(Project, regroups ? &regroup_ops : &ops, node, next, context);
+    Project *project = OPERATOR_NEW(Project, choose_ops(node), node, next, context);
     size_t count = node->schema.count;
     project->columns = eval_list_compile(node->project.expressions, count, &context->arena);
     project->previous_columns = project->columns;
     project->previous_columns.values = ARENA_ARRAY(&context->arena, Value, count);
-    if (regroups) {
+    if (regroups(node)) {
         project->base.wants_previous = true;
         project->withdrawn = ARENA_ARRAY(&context->arena, Value, count);
     }

@@ -7,6 +7,7 @@ void sweeper_free(Sweeper *sweeper)
     store_chunk_free(&sweeper->chunk);
     buffer_free(&sweeper->from);
     buffer_free(&sweeper->to);
+    arena_free(&sweeper->resume_keys);
 }
 
 /* Sets `bound` to where the later keys begin. Absent if none can be later. */
@@ -41,12 +42,16 @@ static Status visit_chunk(const StoreChunk *chunk, const SweepJob *job, Error *e
     return STATUS_OK;
 }
 
-static int64_t time_in_chunk(const StoreChunk *chunk, size_t index)
+/* Very many keys may share one time, so the time alone does not say where to go on. */
+static TimeSweep stop_short(Sweeper *sweeper, const SweepJob *job)
 {
-    Bytes key = chunk->rows.items[index].key;
-    int64_t time_ms;
-    CHECK(sweep_time_decode(&key, &time_ms));
-    return time_ms;
+    Bytes key = sweeper->chunk.rows.items[sweeper->chunk.rows.count - 1].key;
+    int64_t last_ms;
+    CHECK(sweep_time_decode(&key, &last_ms));
+    TimeSweep sweep = {.done_ms = last_ms - 1, .next_ms = last_ms};
+    if (!job->deletes)
+        sweep.resume_key = arena_copy_bytes(&sweeper->resume_keys, buffer_bytes(&sweeper->from));
+    return sweep;
 }
 
 Status sweeper_run(Sweeper *sweeper, TimeSweep *sweep, const SweepJob *job, Error *err)
@@ -56,26 +61,23 @@ Status sweeper_run(Sweeper *sweeper, TimeSweep *sweep, const SweepJob *job, Erro
     StoreChunk *chunk = &sweeper->chunk;
     StoreRange range = {first_key_after(&sweeper->from, sweep->done_ms),
                         first_key_after(&sweeper->to, job->until_ms)};
-    int64_t first_ms = 0;
+    if (sweep->resume_key.data != NULL)
+        range.from = sweep->resume_key;
     for (size_t visited = 0;;) {
         store_chunk_clear(chunk);
         TRY(store_scan(sweeper->store, range, store_chunk_add, chunk, err));
         TRY(visit_chunk(chunk, job, err));
         if (!store_chunk_full(chunk))
             break;
-        if (visited == 0)
-            first_ms = time_in_chunk(chunk, 0);
-        visited += chunk->rows.count;
-        int64_t last_ms = time_in_chunk(chunk, chunk->rows.count - 1);
-        if (job->most_keys > 0 && visited >= job->most_keys &&
-            (job->deletes || last_ms > first_ms)) {
-            *sweep = (TimeSweep){.done_ms = last_ms - 1, .next_ms = last_ms};
-            return STATUS_OK;
-        }
         store_chunk_resume_key(chunk, &sweeper->from);
         range.from = buffer_bytes(&sweeper->from);
+        visited += chunk->rows.count;
+        if (job->most_keys > 0 && visited >= job->most_keys) {
+            *sweep = stop_short(sweeper, job);
+            return STATUS_OK;
+        }
     }
-    sweep->done_ms = job->until_ms;
+    *sweep = (TimeSweep){.done_ms = job->until_ms};
     return sweeper_find_next(sweeper, job->until_ms, &sweep->next_ms, err);
 }
 

@@ -15,8 +15,9 @@ enum {
 
 /* How far a walk has come. */
 typedef struct TimeSweep {
-    int64_t done_ms; /* Every key up to this time has been dealt with. */
-    int64_t next_ms; /* None of the others is earlier, so until then there is no scan. */
+    int64_t done_ms;  /* Every key up to this time has been dealt with. */
+    int64_t next_ms;  /* None of the others is earlier, so until then there is no scan. */
+    Bytes resume_key; /* Where a sweep that does not delete has stopped short, or absent. */
 } TimeSweep;
 
 #define TIME_SWEEP_START ((TimeSweep){.done_ms = -1})
@@ -26,6 +27,7 @@ typedef struct Sweeper {
     StoreChunk chunk;
     Buffer from;
     Buffer to;
+    Arena resume_keys; /* Old ones stay, since a sweep may be undone. Its owner may reset it. */
 } Sweeper;
 
 typedef struct SweepJob {
@@ -33,10 +35,8 @@ typedef struct SweepJob {
     /* It may write to the store, but add no key up to `until_ms`. */
     Status (*visit)(void *context, Bytes key, Bytes value, Error *err);
     void *context;
-    bool deletes; /* The visit does, with sweeper_delete. */
-    /* The sweep stops short after about so many keys, or 0 for never. Unless it deletes, it first
-     * gets past one time, so that it never visits a key for ever. */
-    size_t most_keys;
+    bool deletes;     /* The visit does, with sweeper_delete. */
+    size_t most_keys; /* The sweep stops short after about so many, or 0 for never. */
 } SweepJob;
 
 void sweeper_free(Sweeper *sweeper);

@@ -89,21 +89,12 @@ Status keyed_state_write(KeyedState *state, Bytes key, Bytes value)
     return write_entry(state, value);
 }
 
-/* The least key after all that start with the first `length` bytes of `entry_key`. */
-static Bytes end_of_prefix(KeyedState *state, size_t length)
-{
-    while ((uint8_t)state->entry_key.data[length - 1] == UINT8_MAX)
-        length--;
-    state->range_end.length = 0;
-    buffer_append(&state->range_end, state->entry_key.data, length - 1);
-    buffer_append_byte(&state->range_end, (uint8_t)state->entry_key.data[length - 1] + 1);
-    return buffer_bytes(&state->range_end);
-}
-
 static Status visit_first(KeyedState *state, size_t prefix_length, StoreVisitor visit,
                           void *context)
 {
-    StoreRange range = {buffer_bytes(&state->entry_key), end_of_prefix(state, prefix_length)};
+    Bytes prefix = {state->entry_key.data, prefix_length};
+    StoreRange range = {buffer_bytes(&state->entry_key),
+                        store_key_after_prefix(prefix, &state->range_end)};
     return note_outcome(state, store_scan(state->store, range, visit, context, &state->failure));
 }
 

@@ -2,6 +2,7 @@
 
 #include "base/check.h"
 #include "runtime/letters/row_letter.h"
+#include "runtime/operators/expiry.h"
 
 /* A letter on its way back in. */
 typedef struct Replayed {
@@ -29,6 +30,8 @@ static Input *find_input(const Merge *merge, const PlanNode *node)
 /* A join's ports are made after it, so the first operator of a node is the one that emits. */
 static Operator *find_next_operator(const OperatorContext *context, const PlanNode *node)
 {
+    if (node->state_ttl_ms > 0)
+        return expiry_find_letter_port(context, node);
     size_t i = 0;
     while (context->operators.items[i]->node != node)
         CHECK(++i < context->operators.count);

@@ -8,6 +8,17 @@ enum {
     COORDINATOR_WAIT_MS = 10
 };
 
+static void describe_stored_row(const PlanNode *node, Error *text)
+{
+    if (node->kind == PLAN_PROCESSOR)
+        error_fill(text, ERROR_RECORD, (Span){0}, "a timer of step %s", node->id);
+    else if (node->state_ttl_ms > 0)
+        error_fill(text, ERROR_RECORD, (Span){0}, "the expiry of a row of step %s", node->id);
+    else
+        error_fill(text, ERROR_RECORD, (Span){0}, "a row that step %s emitted as its window closed",
+                   node->id);
+}
+
 /* The source record if that is known, since it is what a user can look up. */
 static ErrorText describe_suspect(const Judge *judge, const Suspect *suspect)
 {
@@ -15,11 +26,7 @@ static ErrorText describe_suspect(const Judge *judge, const Suspect *suspect)
     const Origin *origin = suspect_origin(suspect, plan);
     Error text;
     if (suspect->record == NULL && suspect->origin == NULL)
-        error_fill(&text, ERROR_RECORD, (Span){0},
-                   suspect->node->kind == PLAN_PROCESSOR
-                       ? "a timer of step %s"
-                       : "a row that step %s emitted as its window closed",
-                   suspect->node->id);
+        describe_stored_row(suspect->node, &text);
     else
         error_fill(&text, ERROR_RECORD, (Span){0},
                    "the record at topic %s, partition %d, offset %" PRId64,

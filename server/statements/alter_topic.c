@@ -4,6 +4,7 @@
 #include "planner/partitioning.h"
 #include "planner/refusal.h"
 #include "server/statements/handlers.h"
+#include "server/statements/ingestion_time.h"
 #include "server/statements/topic_statement.h"
 
 static Status check_growth(const Execution *execution, TopicShape shape, int32_t partitions,
@@ -54,6 +55,9 @@ Status run_alter_topic(Execution *execution, Error *err)
     if (request.topic.replicas != 0 && request.topic.replicas != shape.replicas)
         return refuse(err, name.span, "Use Kafka's kafka-reassign-partitions tool.",
                       "ALTER TOPIC cannot change REPLICAS, which moves data between brokers");
+
+    for (size_t i = 0; i < request.settings.count; i++)
+        TRY(ingestion_time_check_change(execution, request.settings.items[i], err));
 
     LogTopicChange change = {name.text, 0, request.settings.items, request.settings.count};
     if (request.topic.partitions != 0 && request.topic.partitions != shape.partitions) {

@@ -37,3 +37,40 @@ Status ingestion_time_check(Execution *execution, const Source *source, Error *e
         TRY(check_topic(execution, topics.names[i], err));
     return STATUS_OK;
 }
+
+static bool reads_ingestion_time(const Source *source, const char *topic)
+{
+    TopicSet topics = source_topics(source);
+    return source->time_semantics == TIME_INGESTION && topic_set_names(&topics, topic);
+}
+
+/* The name of a source or the id of a query, or NULL. */
+static const char *find_reader(const Snapshot *snapshot, const char *topic)
+{
+    for (size_t i = 0; i < snapshot->sources.count; i++) {
+        if (reads_ingestion_time(snapshot->sources.items[i]->source, topic))
+            return snapshot->sources.items[i]->source->name;
+    }
+    for (size_t i = 0; i < snapshot->queries.count; i++) {
+        const Plan *plan = snapshot->queries.items[i]->plan;
+        for (size_t source = 0; source < plan->source_count; source++) {
+            if (reads_ingestion_time(plan->sources[source], topic))
+                return entry_query_id(snapshot->queries.items[i]);
+        }
+    }
+    return NULL;
+}
+
+Status ingestion_time_check_change(const Execution *execution, LogSetting setting, Error *err)
+{
+    if (strcmp(setting.name, ingestion_time_setting.name) != 0 ||
+        strcmp(setting.value, ingestion_time_setting.value) == 0)
+        return STATUS_OK;
+    AstName topic = execution->statement->name;
+    const char *reader = find_reader(execution->snapshot, topic.text);
+    if (reader == NULL)
+        return STATUS_OK;
+    return refuse(err, topic.span, "Drop or end that reader first.",
+                  "cannot change %s of '%s': %s reads it with TIME_SEMANTICS='ingestion'",
+                  setting.name, topic.text, reader);
+}

@@ -9,3 +9,6 @@ extern const LogSetting ingestion_time_setting;
 
 /* Refuses such a source if a topic of its exists without that setting. Does nothing for others. */
 Status ingestion_time_check(Execution *execution, const Source *source, Error *err);
+
+/* Refuses a new setting for the statement's topic that would take those times from a reader. */
+Status ingestion_time_check_change(const Execution *execution, LogSetting setting, Error *err);

@@ -97,6 +97,30 @@ int64_t state_changelog_offset(State *state, size_t index)
     return offset;
 }
 
+static bool is_absent(void *context, StoreEntry *entry)
+{
+    (void)context;
+    return !entry_has_value(entry);
+}
+
+/* With no tier below, a deleted entry hides nothing. The sweep waits until it pays. */
+static void forget_deletions(Store *store)
+{
+    Table *recent = &store->recent.table;
+    if (store->state->in_memory && recent->absent_count > recent->count / 4)
+        table_sweep(recent, 0, is_absent, NULL);
+}
+
+void committed_purge_absent(State *state)
+{
+    lock_to_write(state);
+    for (size_t i = 0; i < state->store_count; i++) {
+        if (state->stores[i].recent.table.absent_count > 0)
+            table_sweep(&state->stores[i].recent.table, 0, is_absent, NULL);
+    }
+    report_bytes_and_unlock(state);
+}
+
 static Status check_changelog_record(const Store *store, const LogRecord *record, Error *err)
 {
     unsigned version = record->key.length > 0 ? (uint8_t)record->key.data[0] : 0;
@@ -130,6 +154,7 @@ Status state_replay(State *state, size_t index, const LogRecord *records, size_t
     lock_to_write(state);
     for (size_t i = 0; i < count; i++)
         table_put(&store->recent.table, bytes_after(records[i].key, 1), records[i].value);
+    forget_deletions(store);
     store->recent.generation = store->working.generation;
     store->recent.next_offset = next_offset;
     report_bytes_and_unlock(state);
@@ -144,6 +169,7 @@ static void publish_store(Store *store)
     Bytes headers;
     while (log_batch_next(&rest, &record, &headers))
         table_put(&store->recent.table, bytes_after(record.key, 1), record.value);
+    forget_deletions(store);
     store->recent.generation = store->sealed_generation;
     if (batch->topic != NULL)
         store->recent.next_offset = batch->end_offset;
@@ -237,13 +263,8 @@ static void drop_frozen(State *state)
 
 Status state_checkpoint(State *state, int64_t caught_up_ms, Error *err)
 {
-    if (state->in_memory) {
-        lock_to_write(state);
-        for (size_t i = 0; i < state->store_count; i++)
-            in_memory_settle(&state->stores[i]);
-        report_bytes_and_unlock(state);
+    if (state->in_memory)
         return STATUS_OK;
-    }
     monitor_lock(&state->disk_writer);
     lock_to_write(state);
     for (size_t i = 0; i < state->store_count; i++)

@@ -74,17 +74,33 @@ static void sweep(Working *working, size_t target_bytes, TableDoomed doomed, uin
         working->runs.epoch++;
 }
 
+/* With no tier 3 there is nothing to hide, and so no checkpoint to wait for. */
 static void purge_absent(Store *store)
+{
+    Working *working = &store->working;
+    uint64_t generation =
+        store->state->in_memory ? UINT64_MAX : atomic_load(&store->checkpointed_generation);
+    if (working->table.absent_count > 0)
+        sweep(working, 0, is_absent_on_disk, generation);
+    working->absent_after_purge = working->table.absent_count;
+}
+
+void eviction_purge_absent(State *state)
+{
+    for (size_t i = 0; i < state->store_count; i++)
+        purge_absent(&state->stores[i]);
+    eviction_report_bytes(state);
+}
+
+static void purge_absent_if_it_pays(Store *store)
 {
     Working *working = &store->working;
     size_t absent_count = working->table.absent_count;
     if (absent_count < working->absent_after_purge)
         working->absent_after_purge = absent_count;
     size_t growth = absent_count - working->absent_after_purge;
-    if (growth < PURGE_LEAST_GROWTH || growth < working->table.count / 4)
-        return;
-    sweep(working, 0, is_absent_on_disk, atomic_load(&store->checkpointed_generation));
-    working->absent_after_purge = working->table.absent_count;
+    if (growth >= PURGE_LEAST_GROWTH && growth >= working->table.count / 4)
+        purge_absent(store);
 }
 
 /* Tries to free `wanted_bytes`, and returns how many it did. */
@@ -153,7 +169,7 @@ bool state_end_turn(State *state)
     state->turn_bytes = 0;
     state->turn_has_replayed = false;
     for (size_t i = 0; i < state->store_count; i++)
-        purge_absent(&state->stores[i]);
+        purge_absent_if_it_pays(&state->stores[i]);
     eviction_report_bytes(state);
 
     size_t excess = excess_bytes(state);

@@ -94,13 +94,18 @@ void working_drop(State *state);
 
 void eviction_report_bytes(State *state);
 
+/* Frees the entries that have no value and hide none, without waiting until that pays. */
+void eviction_purge_absent(State *state);
+
 /* in_memory.c: a State with no tier 3. */
 
-/* In place of a checkpoint. Called with tier 2's write lock held. */
-void in_memory_settle(Store *store);
 void in_memory_report_bytes(State *state, size_t bytes);
 
 /* committed.c: tier 2. */
 
 void committed_init(State *state);
+
+/* The same as eviction_purge_absent, for a State with no tier 3. */
+void committed_purge_absent(State *state);
+
 void committed_destroy(State *state);

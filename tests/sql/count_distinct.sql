@@ -92,3 +92,8 @@ CREATE TABLE t AS SELECT n + 100 AS m
   FROM (SELECT COUNT(*) AS n FROM s WINDOW TUMBLING (SIZE 1 SECOND)) x;
 INSERT INTO s (rowtime, v) VALUES (100, 1), (200, 1), (1100, 1);
 ASSERT QUERY (SELECT windowstart, m FROM t) VALUES (0, 102), (1000, 101);
+
+--@test: beside a total, a plain column is refused without blaming a GROUP BY that is not there
+--@expected.message: the column K in SELECT has no one value: with no GROUP BY, all rows are one group
+CREATE TABLE t (k STRING PRIMARY KEY, v INT) WITH (kafka_topic='t', value_format='JSON');
+ASSERT QUERY (SELECT k, COUNT(*) FROM t) VALUES ('a', 0);

@@ -29,6 +29,14 @@ ASSERT STREAM o (k STRING KEY, id INT, v INT, place BIGINT) WITH (kafka_topic='O
 ASSERT VALUES o (k, id, v, place) VALUES ('x', 1, 1, 1);
 ASSERT VALUES o (k, id, v, place) VALUES (NULL, 2, 3, 3);
 
+--@test: a null key stays null, and a key of NULL columns stays that
+CREATE STREAM raw (k STRING KEY, id INT) WITH (kafka_topic='s', value_format='JSON');
+CREATE STREAM s (a INT KEY, b INT KEY, id INT) WITH (kafka_topic='s', format='JSON');
+CREATE STREAM o AS SELECT DISTINCT ON (id) * FROM s WITHIN 1 HOUR;
+CREATE STREAM raw_o (k STRING KEY, id INT) WITH (kafka_topic='O', value_format='JSON');
+INSERT INTO raw VALUES (NULL, 1), ('{"A":null,"B":null}', 2), (NULL, 2);
+ASSERT QUERY (SELECT * FROM raw_o) VALUES (NULL, 1), ('{"A":null,"B":null}', 2);
+
 --@test: a row with no id passes, and a NULL in part of one equals another
 CREATE STREAM s (a INT, b STRING, v INT) WITH (kafka_topic='s', value_format='JSON');
 CREATE STREAM o AS SELECT DISTINCT ON (a, UCASE(b)) v FROM s WITHIN 1 HOUR;

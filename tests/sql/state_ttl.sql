@@ -138,3 +138,27 @@ CREATE TABLE t (k INT PRIMARY KEY, v INT) WITH (kafka_topic='t', format='JSON', 
 CREATE STREAM o WITH (on_processing_error='dead_letter') AS SELECT k, 1 / COALESCE(v, 0) AS q FROM CHANGES(t);
 INSERT INTO t (rowtime, k, v) VALUES (1, 1, 1), (2000, 2, 1), (4000, 3, 1);
 ASSERT QUERY (SELECT k FROM o) VALUES (1), (2), (3);
+
+--@test: the letter of such a deletion takes its row out in a replay, unless the row was renewed
+CREATE TABLE t (k INT PRIMARY KEY, v INT) WITH (kafka_topic='t', format='JSON', state_ttl='1 SECOND');
+CREATE STREAM o WITH (on_processing_error='dead_letter') AS SELECT k, 6 / COALESCE(v, 0) AS q FROM CHANGES(t);
+INSERT INTO t (rowtime, k, v) VALUES (1, 1, 1), (2, 2, 1), (1500, 2, 2);
+CREATE OR REPLACE STREAM o WITH (on_processing_error='dead_letter') AS SELECT k, 6 / COALESCE(v, -1) AS q FROM CHANGES(t);
+--@restart
+REPLAY DEAD LETTERS FOR CSAS_O_1;
+ASSERT QUERY (SELECT rowtime, k, q FROM o) VALUES (1, 1, 6), (2, 2, 6), (1500, 2, 3), (1001, 1, -6);
+
+--@test: a deletion that stops its query is called an expiry
+--@expected.message: the expiry of a row of step table-1
+CREATE TABLE t (k INT PRIMARY KEY, v INT) WITH (kafka_topic='t', format='JSON', state_ttl='1 SECOND');
+CREATE STREAM o WITH (on_processing_error='fail') AS SELECT k, 1 / COALESCE(v, 0) AS q FROM CHANGES(t);
+INSERT INTO t (rowtime, k, v) VALUES (1, 1, 1), (2000, 2, 1);
+ASSERT QUERY (SELECT k FROM o) VALUES (1), (2);
+
+--@test: an expired group's distinct values count again, and a live one's do not
+CREATE STREAM s (k STRING KEY, v INT) WITH (kafka_topic='s', value_format='JSON');
+CREATE TABLE t WITH (state_ttl='1 SECOND') AS SELECT k, COUNT(DISTINCT v) AS n FROM s GROUP BY k;
+INSERT INTO s (rowtime, k, v) VALUES (1, 'a', 1), (2, 'a', 2), (3, 'a', 3), (4, 'b', NULL), (900, 'b', 1);
+--@restart
+INSERT INTO s (rowtime, k, v) VALUES (1500, 'b', 1), (1501, 'a', 2), (1502, 'a', 2), (1503, 'a', 1), (1504, 'b', 2);
+ASSERT QUERY (SELECT * FROM t) VALUES ('a', 2), ('b', 2);

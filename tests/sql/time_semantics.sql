@@ -38,6 +38,18 @@ CREATE STREAM o WITH (time_semantics='ingestion') AS SELECT * FROM s;
 INSERT INTO s (rowtime, k) VALUES (1000, 'a');
 ASSERT QUERY (SELECT (UNIX_TIMESTAMP() - rowtime) / 3600000 FROM o) VALUES (0);
 
+--@test: but not go back while a source needs it
+--@expected.message: S reads it with TIME_SEMANTICS='ingestion'
+CREATE STREAM s (k STRING KEY, v INT) WITH (kafka_topic='times', value_format='JSON', time_semantics='ingestion');
+ALTER TOPIC 'times' SET ('message.timestamp.type'='CreateTime');
+
+--@test: or a query
+--@expected.message: CSAS_O_1 reads it with TIME_SEMANTICS='ingestion'
+CREATE STREAM s (k STRING KEY, v INT) WITH (kafka_topic='s', value_format='JSON');
+ALTER TOPIC 's' SET ('message.timestamp.type'='LogAppendTime');
+CREATE STREAM o WITH (time_semantics='ingestion') AS SELECT * FROM s;
+ALTER TOPIC 's' SET ('message.timestamp.type'='CreateTime');
+
 --@test: a TIMESTAMP column is event time
 --@expected.message: TIME_SEMANTICS must be 'event'
 CREATE STREAM s (at_ms BIGINT) WITH (kafka_topic='s', value_format='JSON', timestamp='at_ms', time_semantics='processing');

@@ -23,15 +23,18 @@ def adopt(server: Server) -> Server:
     return server
 
 
-def provide_plugin(scenario: Path, server: Server) -> None:
-    if scenario.name != "functions":
-        return
+def provide_example_plugin(server: Server) -> None:
     folder = server.data_directory.with_name("extensions")
     folder.mkdir()
     source = ROOT / "docs/examples/example_plugin.c"
     options = ["-shared", "-fPIC", f"-I{ROOT}/runtime/plugins"]
     subprocess.run(["cc", *options, source, "-o", folder / "example.so"], check=True)
     server.options = ["--extension-dir", str(folder)]
+
+
+def provide_plugin(scenario: Path, server: Server) -> None:
+    if scenario.name == "functions":
+        provide_example_plugin(server)
 
 
 def unpack(archive: Path, server: Server) -> None:

@@ -35,3 +35,24 @@ def test_a_query_fails_at_the_limit_and_goes_on_once_it_is_on_disk(new_server):
     server.execute(f"CREATE OR REPLACE TABLE t WITH (STATE_STORE='disk') AS {select}")
     server.flush()
     assert server.pull("SELECT SUM(n), COUNT(*) FROM t;") == [[2000, 2000]]
+
+
+def test_deleted_state_does_not_count_towards_the_limit(unstarted_server):
+    """Over time, and so in the changelog, the windows come to several times the limit."""
+    server = unstarted_server
+    server.settings["weir.memory.limit"] = "16m"
+    server.start()
+    topic = server.declare("STREAM s (k STRING KEY, v INT)", partitions=1)
+    server.execute("""
+        CREATE TABLE t WITH (STATE_STORE='memory') AS SELECT k, COUNT(*) AS n FROM s
+          WINDOW TUMBLING (SIZE 1 SECOND, GRACE PERIOD 0 SECONDS) GROUP BY k;
+    """)
+    keys = [f"{n:01000}" for n in range(400)]
+    for second in range(1, 21):
+        server.append(topic, ({"key": k, "value": {}, "timestamp": second * 1000} for k in keys))
+        server.flush()
+    server.stop()
+    server.start()
+    server.flush()
+    assert server.pull("SELECT COUNT(*) FROM t WHERE WINDOWSTART = 20000;") == [[len(keys)]]
+    assert "outgrown" not in server.log()

@@ -185,6 +185,21 @@ def test_rows_expire_as_a_model_says(server):
             server.start()
 
 
+def test_very_many_rows_of_one_time_expire_over_several_commits(embedded_server):
+    """The last of them leave with no further input."""
+    server = embedded_server
+    topic = server.declare("STREAM s (k STRING KEY, first INT)", partitions=1)
+    server.execute("""
+        CREATE TABLE t WITH (STATE_TTL='1 SECOND') AS SELECT v, COUNT(*) AS n
+          FROM (SELECT EXPLODE(GENERATE_SERIES(first, first + 499)) AS v FROM s) x GROUP BY v;
+    """)
+    firsts = range(0, 310_000, 500)
+    server.append(topic, ({"value": {"first": n}, "timestamp": 1} for n in firsts))
+    server.flush()
+    server.append(topic, [{"value": {"first": -500}, "timestamp": 5000}])
+    wait_for(lambda: server.pull("SELECT COUNT(*) FROM t;") == [[500]], "the rows to expire")
+
+
 def test_a_push_query_hears_of_a_declared_tables_expiries(server):
     topic = server.topic("t")
     server.execute(
