@@ -42,6 +42,11 @@ bool bounds_end_source(const Bounds *bounds, const Source *source)
     return false;
 }
 
+bool bounds_end_topic(const Bounds *bounds, const char *topic)
+{
+    return positions_find(bounds->ends.items, bounds->ends.count, topic, 0) != NULL;
+}
+
 int64_t bounds_end_offset(const Bounds *bounds, const Source *source, const char *topic,
                           int32_t partition)
 {

@@ -31,6 +31,9 @@ Bounds bounds_copy(Arena *arena, const Bounds *bounds);
 
 bool bounds_end_source(const Bounds *bounds, const Source *source);
 
+/* Whether the topic is among those that an ending source was given. */
+bool bounds_end_topic(const Bounds *bounds, const char *topic);
+
 /* The first offset of one of the source's partitions that is not read, or BOUNDS_NO_END. */
 int64_t bounds_end_offset(const Bounds *bounds, const Source *source, const char *topic,
                           int32_t partition);

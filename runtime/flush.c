@@ -102,6 +102,23 @@ static Status await_readable(Log *log, const char *topic, int64_t deadline_ms, A
     return STATUS_OK;
 }
 
+static Status await_outputs(QueryShared *query, const Stage *stage, int64_t deadline_ms,
+                            Arena *arena, Error *err)
+{
+    Log *log = query->runtime->log;
+    for (size_t i = 0; i < stage->outputs.count; i++)
+        TRY(await_readable(log, stage->outputs.items[i].topic, deadline_ms, arena, err));
+    if (stage->root->kind != PLAN_SINK)
+        return STATUS_OK;
+    RoutedTopics branches = routes_list(&query->routes, arena);
+    for (size_t i = 0; i < branches.count; i++) {
+        if (await_readable(log, branches.items[i].name, deadline_ms, arena, err) != STATUS_OK &&
+            err->kind != ERROR_NOT_FOUND)
+            return STATUS_ERROR;
+    }
+    return STATUS_OK;
+}
+
 /* What a pass over one stage waits for. */
 typedef struct Goal {
     VECTOR(LogPosition) ends;
@@ -165,8 +182,8 @@ static Status flush_stage(Query *query, const Stage *stage, int64_t deadline_ms,
     Status status = await_ends(query, ticket, goal.ends.items, goal.ends.count, deadline_ms, err);
     monitor_unlock(&bulletin->monitor);
     TRY(status);
-    for (size_t i = 0; query->shared.options.exactly_once && i < stage->outputs.count; i++)
-        TRY(await_readable(runtime->log, stage->outputs.items[i].topic, deadline_ms, arena, err));
+    if (query->shared.options.exactly_once)
+        TRY(await_outputs(&query->shared, stage, deadline_ms, arena, err));
     return STATUS_OK;
 }
 

@@ -113,7 +113,7 @@ const char *const *stage_topics_subscription(const Topology *topology, Arena *ar
     return names.items;
 }
 
-static size_t count_readers(const Topology *topology, const char *topic)
+size_t stage_topics_count_readers(const Topology *topology, const char *topic)
 {
     size_t count = 0;
     for (size_t i = 0; i < topology->stage_count; i++) {
@@ -129,7 +129,7 @@ Status stage_topics_check_apart(const Topology *topology, Error *err)
     for (size_t i = 0; i < topology->stage_count; i++) {
         InputList inputs = stage_topic_inputs(&topology->stages[i]);
         for (size_t j = 0; topology->stages[i].reads_topic_set && j < inputs.count; j++) {
-            if (count_readers(topology, inputs.items[j].topic) == 1)
+            if (stage_topics_count_readers(topology, inputs.items[j].topic) == 1)
                 continue;
             error_fill(err, ERROR_STATEMENT, (Span){0},
                        "the topic %s belongs to two of the query's sources", inputs.items[j].topic);

@@ -32,6 +32,9 @@ typedef struct InputList {
 /* The inputs of any stage, each with one topic, as they were last found. */
 InputList stage_topic_inputs(const Stage *stage);
 
+/* How many of those inputs, in all stages, have the topic. */
+size_t stage_topics_count_readers(const Topology *topology, const char *topic);
+
 /* Fails if a topic of a list or a pattern has come to be another source's too. */
 Status stage_topics_check_apart(const Topology *topology, Error *err);
 

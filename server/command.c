@@ -25,6 +25,7 @@ static const struct {
     [COMMAND_CHANGE_SCHEMAS] = {.name = "change_schemas"},
     [COMMAND_CREATE_FUNCTION] = {"create_function", .has_sql = true, .has_name = true},
     [COMMAND_DROP_FUNCTION] = {"drop_function", .has_name = true},
+    [COMMAND_DROP_CASCADE] = {"drop_cascade", .has_name = true},
 };
 
 static void put_texts(json_object *object, const char *name, const char *const *texts, size_t count)

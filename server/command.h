@@ -31,6 +31,7 @@ typedef enum CommandKind {
     COMMAND_CHANGE_SCHEMAS,  /* It has nothing but its `schemas`. */
     COMMAND_CREATE_FUNCTION, /* `sql` is a CREATE FUNCTION. It replaces one called `name`. */
     COMMAND_DROP_FUNCTION,   /* `name` is the function. */
+    COMMAND_DROP_CASCADE,    /* `name` is a topic. All that depends on it goes. */
 } CommandKind;
 
 typedef struct Command {

@@ -5,6 +5,7 @@
 #include "base/logging.h"
 #include "planner/typing.h"
 #include "runtime/plugins/plugins.h"
+#include "server/dependants.h"
 #include "server/query_options.h"
 
 Entry *entry_retain(Entry *entry)
@@ -319,10 +320,16 @@ static Status build_next(const Snapshot *current, const Command *command, Snapsh
         return create_entry(current, command, next, err);
     if (command->kind == COMMAND_DROP_SOURCE)
         TRY(check_unused(current, command->name, err));
+    Arena arena = {0};
+    EntryList dependants = {0};
+    if (command->kind == COMMAND_DROP_CASCADE)
+        dependants = dependants_find(current, command->name, &arena);
     for (size_t i = 0; i < current->entries.count; i++) {
-        if (!drops(command, current->entries.items[i]))
-            carry_over(current, command, current->entries.items[i], next);
+        Entry *entry = current->entries.items[i];
+        if (!drops(command, entry) && !entry_list_contains(&dependants, entry))
+            carry_over(current, command, entry, next);
     }
+    arena_free(&arena);
     return STATUS_OK;
 }
 

@@ -1,5 +1,7 @@
 #include "runtime/coordinator/commit.h"
 
+#include "runtime/stage_topics.h"
+
 static Status send_dead_letters(Commit *commit, Task *task, const TaskEnvironment *environment,
                                 Error *err)
 {
@@ -30,6 +32,17 @@ static void gather_changelogs(Commit *commit, const Assignment *assignment, cons
     }
 }
 
+/* Kafka refuses an offset in a topic that has been deleted, and a transaction long waits for it. */
+static bool is_gone(const Stage *stage, const char *topic)
+{
+    InputList inputs = stage_topic_inputs(stage);
+    for (size_t i = 0; i < inputs.count; i++) {
+        if (strcmp(inputs.items[i].topic, topic) == 0)
+            return false;
+    }
+    return true;
+}
+
 static void gather(Commit *commit, Task *task)
 {
     query_counters_add(&commit->counters, &task->sealed_counters);
@@ -38,7 +51,7 @@ static void gather(Commit *commit, Task *task)
         const char *topic = task->merge.inputs[i].layout->topic;
         int32_t partition = task->merge.inputs[i].partition;
         SealedInput *sealed = &task->sealed_inputs[i];
-        if (sealed->offset == LOG_NO_OFFSET)
+        if (sealed->offset == LOG_NO_OFFSET || is_gone(task->stage, topic))
             continue;
         VECTOR_PUSH(&commit->inputs,
                     (CommittedInput){topic, partition, sealed->offset, sealed->drained});

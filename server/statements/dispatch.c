@@ -136,14 +136,6 @@ static Status rehearse_statement(Engine *engine, const AstStatement *statement, 
     return run_handler(&execution, NULL, err);
 }
 
-Status execution_run_step(const Execution *execution, const AstStatement *step, Error *err)
-{
-    if (execution->rehearsal != NULL)
-        return rehearse_statement(execution->engine, step, execution->settings,
-                                  execution->rehearsal, err);
-    return engine_execute_statement(execution->engine, step, execution->settings, NULL, err);
-}
-
 /* One pass over a text. Each statement is parsed when its turn comes, since it may use the
  * variables and types of those before it. */
 typedef struct Pass {

@@ -1,4 +1,6 @@
 /* drop.c: DROP and TERMINATE, and the clean-up that falls to the server that sent them. */
+#include "server/statements/drop.h"
+
 #include "base/logging.h"
 #include "server/document.h"
 #include "server/names.h"
@@ -20,10 +22,9 @@ static void delete_internal_topics(Execution *execution, const Entry *entry,
     execution_warn(execution, err.message);
 }
 
-/* Submits a command that ends the queries of `entries`, and answers once they have stopped. They
- * are held from before, since the command takes them off the list of those that run. */
-static Status submit_and_clean_up(Execution *execution, Command *command, Entry *const *entries,
-                                  size_t count, const CommandStatus *answer, Error *err)
+/* The queries are held from before, since the command takes them off the list of those that run. */
+Status drop_submit_and_clean_up(Execution *execution, Command *command, Entry *const *entries,
+                                size_t count, const CommandStatus *answer, Error *err)
 {
     RunningQuery **running = ARENA_ARRAY(&execution->arena, RunningQuery *, count);
     for (size_t i = 0; i < count && execution->rehearsal == NULL; i++)
@@ -65,6 +66,17 @@ static Status check_topic_is_its_alone(const Snapshot *snapshot, const Source *s
                    source_kind_name(other->kind), other->name);
         return error_hint(err, "Drop that first, or leave out DELETE TOPIC.");
     }
+    for (size_t i = 0; i < snapshot->queries.count; i++) {
+        const Entry *query = snapshot->queries.items[i];
+        /* One that reads this very source keeps it from being dropped at all. */
+        if (!bounds_end_topic(&query->command.bounds, source->topic) ||
+            entry_reads(query, source->name))
+            continue;
+        error_fill(err, ERROR_STATEMENT, (Span){0},
+                   "cannot delete the topic '%s', because query %s has an END_OFFSET in it",
+                   source->topic, entry_query_id(query));
+        return error_hint(err, "TERMINATE that first, or leave out DELETE TOPIC.");
+    }
     return STATUS_OK;
 }
 
@@ -100,7 +112,7 @@ Status run_drop_source(Execution *execution, Error *err)
     answer.message =
         arena_format(arena, "Source `%s` (topic: %s) was dropped.", name, source->topic);
     Command command = {.kind = COMMAND_DROP_SOURCE, .name = name};
-    TRY(submit_and_clean_up(execution, &command, &entry, 1, &answer, err));
+    TRY(drop_submit_and_clean_up(execution, &command, &entry, 1, &answer, err));
     if (statement->delete_topic &&
         execution_delete_topic(execution, source->topic, err) != STATUS_OK)
         return error_wrap(err, "%s was dropped, but its topic was not deleted", name);
@@ -142,7 +154,7 @@ Status run_terminate(Execution *execution, Error *err)
     if (id->text == NULL) {
         EntryList all = terminable_queries(execution);
         Command command = {.kind = COMMAND_TERMINATE_ALL};
-        return submit_and_clean_up(execution, &command, all.items, all.count, &answer, err);
+        return drop_submit_and_clean_up(execution, &command, all.items, all.count, &answer, err);
     }
     if (terminate_push_query(execution, id->text))
         return STATUS_OK;
@@ -157,5 +169,5 @@ Status run_terminate(Execution *execution, Error *err)
     }
     Command command = {.kind = COMMAND_TERMINATE, .name = entry_query_id(entry)};
     answer.command_id = arena_format(&execution->arena, "terminate/%s/execute", command.name);
-    return submit_and_clean_up(execution, &command, &entry, 1, &answer, err);
+    return drop_submit_and_clean_up(execution, &command, &entry, 1, &answer, err);
 }

@@ -1,41 +1,10 @@
-/* drop_topic.c: DROP TOPIC. CASCADE runs the TERMINATEs and DROPs that a user would, one by one. */
+/* drop_topic.c: DROP TOPIC. CASCADE is one command, after which the topic is deleted. */
 #include "planner/refusal.h"
 #include "runtime/letters/letters.h"
+#include "server/dependants.h"
+#include "server/statements/drop.h"
 #include "server/statements/handlers.h"
 #include "server/statements/topic_statement.h"
-
-typedef struct Dependants {
-    EntryList sources;
-    EntryList queries;
-} Dependants;
-
-static void add_source(Execution *execution, Entry *entry, Dependants *dependants)
-{
-    if (entry_list_contains(&dependants->sources, entry))
-        return;
-    VECTOR_PUSH_IN(&execution->arena, &dependants->sources, entry);
-    const EntryList *queries = &execution->snapshot->queries;
-    for (size_t i = 0; i < queries->count; i++) {
-        Entry *query = queries->items[i];
-        if (!entry_needs(query, entry->source) || entry_list_contains(&dependants->queries, query))
-            continue;
-        VECTOR_PUSH_IN(&execution->arena, &dependants->queries, query);
-        if (query->source != NULL)
-            add_source(execution, query, dependants);
-    }
-}
-
-/* The first source, if there is one, is on the topic itself. */
-static Dependants find_dependants(Execution *execution, const char *topic)
-{
-    Dependants dependants = {0};
-    const EntryList *sources = &execution->snapshot->sources;
-    for (size_t i = 0; i < sources->count; i++) {
-        if (source_names_topic(sources->items[i]->source, topic))
-            add_source(execution, sources->items[i], &dependants);
-    }
-    return dependants;
-}
 
 static bool has_dead_letter_topic(Execution *execution, const Entry *query, const char *topic)
 {
@@ -48,13 +17,13 @@ static bool has_dead_letter_topic(Execution *execution, const Entry *query, cons
 }
 
 /* A query remembers how far it has replayed its letters, by offset. */
-static Status check_no_letters(Execution *execution, const Dependants *dependants, Error *err)
+static Status check_no_letters(Execution *execution, const EntryList *dependants, Error *err)
 {
     AstName name = execution->statement->name;
     const EntryList *queries = &execution->snapshot->queries;
     for (size_t i = 0; i < queries->count; i++) {
         const Entry *query = queries->items[i];
-        if (!entry_list_contains(&dependants->queries, query) &&
+        if (!entry_list_contains(dependants, query) &&
             has_dead_letter_topic(execution, query, name.text))
             return refuse(
                 err, name.span, "End that query first.",
@@ -64,44 +33,52 @@ static Status check_no_letters(Execution *execution, const Dependants *dependant
     return STATUS_OK;
 }
 
-static Status remove_dependants(Execution *execution, const Dependants *dependants, Buffer *removed,
-                                Error *err)
+static const char *list_dependants(Execution *execution, const EntryList *dependants)
 {
-    AstStatement step = {.text = execution->statement->text, .if_exists = true};
-    for (size_t i = 0; i < dependants->queries.count; i++) {
-        step.kind = AST_TERMINATE;
-        step.name.text = entry_query_id(dependants->queries.items[i]);
-        TRY(execution_run_step(execution, &step, err));
-        buffer_append_format(removed, "%squery %s", removed->length > 0 ? ", " : "",
-                             step.name.text);
+    Buffer list = {0};
+    for (size_t i = 0; i < dependants->count; i++) {
+        const Entry *entry = dependants->items[i];
+        if (entry_list_contains(&execution->snapshot->queries, entry))
+            buffer_append_format(&list, "%squery %s", list.length > 0 ? ", " : "",
+                                 entry_query_id(entry));
     }
-    for (size_t i = 0; i < dependants->sources.count; i++) {
-        const Source *source = dependants->sources.items[i]->source;
-        step.kind = AST_DROP_SOURCE;
-        step.source_kind = source->kind == SOURCE_TABLE ? AST_TABLE : AST_STREAM;
-        step.name.text = source->name;
-        TRY(execution_run_step(execution, &step, err));
-        buffer_append_format(removed, "%s%s %s", removed->length > 0 ? ", " : "",
-                             source_kind_name(source->kind), source->name);
+    for (size_t i = 0; i < dependants->count; i++) {
+        const Source *source = dependants->items[i]->source;
+        if (source != NULL)
+            buffer_append_format(&list, "%s%s %s", list.length > 0 ? ", " : "",
+                                 source_kind_name(source->kind), source->name);
     }
+    const char *text = arena_copy_text(&execution->arena, buffer_text(&list));
+    buffer_free(&list);
+    return text;
+}
+
+static Status drop_with(Execution *execution, const EntryList *dependants, Error *err)
+{
+    const char *topic = execution->statement->name.text;
+    const char *removed = list_dependants(execution, dependants);
+    CommandStatus answer = topic_statement_status(
+        execution, "drop", arena_format(&execution->arena, "Topic dropped, after %s", removed));
+    Command command = {.kind = COMMAND_DROP_CASCADE, .name = topic};
+    TRY(drop_submit_and_clean_up(execution, &command, dependants->items, dependants->count, &answer,
+                                 err));
+    if (execution_delete_topic(execution, topic, err) != STATUS_OK)
+        return error_wrap(err, "the topic remains, but these are gone: %s", removed);
     return STATUS_OK;
 }
 
-static Status drop_with(Execution *execution, const Dependants *dependants, Error *err)
+static Status refuse_in_use(AstName topic, const Entry *user, Error *err)
 {
-    Buffer removed = {0};
-    Status status = remove_dependants(execution, dependants, &removed, err);
-    if (status == STATUS_OK)
-        status = execution_delete_topic(execution, execution->statement->name.text, err);
-    if (status == STATUS_OK)
-        topic_statement_answer(execution, "drop",
-                               arena_format(&execution->arena, "Topic dropped%s%s",
-                                            removed.length > 0 ? ", after " : "",
-                                            buffer_text(&removed)));
-    else if (removed.length > 0)
-        error_fill_context(err, "the topic remains, but these are gone: %s", buffer_text(&removed));
-    buffer_free(&removed);
-    return status;
+    if (user->source == NULL || !source_names_topic(user->source, topic.text))
+        return refuse(
+            err, topic.span,
+            "TERMINATE that first, or add CASCADE to remove all that depends on the topic.",
+            "cannot drop the topic '%s', because query %s has an END_OFFSET in it", topic.text,
+            entry_query_id(user));
+    return refuse(err, topic.span,
+                  "Drop that first, or add CASCADE to remove all that depends on the topic.",
+                  "cannot drop the topic '%s', because the %s %s uses it", topic.text,
+                  source_kind_name(user->source->kind), user->source->name);
 }
 
 Status run_drop_topic(Execution *execution, Error *err)
@@ -118,14 +95,13 @@ Status run_drop_topic(Execution *execution, Error *err)
             arena_format(&execution->arena, "Topic `%s` does not exist.", name.text));
         return STATUS_OK;
     }
-    Dependants dependants = find_dependants(execution, name.text);
-    if (dependants.sources.count > 0 && !statement->cascade) {
-        const Source *user = dependants.sources.items[0]->source;
-        return refuse(err, name.span,
-                      "Drop that first, or add CASCADE to remove all that depends on the topic.",
-                      "cannot drop the topic '%s', because the %s %s uses it", name.text,
-                      source_kind_name(user->kind), user->name);
-    }
+    EntryList dependants = dependants_find(execution->snapshot, name.text, &execution->arena);
+    if (dependants.count > 0 && !statement->cascade)
+        return refuse_in_use(name, dependants.items[0], err);
     TRY(check_no_letters(execution, &dependants, err));
-    return drop_with(execution, &dependants, err);
+    if (dependants.count > 0)
+        return drop_with(execution, &dependants, err);
+    TRY(execution_delete_topic(execution, name.text, err));
+    topic_statement_answer(execution, "drop", "Topic dropped");
+    return STATUS_OK;
 }

@@ -1,5 +1,6 @@
 #include "server/statements/execution.h"
 
+#include "runtime/lost_topic.h"
 #include "server/document.h"
 #include "server/names.h"
 #include "server/statements/registration.h"
@@ -118,14 +119,36 @@ Status execution_alter_topic(Execution *execution, const LogTopicChange *change,
     return STATUS_OK;
 }
 
+static void await_readers(Execution *execution, const char *topic)
+{
+    const EntryList *queries = &execution->snapshot->queries;
+    for (size_t i = 0; i < queries->count; i++) {
+        RunningQuery *running = plan_reads_topic(queries->items[i]->plan, topic)
+                                    ? queries_find(execution->engine->queries, queries->items[i])
+                                    : NULL;
+        if (running == NULL)
+            continue;
+        Error err;
+        if (lost_topic_await(running_query_handle(running), topic, execution->deadline_ms, &err) !=
+            STATUS_OK) {
+            error_fill_context(&err, "FLUSH before you create '%s' again", topic);
+            execution_warn(execution, err.message);
+        }
+        running_query_release(running);
+    }
+}
+
 Status execution_delete_topic(Execution *execution, const char *name, Error *err)
 {
     if (execution->rehearsal != NULL) {
         rehearse_topic(execution->rehearsal, name, (TopicShape){0});
         return STATUS_OK;
     }
-    Status status = log_delete_topic(execution->engine->log, name, err);
-    return status != STATUS_OK && err->kind == ERROR_NOT_FOUND ? STATUS_OK : status;
+    if (log_delete_topic(execution->engine->log, name, err) != STATUS_OK &&
+        err->kind != ERROR_NOT_FOUND)
+        return STATUS_ERROR;
+    await_readers(execution, name);
+    return STATUS_OK;
 }
 
 Status execution_submit(Execution *execution, Command *command, int64_t *offset, Error *err)

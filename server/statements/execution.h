@@ -70,11 +70,8 @@ Status execution_create_topic(Execution *execution, const LogTopic *topic,
 Status execution_alter_topic(Execution *execution, const LogTopicChange *change, TopicShape shape,
                              Error *err);
 
-/* Runs another statement as a part of this one, and discards its answer. The execution's snapshot
- * does not show what that changes. */
-Status execution_run_step(const Execution *execution, const AstStatement *step, Error *err);
-
-/* A missing topic is no error. */
+/* A missing topic is no error. It waits for the queries whose patterns matched the topic to notice.
+ */
 Status execution_delete_topic(Execution *execution, const char *name, Error *err);
 
 /* Fills in the command's id, its schemas and what it was validated against, and has it accepted, at

@@ -94,13 +94,18 @@ Status topic_statement_check_owner(Execution *execution, const char *action, Err
     return names_refuse_internal_topic(topic, action, err);
 }
 
-void topic_statement_answer(Execution *execution, const char *action, const char *message)
+CommandStatus topic_statement_status(Execution *execution, const char *action, const char *message)
 {
-    CommandStatus status = {
+    return (CommandStatus){
         .command_id = arena_format(&execution->arena, "topic/`%s`/%s",
                                    execution->statement->name.text, action),
         .message = message,
         .sequence_number = execution->snapshot->accepted_offset,
     };
+}
+
+void topic_statement_answer(Execution *execution, const char *action, const char *message)
+{
+    CommandStatus status = topic_statement_status(execution, action, message);
     execution_answer_status(execution, &status);
 }

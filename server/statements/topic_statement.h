@@ -20,4 +20,5 @@ Status topic_statement_find(Execution *execution, TopicShape *shape, Error *err)
 Status topic_statement_check_owner(Execution *execution, const char *action, Error *err);
 
 /* `action` ends the command's id. */
+CommandStatus topic_statement_status(Execution *execution, const char *action, const char *message);
 void topic_statement_answer(Execution *execution, const char *action, const char *message);

@@ -149,6 +149,34 @@ ASSERT QUERY (SELECT * FROM early) VALUES (1, 1);
 ASSERT QUERY (SELECT * FROM late) VALUES (1, 1);
 ASSERT QUERY (SELECT COUNT(*) FROM empty) VALUES (0);
 
+--@test: a batch keeps the topics of its pattern from being dropped
+--@expected.message: because query BATCH has an END_OFFSET in it
+CREATE TOPIC 'e_a';
+CREATE STREAM s (v INT) WITH (kafka_topic_pattern='e_.', value_format='JSON');
+CREATE STREAM o (v INT) WITH (kafka_topic='o', value_format='JSON');
+INSERT INTO o WITH (QUERY_ID='batch', END_OFFSET='latest') SELECT * FROM s;
+CREATE TOPIC 'e_later';
+DROP TOPIC 'e_later';
+DROP TOPIC 'e_a';
+
+--@test: or deleted with a source
+--@expected.message: has an END_OFFSET in it
+CREATE STREAM a (v INT) WITH (kafka_topic='e_a', value_format='JSON');
+CREATE STREAM s (v INT) WITH (kafka_topic_pattern='e_.', value_format='JSON');
+CREATE STREAM o WITH (END_OFFSET='latest') AS SELECT * FROM s;
+DROP STREAM a DELETE TOPIC;
+
+--@test: CASCADE takes such a batch, and leaves the pattern
+CREATE TOPIC 'e_a';
+CREATE STREAM b (v INT) WITH (kafka_topic='e_b', value_format='JSON');
+CREATE STREAM s (v INT) WITH (kafka_topic_pattern='e_.', value_format='JSON');
+CREATE STREAM o WITH (END_OFFSET='latest') AS SELECT * FROM s;
+DROP TOPIC 'e_a' CASCADE;
+--@restart
+INSERT INTO b VALUES (1);
+CREATE STREAM o WITH (END_OFFSET='latest') AS SELECT * FROM s;
+ASSERT QUERY (SELECT v FROM o) VALUES (1);
+
 --@test: ALTER keeps a source's bounds, and OR REPLACE settles them anew
 CREATE STREAM s (v INT) WITH (kafka_topic='s', value_format='JSON');
 INSERT INTO s VALUES (0);

@@ -33,12 +33,15 @@ INSERT INTO s VALUES ('a', 1, 'high'), ('b', 2, NULL);
 ASSERT QUERY (SELECT k FROM high) VALUES ('a');
 ASSERT QUERY (SELECT k FROM rest) VALUES ('b');
 
---@test: a routed record carries the id of the sink's schema
+--@test: a routed record carries the id of the sink's schema, which outlives its subject
 CREATE STREAM s (k STRING KEY, v INT, dest STRING) WITH (kafka_topic='s', value_format='JSON', partitions=2);
 CREATE STREAM high (k STRING KEY, v INT) WITH (kafka_topic='high', value_format='AVRO');
 CREATE STREAM rest WITH (ROUTE_BY='dest', VALUE_FORMAT='AVRO') AS SELECT * FROM s;
 INSERT INTO s VALUES ('a', 1, 'high');
 ASSERT VALUES high (k, v) VALUES ('a', 1);
+DROP STREAM rest DELETE TOPIC;
+--@restart
+ASSERT QUERY (SELECT k, v FROM high) VALUES ('a', 1);
 
 --@test: an upgrade can stop routing
 CREATE STREAM s (k STRING KEY, v INT, dest STRING) WITH (kafka_topic='s', value_format='JSON', partitions=2);

@@ -130,6 +130,21 @@ CREATE STREAM c WITH (kafka_topic='c2') AS SELECT * FROM other;
 INSERT INTO other VALUES ('a', 1, NULL);
 ASSERT VALUES bystander (k, v) VALUES ('a', 1);
 
+--@test: CASCADE takes a sink's own query, a SOURCE table's and a paused one, and leaves what fed them
+CREATE STREAM s (k STRING KEY, v INT) WITH (kafka_topic='s', value_format='JSON', partitions=2);
+CREATE STREAM copy AS SELECT * FROM s;
+CREATE SOURCE TABLE latest (k STRING PRIMARY KEY, v INT) WITH (kafka_topic='COPY', value_format='JSON');
+INSERT INTO s WITH (QUERY_ID='back') SELECT * FROM copy WHERE v < 0;
+PAUSE back;
+DROP TOPIC 'COPY' CASCADE;
+--@restart
+INSERT INTO s VALUES ('a', 1);
+FLUSH;
+ASSERT NOT EXISTS TOPIC 'COPY';
+CREATE TABLE latest AS SELECT k, SUM(v) AS v FROM s GROUP BY k;
+INSERT INTO s VALUES ('b', 2);
+ASSERT QUERY (SELECT v FROM latest WHERE k = 'b') VALUES (2);
+
 --@test: CASCADE ends a loop of queries
 CREATE STREAM s (k STRING KEY, v INT, dest STRING) WITH (kafka_topic='s', value_format='JSON', partitions=2);
 CREATE STREAM back AS SELECT k, v - 1 AS v, dest FROM s WHERE v > 0;

@@ -6,6 +6,8 @@ import re
 import subprocess
 from collections import Counter
 
+import pytest
+
 from weir import TIMEOUT_S, wait_for
 
 
@@ -74,9 +76,29 @@ def test_a_pattern_finds_topics_by_itself_and_outlives_them(server):
     server.flush()
     server.execute(f"DROP TOPIC '{first}';")
     server.append(second, numbers(1))
-    wait_for(lambda: server.post_sql("FLUSH TIMEOUT 2 SECONDS;").status == 200, "a flush")
+    server.flush()
     assert sorted(server.pull("SELECT topic FROM copy;")) == [[first], [second], [second]]
     assert server.queries()[query_id]["state"] == "RUNNING"
+
+
+@pytest.mark.parametrize("guarantee", ["at_least_once", "exactly_once_v2"])
+def test_a_match_that_is_dropped_and_made_again_is_read_from_its_start(unstarted_server, guarantee):
+    server = unstarted_server
+    server.settings["processing.guarantee"] = guarantee
+    server.start()
+    topic = create_topic(server, "e_1", 1)
+    declare_pattern(server, "STREAM s (k STRING KEY, v INT)", "e_.*")
+    query_id = server.start_query("CREATE STREAM copy AS SELECT * FROM s;")
+    server.append(topic, numbers(4))
+    server.flush()
+    again = f"DROP TOPIC '{topic}'; CREATE TOPIC '{topic}';"
+    for count, sql in [(6, again), (8, f"PAUSE {query_id}; {again} RESUME {query_id};")]:
+        assert not any(entity["warnings"] for entity in server.post_sql(sql).ok().json())
+        server.append(topic, numbers(count))
+        server.flush()
+    assert sorted(server.pull("SELECT v FROM copy;")) == sorted(
+        [v] for count in [4, 6, 8] for v in range(count)
+    )
 
 
 def test_a_dead_letter_names_its_topic_and_is_replayed_there(server):

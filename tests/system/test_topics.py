@@ -122,11 +122,19 @@ def test_cascade_takes_queries_and_their_internal_topics_with_it(server):
     assert "HITS" in server.refusal(f"DROP TOPIC '{topic}' CASCADE; DESCRIBE hits;")
     assert query_id in server.queries()
 
-    message = server.execute(f"DROP TOPIC '{topic}' CASCADE;")["commandStatus"]["message"]
+    before = server.execute("FLUSH;")["commandSequenceNumber"]
+    answer = server.execute(f"DROP TOPIC '{topic}' CASCADE;")
+    assert answer["commandSequenceNumber"] == before + 1  # One command, so all or nothing.
+    message = answer["commandStatus"]["message"]
     assert message == f"Topic dropped, after query {query_id}, stream VISITS, table HITS"
     assert server.queries() == {}
     assert not {topic, changelog} & server.topics().keys()
     assert server.topic("hits") in server.topics()
+    server.stop()
+    server.lose_local_data()
+    server.start()
+    assert server.queries() == {}
+    assert server.execute("SHOW TABLES;")["tables"] == []
 
 
 def test_dead_letters_can_be_dropped_once_their_query_has_ended(embedded_server):
