@@ -7,9 +7,10 @@
 # make bench           compares weir with Kafka Streams; BENCH_OPTIONS=--help lists the choices
 # make bench-recovery  times the restart of a killed server that holds ten million keys
 # make fuzz            runs each fuzz target for FUZZ_SECONDS; FUZZ_TARGETS='sql json' chooses some
-# make install         copies the binary, the plug-in header and the examples to DESTDIR and PREFIX
+# make install         copies weir and its manual to DESTDIR and PREFIX; uninstall removes them
+# make deb             writes a Debian package to build/
 #
-# demo, test, lint, bench and fuzz first install what they need from config/packages.txt.
+# demo, test, lint, bench, fuzz and deb first install what they need from config/packages.txt.
 
 BUILD ?= build
 PREFIX ?= /usr/local
@@ -77,9 +78,9 @@ FUZZ_SOURCES := $(sort $(wildcard tests/fuzz/*.c))
 FUZZ_OBJECTS = $(FUZZ_SOURCES:%.c=$(BUILD)/objects/%.o)
 FUZZ_TARGETS ?= $(patsubst tests/fuzz/%_fuzz.c,%,$(filter %_fuzz.c,$(FUZZ_SOURCES)))
 
-.PHONY: all install install-header plugins clean demo soak bench bench-recovery fuzz test test-unit test-sql test-system \
-        test-threads unit-programs bench-programs python-tools node-tools lint lint-c lint-format \
-        lint-includes lint-python lint-shell FORCE
+.PHONY: all install uninstall deb plugins clean demo soak bench bench-recovery fuzz test test-unit \
+        test-sql test-system test-threads unit-programs bench-programs python-tools node-tools \
+        lint lint-c lint-format lint-includes lint-python lint-shell FORCE
 .DELETE_ON_ERROR:
 .SECONDARY:
 
@@ -163,14 +164,9 @@ $(BUILD)/node/installed: tests/system/node/package.json tests/system/node/packag
 	cd $(@D) && npm ci --loglevel error --ignore-scripts --no-audit --no-fund
 	@touch $@
 
-install-header:
-	install -D -m 644 -t "$(DESTDIR)$(PREFIX)/include" $(PLUGIN_HEADER)
-
-install: $(BUILD)/weir install-header
-	install -D -m 755 $< "$(DESTDIR)$(PREFIX)/bin/weir"
-	install -D -m 644 -t "$(DESTDIR)$(PREFIX)/share/doc/weir" LICENSE config/weir.properties
-	install -D -m 644 -t "$(DESTDIR)$(PREFIX)/share/doc/weir/examples" docs/examples/*.sql \
-	    docs/examples/*.c
+install: $(BUILD)/weir
+install uninstall:
+	@config/packaging/install-files $@ $(BUILD)/weir "$(PREFIX)" "$(DESTDIR)"
 
 clean:
 	rm -rf $(BUILD)
@@ -189,8 +185,13 @@ demo:
 	@$(MAKE) all
 	@docs/examples/demo $(BUILD)/weir
 
+deb:
+	@config/install-packages build deb
+	@$(MAKE) all
+	@config/packaging/make-deb $(BUILD)/weir $(BUILD)
+
 test:
-	@config/install-packages build kafka test python clients
+	@config/install-packages build kafka test python clients deb packaging
 	@$(MAKE) all plugins unit-programs python-tools node-tools
 	@$(WITH_KAFKA) sh -c '$(RUN_UNIT) && $(RUN_SQL) && $(RUN_SYSTEM)'
 
@@ -205,7 +206,7 @@ test-sql:
 	@$(RUN_SQL)
 
 test-system:
-	@config/install-packages build kafka test python clients
+	@config/install-packages build kafka test python clients deb packaging
 	@$(MAKE) all python-tools node-tools
 	@$(WITH_KAFKA) $(RUN_SYSTEM) $(PYTEST_OPTIONS)
 
@@ -246,7 +247,7 @@ fuzz:
 # Linting. Strict objects go to a folder of their own, to leave the ordinary build as it is.
 
 C_FILES = $(shell find $(wildcard $(FOLDERS)) docs tests -name '*.[ch]')
-SCRIPTS = $(shell grep -rlx '.!/usr/bin/env bash' .ci config docs tests)
+SCRIPTS = $(shell grep -rlxE '.!(/usr/bin/env bash|/bin/sh)|. shellcheck shell=bash' .ci config docs tests)
 TIDY_STAMPS = $(patsubst %.c,$(BUILD)/objects/%.tidy,$(filter %.c,$(C_FILES)))
 
 lint:

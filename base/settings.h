@@ -1,5 +1,5 @@
-/* settings.h: the server's settings. One table declares each with its type, default and
- * description; a Settings holds checked values for them, and the variables of a request or script.
+/* settings.h: the server's settings. setting_table.h declares each; a
+ * Settings holds checked values for them, and the variables of a request or script.
  *
  * Threading: fill a Settings on one thread; after that any thread may read it. */
 #pragma once
@@ -125,7 +125,6 @@ int64_t settings_number(const Settings *settings, SettingId id);
 bool settings_flag(const Settings *settings, SettingId id);
 
 const char *setting_name(SettingId id);
-const char *setting_description(SettingId id);
 SettingLevel setting_level(SettingId id);
 
 /* Whether a query's plan depends on it in a way that resolved SQL cannot spell out. */
@@ -142,6 +141,7 @@ bool settings_is_set(const Settings *settings, SettingId id);
 size_t settings_client_count(const Settings *settings);
 const char *settings_client_name(const Settings *settings, size_t index);
 const char *settings_client_value(const Settings *settings, size_t index);
+bool settings_client_is_secret(const Settings *settings, size_t index);
 
 /* Marks the settings, and their copies, as those of a request from a user who may only read. */
 void settings_set_reader(Settings *settings, const char *user);

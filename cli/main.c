@@ -9,8 +9,8 @@
 #include "cli/server/server.h"
 #include "cli/shell/shell.h"
 #include "cli/test/test.h"
-
-#define WEIR_VERSION "0.1.0"
+#include "cli/version.h"
+#include "storage/libraries.h"
 
 typedef struct Subcommand {
     const char *name;
@@ -27,12 +27,15 @@ static const Subcommand subcommands[] = {
 
 static void print_usage(FILE *out)
 {
-    fputs("weir: streaming SQL for Apache Kafka\n\nUsage: weir COMMAND [OPTION]...\n\n", out);
+    fputs("weir: streaming SQL for Apache Kafka\n\nUsage: weir COMMAND [OPTION]...\n\nCommands:\n",
+          out);
     for (size_t i = 0; i < COUNT_OF(subcommands); i++)
-        fprintf(out, "  %-8s %s\n", subcommands[i].name, subcommands[i].summary);
-    fputs(
-        "\n'weir COMMAND --help' lists a command's options; 'weir --version' gives the version.\n",
-        out);
+        fprintf(out, "  %-9s %s\n", subcommands[i].name, subcommands[i].summary);
+    fputs("\nTo begin:\n"
+          "  weir shell --embedded                            SQL, with no Kafka\n"
+          "  weir server --bootstrap-servers localhost:9092   a server on a cluster\n\n"
+          "'weir help COMMAND' lists its options; 'weir --version' gives the version.\n",
+          out);
 }
 
 int main(int argc, char **argv)
@@ -41,13 +44,19 @@ int main(int argc, char **argv)
         print_usage(stderr);
         return EXIT_REFUSED;
     }
+    if (argc == 3 && strcmp(argv[1], "help") == 0) {
+        static char help_option[] = "--help";
+        argv[1] = argv[2];
+        argv[2] = help_option;
+    }
     const char *name = argv[1];
-    if (strcmp(name, "--help") == 0 || strcmp(name, "-h") == 0) {
+    if (strcmp(name, "help") == 0 || strcmp(name, "--help") == 0 || strcmp(name, "-h") == 0) {
         print_usage(stdout);
         return EXIT_SUCCESS;
     }
-    if (strcmp(name, "--version") == 0) {
+    if (strcmp(name, "version") == 0 || strcmp(name, "--version") == 0) {
         puts("weir " WEIR_VERSION);
+        libraries_print_versions(stdout);
         return EXIT_SUCCESS;
     }
 

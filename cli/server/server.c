@@ -12,7 +12,7 @@
 #include "base/thread.h"
 #include "base/vector.h"
 #include "cli/exit_status.h"
-#include "cli/server/configuration.h"
+#include "cli/server/environment.h"
 #include "runtime/plugins/plugins.h"
 #include "server/server.h"
 
@@ -23,6 +23,7 @@ typedef struct Override {
 
 typedef struct Arguments {
     bool wants_help;
+    bool wants_settings;
     const char *config_path;
     const char *extension_directory;
     VECTOR(Override) overrides;
@@ -31,20 +32,22 @@ typedef struct Arguments {
 static void print_help(void)
 {
     puts("Usage: weir server [OPTION]...\n\n"
-         "  --bootstrap-servers LIST  Kafka brokers; without them, the embedded log is used\n"
-         "  --listen HOST:PORT        Where to serve HTTP\n"
-         "  --data-dir DIR            Where to keep local data\n"
-         "  --extension-dir DIR       Load the native plug-ins in this directory\n"
-         "  --config FILE             Read settings from a .properties file\n"
-         "  --set NAME=VALUE          Set one setting\n\n"
-         "Options override WEIR_* and KSQL_* environment variables, which override the file.\n"
-         "Settings, with their defaults:\n");
-    Settings *defaults = settings_new();
-    for (SettingId id = 0; id < SETTING_COUNT; id++)
-        printf("  %s=%s\n      %s\n", setting_name(id), settings_text(defaults, id),
-               setting_description(id));
-    settings_free(defaults);
-    puts("  consumer.*, producer.*, security.*, sasl.*, ssl.*\n      Passed to librdkafka.");
+         "Serves SQL over HTTP, and runs its queries, until SIGTERM or Ctrl-C.\n\n"
+         "Options:\n"
+         "  --bootstrap-servers LIST  Kafka's brokers, as HOST:PORT,...; without them,\n"
+         "                            topics are kept in the embedded log\n"
+         "  --listen HOST:PORT        where to serve; by default 127.0.0.1:8088\n"
+         "  --data-dir DIR            where to keep local data; by default weir-data\n"
+         "  --extension-dir DIR       load the native plug-ins in this directory\n"
+         "  --config FILE             read settings from a .properties file, which may be\n"
+         "                            a ksqlDB server's\n"
+         "  --set NAME=VALUE          set one setting; may be repeated\n"
+         "  --show-settings           print every setting, with its meaning and the value\n"
+         "                            that it would have, and do not start\n"
+         "  -h, --help                show this text\n\n"
+         "Options override WEIR_* and KSQL_* environment variables, which override the\n"
+         "file.\n\n"
+         "Exit status: 0 after a signal, 2 if the server cannot start.");
 }
 
 static Status usage_error(const char *problem, const char *argument, Error *err)
@@ -76,6 +79,7 @@ static Status parse_arguments(int argc, char **argv, Arena *arena, Arguments *ar
         {"extension-dir", required_argument, NULL, 'x'},
         {"config", required_argument, NULL, 'c'},
         {"set", required_argument, NULL, 's'},
+        {"show-settings", no_argument, NULL, 'p'},
         {"help", no_argument, NULL, 'h'},
         {0},
     };
@@ -89,6 +93,8 @@ static Status parse_arguments(int argc, char **argv, Arena *arena, Arguments *ar
             arguments->config_path = optarg;
         else if (option == 'x')
             arguments->extension_directory = optarg;
+        else if (option == 'p')
+            arguments->wants_settings = true;
         else if (option == 'h')
             arguments->wants_help = true;
         else
@@ -100,15 +106,16 @@ static Status parse_arguments(int argc, char **argv, Arena *arena, Arguments *ar
     return STATUS_OK;
 }
 
-static Status gather_settings(const Arguments *arguments, Settings *settings, Error *err)
+static Status gather_settings(const Arguments *arguments, Configuration *configuration, Error *err)
 {
     if (arguments->config_path != NULL)
-        TRY(configuration_read_file(settings, arguments->config_path, err));
-    TRY(configuration_read_environment(settings, environ, err));
+        TRY(configuration_read_file(configuration, arguments->config_path, err));
+    TRY(environment_read(configuration, environ, err));
     for (size_t i = 0; i < arguments->overrides.count; i++) {
         const Override *override = &arguments->overrides.items[i];
-        TRY(settings_set(settings, SETTING_LEVEL_SERVER, override->name, override->value, err));
+        TRY(configuration_set(configuration, override->name, override->value, err));
     }
+    configuration_finish(configuration);
     return STATUS_OK;
 }
 
@@ -157,7 +164,6 @@ static Status serve_until_signalled(const Arguments *arguments, const Settings *
     CHECK(sigaddset(&signals, SIGTERM) == 0);
     CHECK(pthread_sigmask(SIG_BLOCK, &signals, NULL) == 0);
 
-    set_up_logging(settings);
     TRY(plugins_load(arguments->extension_directory, err));
     Server *server;
     TRY(server_start(settings, &server, err));
@@ -185,7 +191,15 @@ static Status run(int argc, char **argv, Arena *arena, Settings *settings, Error
         print_help();
         return STATUS_OK;
     }
-    TRY(gather_settings(&arguments, settings, err));
+    Configuration configuration = {settings, arena};
+    TRY(gather_settings(&arguments, &configuration, err));
+    set_up_logging(settings);
+    for (size_t i = 0; i < configuration.notes.count; i++)
+        LOG_WARNING("%s", configuration.notes.items[i]);
+    if (arguments.wants_settings) {
+        configuration_print(&configuration);
+        return STATUS_OK;
+    }
     return serve_until_signalled(&arguments, settings, err);
 }
 

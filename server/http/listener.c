@@ -23,6 +23,9 @@ static Status split_address(const char *address, const char *scheme, Arena *aren
     const char *start = address;
     if (strncmp(start, scheme, strlen(scheme)) == 0)
         start += strlen(scheme);
+    size_t length = strlen(start);
+    if (length > 0 && start[length - 1] == '/')
+        start = arena_copy_bytes(arena, (Bytes){start, length - 1}).data;
     const char *colon = strrchr(start, ':');
     int64_t number;
     if (colon == NULL || colon == start || strpbrk(start, "/,") != NULL ||

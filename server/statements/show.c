@@ -13,16 +13,6 @@ static void add_property(json_object *list, const char *name, const char *value,
     document_put_text(property, "level", level == SETTING_LEVEL_QUERY ? "QUERY" : "SERVER");
 }
 
-static bool may_be_secret(const char *name)
-{
-    static const char *const signs[] = {"sasl.", "password", "secret", "key", "token"};
-    for (size_t i = 0; i < COUNT_OF(signs); i++) {
-        if (strstr(name, signs[i]) != NULL)
-            return true;
-    }
-    return false;
-}
-
 Status run_show_properties(Execution *execution, Error *err)
 {
     (void)err;
@@ -42,7 +32,9 @@ Status run_show_properties(Execution *execution, Error *err)
     }
     for (size_t i = 0; i < settings_client_count(settings); i++) {
         const char *name = settings_client_name(settings, i);
-        const char *value = may_be_secret(name) ? "[hidden]" : settings_client_value(settings, i);
+        const char *value = settings_client_is_secret(settings, i)
+                                ? "[hidden]"
+                                : settings_client_value(settings, i);
         add_property(list, name, value, SETTING_LEVEL_SERVER);
     }
     return STATUS_OK;

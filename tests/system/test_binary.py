@@ -1,4 +1,4 @@
-"""What a newcomer meets first: the demo, the example settings, and a light server."""
+"""What a newcomer meets first: the demo, and a light server."""
 
 import re
 import subprocess
@@ -13,14 +13,6 @@ def test_the_demo_shows_the_right_answers():
     assert '["weir",3]' in output
     assert '["PE",1735689600000,1735689660000,1,300.0]' in output
     assert '["PE",1735689660000,1735689720000,2,230.0]' in output
-
-
-def test_the_example_settings_are_accepted(new_server):
-    server = new_server(None)
-    server.options = ["--config", str(weir.ROOT / "config/weir.properties")]
-    server.start()
-    info = server.request("GET", "/info").json()["KsqlServerInfo"]
-    assert (info["serverStatus"], info["ksqlServiceId"]) == ("RUNNING", server.service_id)
 
 
 def test_an_idle_embedded_server_takes_under_30_mb(embedded_server):

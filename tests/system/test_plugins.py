@@ -7,6 +7,7 @@ import subprocess
 
 import pytest
 
+import installation
 import weir
 
 EXAMPLE = weir.ROOT / "docs/examples/example_plugin.c"
@@ -32,11 +33,9 @@ def small(
 
 @pytest.fixture(scope="module")
 def include(tmp_path_factory):
-    root = tmp_path_factory.mktemp("installed")
-    command = ["make", "-s", "-C", weir.ROOT, "install-header", f"DESTDIR={root}", "PREFIX=/usr"]
-    subprocess.run(command, check=True, env={**weir.ENVIRONMENT, "MAKEFLAGS": ""})
-    assert [path.name for path in (root / "usr/include").iterdir()] == ["weir_plugin.h"]
-    return root / "usr/include"
+    include = installation.install(tmp_path_factory.mktemp("installed")) / "include"
+    assert [path.name for path in include.iterdir()] == ["weir_plugin.h"]
+    return include
 
 
 def build(include, source, library, *options):

@@ -1,14 +1,9 @@
 /* docs/functions.md is written from the function table. To bring it up to date:
  *
  *   WEIR_REWRITE_DOCS=1 build/unit/function_docs_test */
-#include <stdio.h>
-#include <stdlib.h>
-
-#include "base/files.h"
 #include "runtime/functions/functions.h"
+#include "tests/unit/generated_page.h"
 #include "tests/unit/unit.h"
-
-#define PAGE_PATH "docs/functions.md"
 
 static const char introduction[] =
     "# Functions\n\n"
@@ -55,27 +50,11 @@ static void write_page(Buffer *page)
     arena_free(&arena);
 }
 
-static void save_page(const char *text)
-{
-    FILE *file = fopen(PAGE_PATH, "w");
-    ck_assert_ptr_nonnull(file);
-    ck_assert_int_ge(fputs(text, file), 0);
-    ck_assert_int_eq(fclose(file), 0);
-}
-
 START_TEST(the_page_matches_the_table)
 {
     Buffer expected = {0};
     write_page(&expected);
-    if (getenv("WEIR_REWRITE_DOCS") != NULL)
-        save_page(buffer_text(&expected));
-
-    Buffer saved = {0};
-    Error err;
-    ASSERT_OK(files_read_text(PAGE_PATH, &saved, &err), &err);
-    ck_assert_msg(strcmp(buffer_text(&saved), buffer_text(&expected)) == 0,
-                  PAGE_PATH " is out of date; run this test with WEIR_REWRITE_DOCS=1");
-    buffer_free(&saved);
+    assert_page_is("docs/functions.md", buffer_text(&expected));
     buffer_free(&expected);
 }
 END_TEST

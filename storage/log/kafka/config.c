@@ -1,5 +1,6 @@
 #include "storage/log/kafka/config.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 #include <strings.h>
 
@@ -134,18 +135,34 @@ static Status set_for_user(rd_kafka_conf_t *config, rd_kafka_type_t type, LogSet
     return set(config, name, given.value, err);
 }
 
-/* A topic's limit applies to a whole batch, and librdkafka does not split a refused one. */
-static Status cap_batches(rd_kafka_conf_t *config, size_t most_bytes, Error *err)
+/* 0 for a setting of topics while none of those has been set. */
+static int64_t number_of(const rd_kafka_conf_t *config, const char *name)
 {
     char text[32];
     size_t size = sizeof text;
-    int64_t bytes;
-    CHECK(rd_kafka_conf_get(config, "batch.size", text, &size) == RD_KAFKA_CONF_OK);
-    CHECK(text_integer_parse(bytes_of(text), 0, INT32_MAX, &bytes));
-    if (most_bytes == 0 || (size_t)bytes <= most_bytes)
+    int64_t number = 0;
+    if (rd_kafka_conf_get(config, name, text, &size) == RD_KAFKA_CONF_OK)
+        CHECK(text_integer_parse(bytes_of(text), 0, INT32_MAX, &number));
+    return number;
+}
+
+/* A `most` of 0 is no limit. */
+static Status cap(rd_kafka_conf_t *config, const char *name, int64_t most, Error *err)
+{
+    if (most == 0 || number_of(config, name) <= most)
         return STATUS_OK;
-    snprintf(text, sizeof text, "%zu", most_bytes);
-    return set(config, "batch.size", text, err);
+    char text[32];
+    snprintf(text, sizeof text, "%" PRId64, most);
+    return set(config, name, text, err);
+}
+
+static bool is_transactional(const KafkaRole *role)
+{
+    for (size_t i = 0; i < role->setting_count; i++) {
+        if (strcmp(role->settings[i].name, "transactional.id") == 0)
+            return true;
+    }
+    return false;
 }
 
 static Status set_group_protocol(rd_kafka_conf_t *config, const KafkaLogOptions *options,
@@ -174,7 +191,11 @@ static Status fill(rd_kafka_conf_t *config, const KafkaLogOptions *options, cons
     TRY(set_all(config, role->settings, role->setting_count, err));
     for (size_t i = 0; i < options->client_setting_count; i++)
         TRY(set_for_user(config, role->type, options->client_settings[i], err));
-    return cap_batches(config, role->most_batch_bytes, err);
+    /* No delivery outlasts its transaction, and librdkafka refuses to be told that it may. */
+    if (is_transactional(role))
+        TRY(cap(config, "message.timeout.ms", number_of(config, "transaction.timeout.ms"), err));
+    /* A topic's limit applies to a whole batch, and librdkafka does not split a refused one. */
+    return cap(config, "batch.size", (int64_t)role->most_batch_bytes, err);
 }
 
 Status kafka_config_new(const KafkaLogOptions *options, const KafkaRole *role,
