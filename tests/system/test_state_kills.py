@@ -125,8 +125,9 @@ def test_kills_lose_nothing(new_server, bootstrap, on_kafka, guarantee):
     server.start()
     server.declare("STREAM s (k STRING KEY, id INT, v INT)", partitions=3)
     server.execute(QUERIES)
+    start_ms = int(time.time() * 1000)  # The broker would soon compact the results of old rows.
     events = [
-        Event(chance.choice(KEYS), 1000 + 2 * n, n // 3, chance.randrange(6))
+        Event(chance.choice(KEYS), start_ms + 2 * n, n // 3, chance.randrange(6))
         for n in range(KILL_COUNT * ROWS_PER_KILL)
     ]
     for first in range(0, len(events), ROWS_PER_KILL):
