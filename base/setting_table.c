@@ -102,6 +102,17 @@ const SettingDef setting_table[SETTING_COUNT] = {
             .description = "The size of a request's body, or of a line of /inserts-stream. More "
                            "gets 413, or an error for that row.",
         },
+    [SETTING_HTTP_MAX_BUFFERED_BYTES] =
+        {
+            .name = "weir.http.max.buffered.bytes",
+            .kind = SETTING_KIND_BYTES,
+            .initial = "256m",
+            .minimum = MEBIBYTE,
+            .maximum = INT64_MAX,
+            .description =
+                "The heads, bodies and unsent acknowledgements of all requests together. "
+                "It is raised to twice the largest body. More gets 429.",
+        },
     [SETTING_HTTP_MAX_THREADS] =
         {
             .name = "weir.http.max.threads",

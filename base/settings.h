@@ -20,6 +20,7 @@ typedef enum SettingId {
     SETTING_HTTP_MAX_STREAMS,         /* weir.http.max.streams */
     SETTING_HTTP_MAX_HEADER_BYTES,    /* weir.http.max.header.bytes */
     SETTING_HTTP_MAX_BODY_BYTES,      /* weir.http.max.body.bytes */
+    SETTING_HTTP_MAX_BUFFERED_BYTES,  /* weir.http.max.buffered.bytes */
     SETTING_HTTP_MAX_THREADS,         /* weir.http.max.threads */
     SETTING_HTTP_REQUEST_TIMEOUT_MS,  /* weir.http.request.timeout.ms */
     SETTING_HTTP_IDLE_SECONDS,        /* ksql.idle.connection.timeout.seconds */

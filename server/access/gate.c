@@ -36,8 +36,9 @@ Status gate_open(const Settings *settings, Gate **gate, Error *err)
         return error_wrap(err, "%s", setting_name(SETTING_ALLOWED_ORIGINS));
     TRY(check_method(settings, err));
     Users *users = NULL;
+    size_t half_the_threads = (size_t)settings_number(settings, SETTING_HTTP_MAX_THREADS) / 2;
     if (path[0] != '\0')
-        TRY(users_open(path, &users, err));
+        TRY(users_open(path, half_the_threads, &users, err));
     *gate = MEMORY_NEW(Gate);
     **gate = (Gate){
         .users = users,
@@ -92,15 +93,15 @@ static bool read_credentials(const char *header, Arena *arena, const char **name
 }
 
 static bool admit_user(Gate *gate, Access access, const HttpRequest *request,
-                       HttpResponse *response, Arena *arena, const char **reader)
+                       HttpResponse *response, Arena *arena, Admission *admission)
 {
     const char *name = NULL;
     const char *password = NULL;
-    Role role = ROLE_READ_ONLY;
+    Account account = {0};
     bool has_credentials =
         read_credentials(http_header(request, "Authorization"), arena, &name, &password);
     SignIn outcome =
-        has_credentials ? users_sign_in(gate->users, name, password, &role) : SIGN_IN_REFUSED;
+        has_credentials ? users_sign_in(gate->users, name, password, &account) : SIGN_IN_REFUSED;
     Error err;
     if (outcome == SIGN_IN_BUSY) {
         error_fill(&err, ERROR_UNAVAILABLE, (Span){0}, "too many passwords are being checked");
@@ -114,9 +115,10 @@ static bool admit_user(Gate *gate, Access access, const HttpRequest *request,
         http_add_header(response, "WWW-Authenticate", gate->challenge);
         return refuse(response, CODE_UNAUTHENTICATED, &err);
     }
-    if (role == ROLE_ADMIN)
+    admission->pass = (Pass){gate, account.serial, access};
+    if (account.role == ROLE_ADMIN)
         return true;
-    *reader = name;
+    admission->reader = name;
     if (access == ACCESS_READ)
         return true;
     error_fill(&err, ERROR_FORBIDDEN, (Span){0}, "the user %s may only read", name);
@@ -124,9 +126,9 @@ static bool admit_user(Gate *gate, Access access, const HttpRequest *request,
 }
 
 bool gate_admit(Gate *gate, Access access, const HttpRequest *request, HttpResponse *response,
-                Arena *arena, const char **reader)
+                Arena *arena, Admission *admission)
 {
-    *reader = NULL;
+    *admission = (Admission){0};
     if (!origins_admit(gate->origins, gate->users != NULL, request, response)) {
         Error err;
         error_fill(&err, ERROR_FORBIDDEN, (Span){0}, "pages from %s may not call this server",
@@ -137,5 +139,17 @@ bool gate_admit(Gate *gate, Access access, const HttpRequest *request, HttpRespo
     if (origins_answer_preflight(request, response))
         return false;
     return gate->users == NULL || access == ACCESS_OPEN ||
-           admit_user(gate, access, request, response, arena, reader);
+           admit_user(gate, access, request, response, arena, admission);
+}
+
+Status pass_check(const Pass *pass, Error *err)
+{
+    if (pass->gate == NULL)
+        return STATUS_OK;
+    Role role;
+    if (!users_find_role(pass->gate->users, pass->account_serial, &role))
+        return error_set(err, ERROR_FORBIDDEN, "the user has been removed, or has a new password");
+    if (pass->access == ACCESS_ADMIN && role != ROLE_ADMIN)
+        return error_set(err, ERROR_FORBIDDEN, "the user may now only read");
+    return STATUS_OK;
 }

@@ -23,7 +23,21 @@ void gate_close(Gate *gate);
 /* What to warn of when listening there, or NULL. It is static text. */
 const char *gate_warning(const Gate *gate, bool is_loopback, bool is_secure);
 
-/* If it returns false it has replied. Otherwise *reader is the name, in the arena, of a user who
- * may only read, or else NULL. */
+/* What a request that stays open keeps of its admission. It may be copied. */
+typedef struct Pass {
+    Gate *gate; /* NULL if no credentials were needed. */
+    uint64_t account_serial;
+    Access access;
+} Pass;
+
+typedef struct Admission {
+    const char *reader; /* The name of a user who may only read, or else NULL. */
+    Pass pass;
+} Admission;
+
+/* If it returns false it has replied. Otherwise it sets *admission, which borrows the arena. */
 bool gate_admit(Gate *gate, Access access, const HttpRequest *request, HttpResponse *response,
-                Arena *arena, const char **reader);
+                Arena *arena, Admission *admission);
+
+/* Fails once the user has been removed, or has lost the password or the role that was needed. */
+Status pass_check(const Pass *pass, Error *err);

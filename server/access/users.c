@@ -21,8 +21,8 @@ typedef struct Digest {
 
 typedef struct User {
     PasswordEntry entry;
-    bool has_signed_in;
-    Digest password; /* If so. */
+    uint64_t serial; /* 0 until the user has signed in. */
+    Digest password; /* From then on. */
 } User;
 
 typedef struct Roll {
@@ -34,12 +34,15 @@ typedef struct Roll {
 struct Users {
     char *path;
     uint8_t key[16];
+    size_t most_waiting;
 
     Monitor monitor; /* Guards the rest. */
     Roll roll;
     int64_t next_read_ms;
     bool is_unreadable;
-    bool is_checking; /* A slow check is under way. */
+    bool is_checking;     /* A slow check is under way. */
+    size_t waiting_count; /* For a turn at one. */
+    uint64_t last_serial;
     LoggingThrottle refusals;
 };
 
@@ -93,10 +96,11 @@ static Status read_first(Users *users, Error *err)
     return error_hint(err, "Add the line that `weir password NAME` prints.");
 }
 
-Status users_open(const char *path, Users **users, Error *err)
+Status users_open(const char *path, size_t most_waiting, Users **users, Error *err)
 {
     Users *opened = MEMORY_NEW(Users);
     opened->path = memory_copy_text(path);
+    opened->most_waiting = most_waiting;
     CHECK(getentropy(opened->key, sizeof opened->key) == 0);
     monitor_init(&opened->monitor);
     if (read_first(opened, err) != STATUS_OK) {
@@ -140,7 +144,7 @@ static void replace_roll(Users *users, Bytes text)
         User *user = &roll.users.items[i];
         const User *before = find_user(&users->roll, user->entry.name);
         if (before != NULL && strcmp(before->entry.hash, user->entry.hash) == 0)
-            *user = (User){user->entry, before->has_signed_in, before->password};
+            *user = (User){user->entry, before->serial, before->password};
     }
     arena_free(&users->roll.arena);
     users->roll = roll;
@@ -164,13 +168,14 @@ static void follow_file(Users *users)
     buffer_free(&text);
 }
 
-static bool is_remembered(const Users *users, const char *name, const Digest *digest, Role *role)
+static bool is_remembered(const Users *users, const char *name, const Digest *digest,
+                          Account *account)
 {
     const User *user = find_user(&users->roll, name);
-    if (user == NULL || !user->has_signed_in ||
+    if (user == NULL || user->serial == 0 ||
         !secrets_equal(&user->password, digest, sizeof *digest))
         return false;
-    *role = user->entry.role;
+    *account = (Account){user->serial, user->entry.role};
     return true;
 }
 
@@ -191,7 +196,8 @@ static void check_slowly(Users *users, const char *name, const char *password, c
 
     user = find_user(&users->roll, name);
     if (matches && user != NULL && strcmp(user->entry.hash, hash) == 0)
-        *user = (User){user->entry, true, *digest};
+        *user =
+            (User){user->entry, user->serial != 0 ? user->serial : ++users->last_serial, *digest};
     free(hash);
 }
 
@@ -206,29 +212,54 @@ static void log_refusal(Users *users, const char *name)
         LOG_WARNING("refused a request from an unknown user");
 }
 
+static bool await_turn(Users *users, int64_t deadline_ms)
+{
+    if (users->waiting_count >= users->most_waiting)
+        return false;
+    users->waiting_count++;
+    bool is_woken = monitor_wait(&users->monitor, deadline_ms);
+    users->waiting_count--;
+    return is_woken;
+}
+
 static SignIn sign_in(Users *users, const char *name, const char *password, const Digest *digest,
-                      Role *role)
+                      Account *account)
 {
     int64_t deadline_ms = clock_monotonic_ms() + TURN_WAIT_MS;
-    while (!is_remembered(users, name, digest, role)) {
+    while (!is_remembered(users, name, digest, account)) {
         if (!users->is_checking) {
             check_slowly(users, name, password, digest);
-            return is_remembered(users, name, digest, role) ? SIGN_IN_ACCEPTED : SIGN_IN_REFUSED;
+            return is_remembered(users, name, digest, account) ? SIGN_IN_ACCEPTED : SIGN_IN_REFUSED;
         }
-        if (!monitor_wait(&users->monitor, deadline_ms))
+        if (!await_turn(users, deadline_ms))
             return SIGN_IN_BUSY;
     }
     return SIGN_IN_ACCEPTED;
 }
 
-SignIn users_sign_in(Users *users, const char *name, const char *password, Role *role)
+SignIn users_sign_in(Users *users, const char *name, const char *password, Account *account)
 {
     Digest digest = digest_of(users, password);
     monitor_lock(&users->monitor);
     follow_file(users);
-    SignIn outcome = sign_in(users, name, password, &digest, role);
+    SignIn outcome = sign_in(users, name, password, &digest, account);
     if (outcome == SIGN_IN_REFUSED)
         log_refusal(users, name);
     monitor_unlock(&users->monitor);
     return outcome;
+}
+
+bool users_find_role(Users *users, uint64_t serial, Role *role)
+{
+    monitor_lock(&users->monitor);
+    follow_file(users);
+    bool is_found = false;
+    for (size_t i = 0; i < users->roll.users.count && !is_found; i++) {
+        const User *user = &users->roll.users.items[i];
+        is_found = user->serial == serial;
+        if (is_found)
+            *role = user->entry.role;
+    }
+    monitor_unlock(&users->monitor);
+    return is_found;
 }

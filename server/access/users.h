@@ -2,7 +2,7 @@
  *
  * A password that has matched its slow hash is remembered as a keyed SHA-256 digest, so that later
  * requests cost a fraction of a microsecond. Slow checks take turns: wrong passwords can occupy one
- * core at most, and do not hold up those who have signed in.
+ * core at most, and only `most_waiting` threads, so they do not hold up those who have signed in.
  *
  * Threading: any thread, until users_close. */
 #pragma once
@@ -14,7 +14,7 @@ typedef struct Users Users;
 /* Fails if the file cannot be read, has a bad line or names nobody. When it is read again later, a
  * bad line is only logged and left out, so that a slip cannot keep another user from being removed.
  */
-Status users_open(const char *path, Users **users, Error *err);
+Status users_open(const char *path, size_t most_waiting, Users **users, Error *err);
 
 /* NULL is allowed. */
 void users_close(Users *users);
@@ -25,5 +25,13 @@ typedef enum SignIn {
     SIGN_IN_ACCEPTED,
 } SignIn;
 
-/* Sets *role if it accepts. It may block for a few seconds. */
-SignIn users_sign_in(Users *users, const char *name, const char *password, Role *role);
+typedef struct Account {
+    uint64_t serial; /* Stands for a name with one password, for as long as the file has both. */
+    Role role;
+} Account;
+
+/* Sets *account if it accepts. It may block for a few seconds. */
+SignIn users_sign_in(Users *users, const char *name, const char *password, Account *account);
+
+/* False if the user has been removed or given another password. Otherwise sets the present role. */
+bool users_find_role(Users *users, uint64_t serial, Role *role);

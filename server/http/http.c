@@ -61,3 +61,9 @@ void http_response_free(HttpResponse *response)
     buffer_free(&response->body);
     *response = (HttpResponse){0};
 }
+
+void http_explain_no_room(Error *err)
+{
+    error_fill(err, ERROR_UNAVAILABLE, (Span){0}, "the server holds too much of other requests");
+    error_fill_hint(err, "Try again, or raise weir.http.max.buffered.bytes.");
+}

@@ -72,7 +72,12 @@ typedef enum HttpUploadState {
     HTTP_UPLOAD_LAST,
     /* The client can read no reply until its request ends, and no more of one can be kept. */
     HTTP_UPLOAD_OVERFLOW,
+    /* The server holds too much of all its requests, and has dropped the rest of this one. */
+    HTTP_UPLOAD_NO_ROOM,
 } HttpUploadState;
+
+/* For HTTP_UPLOAD_NO_ROOM, and any other request that is refused for that reason. */
+void http_explain_no_room(Error *err);
 
 /* Takes a request's body as it arrives, and replies as it goes. */
 typedef struct HttpUpload HttpUpload;
@@ -83,6 +88,7 @@ struct HttpUpload {
      * body may change. It ends with any state but HTTP_UPLOAD_MORE, or when this returns false. */
     bool (*receive)(HttpUpload *upload, Bytes piece, HttpUploadState state, HttpResponse *response);
     void (*close)(HttpUpload *upload);
+    size_t kept_bytes; /* What it holds of the body between calls. */
 };
 
 /* Starts zeroed. The transport takes over the body, the stream and the upload. */

@@ -8,9 +8,14 @@
 #include "server/http/sql_request.h"
 #include "server/statements/inserter.h"
 
+enum {
+    LONG_LINE_BYTES = 64 * 1024 /* The room for a longer one is not kept for the next. */
+};
+
 typedef struct InsertUpload {
     HttpUpload base;
     Engine *engine;
+    Pass pass;
     bool is_array;
     size_t longest_line_bytes;
     Buffer partial_line;
@@ -77,8 +82,9 @@ static bool open_target(InsertUpload *upload, Bytes line, HttpResponse *response
     if (!sql_request_open(&call, (SqlRequestForm){"target", "properties"}, &request))
         return false;
     Error err;
-    if (request.sql.length == 0) {
-        error_fill(&err, ERROR_REQUEST, (Span){0}, "the first line needs a \"target\"");
+    if (request.sql.length == 0 || memchr(request.sql.data, '\0', request.sql.length) != NULL) {
+        error_fill(&err, ERROR_REQUEST, (Span){0},
+                   "the first line needs a \"target\" that names a stream or a table");
         reply_error(response, &err);
     } else if (inserter_open(upload->engine, request.sql, request.settings, &upload->inserter,
                              &err) != STATUS_OK) {
@@ -124,6 +130,8 @@ static bool take_lines(InsertUpload *upload, Bytes piece, bool is_last, HttpResp
         if (!take_line(upload, buffer_bytes(line), response))
             return false;
         line->length = 0;
+        if (line->capacity > LONG_LINE_BYTES)
+            buffer_free(line);
         piece = bytes_after(piece, length + 1);
     }
 }
@@ -131,8 +139,14 @@ static bool take_lines(InsertUpload *upload, Bytes piece, bool is_last, HttpResp
 static bool take_piece(InsertUpload *upload, Bytes piece, HttpUploadState state,
                        HttpResponse *response)
 {
+    Error err;
+    if (pass_check(&upload->pass, &err) != STATUS_OK)
+        return fail(upload, CODE_FORBIDDEN, &err, response);
+    if (state == HTTP_UPLOAD_NO_ROOM) {
+        http_explain_no_room(&err);
+        return fail(upload, CODE_TOO_MANY_REQUESTS, &err, response);
+    }
     if (state == HTTP_UPLOAD_OVERFLOW) {
-        Error err;
         error_fill(&err, ERROR_REQUEST, (Span){0},
                    "too many acknowledgements are waiting for the request to end");
         error_fill_hint(&err, "Send the rest in another request, or use HTTP/2.");
@@ -149,6 +163,9 @@ static bool receive_rows(HttpUpload *base, Bytes piece, HttpUploadState state,
     bool goes_on = take_piece(upload, piece, state, response) && state == HTTP_UPLOAD_MORE;
     if (!goes_on && upload->is_array && upload->inserter != NULL)
         buffer_append_byte(&response->body, ']');
+    if (!goes_on)
+        buffer_free(&upload->partial_line);
+    base->kept_bytes = upload->partial_line.length;
     return goes_on;
 }
 
@@ -170,6 +187,7 @@ void route_inserts_stream(const Call *call)
     *upload = (InsertUpload){
         .base = {receive_rows, close_rows},
         .engine = call->engine,
+        .pass = call->admission.pass,
         .is_array = kind == FRAMING_ARRAY,
         .longest_line_bytes =
             (size_t)settings_number(engine_settings(call->engine), SETTING_HTTP_MAX_BODY_BYTES),

@@ -13,6 +13,7 @@ typedef struct PrintStream {
     TopicPrinter *printer;
     /* ksqlDB's CLI needs blank lines from an idle topic, to notice that its user has given up. */
     bool sends_blank_lines;
+    Pass pass;
 } PrintStream;
 
 static HttpFlow break_with(const Error *failure, Buffer *out)
@@ -26,6 +27,8 @@ static HttpFlow read_lines(HttpStream *base, Buffer *out)
     PrintStream *stream = (PrintStream *)base;
     size_t start = out->length;
     Error err;
+    if (pass_check(&stream->pass, &err) != STATUS_OK)
+        return break_with(&err, out);
     ResultState state = topic_printer_read(stream->printer, out, &err);
     if (state == RESULT_FAILED)
         return break_with(&err, out);
@@ -62,7 +65,7 @@ void reply_with_print(const Call *call, const SqlRequest *request, bool is_v1, F
         return;
     }
     PrintStream *stream = MEMORY_NEW(PrintStream);
-    *stream = (PrintStream){{read_lines, close_lines}, printer, is_v1};
+    *stream = (PrintStream){{read_lines, close_lines}, printer, is_v1, call->admission.pass};
     if (is_v1)
         stream->base.wake_ms = clock_monotonic_ms() + BLANK_LINE_MS;
     response->is_line_framed = !is_v1;

@@ -9,11 +9,11 @@ typedef struct ResultStream {
     HttpStream base;
     Result *result;
     Framing framing;
+    Pass pass;
 } ResultStream;
 
-static HttpFlow read_result(HttpStream *base, Buffer *out)
+static HttpFlow print_chunk(ResultStream *stream, Buffer *out)
 {
-    ResultStream *stream = (ResultStream *)base;
     ResultChunk chunk;
     Error err;
     ResultState state = result_read(stream->result, &chunk, &err);
@@ -27,6 +27,16 @@ static HttpFlow read_result(HttpStream *base, Buffer *out)
     return HTTP_END;
 }
 
+static HttpFlow read_result(HttpStream *base, Buffer *out)
+{
+    ResultStream *stream = (ResultStream *)base;
+    Error err;
+    if (pass_check(&stream->pass, &err) == STATUS_OK)
+        return print_chunk(stream, out);
+    framing_end(&stream->framing, RESULT_FAILED, &err, out);
+    return HTTP_END;
+}
+
 static void close_result(HttpStream *base)
 {
     result_close(((ResultStream *)base)->result);
@@ -37,7 +47,8 @@ static void reply_with_result(const Call *call, Result *result, FramingKind kind
 {
     HttpResponse *response = call->response;
     ResultStream *stream = MEMORY_NEW(ResultStream);
-    *stream = (ResultStream){{read_result, close_result}, result, {kind, result}};
+    *stream =
+        (ResultStream){{read_result, close_result}, result, {kind, result}, call->admission.pass};
     result_set_waker(result, call->request->waker);
     response->status = 200;
     response->content_type = framing_media_type(kind);
@@ -45,7 +56,7 @@ static void reply_with_result(const Call *call, Result *result, FramingKind kind
     framing_begin(&stream->framing, &response->body);
     /* Most table pulls end within one chunk, and then go out in a single write. */
     if (result_purpose(result) == PLAN_TABLE_PULL &&
-        read_result(&stream->base, &response->body) == HTTP_END)
+        print_chunk(stream, &response->body) == HTTP_END)
         close_result(&stream->base);
     else
         response->stream = &stream->base;
@@ -93,7 +104,9 @@ static Status end_query(const Call *call, json_object *document, Error *err)
     TRY(request_member(document, "queryId", json_type_string, &id, err));
     if (id == NULL)
         return error_set(err, ERROR_REQUEST, "the request needs a \"queryId\"");
-    return engine_end_query(call->engine, json_object_get_string(id), call->reader, err);
+    const char *text;
+    TRY(request_text(id, "queryId", &text, err));
+    return engine_end_query(call->engine, text, call->admission.reader, err);
 }
 
 void route_close_query(const Call *call)

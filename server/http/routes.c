@@ -91,7 +91,7 @@ static void handle(void *context, const HttpRequest *request, HttpResponse *resp
     Call call = {api->engine, request, response, arena_copy_bytes(&arena, name).data};
     if (route != NULL && name.length > 0 && name.data[name.length] == '/')
         call.rest = name.data + name.length + 1;
-    if (gate_admit(api->gate, access_of(route), request, response, &arena, &call.reader)) {
+    if (gate_admit(api->gate, access_of(route), request, response, &arena, &call.admission)) {
         if (route == NULL)
             reply_no_route(response);
         else if (route->at_any_time || await_serving(&call))
@@ -105,9 +105,9 @@ static bool admit(void *context, const HttpRequest *request, HttpResponse *respo
     const Api *api = context;
     Bytes name;
     Arena arena = {0};
-    const char *reader = NULL;
+    Admission admission;
     bool is_admitted = gate_admit(api->gate, access_of(find_route(request, &name)), request,
-                                  response, &arena, &reader);
+                                  response, &arena, &admission);
     arena_free(&arena);
     if (is_admitted)
         http_response_free(response); /* The gate's headers are added again with the reply. */

@@ -18,9 +18,9 @@ typedef struct Call {
     Engine *engine;
     const HttpRequest *request;
     HttpResponse *response;
-    const char *name;   /* The part of the path that the route's "*" stands for. */
-    const char *reader; /* The user, if the role is read-only; else NULL. */
-    const char *rest;   /* What follows the slash after `name`, if there is one. */
+    const char *name; /* The part of the path that the route's "*" stands for. */
+    const char *rest; /* What follows the slash after `name`, if there is one. */
+    Admission admission;
 } Call;
 
 /* status_routes.c */

@@ -35,6 +35,15 @@ Status request_member(json_object *document, const char *name, json_type type, j
                      json_type_to_name(type), json_type_to_name(json_object_get_type(*member)));
 }
 
+Status request_text(json_object *value, const char *name, const char **text, Error *err)
+{
+    *text = json_object_get_string(value);
+    if (!json_object_is_type(value, json_type_string) ||
+        strlen(*text) == json_document_string(value).length)
+        return STATUS_OK;
+    return error_set(err, ERROR_REQUEST, "\"%s\" must not hold a NUL character", name);
+}
+
 static Status apply_properties(json_object *properties, Settings *settings, Error *err)
 {
     struct json_object_iterator end = json_object_iter_end(properties);
@@ -45,7 +54,9 @@ static Status apply_properties(json_object *properties, Settings *settings, Erro
             continue;
         const char *name = json_object_iter_peek_name(&at);
         TRY(settings_check_override(settings, name, err));
-        TRY(settings_set(settings, SETTING_LEVEL_QUERY, name, json_object_get_string(value), err));
+        const char *text;
+        TRY(request_text(value, name, &text, err));
+        TRY(settings_set(settings, SETTING_LEVEL_QUERY, name, text, err));
     }
     return STATUS_OK;
 }
@@ -62,7 +73,9 @@ static Status define_variables(json_object *variables, Settings *settings, Error
             return error_set(err, ERROR_REQUEST,
                              "the session variable %s must be a string, a number or a boolean",
                              name);
-        settings_define(settings, name, json_object_get_string(value));
+        const char *text;
+        TRY(request_text(value, name, &text, err));
+        settings_define(settings, name, text);
     }
     return STATUS_OK;
 }
@@ -100,7 +113,7 @@ Status sql_request_read(const Call *call, Bytes text, SqlRequestForm form, SqlRe
                         Error *err)
 {
     *request = (SqlRequest){.settings = settings_copy(engine_settings(call->engine))};
-    settings_set_reader(request->settings, call->reader);
+    settings_set_reader(request->settings, call->admission.reader);
     if (fill(call->engine, text, form, request, err) == STATUS_OK)
         return STATUS_OK;
     sql_request_free(request);

@@ -32,3 +32,6 @@ Status request_parse_object(Bytes body, json_object **document, Error *err);
 /* Sets *member to NULL if it is missing or null, and fails if it has another type. */
 Status request_member(json_object *document, const char *name, json_type type, json_object **member,
                       Error *err);
+
+/* The value as text. It fails, naming the member, if a NUL would cut that short. */
+Status request_text(json_object *value, const char *name, const char **text, Error *err);

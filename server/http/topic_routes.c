@@ -17,13 +17,16 @@ void route_append_records(const Call *call)
 typedef struct RecordStream {
     HttpStream base;
     TopicReader *reader;
+    Pass pass;
 } RecordStream;
 
 static HttpFlow read_records(HttpStream *base, Buffer *out)
 {
+    RecordStream *stream = (RecordStream *)base;
     bool done;
     Error err;
-    if (topic_reader_next(((RecordStream *)base)->reader, out, &done, &err) == STATUS_OK)
+    if (pass_check(&stream->pass, &err) == STATUS_OK &&
+        topic_reader_next(stream->reader, out, &done, &err) == STATUS_OK)
         return done ? HTTP_END : HTTP_MORE;
     LOG_WARNING("a reply with a topic's records was cut short: %s", err.message);
     return HTTP_BREAK;
@@ -44,7 +47,7 @@ void route_read_records(const Call *call)
         return;
     }
     RecordStream *stream = MEMORY_NEW(RecordStream);
-    *stream = (RecordStream){{read_records, close_records}, reader};
+    *stream = (RecordStream){{read_records, close_records}, reader, call->admission.pass};
     call->response->status = 200;
     call->response->content_type = MEDIA_JSON_LINES;
     call->response->stream = &stream->base;

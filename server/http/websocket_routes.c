@@ -20,6 +20,7 @@ typedef struct SocketQuery {
     Result *result;
     TopicPrinter *printer;
     char *reason;
+    Pass pass;
 } SocketQuery;
 
 /* Even a normal end is announced as an "error". */
@@ -68,8 +69,10 @@ static HttpFlow read_messages(HttpStream *base, Buffer *out)
     if (query->reason != NULL)
         return HTTP_END;
     Error err;
-    ResultState state = query->result != NULL ? read_rows(query->result, out, &err)
-                                              : read_lines(query->printer, out, &err);
+    ResultState state = RESULT_FAILED;
+    if (pass_check(&query->pass, &err) == STATUS_OK)
+        state = query->result != NULL ? read_rows(query->result, out, &err)
+                                      : read_lines(query->printer, out, &err);
     if (state == RESULT_MORE)
         return HTTP_MORE;
     if (state == RESULT_WAIT)
@@ -159,6 +162,7 @@ void route_websocket_query(const Call *call)
     }
     SocketQuery *query = MEMORY_NEW(SocketQuery);
     query->messages.base = (HttpStream){read_messages, close_messages};
+    query->pass = call->admission.pass;
     response->status = HTTP_STATUS_WEBSOCKET;
     response->stream = &query->messages.base;
     if (open_query(call, query, &err) != STATUS_OK)

@@ -7,12 +7,16 @@ import json
 import re
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+from urllib.parse import quote
 
 import pytest
+from websockets.sync.client import connect as connect_websocket
 
 import weir
 from openapi import OPERATIONS
 from weir import wait_for
+from wire import Http2, connect
 
 PASSWORDS = {"ada": "pass:wörd one", "bob": "bob-secret", "cyd": "cyd-secret"}
 OPEN_PATHS = {"/healthcheck", "/chc/live", "/chc/ready", "/v1/metadata", "/v1/metadata/id"}
@@ -53,6 +57,11 @@ def guarded(new_server, password_file):
 def status_as(server, headers, path="/info"):
     server.headers = headers
     return server.request("GET", path).status
+
+
+def replace_file(path, text):
+    path.with_suffix(".new").write_text(text)
+    path.with_suffix(".new").replace(path)
 
 
 def test_every_route_refuses_missing_and_wrong_credentials(guarded):
@@ -196,8 +205,7 @@ def test_the_file_is_followed_without_a_restart(guarded, password_file):
     assert [status_as(guarded, basic(name)) for name in PASSWORDS] == [200, 200, 200]
     lines = entry("ada", PASSWORDS["ada"]).replace(":admin", ":read-only")
     lines += "dan:plain-secret:admin\n" + entry("bob", "another")
-    password_file.with_suffix(".new").write_text(lines)
-    password_file.with_suffix(".new").replace(password_file)
+    replace_file(password_file, lines)
     wait_for(lambda: status_as(guarded, basic("cyd")) == 401, "cyd to be removed")
     assert status_as(guarded, basic("bob")) == 401
     assert status_as(guarded, basic("dan", "plain-secret")) == 401
@@ -207,6 +215,61 @@ def test_the_file_is_followed_without_a_restart(guarded, password_file):
     assert guarded.post_sql("CREATE TYPE b AS INT;").status == 403
     assert "line 2: the password is not hashed" in guarded.log()
     assert "plain-secret" not in guarded.log()
+
+
+def test_open_requests_end_with_their_users_rights(guarded, password_file):
+    topic = guarded.declare("STREAM s (v INT)", partitions=1)
+    sql = "SELECT v FROM s EMIT CHANGES;"
+    with Http2(guarded) as client, ExitStack() as stack:
+
+        def begin(user, path, first_line):
+            stream = client.open("POST", path, basic(user))
+            client.send(stream, json.dumps(first_line).encode() + b"\n", path == "/query-stream")
+            client.until(lambda: stream.headers)
+            return stream
+
+        pushes = {user: begin(user, "/query-stream", {"sql": sql}) for user in PASSWORDS}
+        printing = begin("cyd", "/query-stream", {"sql": f"PRINT '{topic}';"})
+        inserts = begin("ada", "/inserts-stream", {"target": "s"})
+        url = "ws://weir/ws/query?request=" + quote(json.dumps({"ksql": sql}))
+        websocket = stack.enter_context(
+            connect_websocket(
+                url, sock=connect(guarded), additional_headers=basic("cyd"), proxy=None
+            )
+        )
+        assert "V" in websocket.recv(weir.TIMEOUT_S)
+
+        lines = entry("ada", PASSWORDS["ada"]).replace(":admin", ":read-only")
+        replace_file(password_file, lines + entry("bob", "another"))
+        wait_for(lambda: status_as(guarded, basic("cyd")) == 401, "cyd to be removed")
+        client.send(inserts, b'{"v": 1}\n')
+        assert [item["error_code"] for item in client.finish(inserts).items()] == [40300]
+        guarded.headers = basic("bob", "another")
+        guarded.append(topic, [{"value": {"v": 2}}])
+
+        client.until(lambda: len(pushes["ada"].frames) == 2)
+        assert pushes["ada"].items()[1] == [2]
+        for user in ("bob", "cyd"):
+            [_, failure] = client.finish(pushes[user]).items()
+            assert "has been removed" in failure["message"]
+        assert client.finish(printing).body.startswith(b"PRINT failed: the user has been removed")
+        assert "has been removed" in json.loads(websocket.recv(weir.TIMEOUT_S))["error"]
+
+
+def test_wrong_passwords_leave_threads_for_those_who_have_signed_in(new_server, password_file):
+    with password_file.open("a") as file:
+        file.write("slow:$6$rounds=2000000$salt$hash:admin\n")
+    server = new_server(None)
+    server.settings["weir.http.max.threads"] = "4"
+    start_guarded(server, password_file)
+    with Http2(server) as client:
+        guesses = [client.open("GET", "/info", basic("slow", "guess")) for _ in range(12)]
+        for guess in guesses:
+            client.send(guess, b"", end=True)
+        assert client.get("/info", basic("ada")).status == 200
+        turned_away = [guess for guess in guesses if guess.headers]
+        assert [(g.status, g.headers["retry-after"]) for g in turned_away] == [(429, "1")] * 9
+        assert json.loads(client.finish(turned_away[0]).body)["error_code"] == 42900
 
 
 def test_a_hash_from_another_tool_is_taken(new_server, tmp_path):

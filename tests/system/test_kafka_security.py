@@ -124,6 +124,20 @@ def test_a_refusal_by_the_broker_is_explained(new_server, secure, tmp_path, faul
     server.kill()
 
 
+def test_scram_is_asked_of_the_broker(new_server, secure):
+    """The test broker offers only PLAIN, so its refusal is what shows the mechanism."""
+    module = "org.apache.kafka.common.security.scram.ScramLoginModule"
+    server = new_server(secure.address)
+    server.settings |= secure.java_settings() | {
+        "sasl.mechanism": "SCRAM-SHA-256",
+        "sasl.jaas.config": f'{module} required username="weir" password="{PASSWORD}";',
+    }
+    server.launch()
+    wait_for(lambda: "SCRAM-SHA-256 mechanism handshake failed" in server.log(), "the refusal")
+    assert_nowhere(server, PASSWORD)
+    server.kill()
+
+
 @pytest.mark.parametrize(
     ("setting", "advice"),
     [

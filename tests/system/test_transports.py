@@ -6,7 +6,7 @@ import random
 import signal
 import socket
 import subprocess
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 from urllib.parse import quote
 
@@ -314,6 +314,29 @@ def test_open_queries_are_told_of_a_shutdown(start):
         assert messages_until_closed(ws)[1] == 1011
 
 
+def test_a_request_that_arrives_during_a_shutdown_is_told_so(embedded_server):
+    server = embedded_server
+    server.declare("STREAM numbers (n INT)")
+    body = b'{"ksql": "SHOW STREAMS;"}'
+
+    def late_reply():
+        """Empty if this machine was too busy to get the request in within the grace period."""
+        with connect(server) as late, open_push(server) as push:
+            late.sendall(post_head("/ksql", body))
+            os.kill(server.pid, signal.SIGTERM)
+            read_until(push, b"shutting down")
+            with suppress(ConnectionError):
+                late.sendall(body)
+            reply = read_to_end(late)
+        server.await_exit()
+        server.start()
+        return reply
+
+    reply = wait_for(late_reply, "a reply during a shutdown")
+    assert reply.startswith(b"HTTP/1.1 503")
+    assert b'"error_code":50303' in reply
+
+
 # Limits
 
 
@@ -334,6 +357,49 @@ def test_bodies_and_headers_have_limits(start):
             http1.request("GET", "/info?" + "x" * length)
             with http1.getresponse() as reply:
                 assert (reply.status, bool(reply.read())) == (status, True)
+
+
+def test_all_requests_together_have_a_limit_that_spares_small_ones(start):
+    server = start({"weir.http.max.body.bytes": "1m", "weir.http.max.buffered.bytes": "2m"})
+    large = b'{"ksql": ""}'.ljust(1_000_000)
+    with Http2(server) as client:
+
+        def send(path, body, end):
+            stream = client.open("POST", path)
+            client.send(stream, body, end)
+            return stream
+
+        for _ in range(3):  # Nothing stays charged.
+            for path, start_of_body in (
+                ("/ksql", b""),
+                ("/inserts-stream", b'{"target":"numbers"}\n'),
+            ):
+                holder = send(path, start_of_body + large, end=False)
+                refused = client.finish(send("/ksql", large, end=True))
+                assert (refused.status, refused.headers["retry-after"]) == (429, "1")
+                reply = server.request("POST", "/ksql", large.decode())
+                assert reply.json()["error_code"] == 42900
+                rows = b'{"target":"numbers"}\n' + b'{"n":1}'.ljust(1_000_000)
+                failure = client.finish(send("/inserts-stream", rows, end=True)).items()[-1]
+                assert failure["error_code"] == 42900
+                server.execute("SHOW STREAMS;")
+                client.cancel(holder)
+                wait_for(
+                    lambda: client.finish(send("/ksql", large, end=True)).status == 200, "room"
+                )
+    assert server.pull("SELECT n FROM numbers;") == []
+
+
+def test_a_name_or_value_is_not_cut_short_at_a_nul(embedded_server):
+    embedded_server.declare("STREAM s (n INT)")
+    with closing(embedded_server.push("SELECT * FROM s EMIT CHANGES;")) as push:
+        for path, body in [
+            ("/inserts-stream", {"target": "s\0more"}),
+            ("/close-query", {"queryId": push.header["queryId"] + "\0more"}),
+            ("/ksql", {"streamsProperties": {"auto.offset.reset": "latest\0more"}}),
+            ("/ksql", {"sessionVariables": {"x": "s\0more"}}),
+        ]:
+            assert embedded_server.request("POST", path, json.dumps(body)).status == 400, body
 
 
 def test_a_large_body_is_not_gathered_for_a_client_that_will_be_refused(start):
@@ -436,6 +502,12 @@ def test_a_websocket_reports_a_refusal_after_the_upgrade(start):
     with open_websocket(server, PUSH, "&version=2") as ws:
         assert messages_until_closed(ws)[1:] == (1003, 'the parameter "version" must be 1')
     assert server.request("GET", "/ws/query").status == 400
+
+
+def test_a_websocket_that_waits_in_vain_for_a_command_is_told_to_try_later(embedded_server):
+    with open_websocket(embedded_server, PUSH, commandSequenceNumber=1000) as ws:
+        [message], code, _ = messages_until_closed(ws)
+        assert (code, "1000" in message["error"]) == (1013, True)
 
 
 # TLS

@@ -9,6 +9,7 @@
 enum {
     BACKLOG_BYTES = 256 * 1024,       /* Of a body that no handler has seen or agreed to. */
     UNREAD_REPLY_BYTES = 1024 * 1024, /* An upload goes on until this much is waiting to be read. */
+    SMALL_REQUEST_BYTES = 64 * 1024,  /* A quarter of the site's memory is kept for these. */
 };
 
 typedef enum Stage {
@@ -27,14 +28,18 @@ struct Exchange {
     ExchangeOwner owner;
     Stage stage;
     bool request_has_ended;
+    bool is_upload;
     bool is_admitted;
     bool has_reply;
     bool is_busy;
     bool is_woken;
+    bool has_lost_input; /* For want of room. */
     atomic_bool is_released;
     Buffer input;
     Buffer output;
     size_t consumed_bytes;
+    size_t upload_bytes;  /* What the upload kept after its last job. */
+    size_t charged_bytes; /* Its part of the site's buffered bytes. */
     Timer deadline;
     Timer stream_alarm;
     Notice wake;
@@ -48,6 +53,30 @@ struct Exchange {
     HttpResponse response;
     HttpFlow flow;
 };
+
+/* The site's memory */
+
+static void charge(Exchange *exchange, size_t bytes)
+{
+    exchange->site->buffered_bytes += bytes - exchange->charged_bytes;
+    exchange->charged_bytes = bytes;
+}
+
+static void update_charge(Exchange *exchange)
+{
+    size_t bytes = exchange->head.size_bytes + exchange->input.length + exchange->piece.length;
+    if (exchange->is_upload)
+        bytes += exchange->upload_bytes + exchange->output.length;
+    charge(exchange, bytes);
+}
+
+static bool has_room_for(const Exchange *exchange, size_t more_bytes)
+{
+    size_t limit = exchange->site->limits.buffered_bytes;
+    if (exchange->charged_bytes + more_bytes > SMALL_REQUEST_BYTES)
+        limit -= limit / 4;
+    return exchange->site->buffered_bytes + more_bytes <= limit;
+}
 
 /* Jobs */
 
@@ -132,6 +161,7 @@ static void take_reply(Exchange *exchange)
 {
     const HttpResponse *response = &exchange->response;
     take_output(exchange);
+    exchange->upload_bytes = response->upload != NULL ? response->upload->kept_bytes : 0;
     exchange->has_reply = response->status != 0;
     if (exchange->flow == HTTP_END || exchange->flow == HTTP_BREAK) {
         exchange->stage = STAGE_ENDED;
@@ -150,7 +180,17 @@ static void refuse(Exchange *exchange, ReplyCode code, const Error *err)
 {
     reply_error_as(&exchange->response, code, err, BYTES_ABSENT);
     exchange->flow = HTTP_END;
+    request_head_free(&exchange->head);
     take_reply(exchange);
+    update_charge(exchange);
+}
+
+static void refuse_for_room(Exchange *exchange)
+{
+    Error err;
+    http_explain_no_room(&err);
+    http_add_header(&exchange->response, "Retry-After", "1");
+    refuse(exchange, CODE_TOO_MANY_REQUESTS, &err);
 }
 
 static void refuse_body(Exchange *exchange)
@@ -178,7 +218,9 @@ static void start_handler(Exchange *exchange)
 
 static void continue_gathering(Exchange *exchange)
 {
-    if (exchange->input.length > exchange->site->limits.body_bytes) {
+    if (exchange->has_lost_input) {
+        refuse_for_room(exchange);
+    } else if (exchange->input.length > exchange->site->limits.body_bytes) {
         refuse_body(exchange);
     } else if (exchange->request_has_ended) {
         take_input(exchange);
@@ -193,11 +235,13 @@ static void continue_gathering(Exchange *exchange)
 static void continue_upload(Exchange *exchange)
 {
     size_t unread_bytes = exchange_output(exchange).length;
-    if (exchange->input.length == 0 && !exchange->request_has_ended)
+    if (exchange->input.length == 0 && !exchange->request_has_ended && !exchange->has_lost_input)
         return;
     if (exchange->owner.is_duplex && unread_bytes >= UNREAD_REPLY_BYTES)
         return;
-    if (exchange->request_has_ended)
+    if (exchange->has_lost_input)
+        exchange->upload_state = HTTP_UPLOAD_NO_ROOM;
+    else if (exchange->request_has_ended)
         exchange->upload_state = HTTP_UPLOAD_LAST;
     else if (!exchange->owner.is_duplex && unread_bytes > exchange->site->limits.body_bytes)
         exchange->upload_state = HTTP_UPLOAD_OVERFLOW;
@@ -215,6 +259,7 @@ static void continue_stream(Exchange *exchange)
 
 static void continue_work(Exchange *exchange)
 {
+    update_charge(exchange);
     if (exchange->is_busy)
         return;
     if (exchange->stage == STAGE_GATHERING)
@@ -236,6 +281,7 @@ static void dispose(Exchange *exchange)
     request_head_free(&exchange->head);
     buffer_free(&exchange->input);
     buffer_free(&exchange->output);
+    charge(exchange, 0);
     link_leave(&exchange->link);
     free(exchange);
 }
@@ -349,18 +395,32 @@ void exchange_begin(Exchange *exchange, bool offers_websocket)
         error_fill(&err, ERROR_REQUEST, (Span){0},
                    "the request has a NUL in its URL, or a line break in a header");
         refuse(exchange, CODE_BAD_REQUEST, &err);
+    } else if (!has_room_for(exchange, exchange->head.size_bytes)) {
+        refuse_for_room(exchange);
     } else if (site->handler.takes_upload(&exchange->request)) {
+        exchange->is_upload = true;
         start_handler(exchange);
     } else if (announces_too_much(exchange)) {
         refuse_body(exchange);
     }
+    update_charge(exchange);
     renew_deadline(exchange);
+}
+
+/* Waiting for room could deadlock requests that each have a part of theirs. */
+static void keep_input(Exchange *exchange, Bytes piece)
+{
+    exchange->has_lost_input |= !has_room_for(exchange, piece.length);
+    if (exchange->has_lost_input)
+        buffer_free(&exchange->input);
+    else
+        buffer_append_bytes(&exchange->input, piece);
 }
 
 void exchange_receive(Exchange *exchange, Bytes piece)
 {
     if (exchange->stage != STAGE_ENDED && exchange->stage != STAGE_STREAMING)
-        buffer_append_bytes(&exchange->input, piece);
+        keep_input(exchange, piece);
     continue_work(exchange);
     renew_deadline(exchange);
 }

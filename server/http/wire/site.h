@@ -9,9 +9,10 @@ typedef struct HttpLimits {
     uint32_t streams; /* Of one HTTP/2 connection. */
     size_t header_bytes;
     size_t body_bytes;
-    size_t handlers;    /* That run at once. */
-    int64_t request_ms; /* For a request's head to arrive, and for each pause in its body. */
-    int64_t idle_ms;    /* For a client to send another request, or to take more of a reply. */
+    size_t buffered_bytes; /* Of all requests together. */
+    size_t handlers;       /* That run at once. */
+    int64_t request_ms;    /* For a request's head to arrive, and for each pause in its body. */
+    int64_t idle_ms;       /* For a client to send another request, or to take more of a reply. */
 } HttpLimits;
 
 typedef struct Site {
@@ -22,4 +23,5 @@ typedef struct Site {
     Link channels;
     Link exchanges;
     size_t connection_count;
+    size_t buffered_bytes;
 } Site;

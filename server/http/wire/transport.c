@@ -213,11 +213,14 @@ static void command_loop(Transport *transport, void (*command)(void *context))
 
 static HttpLimits limits_of(const Settings *settings)
 {
+    size_t body_bytes = (size_t)settings_number(settings, SETTING_HTTP_MAX_BODY_BYTES);
+    size_t buffered_bytes = (size_t)settings_number(settings, SETTING_HTTP_MAX_BUFFERED_BYTES);
     return (HttpLimits){
         .connections = (size_t)settings_number(settings, SETTING_HTTP_MAX_CONNECTIONS),
         .streams = (uint32_t)settings_number(settings, SETTING_HTTP_MAX_STREAMS),
         .header_bytes = (size_t)settings_number(settings, SETTING_HTTP_MAX_HEADER_BYTES),
-        .body_bytes = (size_t)settings_number(settings, SETTING_HTTP_MAX_BODY_BYTES),
+        .body_bytes = body_bytes,
+        .buffered_bytes = buffered_bytes > 2 * body_bytes ? buffered_bytes : 2 * body_bytes,
         .handlers = (size_t)settings_number(settings, SETTING_HTTP_MAX_THREADS),
         .request_ms = settings_number(settings, SETTING_HTTP_REQUEST_TIMEOUT_MS),
         .idle_ms = settings_number(settings, SETTING_HTTP_IDLE_SECONDS) * SECOND_MS,
