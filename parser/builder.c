@@ -427,6 +427,18 @@ AstRelation *build_relation(Builder *builder, Span first, AstRelation parts)
     return relation;
 }
 
+AstSelect *build_reading_of(Builder *builder, const AstSelect *inner)
+{
+    AstSelect *select = ARENA_NEW(builder->arena, AstSelect);
+    *select = (AstSelect){
+        .span = inner->span,
+        .from = {.kind = AST_RELATION_SUBQUERY, .span = inner->span, .select = inner},
+    };
+    VECTOR_PUSH_IN(builder->arena, &select->items,
+                   (AstSelectItem){.kind = AST_ITEM_ALL_COLUMNS, .span = inner->span});
+    return select;
+}
+
 AstJoin *build_join(Builder *builder, AstJoinKind kind, Token first)
 {
     AstJoin *join = ARENA_NEW(builder->arena, AstJoin);

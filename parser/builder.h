@@ -67,6 +67,9 @@ AstSelectItem *build_item(Builder *builder, AstItemKind kind, Span first, const 
 /* Opens a subquery, or a call in FROM. */
 void build_nest(Builder *builder);
 AstRelation *build_relation(Builder *builder, Span first, AstRelation parts);
+
+/* A query in parentheses stands for SELECT * FROM (query). */
+AstSelect *build_reading_of(Builder *builder, const AstSelect *inner);
 AstJoin *build_join(Builder *builder, AstJoinKind kind, Token first);
 AstWithin *build_within(Builder *builder, Token keyword, AstDuration before, AstDuration after,
                         AstDuration grace);

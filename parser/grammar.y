@@ -396,6 +396,8 @@ branch(A) ::= SELECT(K) distinct_on(D) items(I) FROM relation(R) joins(J) distin
         A->window = *W;
 }
 
+branch(A) ::= subquery(S). { A = build_reading_of(b, S); }
+
 %type distinct_on {AstExprList}
 distinct_on(A) ::= .                                { A = (AstExprList){0}; }
 distinct_on(A) ::= DISTINCT ON OPEN exprs(L) CLOSE. { A = L; }

@@ -22,7 +22,9 @@ static const Construct statements[] = {
 };
 
 static const Construct phrases[] = {
-    {"( SELECT", "subqueries outside FROM and WITH", "Join the subquery instead."},
+    {"( SELECT", "subqueries outside FROM and WITH",
+     "Join the subquery instead. As an argument in FROM it needs parentheses of its own: "
+     "CHANGES((SELECT ...))."},
     {"AT TIME ZONE", NULL, NULL},
     {"OVER (", "OVER", "Use a WINDOW clause with GROUP BY."},
     {"SELECT DISTINCT !ON", "SELECT DISTINCT",

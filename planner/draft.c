@@ -3,11 +3,48 @@
 
 #include "planner/clauses/clauses.h"
 #include "planner/lookup.h"
+#include "planner/refusal.h"
 #include "planner/resolved.h"
+
+static Status refuse_in_pull(const char *clause, Span span, Error *err)
+{
+    return refuse(err, span, "Add EMIT CHANGES to make it a push query.",
+                  "weir does not support %s in pull queries", clause);
+}
+
+/* A pull query, with its subqueries, is one chain of steps over one source. */
+static Status check_pull(const AstSelect *select, Error *err)
+{
+    if (select->emit != AST_EMIT_NONE)
+        return refuse(err, select->emit_span,
+                      "For a push query, end the whole query with EMIT CHANGES.",
+                      "a subquery of a pull query cannot have an EMIT");
+    if (select->union_all.count > 0)
+        return refuse_in_pull("UNION ALL", select->union_all.items[0]->span, err);
+    if (select->from.kind == AST_RELATION_CALL)
+        return refuse_in_pull(select->from.name.text, select->from.span, err);
+    if (select->joins.count > 0)
+        return refuse_in_pull("JOIN", select->joins.items[0].span, err);
+    if (select->window.kind != AST_WINDOW_NONE)
+        return refuse_in_pull("WINDOW", select->window.span, err);
+    if (select->partition_by.count > 0)
+        return refuse_in_pull("PARTITION BY", select->partition_by.items[0]->span, err);
+    return STATUS_OK;
+}
+
+/* Whether a WHERE here speaks of the keys in a pulled table's store, and is the first to do so. */
+static bool reads_stored_keys(const PlanNode *node)
+{
+    while (node->kind == PLAN_PROJECT && !node->project.changes_key)
+        node = node->inputs[0];
+    return node->kind == PLAN_SOURCE;
+}
 
 static Status plan_rows(PlanBuilder *builder, const AstSelect *select, Draft *draft, Error *err)
 {
     Relation *relation = &draft->relation;
+    if (plan_purpose_is_pull(builder->purpose))
+        TRY(check_pull(select, err));
     TRY(clause_source(builder, &select->from, relation, err));
     TRY(clause_joins(relation, select, err));
 
@@ -18,10 +55,11 @@ static Status plan_rows(PlanBuilder *builder, const AstSelect *select, Draft *dr
         relation_remember_rows(relation);
     if (builder->depth == 0)
         relation_expire_rows(relation);
+    bool looks_up = builder->purpose == PLAN_TABLE_PULL && reads_stored_keys(relation->node);
     if (select->where != NULL)
         TRY(relation_filter(relation, select->where, "WHERE", err));
-    if (builder->purpose == PLAN_TABLE_PULL)
-        draft->lookup = lookup_from_condition(relation, select->where);
+    if (looks_up)
+        builder->lookup = lookup_from_condition(relation, select->where);
     return STATUS_OK;
 }
 

@@ -9,7 +9,6 @@
 typedef struct Draft {
     Relation relation;
     PlanWindow window;
-    PlanLookup lookup;
     AstSelectItemList items; /* With stars expanded, and an alias on each. */
 } Draft;
 

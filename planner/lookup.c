@@ -67,7 +67,7 @@ static const ScopeColumn *ordered_column(const Relation *table, const AstExpr *e
     if (column == NULL)
         return NULL;
     *place = column->index;
-    if (column->column.role == COLUMN_KEY)
+    if (column->index < table->key_count)
         return column;
     PseudoColumn pseudo;
     if (column->column.role != COLUMN_PSEUDO || !pseudo_column_find(column->column.name, &pseudo) ||

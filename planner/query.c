@@ -154,6 +154,7 @@ static Status finish_with_sink(Relation *relation, const Source *sink,
     Plan *finished = finish_plan(relation);
     finished->sink = sink;
     *plan = finished;
+    TRY(stages_check_size(finished, statement->name.span, err));
     return check_topic_sets(finished, statement->name.span, err);
 }
 
@@ -213,38 +214,6 @@ Status plan_insert_select(const Planner *planner, const AstStatement *statement,
 
 /* Push and pull queries */
 
-static Status refuse_in_pull(const char *clause, Span span, Error *err)
-{
-    return refuse(err, span, "Add EMIT CHANGES to make it a push query.",
-                  "weir does not support %s in pull queries", clause);
-}
-
-static Status choose_purpose(const Planner *planner, const AstSelect *select, PlanPurpose *purpose,
-                             Error *err)
-{
-    *purpose = PLAN_PUSH;
-    if (select->emit != AST_EMIT_NONE)
-        return STATUS_OK;
-    if (select->with.count > 0)
-        return refuse_in_pull("WITH", select->with.items[0].name.span, err);
-    if (select->union_all.count > 0)
-        return refuse_in_pull("UNION ALL", select->union_all.items[0]->span, err);
-    if (select->from.kind != AST_RELATION_NAME)
-        return refuse_in_pull(select->from.kind == AST_RELATION_CALL ? select->from.name.text
-                                                                     : "subqueries",
-                              select->from.span, err);
-    const Source *source;
-    TRY(planner_find_source(planner, select->from.name.text, select->from.name.span, &source, err));
-    *purpose = source->kind == SOURCE_TABLE ? PLAN_TABLE_PULL : PLAN_STREAM_PULL;
-    if (select->joins.count > 0)
-        return refuse_in_pull("JOIN", select->joins.items[0].span, err);
-    if (select->window.kind != AST_WINDOW_NONE)
-        return refuse_in_pull("WINDOW", select->window.span, err);
-    if (select->partition_by.count > 0)
-        return refuse_in_pull("PARTITION BY", select->partition_by.items[0]->span, err);
-    return STATUS_OK;
-}
-
 static const PlanNode *find_scanned(const Plan *pull)
 {
     const PlanNode *root = plan_root(pull);
@@ -278,10 +247,11 @@ Status plan_select(const Planner *planner, const AstStatement *statement, Arena 
                    const Plan **plan, Error *err)
 {
     const AstSelect *select = statement->select;
-    PlanBuilder builder = {.planner = planner, .arena = arena};
+    /* A pull query's source tells which kind it is. */
+    PlanPurpose purpose = select->emit == AST_EMIT_NONE ? PLAN_STREAM_PULL : PLAN_PUSH;
+    PlanBuilder builder = {.planner = planner, .arena = arena, .purpose = purpose};
     Draft draft;
     Schema output;
-    TRY(choose_purpose(planner, select, &builder.purpose, err));
     TRY(draft_query(&builder, select, &draft, err));
     size_t selected_count = draft.items.count;
     const PlanOrder *order;
@@ -294,7 +264,7 @@ Status plan_select(const Planner *planner, const AstStatement *statement, Arena 
     finished->order_count = select->order_by.count;
     if (plan_purpose_is_pull(builder.purpose))
         finished->scanned = find_scanned(finished);
-    finished->lookup = draft.lookup;
+    finished->lookup = builder.lookup;
     if (select->limit.present)
         finished->limit = select->limit.rows;
     *plan = finished;

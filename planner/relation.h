@@ -25,6 +25,7 @@ typedef struct PlanBuilder {
     size_t depth;                          /* Of the subqueries around the clause in hand. */
     NamedQuery *named;                     /* The latest that WITH has named for it, or NULL. */
     VECTOR(const ResolvedBranch *) resolved;
+    PlanLookup lookup; /* Of a table pull. */
 } PlanBuilder;
 
 /* How the query may speak of one key column. */

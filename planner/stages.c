@@ -1,6 +1,12 @@
 #include "planner/stages.h"
 
 #include "planner/prune.h"
+#include "planner/refusal.h"
+
+/* A task commits the stream time of each such step in its offsets' metadata, which is small. */
+enum {
+    MOST_TIMED_STEPS = 64
+};
 
 /* A PLAN_SOURCE, with the next repartition that its rows meet, or else the plan's root. */
 typedef struct Read {
@@ -126,4 +132,30 @@ const PlanStage *stages_cut(Arena *arena, const PlanNode *root, size_t *count)
     add_root(arena, root, &stages);
     *count = stages.count;
     return stages.items;
+}
+
+static size_t count_timed_steps(const PlanNode *node)
+{
+    size_t count = node->kind == PLAN_REPARTITION || node->kind == PLAN_DISTINCT ||
+                   (node->kind == PLAN_AGGREGATE && node->windowed);
+    for (size_t i = 0; i < node->input_count; i++) {
+        if (node->inputs[i]->kind != PLAN_REPARTITION)
+            count += count_timed_steps(node->inputs[i]);
+    }
+    return count;
+}
+
+Status stages_check_size(const Plan *plan, Span span, Error *err)
+{
+    for (size_t i = 0; i < plan->stage_count; i++) {
+        size_t count = 0;
+        for (size_t root = 0; root < plan->stages[i].roots.count; root++)
+            count += count_timed_steps(plan->stages[i].roots.items[root]);
+        if (count > MOST_TIMED_STEPS)
+            return refuse(err, span, "Split it into several queries.",
+                          "a stage of a query is limited to %d windows, DISTINCT ONs and "
+                          "repartitions",
+                          MOST_TIMED_STEPS);
+    }
+    return STATUS_OK;
 }

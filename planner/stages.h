@@ -12,3 +12,5 @@ const PlanNode *stages_set_apart(PlanBuilder *builder, const PlanNode *root);
 
 /* Upstream first. */
 const PlanStage *stages_cut(Arena *arena, const PlanNode *root, size_t *count);
+
+Status stages_check_size(const Plan *plan, Span span, Error *err);

@@ -21,9 +21,20 @@ void step_clocks_recover(StepClocks *clocks, size_t index, StepTime saved, Arena
     clock->committed_ms = clock->time.now_ms;
 }
 
-StepClock *step_clocks_take(StepClocks *clocks, Arena *arena)
+StepClock *step_clocks_take(StepClocks *clocks, const PlanNode *step, Arena *arena)
 {
-    return clock_at(clocks, clocks->taken_count++, arena);
+    StepClock *clock = clock_at(clocks, clocks->taken_count++, arena);
+    clock->step = step;
+    return clock;
+}
+
+const StepClock *step_clocks_find(const StepClocks *clocks, const PlanNode *step)
+{
+    for (size_t i = 0; i < clocks->all.count; i++) {
+        if (clocks->all.items[i]->step == step)
+            return clocks->all.items[i];
+    }
+    return NULL;
 }
 
 const StepTime *step_clocks_seal(StepClocks *clocks, Arena *arena)

@@ -10,9 +10,11 @@
 #pragma once
 
 #include "base/vector.h"
+#include "planner/plan.h"
 #include "runtime/stream_time.h"
 
 typedef struct StepClock {
+    const PlanNode *step;
     StreamTime time;
     /* As of the last commit. Expire state by this: at least once, a changelog can be a commit ahead
      * of the offsets, and a replay must not find open what the store has deleted. */
@@ -29,7 +31,10 @@ typedef struct StepClocks {
 void step_clocks_recover(StepClocks *clocks, size_t index, StepTime saved, Arena *arena);
 
 /* The clock of the next step that keeps time. */
-StepClock *step_clocks_take(StepClocks *clocks, Arena *arena);
+StepClock *step_clocks_take(StepClocks *clocks, const PlanNode *step, Arena *arena);
+
+/* NULL if the step has none in this task. */
+const StepClock *step_clocks_find(const StepClocks *clocks, const PlanNode *step);
 
 /* Returns whether that let any of them move on. */
 static inline bool step_clocks_set_limit(StepClocks *clocks, int64_t limit_ms)

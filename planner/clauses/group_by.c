@@ -22,12 +22,11 @@ static Status refuse_missing_aggregate(const Relation *relation, const AstSelect
     return error_at(err, select->window.span, "WINDOW needs an aggregate function");
 }
 
-static bool has_final_windows(const PlanNode *node)
+static bool is_grouped(const PlanNode *node)
 {
-    bool found = node->kind == PLAN_AGGREGATE && node->aggregate.window.emit_final;
-    for (size_t i = 0; !found && i < node->input_count; i++)
-        found = has_final_windows(node->inputs[i]);
-    return found;
+    while (node->kind != PLAN_AGGREGATE && node->input_count > 0)
+        node = node->inputs[0];
+    return node->kind == PLAN_AGGREGATE;
 }
 
 static Status check_aggregation(const Relation *relation, const AstSelect *select, Error *err)
@@ -36,11 +35,10 @@ static Status check_aggregation(const Relation *relation, const AstSelect *selec
         return refuse(err, select->window.span,
                       "A table's rows are not events in time, but those of CHANGES(t) are.",
                       "WINDOW applies only to streams");
-    /* One task has one stream time, by which a window's final row is always late. */
-    if (relation->builder->purpose == PLAN_PUSH && select->window.kind != AST_WINDOW_NONE &&
-        has_final_windows(relation->node))
-        return refuse(err, select->window.span, "Make it a CREATE TABLE ... AS SELECT.",
-                      "a push query cannot put the results of EMIT FINAL in further windows");
+    if (plan_purpose_is_pull(relation->builder->purpose) && is_grouped(relation->node))
+        return refuse(err, select->span,
+                      "Keep the inner result with CREATE TABLE ... AS SELECT, and query that.",
+                      "a pull query can aggregate only once");
     return STATUS_OK;
 }
 

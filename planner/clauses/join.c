@@ -16,16 +16,21 @@ static Status check_windows(const Join *join, Error *err)
     const Relation *right = join->sides[JOIN_RIGHT];
     Span span = join->written->span;
     if (left->node->windowed != right->node->windowed)
-        return error_at(err, span, "a windowed source cannot join one that is not windowed");
+        return refuse(err, span,
+                      "Group the windowed side by WINDOWSTART, which makes that a plain column.",
+                      "a windowed source cannot join one that is not windowed");
     if ((left->window_kind == WINDOW_SESSION) != (right->window_kind == WINDOW_SESSION))
-        return error_at(err, span, "a source with session windows can join only another such");
+        return refuse(err, span, "Give both sides the same WINDOW.",
+                      "a source with session windows can join only another such");
     if (right->node->is_table && left->window_size_ms != right->window_size_ms)
-        return error_at(err, span, "a windowed table can join only windows of its own size");
+        return refuse(err, span, "Give both sides the same WINDOW.",
+                      "a windowed table can join only windows of its own size");
     for (JoinSide side = JOIN_LEFT; left->node->windowed && side < JOIN_SIDE_COUNT; side++) {
         if (!join_is_on_key(join, side))
-            return error_at(err, join->keys[side].items[0]->span,
-                            "a windowed source can join only on its key, which %s is not",
-                            expr_list_text(join->arena, join->keys[side]));
+            return refuse(err, join->keys[side].items[0]->span,
+                          "Join on the key of each side, and add other conditions with AND.",
+                          "a windowed source can join only on its key, which %s is not",
+                          expr_list_text(join->arena, join->keys[side]));
     }
     return STATUS_OK;
 }
@@ -112,8 +117,8 @@ Status clause_joins(Relation *relation, const AstSelect *select, Error *err)
     if (select->joins.count == 0)
         return STATUS_OK;
     if (select->joins.count > MOST_JOINS)
-        return error_at(err, select->joins.items[MOST_JOINS].span, "a query is limited to %d joins",
-                        MOST_JOINS);
+        return refuse(err, select->joins.items[MOST_JOINS].span, "Split it into several queries.",
+                      "a query is limited to %d joins", MOST_JOINS);
     size_t count = select->joins.count;
     Relation *rights = ARENA_ARRAY(relation->builder->arena, Relation, count);
     for (size_t i = 0; i < count; i++)

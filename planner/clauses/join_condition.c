@@ -23,16 +23,14 @@ typedef struct Condition {
     VECTOR(Term) terms;
 } Condition;
 
-static unsigned sides_read(const Condition *condition, const AstExpr *expr)
+static unsigned sides_read(const Condition *condition, const Expr *expr)
 {
-    const ScopeColumn *column =
-        expr->kind == AST_COLUMN ? scope_find(&condition->scope, expr) : NULL;
     size_t right_start = condition->join->sides[JOIN_LEFT]->node->schema.count;
     unsigned sides = 0;
-    if (column != NULL)
-        sides = column->index < right_start ? READS_LEFT : READS_RIGHT;
-    for (size_t i = 0; i < expr->operands.count; i++)
-        sides |= sides_read(condition, expr->operands.items[i]);
+    if (expr->kind == EXPR_COLUMN)
+        sides = expr->column < right_start ? READS_LEFT : READS_RIGHT;
+    for (size_t i = 0; i < expr->operand_count; i++)
+        sides |= sides_read(condition, expr->operands[i]);
     return sides;
 }
 
@@ -45,11 +43,11 @@ static Status read_equality(const Condition *condition, Term *term, Error *err)
     const Expr *checked[JOIN_SIDE_COUNT];
     for (size_t i = 0; i < JOIN_SIDE_COUNT; i++)
         TRY(typer_check(&typer, operands[i], &checked[i], err));
-    size_t right = sides_read(condition, operands[0]) == READS_RIGHT ? 0 : 1;
+    size_t right = sides_read(condition, checked[0]) == READS_RIGHT ? 0 : 1;
     size_t left = 1 - right;
-    unsigned left_reads = sides_read(condition, operands[left]);
+    unsigned left_reads = sides_read(condition, checked[left]);
     term->is_constant = left_reads == 0 && condition->join->sides[JOIN_RIGHT]->node->is_table;
-    if (sides_read(condition, operands[right]) != READS_RIGHT ||
+    if (sides_read(condition, checked[right]) != READS_RIGHT ||
         (left_reads != READS_LEFT && !term->is_constant))
         return STATUS_OK;
     term->halves[JOIN_LEFT] = operands[left];

@@ -44,7 +44,8 @@ static Status refuse_outer_join(const Join *join, Error *err)
                "%s is a foreign key, which joins only by INNER or LEFT JOIN",
                expr_list_text(join->arena, join->keys[JOIN_LEFT]));
     if (key.count != join->keys[JOIN_LEFT].count)
-        return STATUS_ERROR;
+        return error_hint(err,
+                          "A RIGHT or FULL JOIN must be on the whole primary key of both tables.");
     return error_hint(err, "A RIGHT or FULL JOIN must be on the key, %s.",
                       expr_list_text(join->arena, key));
 }

@@ -12,12 +12,11 @@ typedef struct Terms {
     AstExprList rest;
 } Terms;
 
-static bool reads_table(const Terms *terms, const AstExpr *expr)
+static bool reads_table(const Terms *terms, const Expr *expr)
 {
-    const ScopeColumn *column = expr->kind == AST_COLUMN ? scope_find(&terms->scope, expr) : NULL;
-    bool reads = column != NULL && column->index >= terms->table_start;
-    for (size_t i = 0; !reads && i < expr->operands.count; i++)
-        reads = reads_table(terms, expr->operands.items[i]);
+    bool reads = expr->kind == EXPR_COLUMN && expr->column >= terms->table_start;
+    for (size_t i = 0; !reads && i < expr->operand_count; i++)
+        reads = reads_table(terms, expr->operands[i]);
     return reads;
 }
 
@@ -58,7 +57,12 @@ static Status sort_terms(Terms *terms, const AstExpr *condition, Error *err)
     }
     for (size_t side = 0; condition->kind == AST_EQUAL && side < 2; side++) {
         const ScopeColumn *key = open_key(terms, operands[side]);
-        if (key != NULL && !reads_table(terms, operands[1 - side]))
+        if (key == NULL)
+            continue;
+        Typer typer = scope_typer(&terms->scope, "JOIN ON");
+        const Expr *other;
+        TRY(typer_check(&typer, operands[1 - side], &other, err));
+        if (!reads_table(terms, other))
             return set_key(terms, key, operands[1 - side], err);
     }
     VECTOR_PUSH_IN(terms->join->arena, &terms->rest, condition);

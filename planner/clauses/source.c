@@ -79,6 +79,8 @@ static Status read_source(PlanBuilder *builder, const AstRelation *written, cons
     TRY(planner_find_source(builder->planner, written->name.text, span, &source, err));
     for (size_t i = 0; i < builder->sources.count; i++)
         TRY(check_read_together(builder->sources.items[i], source, span, err));
+    if (plan_purpose_is_pull(builder->purpose))
+        builder->purpose = source->kind == SOURCE_TABLE ? PLAN_TABLE_PULL : PLAN_STREAM_PULL;
     Source read = *source;
     read.fails_on_bad_timestamp = builder->planner->fail_on_bad_timestamp;
     declare_override_time(&read, builder->time_semantics);

@@ -84,7 +84,9 @@ Status clause_window(const AstSelect *select, PlanWindow *window, Error *err)
     const AstWindow *written = &select->window;
     *window = (PlanWindow){.emit_final = select->emit == AST_EMIT_FINAL};
     if (written->kind == AST_WINDOW_NONE && window->emit_final)
-        return refuse(err, select->emit_span, "Without a window, no result is ever final.",
+        return refuse(err, select->emit_span,
+                      "Without a window, no result is ever final. If a subquery has the WINDOW, "
+                      "end that with EMIT FINAL.",
                       "EMIT FINAL applies only to windowed aggregations");
     if (written->kind == AST_WINDOW_NONE)
         return STATUS_OK;

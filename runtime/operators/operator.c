@@ -32,7 +32,7 @@ void operator_context_free(OperatorContext *context)
 
 StepClock *operator_take_clock(Operator *op)
 {
-    StepClock *clock = step_clocks_take(&op->context->time, &op->context->arena);
+    StepClock *clock = step_clocks_take(&op->context->time, op->node, &op->context->arena);
     OPERATOR_UNDOABLE(op->context, clock->time);
     return clock;
 }

@@ -24,7 +24,7 @@ static int64_t close_delay_ms(const PlanWindow *window)
 
 /* A sliding window is needed until the right window of its last row has closed, which starts one
  * past its end and includes its own. */
-static int64_t expiry_delay_ms(const PlanWindow *window)
+int64_t window_expiry_delay_ms(const PlanWindow *window)
 {
     if (window->kind == WINDOW_SESSION)
         return window->retention_ms + 1;
@@ -38,7 +38,7 @@ void window_keeper_init(WindowKeeper *keeper, StoredTable *table, const PlanWind
         .window = window,
         .clock = operator_take_clock(&table->base),
         .close_delay_ms = close_delay_ms(window),
-        .expiry_delay_ms = expiry_delay_ms(window),
+        .expiry_delay_ms = window_expiry_delay_ms(window),
         .all_closed = table->base.context->finished,
         .index = {.store = table->store},
         .expiry = TIME_SWEEP_START,

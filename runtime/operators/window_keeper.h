@@ -22,6 +22,9 @@ typedef struct WindowKeeper {
     bool all_closed;
 } WindowKeeper;
 
+/* How far stream time must pass a window's end for it to expire. */
+int64_t window_expiry_delay_ms(const PlanWindow *window);
+
 /* The context's clocks must be recovered by now: what they have closed stays closed. */
 void window_keeper_init(WindowKeeper *keeper, StoredTable *table, const PlanWindow *window);
 void window_keeper_free(WindowKeeper *keeper);

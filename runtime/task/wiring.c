@@ -2,6 +2,7 @@
 
 #include "runtime/operators/expiry.h"
 #include "runtime/operators/operators.h"
+#include "runtime/operators/window_follower.h"
 #include "runtime/task/redecode.h"
 
 static void wire(Task *task, const PlanNode *node, Operator *next);
@@ -22,10 +23,13 @@ static bool reaches_stream(const PlanNode *top, const PlanNode *node, bool reach
     return reached && top == node;
 }
 
-static StoredTable *table_of(Task *task, const PlanNode *node, Operator *next)
+/* `owner` is the join that the table belongs to, or else its own step. */
+static StoredTable *table_of(Task *task, const PlanNode *node, const PlanNode *owner,
+                             Operator *next)
 {
     StoredTable *table = stored_operator_new(node, store_of(task, node), next, &task->context);
     table->never_holds = reaches_stream(plan_root(task->context.plan), node, false);
+    window_follower_attach(table, owner);
     return table;
 }
 
@@ -41,7 +45,7 @@ static Operator *way_into(Task *task, StoredTable *table, Operator *writer)
 
 static Operator *lone_table_new(Task *task, const PlanNode *node, Operator *next)
 {
-    StoredTable *table = table_of(task, node, next);
+    StoredTable *table = table_of(task, node, node, next);
     return way_into(task, table, &table->base);
 }
 
@@ -62,14 +66,14 @@ static JoinPorts join_new(Task *task, const PlanNode *node, Operator *next)
     if (node->kind == PLAN_STREAM_JOIN)
         return stream_join_new(node, store_of(task, node),
                                (InputProgress){sum_offsets, &task->merge}, next, context);
-    StoredTable *right = table_of(task, node->inputs[JOIN_RIGHT], NULL);
+    StoredTable *right = table_of(task, node->inputs[JOIN_RIGHT], node, NULL);
     JoinPorts ports;
     if (node->kind == PLAN_STREAM_TABLE_JOIN) {
         ports = (JoinPorts){{stream_table_join_new(node, right, next, context), &right->base}};
     } else if (node->kind == PLAN_FOREIGN_KEY_JOIN) {
         ports = foreign_key_join_new(node, store_of(task, node), right, next, context);
     } else {
-        StoredTable *left = table_of(task, node->inputs[JOIN_LEFT], NULL);
+        StoredTable *left = table_of(task, node->inputs[JOIN_LEFT], node, NULL);
         ports = table_join_new(node, left, right, next, context);
         ports.sides[JOIN_LEFT] = way_into(task, left, ports.sides[JOIN_LEFT]);
     }

@@ -210,3 +210,21 @@ CREATE STREAM o AS SELECT * FROM s JOIN v WITHIN 1 HOUR ON s.id = v.id AND s.k =
 --@expected.message: Give each its own alias
 CREATE STREAM s (id INT KEY, k STRING, n INT) WITH (kafka_topic='s', value_format='JSON');
 CREATE STREAM o AS SELECT * FROM s JOIN s WITHIN 1 HOUR ON s.id = s.id;
+
+--@test: a lambda's variable is not the other side's column of that name
+CREATE STREAM s (id INT KEY, a ARRAY<INT>) WITH (kafka_topic='s', value_format='JSON');
+CREATE TABLE t (k INT PRIMARY KEY, v INT) WITH (kafka_topic='t', value_format='JSON');
+CREATE GLOBAL TABLE g (k INT PRIMARY KEY, v INT) WITH (kafka_topic='g', value_format='JSON');
+CREATE STREAM o AS SELECT k, v FROM s JOIN t ON REDUCE(a, 0, (v, x) => v + x) = k;
+CREATE STREAM p AS SELECT id, v FROM s JOIN g ON REDUCE(a, 0, (v, x) => v + x) = k;
+INSERT INTO t VALUES (3, 9);
+INSERT INTO g VALUES (3, 8);
+INSERT INTO s VALUES (1, ARRAY[1, 2]);
+ASSERT VALUES o VALUES (3, 9);
+ASSERT VALUES p VALUES (1, 8);
+
+--@test: an outer join by part of a key says what it needs
+--@expected.message: must be on the whole primary key of both tables
+CREATE TABLE l (a INT PRIMARY KEY, b INT PRIMARY KEY, v INT) WITH (kafka_topic='l', format='JSON');
+CREATE TABLE r (a INT PRIMARY KEY, v INT) WITH (kafka_topic='r', format='JSON');
+CREATE TABLE o AS SELECT * FROM l FULL JOIN r ON l.a = r.a;

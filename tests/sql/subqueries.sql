@@ -302,13 +302,82 @@ CREATE STREAM o AS SELECT * FROM (SELECT * FROM s LIMIT 1);
 CREATE STREAM s (id INT KEY, k STRING, n INT) WITH (kafka_topic='s', value_format='JSON');
 CREATE STREAM o AS SELECT * FROM CHANGES(s);
 
---@test: a push query has one stream time
---@expected.message: cannot put the results of EMIT FINAL in further windows
-CREATE STREAM s (id INT KEY, k STRING, n INT) WITH (kafka_topic='s', value_format='JSON');
-EXPLAIN WITH w AS (SELECT k, COUNT(*) AS c FROM s WINDOW TUMBLING (SIZE 1 SECOND) GROUP BY k EMIT FINAL)
-  SELECT k, MAX(c) FROM CHANGES(w) WINDOW TUMBLING (SIZE 1 HOUR) GROUP BY k EMIT CHANGES;
+--@test: a join drops a window once both of its subqueries have, across a restart
+CREATE STREAM s (id INT KEY, n INT) WITH (kafka_topic='s', value_format='JSON');
+CREATE STREAM u (id INT KEY, n INT) WITH (kafka_topic='u', value_format='JSON');
+CREATE TABLE o AS SELECT a.id AS id, a.c, b.c
+  FROM (SELECT id, SUM(n) AS c FROM s WINDOW TUMBLING (SIZE 1 SECOND, GRACE PERIOD 1 SECOND) GROUP BY id) a
+  JOIN (SELECT id, SUM(n) AS c FROM u WINDOW TUMBLING (SIZE 1 SECOND, GRACE PERIOD 5 SECONDS) GROUP BY id) b
+  ON a.id = b.id;
+CREATE STREAM updates AS SELECT * FROM CHANGES(o);
+INSERT INTO s (rowtime, id, n) VALUES (100, 1, 1), (5500, 1, 2), (90000, 1, 4);
+INSERT INTO u (rowtime, id, n) VALUES (5999, 1, 10);
+--@restart
+INSERT INTO u (rowtime, id, n) VALUES (200, 1, 20);
+ASSERT QUERY (SELECT WINDOWSTART, a_c, b_c FROM o) VALUES (0, 1, 20), (5000, 2, 10);
+INSERT INTO u (rowtime, id, n) VALUES (6000, 1, 40);
+FLUSH;
+ASSERT QUERY (SELECT WINDOWSTART, a_c, b_c FROM o) VALUES (5000, 2, 10);
+ASSERT QUERY (SELECT WINDOWSTART, a_c FROM updates) VALUES (5000, 2), (0, 1);
 
---@test: a pull query has no subquery
---@expected.message: Add EMIT CHANGES
+--@test: two tables on one topic join, each with its own columns, across a restart
+CREATE TABLE names (id INT PRIMARY KEY, name STRING, boss INT) WITH (kafka_topic='t', value_format='JSON');
+CREATE TABLE bosses (id INT PRIMARY KEY, name STRING) WITH (kafka_topic='t', value_format='JSON');
+CREATE TABLE same AS SELECT n.id AS id, boss, b.name AS name FROM names n JOIN bosses b ON n.id = b.id;
+CREATE TABLE o AS SELECT n.id AS id, b.name AS name FROM names n JOIN bosses b ON n.boss = b.id;
+INSERT INTO names VALUES (1, 'ana', 1), (2, 'ren', 1), (3, 'kim', 2);
+--@restart
+INSERT INTO names VALUES (1, 'eva', 1);
+DELETE FROM bosses WHERE id = 2;
+ASSERT QUERY (SELECT * FROM same) VALUES (1, 1, 'eva'), (3, 2, 'kim');
+ASSERT QUERY (SELECT * FROM o) VALUES (1, 'eva');
+
+--@test: a pull query reads subqueries and named queries, of a table or a stream
 CREATE TABLE t (id INT PRIMARY KEY, name STRING) WITH (kafka_topic='t', format='KAFKA');
-ASSERT QUERY (SELECT * FROM (SELECT * FROM t));
+CREATE STREAM s (id INT KEY, k STRING) WITH (kafka_topic='s', value_format='JSON');
+INSERT INTO t VALUES (1, 'a'), (2, 'b'), (3, 'a'), (4, 'c'), (4, NULL);
+INSERT INTO s VALUES (1, 'x y'), (2, NULL), (3, 'y'), (4, NULL);
+ASSERT QUERY (SELECT big FROM (SELECT UCASE(name) AS big FROM t WHERE id > 1) WHERE big > 'A') VALUES ('B');
+ASSERT QUERY (SELECT * FROM (SELECT name, COUNT(*) AS c FROM t GROUP BY name) WHERE c > 1) VALUES ('a', 2);
+ASSERT QUERY (SELECT c + 1 FROM (SELECT COUNT(*) AS c FROM t WHERE id > 9)) VALUES (1);
+ASSERT QUERY (WITH t AS (SELECT k, COUNT(*) AS c FROM s GROUP BY k), idle AS (SELECT * FROM t)
+              SELECT * FROM t WHERE c > 1) VALUES (NULL, 2);
+ASSERT QUERY (WITH words AS (SELECT EXPLODE(SPLIT(k, ' ')) AS w FROM s)
+              SELECT w, COUNT(*) AS c FROM words GROUP BY w ORDER BY c DESC LIMIT 1) VALUES ('y', 2);
+
+--@test: a pull query looks up a key through a subquery
+SET 'ksql.query.pull.table.scan.enabled' = 'false';
+CREATE TABLE t (id INT PRIMARY KEY, n INT) WITH (kafka_topic='t', format='KAFKA');
+INSERT INTO t VALUES (1, 2), (2, 1);
+ASSERT QUERY (SELECT * FROM (SELECT n AS id, id AS code FROM t) WHERE code = 1) VALUES (2, 1);
+ASSERT QUERY (SELECT * FROM (SELECT n AS id FROM t WHERE id = 2) WHERE id = 1) VALUES (1);
+
+--@test: a pull query aggregates once
+--@expected.message: can aggregate only once
+CREATE TABLE t (id INT PRIMARY KEY, name STRING) WITH (kafka_topic='t', format='KAFKA');
+ASSERT QUERY (SELECT MAX(c) FROM (SELECT COUNT(*) AS c FROM t GROUP BY name));
+
+--@test: a pull query's subquery has no join
+--@expected.message: JOIN in pull queries
+CREATE TABLE t (id INT PRIMARY KEY, name STRING) WITH (kafka_topic='t', format='KAFKA');
+ASSERT QUERY (SELECT * FROM (SELECT a.name FROM t a JOIN t b ON a.id = b.id));
+
+--@test: a stage has room for the times of so many steps
+--@expected.message: limited to 64 windows, DISTINCT ONs and repartitions
+CREATE STREAM s (id INT KEY, n INT) WITH (kafka_topic='s', value_format='JSON');
+CREATE STREAM o AS WITH
+  a AS (SELECT DISTINCT ON (id) * FROM s WITHIN 1 HOUR),
+  b AS (SELECT DISTINCT ON (id) * FROM a WITHIN 1 HOUR UNION ALL SELECT DISTINCT ON (id) * FROM a WITHIN 1 HOUR),
+  c AS (SELECT * FROM b UNION ALL SELECT * FROM b UNION ALL SELECT * FROM b UNION ALL SELECT * FROM b),
+  d AS (SELECT * FROM c UNION ALL SELECT * FROM c UNION ALL SELECT * FROM c UNION ALL SELECT * FROM c)
+  SELECT DISTINCT ON (id) * FROM d WITHIN 1 HOUR;
+
+--@test: EMIT in a subquery does not make a push query
+--@expected.message: end the whole query with EMIT CHANGES
+CREATE TABLE t (id INT PRIMARY KEY, name STRING) WITH (kafka_topic='t', format='KAFKA');
+ASSERT QUERY (SELECT * FROM (SELECT * FROM t EMIT CHANGES));
+
+--@test: a query in CHANGES needs parentheses of its own
+--@expected.message: its own: CHANGES((SELECT ...))
+CREATE TABLE t (id INT PRIMARY KEY, name STRING) WITH (kafka_topic='t', format='KAFKA');
+CREATE STREAM o AS SELECT * FROM CHANGES(SELECT * FROM t);

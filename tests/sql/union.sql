@@ -110,3 +110,15 @@ CREATE STREAM o AS SELECT id, NULL AS x FROM s UNION ALL SELECT id, NULL FROM s;
 CREATE STREAM s (id INT KEY, k STRING, n INT) WITH (kafka_topic='s', value_format='JSON');
 CREATE TABLE t (id INT PRIMARY KEY, name STRING) WITH (kafka_topic='t', format='KAFKA');
 CREATE STREAM o AS SELECT id, k FROM s UNION ALL SELECT * FROM t;
+
+--@test: a branch or a whole query may be in parentheses, across a restart
+CREATE STREAM s (id INT KEY, n INT) WITH (kafka_topic='s', value_format='JSON');
+CREATE STREAM o AS (SELECT id, n FROM s WHERE n > 1) UNION ALL
+  (WITH w AS (SELECT id, -n AS m FROM s) SELECT * FROM w UNION ALL (SELECT id, 0 FROM s)) EMIT CHANGES;
+ASSERT STREAM o (id INT KEY, n INT) WITH (kafka_topic='O', value_format='JSON');
+CREATE STREAM copy AS (SELECT * FROM s);
+INSERT INTO copy (SELECT id, n * 10 AS n FROM s);
+--@restart
+INSERT INTO s VALUES (1, 2);
+ASSERT QUERY (SELECT n FROM o) VALUES (2), (-2), (0);
+ASSERT QUERY (SELECT * FROM copy) VALUES (1, 2), (1, 20);

@@ -191,3 +191,57 @@ def test_a_stage_with_two_outputs_commits_both(new_server, bootstrap, guarantee)
     assert rows_of(server, "o") == Counter((key, ids[key], refs[key]) for key in KEYS)
     topology = server.execute(f"EXPLAIN {query_id};")["queryDescription"]["topology"]
     assert topology.split("Stage 2")[0].count("writes internal topic") == 2
+
+
+@pytest.mark.parametrize("partitions", [2, 5])
+def test_a_pattern_merges_with_a_stream(server, partitions):
+    generator = random.Random(6)
+    rows = fill_stream(server, generator, "u", partitions)
+    rows += [r for name in ("e1", "e2") for r in fill_stream(server, generator, name, 2)]
+    server.execute(
+        "CREATE STREAM p (id INT KEY, serial INT) WITH (VALUE_FORMAT='JSON',"
+        f" KAFKA_TOPIC_PATTERN='{server.topic('e1')}|{server.topic('e2')}');"
+        "CREATE STREAM merged AS SELECT * FROM p UNION ALL SELECT id, serial FROM u;"
+        "CREATE TABLE counts AS SELECT id, COUNT(*) AS c"
+        " FROM (SELECT id FROM u UNION ALL SELECT id FROM p) GROUP BY id;"
+    )
+    server.flush()
+    assert rows_of(server, "merged") == Counter((r[1], r[3]) for r in rows)
+    assert server.pull_pairs("SELECT * FROM counts;") == Counter(r[1] for r in rows)
+
+
+def test_two_tables_on_one_topic_join(server):
+    topic = server.declare("TABLE t (id INT PRIMARY KEY, ref INT, n INT)", partitions=3)
+    server.execute(
+        "CREATE TABLE sizes (id INT PRIMARY KEY, n BIGINT)"
+        f" WITH (KAFKA_TOPIC='{topic}', VALUE_FORMAT='JSON');"
+        "CREATE TABLE o AS SELECT t.id, sizes.n FROM t JOIN sizes ON ref = sizes.id;"
+    )
+    generator = random.Random(7)
+    t = change(
+        server,
+        generator,
+        "t",
+        lambda: generator.choice(KEYS),
+        lambda: {"ref": generator.choice(KEYS), "n": generator.randrange(100)},
+        {},
+    )
+    server.flush()
+    expected = {key: t[row["ref"]]["n"] for key, row in t.items() if row["ref"] in t}
+    assert server.pull_pairs("SELECT * FROM o;") == expected != {}
+
+
+def test_a_push_query_puts_final_results_in_further_windows(embedded_server):
+    s = fill_stream(embedded_server, random.Random(8), "s", 3)
+    fine = Counter((key, at // 100) for at, key, _, _ in s if at < 3000)
+    peaks = Counter()
+    for (key, tenth), count in fine.items():
+        peaks[key, tenth // 10 * 1000] = max(peaks[key, tenth // 10 * 1000], count)
+    closer = {"key": 0, "value": {"ref": 0}, "timestamp": 20_000}
+    embedded_server.append(embedded_server.topic("s"), [closer])
+    pushed = embedded_server.pull(
+        "WITH fine AS (SELECT id, COUNT(*) AS c FROM s WINDOW TUMBLING (SIZE 100 MILLISECONDS)"
+        " GROUP BY id EMIT FINAL) SELECT id, WINDOWSTART, MAX(c) FROM CHANGES(fine)"
+        f" WINDOW TUMBLING (SIZE 1 SECOND) GROUP BY id EMIT FINAL LIMIT {len(peaks)};"
+    )
+    assert {(key, start): peak for key, start, peak in pushed} == peaks
