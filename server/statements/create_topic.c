@@ -1,4 +1,5 @@
 /* create_topic.c: CREATE TOPIC. */
+#include "planner/reading.h"
 #include "server/statements/handlers.h"
 #include "server/statements/topic_statement.h"
 
@@ -19,6 +20,7 @@ static Status answer_name_taken(Execution *execution, Error *err)
 Status run_create_topic(Execution *execution, Error *err)
 {
     const char *name = execution->statement->name.text;
+    TRY(reading_check_topic_name(name, execution->statement->name.span, err));
     TopicRequest request;
     TRY(topic_statement_read(execution, &request, err));
     if (request.topic.partitions == 0)

@@ -28,6 +28,41 @@ static Status read_bounds(Execution *execution, const Properties *properties, Bo
     return STATUS_OK;
 }
 
+static bool is_unfinished_batch(Execution *execution, const Entry *query)
+{
+    for (size_t i = 0; i < query->plan->source_count; i++) {
+        const Source *source = query->plan->sources[i];
+        if (!source->is_global && !bounds_end_source(&query->command.bounds, source))
+            return false;
+    }
+    RunningQuery *running = queries_find(execution->engine->queries, query);
+    if (running == NULL)
+        return true;
+    QueryStatus status;
+    query_status(running_query_handle(running), &execution->arena, &status);
+    running_query_release(running);
+    return !status.finished;
+}
+
+/* In a script, the second of two batches would otherwise read too little, and say nothing. */
+static void warn_of_early_end(Execution *execution, const OffsetBound *end, const Bounds *settled)
+{
+    if (end->kind != BOUND_LATEST && end->kind != BOUND_TIMESTAMP)
+        return;
+    const EntryList *queries = &execution->snapshot->queries;
+    for (size_t i = 0; i < queries->count; i++) {
+        const Entry *query = queries->items[i];
+        const Source *sink = query->plan->sink;
+        if (sink != NULL && bounds_end_topic(settled, sink->topic) &&
+            is_unfinished_batch(execution, query))
+            execution_warn(execution,
+                           arena_format(&execution->arena,
+                                        "END_OFFSET is settled now, and query %s has yet to finish "
+                                        "writing '%s'. To read all of its rows, FLUSH first.",
+                                        entry_query_id(query), sink->topic));
+    }
+}
+
 static Status settle_topic(const BoundPair *pair, const TopicExtent *extent, Arena *arena,
                            Positions *all_starts, Positions *all_ends, Error *err)
 {
@@ -83,8 +118,10 @@ static Status settle_source(Execution *execution, const BoundPair *pair, Source 
         source->start_offset =
             starts.count > 0 ? offset_bound_print((PositionList){starts.items, starts.count}, arena)
                              : "earliest";
+    Bounds settled = {.ends = {ends.items, ends.count}};
     if (pair->end.kind != BOUND_NONE)
-        source->end_offset = offset_bound_print((PositionList){ends.items, ends.count}, arena);
+        source->end_offset = offset_bound_print(settled.ends, arena);
+    warn_of_early_end(execution, &pair->end, &settled);
     return STATUS_OK;
 }
 
@@ -128,7 +165,18 @@ Status offsets_settle_query(Execution *execution, const Plan *plan, Command *com
     command->starts = inputs.starts.items;
     command->start_count = inputs.starts.count;
     command->bounds = inputs.bounds;
+    warn_of_early_end(execution, &own.end, &inputs.bounds);
     return STATUS_OK;
+}
+
+Status offsets_check_query(Execution *execution, const AstStatement *statement, const Plan *plan,
+                           Error *err)
+{
+    Properties properties;
+    BoundPair own;
+    TRY(properties_read(statement, &properties, err));
+    TRY(read_bounds(execution, &properties, &own, err));
+    return query_inputs_tune(plan, &properties.tuning, err);
 }
 
 Status offsets_settle_upgrade(Execution *execution, const Plan *plan, Command *command, Error *err)

@@ -12,3 +12,7 @@ Status offsets_settle_query(Execution *execution, const Plan *plan, Command *com
 
 /* For the command that replaces a running query, and has that one's starts and bounds. */
 Status offsets_settle_upgrade(Execution *execution, const Plan *plan, Command *command, Error *err);
+
+/* For EXPLAIN: refuses the bounds and client settings that are wrong whatever the topics hold. */
+Status offsets_check_query(Execution *execution, const AstStatement *statement, const Plan *plan,
+                           Error *err);

@@ -6,6 +6,7 @@
 #include "server/query_options.h"
 #include "server/statements/description.h"
 #include "server/statements/handlers.h"
+#include "server/statements/offsets.h"
 #include "server/statements/recount.h"
 
 static void put_printed(json_object *description, const char *name, const Plan *plan,
@@ -181,6 +182,7 @@ Status run_explain_statement(Execution *execution, Error *err)
     } else {
         Command command = {0};
         TRY(recount_plan_query(execution, explained, &command, &plan, err));
+        TRY(offsets_check_query(execution, explained, plan, err));
         const Source *created = explained->kind == AST_INSERT_SELECT ? NULL : plan->sink;
         id = command.name != NULL ? command.name : names_persistent_query(arena, created, number);
     }

@@ -209,6 +209,11 @@ CREATE STREAM s (v INT) WITH (kafka_topic='s', value_format='JSON', end_offset='
 INSERT INTO s VALUES (1);
 CREATE STREAM o WITH (start_offset='latest') AS SELECT * FROM s;
 
+--@test: EXPLAIN refuses a bad bound too
+--@expected.message: END_OFFSET must be 'earliest', 'latest'
+CREATE STREAM s (v INT) WITH (kafka_topic='s', value_format='JSON');
+EXPLAIN CREATE STREAM o WITH (END_OFFSET='soon') AS SELECT * FROM s;
+
 --@test: a bare number is no bound
 --@expected.message: START_OFFSET must be 'earliest', 'latest', a timestamp such as
 CREATE STREAM s (v INT) WITH (kafka_topic='s', value_format='JSON', start_offset='2000');

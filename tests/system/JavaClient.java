@@ -84,6 +84,7 @@ public final class JavaClient {
                         NewPartitions.increaseTo(request.get("partitions").asInt()))).all().get();
                 case "produce" -> produce(topic, request.get("key_type").asText(),
                         request.get("records"));
+                case "transact" -> transact(topic, request.get("transactions"));
                 case "count_windows" -> countWindows(topic, request);
                 default -> throw new IllegalArgumentException("unknown command in " + request);
             }
@@ -131,6 +132,30 @@ public final class JavaClient {
 
     private void createTopic(String topic, int partitions) throws Exception {
         admin.createTopics(List.of(new NewTopic(topic, partitions, (short) 1))).all().get();
+    }
+
+    /** Each transaction has "commits", and "records" as for produce but with their "partition". */
+    private void transact(String topic, JsonNode transactions) {
+        Map<String, Object> transactional = new HashMap<>(settings);
+        transactional.put("transactional.id", topic);
+        try (var producer =
+                new KafkaProducer<>(transactional, new StringSerializer(), new StringSerializer())) {
+            producer.initTransactions();
+            for (JsonNode transaction : transactions) {
+                producer.beginTransaction();
+                for (JsonNode record : transaction.get("records")) {
+                    producer.send(new ProducerRecord<>(topic, record.get("partition").asInt(),
+                            record.get("timestamp").asLong(), record.get("key").asText(),
+                            record.get("value").toString()));
+                }
+                producer.flush();
+                if (transaction.get("commits").asBoolean()) {
+                    producer.commitTransaction();
+                } else {
+                    producer.abortTransaction();
+                }
+            }
+        }
     }
 
     /** Each record has a "key", a JSON "value" and perhaps a "timestamp". Java places it. */

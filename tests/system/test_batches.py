@@ -1,5 +1,6 @@
 """START_OFFSET and END_OFFSET, and the queries that end."""
 
+import itertools
 import json
 import random
 from collections import Counter
@@ -140,6 +141,16 @@ QUERIES = {
         " WINDOW HOPPING (SIZE 4 SECONDS, ADVANCE BY 2 SECONDS, GRACE PERIOD 1 HOUR)"
         " GROUP BY g EMIT FINAL",
     ),
+    "sessions": (
+        "TABLE",
+        "SELECT g, COUNT(*) AS n FROM l"
+        " WINDOW SESSION (500 MILLISECONDS, GRACE PERIOD 1 HOUR) GROUP BY g EMIT FINAL",
+    ),
+    "slides": (
+        "TABLE",
+        "SELECT g, COUNT(*) AS n FROM l"
+        " WINDOW SLIDING (SIZE 1 SECOND, GRACE PERIOD 1 HOUR) GROUP BY g EMIT FINAL",
+    ),
     "pairs": (
         "STREAM",
         "SELECT ROWKEY AS g, l.v AS lv, r.v AS rv FROM l"
@@ -197,6 +208,89 @@ def test_a_batch_gives_what_the_streaming_query_does(server):
     )
     windows = server.pull("SELECT g, WINDOWSTART, n FROM windows_batch;")
     assert {(g, start): n for g, start, n in windows} == counts
+
+
+def test_a_batch_is_exact_across_kills_and_aborted_transactions(new_server, bootstrap, java):
+    server = new_server(bootstrap)
+    server.settings["processing.guarantee"] = "exactly_once_v2"
+    server.start()
+    dice = random.Random(SEED)
+    topic = server.declare("STREAM s (k STRING KEY, g STRING, v INT)", partitions=3)
+    names = server.declare("TABLE names (g STRING PRIMARY KEY, name STRING)", partitions=2)
+    server.append(names, [{"key": g, "value": {"name": g.upper()}, "timestamp": 1} for g in "abcd"])
+    # A transaction takes 11 offsets of each partition. The ends are inside one that commits, at
+    # its marker, and inside one that aborts.
+    ends = [11 * 4 + 5, 11 * 4 + 10, 11 * 5 + 5]
+    expected = Counter()
+
+    def transaction(number):
+        commits = number % 2 == 0
+        records = []
+        for partition, place in itertools.product(range(3), range(10)):
+            g, v, time = dice.choice("abcd"), dice.randrange(1, 100), dice.randrange(2, 9000)
+            value = {"g": g, "v": v}
+            records.append({"partition": partition, "key": "k", "value": value, "timestamp": time})
+            if commits and 11 * number + place < ends[partition]:
+                expected[g.upper(), time // 3000 * 3000] += v
+        return {"commits": commits, "records": records}
+
+    query_id = server.start_query(
+        f"CREATE TABLE t WITH (END_OFFSET='{json.dumps({topic: dict(enumerate(ends))})}') AS"
+        " SELECT name, SUM(v) AS total FROM s JOIN names ON s.g = names.g"
+        " WINDOW TUMBLING (SIZE 3 SECONDS, GRACE PERIOD 1 HOUR) GROUP BY name EMIT FINAL;"
+    )
+    for numbers in [(0, 1, 2), (3, 4, 5)]:
+        server.flush()
+        assert state_of(server, query_id) == "RUNNING"
+        java.call("transact", topic=topic, transactions=[transaction(n) for n in numbers])
+        server.kill()
+        server.start()
+    server.flush()
+    assert state_of(server, query_id) == "FINISHED"
+    written = [
+        ((record["key"], record["window"]["start"]), record["value"]["TOTAL"])
+        for record in server.read(server.topic("t"))
+    ]
+    assert sorted(written) == sorted(expected.items())
+
+
+def test_a_batch_ends_though_its_last_offsets_were_compacted_away(embedded_server):
+    server = embedded_server
+    topic = server.declare("STREAM s (k STRING KEY, v INT)", partitions=1)
+    padding = "x" * 300_000
+    server.append(
+        topic, [{"key": key, "value": {"v": v, "p": padding}} for v, key in enumerate("abbbb")]
+    )
+    server.execute(
+        f"ALTER TOPIC '{topic}' SET ('cleanup.policy'='compact', 'segment.bytes'=1048576);"
+    )
+    weir.wait_for(lambda: len(server.read(topic)) == 2, "compaction")
+    query_id = server.start_query(
+        f"CREATE STREAM o WITH (END_OFFSET='{json.dumps({topic: {0: 3}})}') AS SELECT * FROM s;"
+    )
+    server.flush()
+    assert state_of(server, query_id) == "FINISHED"
+    assert server.pull("SELECT v FROM o;") == [[0]]
+
+
+def test_an_end_that_is_settled_before_an_earlier_batch_has_finished_is_warned_of(embedded_server):
+    server = embedded_server
+    topic = server.declare("STREAM s (v INT)", partitions=1)
+    first = server.start_query(
+        f"CREATE STREAM a WITH (END_OFFSET='{json.dumps({topic: {0: 1}})}') AS SELECT * FROM s;"
+    )
+    readers = [
+        "CREATE STREAM b{} WITH (END_OFFSET='latest') AS SELECT * FROM a;",
+        f"CREATE STREAM c{{}} (v INT) WITH (KAFKA_TOPIC='{server.topic('a')}',"
+        " VALUE_FORMAT='JSON', END_OFFSET='latest');",
+    ]
+    for sql in readers:
+        [warning] = server.execute(sql.format(1))["warnings"]
+        assert f"{first} has yet to finish" in warning["message"]
+    server.append(topic, [{"value": {"v": 1}}])
+    server.flush()
+    for sql in readers:
+        assert server.execute(sql.format(2))["warnings"] == []
 
 
 def test_a_script_waits_for_its_batch_and_can_run_again(server, tmp_path):

@@ -45,6 +45,12 @@ def test_alter_changes_only_the_settings_that_it_names(server, java):
         assert wanted.items() <= java.call("topic_settings", topic=topic).items()
 
 
+def test_a_bad_name_keeps_the_whole_request_from_running(embedded_server):
+    message = embedded_server.refusal("CREATE TOPIC 'fine'; CREATE TOPIC 'not fine';")
+    assert "not a valid topic name" in message
+    assert "fine" not in embedded_server.topics()
+
+
 def test_describe_gives_each_partitions_brokers_and_offsets(server):
     topic = server.declare(VISITS, partitions=3)
     server.append(topic, visits(20))

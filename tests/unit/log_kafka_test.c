@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "storage/log/admin.h"
 #include "storage/log/kafka/producer.h"
 #include "tests/unit/log_fixture.h"
 
@@ -164,6 +165,37 @@ START_TEST(client_settings_are_vetted_at_opening)
     ck_assert_int_eq(err->kind, ERROR_REQUEST);
 }
 
+static int32_t count_partitions(const char *topic, int64_t max_age_ms)
+{
+    int32_t count;
+    while (log_count_partitions(log_test.log, topic, max_age_ms, &count, &log_test.err) !=
+           STATUS_OK)
+        ck_assert_int_eq(log_test.err.kind, ERROR_UNAVAILABLE);
+    return count;
+}
+
+static void add_partitions(const char *topic, int32_t count)
+{
+    MUST(log_alter_topic(log_test.log, &(LogTopicChange){topic, count}, &log_test.err));
+}
+
+START_TEST(a_count_is_repeated_only_if_allowed_and_one_request_renews_many)
+{
+    const char *topics[8];
+    for (size_t i = 0; i < COUNT_OF(topics); i++)
+        topics[i] = fixture_topic(1, NULL, 0);
+    for (size_t i = 0; i < COUNT_OF(topics); i++)
+        ck_assert_int_eq(count_partitions(topics[i], TIMEOUT_MS), 1);
+
+    add_partitions(topics[0], 2);
+    ck_assert_int_eq(count_partitions(topics[0], TIMEOUT_MS), 1);
+    ck_assert_int_eq(count_partitions(topics[0], 0), 2);
+
+    add_partitions(topics[0], 3);
+    ck_assert_int_eq(count_partitions(topics[1], 1), 1);
+    ck_assert_int_eq(count_partitions(topics[0], TIMEOUT_MS), 3);
+}
+
 START_TEST(a_broker_that_does_not_answer_is_named)
 {
     /* The port is this test's own, and refuses connections because nothing listens on it. */
@@ -192,6 +224,7 @@ Suite *test_suite(void)
     tcase_add_test(tests, a_member_may_be_assigned_nothing);
     tcase_add_test(tests, readers_see_committed_transactions_only_and_pass_their_markers);
     tcase_add_test(tests, client_settings_are_vetted_at_opening);
+    tcase_add_test(tests, a_count_is_repeated_only_if_allowed_and_one_request_renews_many);
     tcase_add_test(tests, a_broker_that_does_not_answer_is_named);
     Suite *suite = suite_create("log on Kafka");
     suite_add_tcase(suite, tests);

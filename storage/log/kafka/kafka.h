@@ -4,17 +4,12 @@
 
 #include "storage/log/backend.h"
 #include "storage/log/kafka/client.h"
+#include "storage/log/kafka/counts.h"
 
 typedef struct NewTopic {
     char name[LOG_TOPIC_NAME_MAX_BYTES + 1];
     int64_t known_everywhere_ms;
 } NewTopic;
-
-typedef struct CountedTopic {
-    char name[LOG_TOPIC_NAME_MAX_BYTES + 1];
-    int32_t partitions;
-    int64_t counted_ms;
-} CountedTopic;
 
 typedef struct KafkaLog {
     Log base;
@@ -29,10 +24,11 @@ typedef struct KafkaLog {
 
     pthread_mutex_t altering; /* Held from reading a topic's settings until they are written. */
 
+    PartitionCounts counts;
+
     Monitor monitor; /* Guards what follows, and the receipts of appends. */
     bool awaiting_reports;
     VECTOR(NewTopic) new_topics;
-    VECTOR(CountedTopic) counted_topics;
 } KafkaLog;
 
 /* topics.c */

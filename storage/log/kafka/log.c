@@ -13,7 +13,7 @@ static void close_log(Log *base)
     CHECK(pthread_mutex_destroy(&log->altering) == 0);
     monitor_destroy(&log->monitor);
     VECTOR_FREE(&log->new_topics);
-    VECTOR_FREE(&log->counted_topics);
+    partition_counts_destroy(&log->counts);
     arena_free(&log->arena);
     free(log);
 }
@@ -77,6 +77,7 @@ Status log_open_kafka(const KafkaLogOptions *options, Log **log, Error *err)
     KafkaLog *opened = MEMORY_NEW(KafkaLog);
     opened->base.ops = &kafka_ops;
     monitor_init(&opened->monitor);
+    partition_counts_init(&opened->counts);
     CHECK(pthread_rwlock_init(&opened->appender_lock, NULL) == 0);
     CHECK(pthread_mutex_init(&opened->altering, NULL) == 0);
     if (copy_options(opened, options, err) != STATUS_OK || open_clients(opened, err) != STATUS_OK) {

@@ -7,8 +7,6 @@
 
 enum {
     RETRY_PAUSE_MS = 10,
-    COUNT_TIMEOUT_MS = 250,
-    COUNT_KEPT_MS = 10000,
     PROPAGATION_MS = 5000, /* How long a broker may take to hear of a new topic. */
 };
 
@@ -99,48 +97,11 @@ Status kafka_describe_topic(Log *base, const char *name, LogTopic *topic, Error 
     return kafka_find_topic(log, drained(log->admin), name, topic, err);
 }
 
-/* 0 if the topic has not been counted since then. */
-static int32_t recall_count(KafkaLog *log, const char *name, int64_t since_ms)
-{
-    int32_t count = 0;
-    monitor_lock(&log->monitor);
-    for (size_t i = 0; i < log->counted_topics.count; i++) {
-        const CountedTopic *topic = &log->counted_topics.items[i];
-        if (topic->counted_ms > since_ms && strcmp(topic->name, name) == 0)
-            count = topic->partitions;
-    }
-    monitor_unlock(&log->monitor);
-    return count;
-}
-
-static void remember_count(KafkaLog *log, const CountedTopic *topic)
-{
-    monitor_lock(&log->monitor);
-    for (size_t i = log->counted_topics.count; i-- > 0;) {
-        CountedTopic *other = &log->counted_topics.items[i];
-        if (other->counted_ms < topic->counted_ms - COUNT_KEPT_MS ||
-            strcmp(other->name, topic->name) == 0)
-            *other = log->counted_topics.items[--log->counted_topics.count];
-    }
-    VECTOR_PUSH(&log->counted_topics, *topic);
-    monitor_unlock(&log->monitor);
-}
-
 Status kafka_count_partitions(Log *base, const char *name, int64_t max_age_ms, int32_t *count,
                               Error *err)
 {
     KafkaLog *log = (KafkaLog *)base;
-    CountedTopic topic = {.counted_ms = clock_monotonic_ms()};
-    *count = max_age_ms > 0 ? recall_count(log, name, topic.counted_ms - max_age_ms) : 0;
-    if (*count > 0)
-        return STATUS_OK;
-    const rd_kafka_metadata_t *metadata;
-    TRY(kafka_client_metadata(drained(log->admin), name, COUNT_TIMEOUT_MS, &metadata, err));
-    *count = topic.partitions = metadata->topics[0].partition_cnt;
-    rd_kafka_metadata_destroy(metadata);
-    snprintf(topic.name, sizeof topic.name, "%s", name);
-    remember_count(log, &topic);
-    return STATUS_OK;
+    return partition_counts_get(&log->counts, drained(log->admin), name, max_age_ms, count, err);
 }
 
 static LogBrokerIds copy_ids(const int32_t *ids, int count, Arena *arena)
