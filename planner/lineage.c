@@ -1,5 +1,7 @@
 #include "planner/lineage.h"
 
+#include "base/hash_index.h"
+
 static size_t key_count(const PlanNode *node)
 {
     size_t count = 0;
@@ -99,72 +101,121 @@ const char *lineage_name(const PlanNode *node, size_t column, Arena *arena)
     return arena_format(arena, "KEY(%s, %zu)", maker->id, from.column);
 }
 
-static bool same_result(Lineage a, const BoundCall *a_calls, size_t a_first, Lineage b,
-                        const BoundCall *b_calls, size_t b_first)
+/* Comparing */
+
+typedef struct Pair {
+    Lineage a;
+    Lineage b;
+} Pair;
+
+/* Two things are the same if all the pairs of columns that they read are. Each pair waits here, and
+ * only once: subqueries can read a column by very many and very long ways. */
+typedef struct Comparison {
+    Arena arena;
+    VECTOR(Pair) waiting;
+    NameIndex seen;
+} Comparison;
+
+static void expect_same(Comparison *comparison, const PlanNode *a, size_t a_column,
+                        const PlanNode *b, size_t b_column)
 {
-    return lineage_same_call(a.node->inputs[0], &a_calls[a.column - a_first], b.node->inputs[0],
-                             &b_calls[b.column - b_first]);
+    Pair pair = {lineage_of(a, a_column), lineage_of(b, b_column)};
+    const char *name = arena_format(&comparison->arena, "%p %zu %p %zu", (const void *)pair.a.node,
+                                    pair.a.column, (const void *)pair.b.node, pair.b.column);
+    if (name_index_add_new(&comparison->arena, &comparison->seen, name))
+        VECTOR_PUSH_IN(&comparison->arena, &comparison->waiting, pair);
 }
 
-static bool same_aggregate_column(Lineage a, Lineage b)
+typedef struct Rows {
+    Comparison *comparison;
+    const PlanNode *a;
+    const PlanNode *b;
+} Rows;
+
+static bool defer_columns(const void *context, size_t a_column, size_t b_column)
+{
+    const Rows *rows = context;
+    expect_same(rows->comparison, rows->a, a_column, rows->b, b_column);
+    return true;
+}
+
+static bool calls_match(Rows rows, const BoundCall *a, const BoundCall *b)
+{
+    bool match = a->function == b->function && a->is_distinct == b->is_distinct &&
+                 a->argument_count == b->argument_count;
+    for (size_t i = 0; match && i < a->argument_count; i++)
+        match = expr_equal_across(a->arguments[i], b->arguments[i], defer_columns, &rows);
+    return match;
+}
+
+static bool aggregates_match(Rows inputs, Lineage a, Lineage b)
 {
     Column a_column = a.node->schema.columns[a.column];
     Column b_column = b.node->schema.columns[b.column];
     if (a_column.role == COLUMN_PSEUDO || b_column.role == COLUMN_PSEUDO)
         return a_column.role == b_column.role && strcmp(a_column.name, b_column.name) == 0;
-    return same_result(a, a.node->aggregate.calls, key_count(a.node), b, b.node->aggregate.calls,
-                       key_count(b.node));
+    return calls_match(inputs, &a.node->aggregate.calls[a.column - key_count(a.node)],
+                       &b.node->aggregate.calls[b.column - key_count(b.node)]);
+}
+
+/* Whether the two columns are made alike. What they are made of is left waiting. */
+static bool makers_match(Comparison *comparison, Lineage a, Lineage b)
+{
+    if (a.node->kind != b.node->kind)
+        return false;
+    Rows inputs = {comparison, a.node->inputs[0], b.node->inputs[0]};
+    switch (a.node->kind) {
+    case PLAN_SOURCE:
+        return strcmp(a.node->source.source->name, b.node->source.source->name) == 0 &&
+               a.node->source.earlier_reads == b.node->source.earlier_reads &&
+               strcmp(a.node->schema.columns[a.column].name,
+                      b.node->schema.columns[b.column].name) == 0;
+    case PLAN_PROJECT:
+        return expr_equal_across(a.node->project.expressions[a.column],
+                                 b.node->project.expressions[b.column], defer_columns, &inputs);
+    case PLAN_EXPLODE:
+        return calls_match(inputs, &a.node->explode.calls[a.column - inputs.a->schema.count],
+                           &b.node->explode.calls[b.column - inputs.b->schema.count]);
+    case PLAN_AGGREGATE:
+        return aggregates_match(inputs, a, b);
+    case PLAN_UNION:
+        for (size_t i = 0; i < a.node->input_count; i++)
+            expect_same(comparison, a.node->inputs[i], a.column, b.node->inputs[i], b.column);
+        return true;
+    default:
+        return strcmp(a.node->id, b.node->id) == 0 && a.column == b.column;
+    }
+}
+
+/* Frees the comparison. */
+static bool conclude(Comparison *comparison, bool same_so_far)
+{
+    bool same = same_so_far;
+    for (size_t i = 0; same && i < comparison->waiting.count; i++) {
+        Pair pair = comparison->waiting.items[i];
+        same = makers_match(comparison, pair.a, pair.b);
+    }
+    arena_free(&comparison->arena);
+    return same;
 }
 
 bool lineage_same_column(const PlanNode *a, size_t a_column, const PlanNode *b, size_t b_column)
 {
-    Lineage x = lineage_of(a, a_column);
-    Lineage y = lineage_of(b, b_column);
-    if (x.node->kind != y.node->kind)
-        return false;
-    switch (x.node->kind) {
-    case PLAN_SOURCE:
-        return strcmp(x.node->source.source->name, y.node->source.source->name) == 0 &&
-               x.node->source.earlier_reads == y.node->source.earlier_reads &&
-               strcmp(x.node->schema.columns[x.column].name,
-                      y.node->schema.columns[y.column].name) == 0;
-    case PLAN_PROJECT:
-        return lineage_same_expr(x.node->inputs[0], x.node->project.expressions[x.column],
-                                 y.node->inputs[0], y.node->project.expressions[y.column]);
-    case PLAN_EXPLODE:
-        return same_result(x, x.node->explode.calls, x.node->inputs[0]->schema.count, y,
-                           y.node->explode.calls, y.node->inputs[0]->schema.count);
-    case PLAN_AGGREGATE:
-        return same_aggregate_column(x, y);
-    case PLAN_UNION:
-        return lineage_same_column(x.node->inputs[0], x.column, y.node->inputs[0], y.column) &&
-               lineage_same_column(x.node->inputs[1], x.column, y.node->inputs[1], y.column);
-    default:
-        return strcmp(x.node->id, y.node->id) == 0 && x.column == y.column;
-    }
-}
-
-static bool same_column_of(const void *context, size_t a_column, size_t b_column)
-{
-    const PlanNode *const *nodes = context;
-    return lineage_same_column(nodes[0], a_column, nodes[1], b_column);
+    Comparison comparison = {0};
+    return conclude(&comparison,
+                    makers_match(&comparison, lineage_of(a, a_column), lineage_of(b, b_column)));
 }
 
 bool lineage_same_expr(const PlanNode *a, const Expr *a_expr, const PlanNode *b, const Expr *b_expr)
 {
-    const PlanNode *const nodes[] = {a, b};
-    return expr_equal_across(a_expr, b_expr, same_column_of, (const void *)nodes);
+    Comparison comparison = {0};
+    Rows rows = {&comparison, a, b};
+    return conclude(&comparison, expr_equal_across(a_expr, b_expr, defer_columns, &rows));
 }
 
 bool lineage_same_call(const PlanNode *a, const BoundCall *a_call, const PlanNode *b,
                        const BoundCall *b_call)
 {
-    if (a_call->function != b_call->function || a_call->is_distinct != b_call->is_distinct ||
-        a_call->argument_count != b_call->argument_count)
-        return false;
-    for (size_t i = 0; i < a_call->argument_count; i++) {
-        if (!lineage_same_expr(a, a_call->arguments[i], b, b_call->arguments[i]))
-            return false;
-    }
-    return true;
+    Comparison comparison = {0};
+    return conclude(&comparison, calls_match((Rows){&comparison, a, b}, a_call, b_call));
 }

@@ -233,6 +233,40 @@ CREATE OR REPLACE TABLE o AS SELECT c, SUM(total) AS sums
 INSERT INTO s VALUES (1, 'a', 1);
 ASSERT QUERY (SELECT * FROM o) VALUES (2, 7);
 
+--@test: a replacement compares a column once, though 3 to the 24th ways lead to it
+CREATE STREAM s (id INT KEY, n INT) WITH (kafka_topic='s', value_format='JSON');
+CREATE TABLE o AS WITH w0 AS (SELECT * FROM s WHERE n > 1),
+  w1 AS (SELECT id, n + n - n AS n FROM w0), w2 AS (SELECT id, n + n - n AS n FROM w1),
+  w3 AS (SELECT id, n + n - n AS n FROM w2), w4 AS (SELECT id, n + n - n AS n FROM w3),
+  w5 AS (SELECT id, n + n - n AS n FROM w4), w6 AS (SELECT id, n + n - n AS n FROM w5),
+  w7 AS (SELECT id, n + n - n AS n FROM w6), w8 AS (SELECT id, n + n - n AS n FROM w7),
+  w9 AS (SELECT id, n + n - n AS n FROM w8), w10 AS (SELECT id, n + n - n AS n FROM w9),
+  w11 AS (SELECT id, n + n - n AS n FROM w10), w12 AS (SELECT id, n + n - n AS n FROM w11),
+  w13 AS (SELECT id, n + n - n AS n FROM w12), w14 AS (SELECT id, n + n - n AS n FROM w13),
+  w15 AS (SELECT id, n + n - n AS n FROM w14), w16 AS (SELECT id, n + n - n AS n FROM w15),
+  w17 AS (SELECT id, n + n - n AS n FROM w16), w18 AS (SELECT id, n + n - n AS n FROM w17),
+  w19 AS (SELECT id, n + n - n AS n FROM w18), w20 AS (SELECT id, n + n - n AS n FROM w19),
+  w21 AS (SELECT id, n + n - n AS n FROM w20), w22 AS (SELECT id, n + n - n AS n FROM w21),
+  w23 AS (SELECT id, n + n - n AS n FROM w22), w24 AS (SELECT id, n + n - n AS n FROM w23)
+  SELECT id, SUM(n) AS total FROM w24 GROUP BY id;
+INSERT INTO s VALUES (1, 5), (1, 1);
+CREATE OR REPLACE TABLE o AS WITH w0 AS (SELECT * FROM s),
+  w1 AS (SELECT id, n + n - n AS n FROM w0), w2 AS (SELECT id, n + n - n AS n FROM w1),
+  w3 AS (SELECT id, n + n - n AS n FROM w2), w4 AS (SELECT id, n + n - n AS n FROM w3),
+  w5 AS (SELECT id, n + n - n AS n FROM w4), w6 AS (SELECT id, n + n - n AS n FROM w5),
+  w7 AS (SELECT id, n + n - n AS n FROM w6), w8 AS (SELECT id, n + n - n AS n FROM w7),
+  w9 AS (SELECT id, n + n - n AS n FROM w8), w10 AS (SELECT id, n + n - n AS n FROM w9),
+  w11 AS (SELECT id, n + n - n AS n FROM w10), w12 AS (SELECT id, n + n - n AS n FROM w11),
+  w13 AS (SELECT id, n + n - n AS n FROM w12), w14 AS (SELECT id, n + n - n AS n FROM w13),
+  w15 AS (SELECT id, n + n - n AS n FROM w14), w16 AS (SELECT id, n + n - n AS n FROM w15),
+  w17 AS (SELECT id, n + n - n AS n FROM w16), w18 AS (SELECT id, n + n - n AS n FROM w17),
+  w19 AS (SELECT id, n + n - n AS n FROM w18), w20 AS (SELECT id, n + n - n AS n FROM w19),
+  w21 AS (SELECT id, n + n - n AS n FROM w20), w22 AS (SELECT id, n + n - n AS n FROM w21),
+  w23 AS (SELECT id, n + n - n AS n FROM w22), w24 AS (SELECT id, n + n - n AS n FROM w23)
+  SELECT id, SUM(n) AS total FROM w24 GROUP BY id;
+INSERT INTO s VALUES (1, 1);
+ASSERT QUERY (SELECT * FROM o) VALUES (1, 6);
+
 --@test: a replacement cannot change what a subquery gives an aggregate
 --@expected.message: its store holds SUM(M), which the new query does not compute
 CREATE STREAM s (id INT KEY, k STRING, n INT) WITH (kafka_topic='s', value_format='JSON');

@@ -245,3 +245,26 @@ def test_a_push_query_puts_final_results_in_further_windows(embedded_server):
         f" WINDOW TUMBLING (SIZE 1 SECOND) GROUP BY id EMIT FINAL LIMIT {len(peaks)};"
     )
     assert {(key, start): peak for key, start, peak in pushed} == peaks
+
+
+def test_no_store_of_a_join_keeps_expired_windows(server):
+    s = fill_stream(server, random.Random(9), "s", 3)
+    window = "WINDOW TUMBLING (SIZE 500 MILLISECONDS, GRACE PERIOD 0 SECONDS) GROUP BY id"
+    query_id = server.start_query(
+        f"CREATE TABLE o AS SELECT a.id, c, top FROM (SELECT id, COUNT(*) AS c FROM s {window}) a"
+        f" JOIN (SELECT id, MAX(serial) AS top FROM s {window}) b ON a.id = b.id;"
+    )
+    server.flush()
+    server.append(server.topic("s"), [{"key": 0, "value": {"serial": 0}, "timestamp": 10_001}])
+    server.flush()
+    written = {(r["key"], r["window"]["start"]): r["value"] for r in server.read(server.topic("o"))}
+    assert written.keys() == {(key, at - at % 500) for at, key, _, _ in s}
+    assert None not in written.values()
+    assert server.pull("SELECT WINDOWSTART FROM o;") == [[10_000]] * len(KEYS)
+    stores = [
+        t for t in server.topics() if t.startswith(server.application_id(query_id) + "-table")
+    ]
+    assert len(stores) == 3
+    for topic in stores:
+        entries = {str(r["key"]): r["value"] for r in server.read(topic)}
+        assert sum(value is not None for value in entries.values()) == len(KEYS), topic
