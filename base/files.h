@@ -4,8 +4,8 @@
 #include "base/buffer.h"
 #include "base/error.h"
 
-/* Appends a text file that a person wrote, or standard input for "-", as UTF-8: a byte order mark
- * is dropped, and UTF-16 that starts with one is converted. */
+/* Appends a text file that a person wrote, or standard input for "-", as text_reader.h
+ * reads it. */
 Status files_read_text(const char *path, Buffer *text, Error *err);
 
 /* Creates the directory and any missing parents. */

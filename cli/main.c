@@ -5,6 +5,7 @@
 
 #include "base/suggest.h"
 #include "cli/exit_status.h"
+#include "cli/load/load.h"
 #include "cli/password/password.h"
 #include "cli/server/server.h"
 #include "cli/shell/shell.h"
@@ -21,6 +22,7 @@ typedef struct Subcommand {
 static const Subcommand subcommands[] = {
     {"server", "Run the server, on Kafka or on the embedded log", server_main},
     {"shell", "Run SQL against a server, at a prompt or from a script", shell_main},
+    {"load", "Send a CSV, TSV or JSON file into a stream or table", load_main},
     {"test", "Test SQL against given records, with no broker and no server", test_main},
     {"password", "Hash a user's password, for the server's password file", password_main},
 };

@@ -82,14 +82,16 @@ static Status read_value(json_object *json, const Type *type, Arena *arena, Valu
 }
 
 Status client_row_read(json_object *row, Schema schema, const NameIndex *index, Arena *arena,
-                       Value *values, Error *err)
+                       Value *values, bool *is_named, Error *err)
 {
     if (!json_object_is_type(row, json_type_object))
         return error_set(err, ERROR_RECORD, "a row must be a JSON object");
     JSON_DOCUMENT_EACH_MEMBER(row, member) {
         int at = name_index_find(index, client_name_fold(arena, bytes_of(member.key)));
-        if (at >= 0 &&
-            read_value(member.val, schema.columns[at].type, arena, &values[at], err) != STATUS_OK)
+        if (at < 0)
+            continue;
+        is_named[at] = true;
+        if (read_value(member.val, schema.columns[at].type, arena, &values[at], err) != STATUS_OK)
             return error_wrap(err, "column %s", schema.columns[at].name);
     }
     return STATUS_OK;

@@ -18,6 +18,7 @@ enum {
 typedef struct Preparation {
     Execution execution;
     const Source *target;
+    Schema given; /* What a row may name: the target's columns, and then ROWTIME. */
     NameIndex columns;
     RecordCodec *codec;
     int32_t partition_count;
@@ -46,6 +47,14 @@ static void discard(Preparation *prepared)
     *prepared = (Preparation){0};
 }
 
+static Schema with_rowtime(Arena *arena, Schema schema)
+{
+    Column *columns = ARENA_ARRAY(arena, Column, schema.count + 1);
+    memcpy(columns, schema.columns, schema.count * sizeof *columns);
+    columns[schema.count] = (Column){"ROWTIME", type_simple(TYPE_BIGINT), COLUMN_PSEUDO};
+    return (Schema){columns, schema.count + 1};
+}
+
 static Status try_to_prepare(Preparation *prepared, Error *err)
 {
     Execution *execution = &prepared->execution;
@@ -58,7 +67,8 @@ static Status try_to_prepare(Preparation *prepared, Error *err)
     TRY(execution_describe_source_topic(execution, insert.target, &shape, err));
     TRY(registration_choose_writers(execution, insert.target, &prepared->target, err));
     TRY(registration_submit(execution, err));
-    prepared->columns = schema_index(&execution->arena, prepared->target->schema);
+    prepared->given = with_rowtime(&execution->arena, prepared->target->schema);
+    prepared->columns = schema_index(&execution->arena, prepared->given);
     prepared->codec = record_codec_new(prepared->target, NULL);
     prepared->partition_count = shape.partitions;
     prepared->expiry_ms = clock_monotonic_ms() + PREPARATION_LIFE_MS;
@@ -128,11 +138,13 @@ static Status begin_batch(Inserter *inserter, Error *err)
     return STATUS_OK;
 }
 
-static Status check_columns(const Source *target, const Value *values, Error *err)
+static Status check_columns(const Source *target, const Value *values, const bool *is_named,
+                            Error *err)
 {
     for (size_t i = 0; i < target->schema.count; i++) {
         const Column *column = &target->schema.columns[i];
-        if (column->role == COLUMN_KEY && !values[i].present)
+        bool is_given = target->kind == SOURCE_TABLE ? values[i].present : is_named[i];
+        if (column->role == COLUMN_KEY && !is_given)
             return error_set(err, ERROR_RECORD, "the key column %s needs a value", column->name);
         if (i >= source_first_header(target) && values[i].present)
             return error_set(err, ERROR_RECORD, "the header column %s cannot be given a value",
@@ -145,12 +157,17 @@ static Status add_document(Inserter *inserter, json_object *document, Error *err
 {
     const Preparation *prepared = &inserter->prepared;
     Schema schema = prepared->target->schema;
-    Value *values = ARENA_ARRAY(&inserter->scratch, Value, schema.count);
-    TRY(client_row_read(document, schema, &prepared->columns, &inserter->scratch, values, err));
-    TRY(check_columns(prepared->target, values, err));
+    Value *values = ARENA_ARRAY(&inserter->scratch, Value, prepared->given.count);
+    bool *is_named = ARENA_ARRAY(&inserter->scratch, bool, prepared->given.count);
+    TRY(client_row_read(document, prepared->given, &prepared->columns, &inserter->scratch, values,
+                        is_named, err));
+    TRY(check_columns(prepared->target, values, is_named, err));
+    Value rowtime = values[schema.count];
+    if (rowtime.present && rowtime.integer < 0)
+        return error_set(err, ERROR_RECORD, "ROWTIME cannot be negative");
     Row row = {
         .columns = values,
-        .timestamp_ms = clock_wall_ms(),
+        .timestamp_ms = rowtime.present ? rowtime.integer : clock_wall_ms(),
         .no_key = schema_part(schema, COLUMN_KEY).count == 0,
     };
     JsonRecord placed = {0};

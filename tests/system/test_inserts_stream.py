@@ -61,7 +61,8 @@ def test_every_type_is_read_and_names_are_folded(embedded_server: Server, value_
 def test_the_first_bad_row_ends_the_reply(embedded_server: Server):
     embedded_server.declare("STREAM s (k STRING KEY, n INT, a ARRAY<INT>, h BYTES HEADER('h'))")
     bad_rows = {
-        "the key column K needs a value": {"k": None},
+        "the key column K needs a value": {"n": 1},
+        "ROWTIME cannot be negative": {"k": "a", "rowtime": -1},
         "column N": {"k": "a", "n": 2**31},
         "column A": {"k": "a", "a": 1},
         "column K": {"k": {}},
@@ -116,3 +117,13 @@ def test_only_lines_and_unsent_acknowledgements_have_a_limit(new_server):
     *accepted, failure = insert(server, "s", *rows)
     assert (failure["error_code"], failure["seq"]) == (41300, len(accepted))
     assert server.pull("SELECT n FROM s;") == [[n] for n in [*range(20_000), *range(len(accepted))]]
+
+
+def test_rowtime_is_the_timestamp_and_only_a_stream_takes_a_null_key(embedded_server: Server):
+    topic = embedded_server.declare("STREAM s (k STRING KEY, n INT)")
+    embedded_server.declare("TABLE t (k STRING PRIMARY KEY, n INT)")
+    row = {"k": None, "n": 1, "rowtime": 1234}
+    assert insert(embedded_server, "s", row) == acknowledgements(1)
+    [record] = embedded_server.read(topic)
+    assert (record["key"], record["value"], record["timestamp"]) == (None, {"N": 1}, 1234)
+    assert "K needs a value" in insert(embedded_server, "t", row)[0]["message"]
