@@ -91,6 +91,14 @@ const KsqldbSettings ksqldb_settings[] = {
         .reason = "weir limits no rates; weir.http.max.threads bounds the requests under way",
     },
     {
+        .names = "confluent.license confluent.topic.*",
+        .reason = "weir needs no licence key",
+    },
+    {
+        .names = "client.id",
+        .reason = "weir names its Kafka clients after ksql.service.id",
+    },
+    {
         .names = "ksql.hidden.topics",
         .reason = "SHOW TOPICS hides only internal topics",
     },
@@ -119,7 +127,7 @@ const KsqldbSettings ksqldb_settings[] = {
     },
     {
         .names = "retries retry.backoff.ms reconnect.backoff.* metadata.max.age.ms "
-                 "connections.max.idle.ms delivery.timeout.ms heartbeat.interval.ms",
+                 "connections.max.idle.ms delivery.timeout.ms heartbeat.interval.ms client.rack",
         .reason = "it reaches librdkafka only with consumer. or producer. in front",
     },
     {

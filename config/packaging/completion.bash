@@ -26,6 +26,9 @@ _weir() {
         return
     fi
 
+    # Bash splits --option=value into three words.
+    [[ $previous != = ]] || previous=${COMP_WORDS[COMP_CWORD - 2]}
+
     local option argument options="" wanted=""
     while read -r option argument; do
         [[ $option != --* ]] || options+=" $option"

@@ -105,6 +105,7 @@ def test_each_option_that_a_command_parses_is_in_its_help():
         ("server --data-dir in", {"include"}),
         ("server --data-dir include/", set()),
         ("server --config include/", {"include/weir_plugin.h"}),
+        ("server --data-dir = in", {"include"}),
         ("server --listen ", set()),
         ("shell -f bin/", {"bin/weir"}),
         ("test bin/", {"bin/weir"}),
