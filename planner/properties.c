@@ -339,6 +339,11 @@ static const char *const unsupported_names[] = {
     "SOURCED_BY_CONNECTOR",
 };
 
+const char *property_name(PropertyId id)
+{
+    return definitions[id].name;
+}
+
 static Status find_property(AstName name, PropertyId *id, Error *err)
 {
     Suggestion suggestion = {.typed = name.text};

@@ -55,6 +55,8 @@ typedef enum PropertyId {
     PROPERTY_COUNT,
 } PropertyId;
 
+const char *property_name(PropertyId id);
+
 typedef uint64_t PropertySet;
 _Static_assert(PROPERTY_COUNT <= 64, "a PropertySet has a bit for each property");
 

@@ -17,6 +17,14 @@ size_t answer_count(json_object *array)
     return json_object_is_type(array, json_type_array) ? json_object_array_length(array) : 0;
 }
 
+double answer_restored_percent(json_object *query)
+{
+    json_object *restore = answer_member(query, "restoring");
+    double total = json_object_get_double(answer_member(restore, "total"));
+    return total > 0 ? 100 * json_object_get_double(answer_member(restore, "replayed")) / total
+                     : -1;
+}
+
 /* Takes `prefix` and the number after it off the front of *text, or returns 0. */
 static uint32_t take_number(const char **text, const char *prefix)
 {

@@ -171,6 +171,11 @@ Status connection_open(Connection *connection, Client **client, Error *err)
     if (connection->config_file != NULL)
         TRY(properties_read_file(connection->config_file, take_property, connection, err));
     TRY(find_credentials(connection, err));
+    return connection_reach(connection, url, client, err);
+}
+
+Status connection_reach(const Connection *connection, const char *url, Client **client, Error *err)
+{
     TRY(client_open(url, client, err));
     client_set_tls(*client, &connection->tls);
     client_set_credentials(*client, &connection->credentials);

@@ -60,4 +60,7 @@ Status connection_take_option(Connection *connection, int option, const char *wo
  * nothing, so a failure is wrong usage. */
 Status connection_open(Connection *connection, Client **client, Error *err);
 
+/* Another server, with the credentials and TLS settings that connection_open found. */
+Status connection_reach(const Connection *connection, const char *url, Client **client, Error *err);
+
 void connection_free(Connection *connection);

@@ -3,7 +3,7 @@
 
 #include <json-c/json.h>
 
-#include "cli/shell/output.h"
+#include "cli/terminal/output.h"
 
 /* Fails if the entity says that its command failed. */
 Status entity_show(Output *output, json_object *entity, Error *err);

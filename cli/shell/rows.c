@@ -2,6 +2,7 @@
 
 #include "base/utf8.h"
 #include "cli/client/answer.h"
+#include "cli/terminal/csv.h"
 #include "cli/terminal/display.h"
 #include "parser/parser.h"
 
@@ -19,7 +20,7 @@ static GridColumn layout_of(TypeKind kind, bool is_live)
     size_t likely_width = kind == TYPE_TIMESTAMP ? strlen("2026-01-31T09:30:15.250")
                           : is_number            ? strlen("1769851815250")
                                                  : 16;
-    return (GridColumn){.width = is_live ? likely_width : 0, .right_aligned = is_number};
+    return (GridColumn){.likely_width = is_live ? likely_width : 0, .is_number = is_number};
 }
 
 /* The header's schema is written as the columns of a CREATE are. */
@@ -123,8 +124,14 @@ static void take_text_line(Rows *rows, Bytes line)
 {
     if (line.length == 0)
         return;
-    display_escape(&rows->lines, line);
+    static const char record_start[] = "rowtime: ";
+    if (rows->grid.output->format == OUTPUT_CSV)
+        csv_append_cell(&rows->lines, line, true);
+    else
+        display_escape(&rows->lines, line);
     buffer_append_byte(&rows->lines, '\n');
+    rows->count += line.length > strlen(record_start) &&
+                   memcmp(line.data, record_start, strlen(record_start)) == 0;
 }
 
 Status rows_take(Rows *rows, Buffer *body, bool is_complete, Error *err)
@@ -137,6 +144,8 @@ Status rows_take(Rows *rows, Buffer *body, bool is_complete, Error *err)
         Bytes line = {rest.data, (size_t)(end - rest.data)};
         rest = bytes_after(rest, line.length + 1);
         rows->searched = 0;
+        if (rows_are_at_limit(rows))
+            continue;
         if (rows->is_text)
             take_text_line(rows, line);
         else
@@ -147,10 +156,10 @@ Status rows_take(Rows *rows, Buffer *body, bool is_complete, Error *err)
     body->length = rest.length;
     rows->searched = rest.length;
 
-    output_write(rows->grid.output, &rows->lines);
+    output_write_json(rows->grid.output, &rows->lines);
     if (rows->is_live)
         grid_flush(&rows->grid);
-    if (is_complete && !rows->is_closed && !rows->is_text)
+    if (is_complete && !rows->is_closed && !rows->is_text && !rows_are_at_limit(rows))
         return error_set(err, ERROR_UNAVAILABLE, "the server's reply ended before the query did");
     return STATUS_OK;
 }
@@ -158,10 +167,10 @@ Status rows_take(Rows *rows, Buffer *body, bool is_complete, Error *err)
 void rows_finish(Rows *rows)
 {
     Output *output = rows->grid.output;
-    output_write(output, &rows->lines);
+    output_write_json(output, &rows->lines);
     grid_finish(&rows->grid);
-    if (output->format == OUTPUT_TABLE && rows->columns.count > 0)
-        output_remark(output, "(%zu %s)", rows->count, rows->count == 1 ? "row" : "rows");
+    if ((output->format == OUTPUT_TABLE || output->terminal.is_present) && rows->columns.count > 0)
+        output_row_count(output, rows->count);
     buffer_free(&rows->lines);
     arena_free(&rows->arena);
 }

@@ -2,77 +2,32 @@
 
 #include <errno.h>
 
+#include "base/clock.h"
+#include "base/files.h"
+#include "cli/shell/commands.h"
 #include "cli/terminal/signals.h"
-#include "parser/lexer.h"
 
-static const char help[] =
-    "End each statement with a semicolon; it may take several lines.\n"
-    "  SHOW STREAMS | TABLES | QUERIES | TOPICS | FUNCTIONS | PROPERTIES | TYPES | VARIABLES;\n"
-    "  DESCRIBE name [EXTENDED];   DESCRIBE FUNCTION name;   EXPLAIN query_id;\n"
-    "  CREATE STREAM s (id INT KEY, n INT) WITH (KAFKA_TOPIC='s', VALUE_FORMAT='JSON', "
-    "PARTITIONS=1);\n"
-    "  CREATE TABLE t AS SELECT id, SUM(n) AS total FROM s GROUP BY id;\n"
-    "  INSERT INTO s VALUES (1, 10), (1, 20);\n"
-    "  SELECT * FROM t;                 the rows as they are now\n"
-    "  SELECT * FROM s EMIT CHANGES;    rows as they come, until Ctrl-C\n"
-    "  PRINT 's' FROM BEGINNING;        a topic's records, in whatever format\n"
-    "  SET 'auto.offset.reset' = 'earliest';    later queries start from the oldest record\n"
-    "  DEFINE name = 'value';           later statements may use ${name}\n"
-    "The shell's own commands need no semicolon:\n"
-    "  output table|json|csv    choose how results are written\n"
-    "  help                     show this text\n"
-    "  exit                     leave; so do quit and Ctrl-D\n";
+enum {
+    DEEPEST_SCRIPT = 16
+};
 
 typedef enum StepKind {
     STEP_END,
     STEP_STATEMENT,
     STEP_INCOMPLETE,
-    STEP_EXIT,
-    STEP_HELP,
-    STEP_OUTPUT,
+    STEP_COMMAND,
 } StepKind;
 
 typedef struct Step {
     StepKind kind;
     SqlPiece piece;
-    Bytes argument; /* STEP_OUTPUT */
+    CommandCall call; /* STEP_COMMAND */
 } Step;
-
-static StepKind command_named(Token word)
-{
-    if (token_is_spelt(word, bytes_of("exit")) || token_is_spelt(word, bytes_of("quit")))
-        return STEP_EXIT;
-    if (token_is_spelt(word, bytes_of("help")))
-        return STEP_HELP;
-    return token_is_spelt(word, bytes_of("output")) ? STEP_OUTPUT : STEP_STATEMENT;
-}
-
-static bool is_at_end_of_command(Lexer lexer)
-{
-    uint32_t line = lexer.rest.line;
-    Token next = lexer_next(&lexer);
-    return next.kind == TOKEN_SEMICOLON || next.kind == TOKEN_END_OF_TEXT || next.span.line > line;
-}
-
-/* A command ends with its line, or at a semicolon. */
-static bool take_command(SqlPiece *rest, Step *step)
-{
-    Lexer lexer = lexer_of(*rest);
-    lexer_skip_to_statement(&lexer);
-    *step = (Step){.piece = lexer.rest, .argument = bytes_of("")};
-    step->kind = command_named(lexer_next(&lexer));
-    if (step->kind == STEP_OUTPUT && !is_at_end_of_command(lexer))
-        step->argument = token_bytes(lexer_next(&lexer));
-    if (step->kind == STEP_STATEMENT || !is_at_end_of_command(lexer))
-        return false;
-    *rest = lexer.rest;
-    return true;
-}
 
 static Step take_step(SqlPiece *rest)
 {
-    Step step;
-    if (!take_command(rest, &step)) {
+    Step step = {.kind = STEP_COMMAND};
+    if (!command_take(rest, &step.piece, &step.call)) {
         SqlSplit split = sql_split(rest, &step.piece);
         step.kind = split == SQL_SPLIT_STATEMENT    ? STEP_STATEMENT
                     : split == SQL_SPLIT_INCOMPLETE ? STEP_INCOMPLETE
@@ -103,16 +58,48 @@ static Status explain_incomplete(const Session *session, Bytes sql, Error *err)
     return status;
 }
 
-static Status run_step(Session *session, const Step *step, Error *err)
+/* A failure inside the script has been shown, and is only in *outcome. */
+static Status run_script_file(Session *session, const char *path, ScriptOutcome *outcome,
+                              Error *err)
+{
+    if (session->script_depth == DEEPEST_SCRIPT) {
+        error_fill(err, ERROR_REQUEST, (Span){0}, "scripts are nested %d deep", DEEPEST_SCRIPT);
+        return error_hint(err, "Does %s run itself?", path);
+    }
+    Buffer text = {0};
+    Status status = files_read_text(path, &text, err);
+    session->script_depth++;
+    if (status == STATUS_OK)
+        *outcome = shell_script_run(session, path, buffer_bytes(&text));
+    session->script_depth--;
+    buffer_free(&text);
+    return status;
+}
+
+static Status run_call(Session *session, const CommandCall *call, ScriptOutcome *outcome,
+                       Error *err)
+{
+    Buffer argument = {0};
+    Status status = command_read_argument(call, &argument, err);
+    if (status == STATUS_OK && call->command->effect == COMMAND_EXITS)
+        *outcome = SCRIPT_EXITED;
+    else if (status == STATUS_OK && call->command->effect == COMMAND_RUNS_SCRIPT)
+        status = run_script_file(session, buffer_text(&argument), outcome, err);
+    else if (status == STATUS_OK)
+        status = call->command->run(session, buffer_text(&argument), err);
+    buffer_free(&argument);
+    return status;
+}
+
+static Status run_step(Session *session, const Step *step, ScriptOutcome *outcome, Error *err)
 {
     if (signals_interrupted())
         return error_set(err, ERROR_UNAVAILABLE, "interrupted; the rest was not run");
+    output_measure(session->output);
+    session->output->started_ms = clock_monotonic_ms();
     switch (step->kind) {
-    case STEP_HELP:
-        output_remark(session->output, "%s", help);
-        return STATUS_OK;
-    case STEP_OUTPUT:
-        return output_format_parse(step->argument, &session->output->format, err);
+    case STEP_COMMAND:
+        return run_call(session, &step->call, outcome, err);
     case STEP_INCOMPLETE:
         return explain_incomplete(session, step->piece.text, err);
     default:
@@ -134,10 +121,13 @@ ScriptOutcome shell_script_run(Session *session, const char *path, Bytes text)
     Output *output = session->output;
     SqlPiece rest = sql_piece_of(text);
     for (Step step; (step = take_step(&rest)).kind != STEP_END;) {
-        if (step.kind == STEP_EXIT)
-            return SCRIPT_EXITED;
         Error error;
-        Status status = run_step(session, &step, &error);
+        ScriptOutcome outcome = SCRIPT_SUCCEEDED;
+        Status status = run_step(session, &step, &outcome, &error);
+        if (outcome != SCRIPT_SUCCEEDED)
+            return outcome;
+        if (status == STATUS_OK && output->spool_errno != 0)
+            status = command_end_spool(output, &error);
         /* A reader such as `head` may leave early, if that keeps no statement from running. */
         if (output->write_errno == EPIPE &&
             take_step(&(SqlPiece){rest.text, 1, 1}).kind == STEP_END)

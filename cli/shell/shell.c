@@ -4,10 +4,12 @@
 #include <unistd.h>
 
 #include "base/files.h"
+#include "base/text_number.h"
 #include "base/utf8.h"
 #include "base/vector.h"
 #include "cli/client/connection.h"
 #include "cli/exit_status.h"
+#include "cli/shell/commands.h"
 #include "cli/shell/embedded.h"
 #include "cli/shell/prompt.h"
 #include "cli/shell/script.h"
@@ -16,34 +18,45 @@
 enum {
     OPTION_EMBEDDED = 256,
     OPTION_EXTENSION_DIRECTORY,
+    OPTION_ROW_LIMIT,
+    OPTION_TIMEOUT,
+    OPTION_CONFLUENT,
 };
 
 static const char help[] =
     "Usage: weir shell [URL] [OPTION]...\n"
     "       weir shell --embedded [DIR] [OPTION]...\n"
     "\n"
-    "Runs SQL on the server at URL, by default " CONNECTION_DEFAULT_URL ". With no -e or -f it\n"
-    "prompts for statements, or reads them from standard input if that is not a terminal.\n"
-    "A script stops at the first statement that fails. Ctrl-C ends a push query.\n"
+    "Runs SQL on the server at URL, by default " CONNECTION_DEFAULT_URL ". With no\n"
+    "-e or -f it prompts for statements, or reads them from standard input if that\n"
+    "is not a terminal. A script stops at the first statement that fails. Ctrl-C\n"
+    "ends a push query. At the prompt, `help` lists the shell's own commands.\n"
     "\n"
     "Options:\n"
-    "  -e, --execute SQL     run these statements; the last semicolon may be left out\n"
-    "  -f, --file FILE       run this script, or standard input for -\n"
-    "                        (-e and -f may be repeated, and run in the order given)\n"
+    "  -e, --execute SQL     run these statements; the last semicolon is optional\n"
+    "  -f, --file FILE       run this script, or standard input for -; both -e and\n"
+    "                        -f may be repeated, and run in the order given\n"
     "  -d, --define NAME=VALUE\n"
     "                        define a variable for ${NAME}; may be repeated\n"
-    "  -o, --output FORMAT   table (the default); json, with a line for each row or other\n"
-    "                        result; or csv, with messages on standard error\n" CONNECTION_HELP
-    "      --embedded [DIR]  run a private server for as long as the shell lasts; its data\n"
-    "                        is kept in DIR, or else thrown away at the end\n"
+    "  -o, --output table|json|csv\n"
+    "                        table is the default; json has a line for each row;\n"
+    "                        with json and csv, messages go to standard error\n"
+    "      --query-row-limit N\n"
+    "                        stop reading each query after N rows\n"
+    "      --query-timeout MS\n"
+    "                        stop reading each query after so many milliseconds\n" CONNECTION_HELP
+    "      --embedded [DIR]  run a private server for as long as the shell lasts;\n"
+    "                        its data is kept in DIR, or else thrown away\n"
     "      --extension-dir DIR\n"
-    "                        with --embedded: load the native plug-ins in this directory\n"
+    "                        with --embedded, load the plug-ins in this directory\n"
     "  -h, --help            show this text\n"
     "\n"
-    "The prompt keeps its history in ~/.weir_history.\n"
+    "The config file's other properties apply to every statement, as SET does. The\n"
+    "prompt keeps its history in $WEIR_HISTORY, or else in ~/.weir_history. Setting\n"
+    "NO_COLOR turns colour off.\n"
     "\n"
-    "Exit status: 0 for success, 1 if a statement failed or the server cannot be reached,\n"
-    "2 for wrong usage or a script that cannot be read.\n";
+    "Exit status: 0 for success, 1 if a statement failed or the server cannot be\n"
+    "reached, 2 for wrong usage or a script that cannot be read.\n";
 
 typedef struct Input {
     const char *path; /* NULL for -e. */
@@ -57,6 +70,7 @@ typedef struct Arguments {
     VECTOR(Input) inputs;
     Settings *variables;
     OutputFormat format;
+    QueryLimits limits;
     bool is_embedded;
     bool wants_help;
 } Arguments;
@@ -90,6 +104,14 @@ static Status define_variable(Arguments *arguments, const char *definition, Erro
     return STATUS_OK;
 }
 
+static Status read_limit(const char *flag, int64_t *limit, Error *err)
+{
+    if (!text_integer_parse(bytes_of(optarg), 0, INT64_MAX, limit))
+        return error_set(err, ERROR_REQUEST, "%s takes a whole number, or 0 for no limit, not '%s'",
+                         flag, utf8_excerpt(bytes_of(optarg)).text);
+    return STATUS_OK;
+}
+
 static Status take_option(int option, const char *word, Arguments *arguments, Error *err)
 {
     switch (option) {
@@ -109,6 +131,14 @@ static Status take_option(int option, const char *word, Arguments *arguments, Er
     case OPTION_EXTENSION_DIRECTORY:
         arguments->extension_directory = optarg;
         return STATUS_OK;
+    case OPTION_ROW_LIMIT:
+        return read_limit("--query-row-limit", &arguments->limits.rows, err);
+    case OPTION_TIMEOUT:
+        return read_limit("--query-timeout", &arguments->limits.timeout_ms, err);
+    case OPTION_CONFLUENT:
+        error_fill(err, ERROR_REQUEST, (Span){0},
+                   "a Confluent API key is for managing connectors, which weir does not do");
+        return error_hint(err, "Leave out --confluent-api-key and --confluent-api-secret.");
     case 'h':
         arguments->wants_help = true;
         return STATUS_OK;
@@ -127,6 +157,10 @@ static Status parse_arguments(int argc, char **argv, Arguments *arguments, Error
         CONNECTION_LONG_OPTIONS,
         {"embedded", optional_argument, NULL, OPTION_EMBEDDED},
         {"extension-dir", required_argument, NULL, OPTION_EXTENSION_DIRECTORY},
+        {"query-row-limit", required_argument, NULL, OPTION_ROW_LIMIT},
+        {"query-timeout", required_argument, NULL, OPTION_TIMEOUT},
+        {"confluent-api-key", required_argument, NULL, OPTION_CONFLUENT},
+        {"confluent-api-secret", required_argument, NULL, OPTION_CONFLUENT},
         {"help", no_argument, NULL, 'h'},
         {0},
     };
@@ -142,8 +176,10 @@ static Status parse_arguments(int argc, char **argv, Arguments *arguments, Error
     if (arguments->extension_directory != NULL && !arguments->is_embedded)
         return error_set(err, ERROR_REQUEST,
                          "--extension-dir needs --embedded, since a server loads its own plug-ins");
-    if (arguments->connection.credentials.user != NULL && arguments->is_embedded)
-        return error_set(err, ERROR_REQUEST, "--embedded runs its own server, so it takes no user");
+    const ClientCredentials *credentials = &arguments->connection.credentials;
+    if ((credentials->user != NULL || credentials->token != NULL) && arguments->is_embedded)
+        return error_set(err, ERROR_REQUEST,
+                         "--embedded runs its own server, so it takes no user or token");
     return STATUS_OK;
 }
 
@@ -158,12 +194,6 @@ static Status read_inputs(Arguments *arguments, Error *err)
             TRY(files_read_text(input->path, &input->text, err));
     }
     return STATUS_OK;
-}
-
-static int give_up(Output *output, const Error *error, int exit_status)
-{
-    output_error(output, error, NULL, BYTES_ABSENT);
-    return exit_status;
 }
 
 static int run_inputs(Session *session, const Arguments *arguments)
@@ -181,19 +211,23 @@ static int run_inputs(Session *session, const Arguments *arguments)
 static int run_on_server(const char *url, Arguments *arguments, Output *output)
 {
     Error error;
-    Session session = {.output = output, .variables = arguments->variables};
+    Session session = {.connection = &arguments->connection,
+                       .output = output,
+                       .variables = arguments->variables,
+                       .limits = arguments->limits};
     arguments->connection.url = url;
     if (connection_open(&arguments->connection, &session.client, &error) != STATUS_OK)
-        return give_up(output, &error, EXIT_REFUSED);
+        return output_give_up(output, &error, EXIT_REFUSED);
     signals_catch();
     int exit_status = EXIT_SUCCESS;
     if (arguments->inputs.count > 0)
         exit_status = run_inputs(&session, arguments);
     else if (session_run(&session, bytes_of(""), &error) != STATUS_OK ||
              prompt_run(&session, &error) != STATUS_OK)
-        exit_status = give_up(output, &error, EXIT_FAILED);
+        exit_status = output_give_up(output, &error, EXIT_FAILED);
+    if (command_end_spool(output, &error) != STATUS_OK)
+        exit_status = output_give_up(output, &error, EXIT_FAILED);
     session_free(&session);
-    client_close(session.client);
     return exit_status;
 }
 
@@ -207,7 +241,7 @@ static int run_embedded(Arguments *arguments, Output *output)
         embedded_start(arguments->place, arguments->extension_directory, &embedded, &error);
     signals_hold(false);
     if (status != STATUS_OK)
-        return give_up(output, &error, EXIT_FAILED);
+        return output_give_up(output, &error, EXIT_FAILED);
     int exit_status = run_on_server(embedded_url(embedded), arguments, output);
     embedded_stop(embedded);
     return exit_status;
@@ -216,16 +250,16 @@ static int run_embedded(Arguments *arguments, Output *output)
 static int run(int argc, char **argv, Arguments *arguments)
 {
     Error error;
-    Output output = {.results = stdout, .diagnostics = stderr};
+    Output output = output_standard();
     if (parse_arguments(argc, argv, arguments, &error) != STATUS_OK) {
         if (error.hint[0] == '\0')
             error_fill_hint(&error, "See weir shell --help.");
-        return give_up(&output, &error, EXIT_REFUSED);
+        return output_give_up(&output, &error, EXIT_REFUSED);
     }
     if (arguments->wants_help)
         return fputs(help, stdout) >= 0 ? EXIT_SUCCESS : EXIT_FAILED;
     if (read_inputs(arguments, &error) != STATUS_OK)
-        return give_up(&output, &error, EXIT_REFUSED);
+        return output_give_up(&output, &error, EXIT_REFUSED);
     output.format = arguments->format;
     if (arguments->is_embedded)
         return run_embedded(arguments, &output);

@@ -123,7 +123,8 @@ static const char *const entities[][2] = {
      "{\"type\":\"DECIMAL\",\"parameters\":{\"precision\":4,\"scale\":1}}}}]},\"type\":\"KEY\"}]}}",
      " A      | STRUCT<`b` ARRAY<DECIMAL(4, 1)>> | KEY\n"},
     {"{\"@type\":\"streams\",\"streams\":7}", " Name | Topic |"},
-    {"{\"@type\":\"novel\",\"n\":1}", "{\"@type\":\"novel\",\"n\":1}\n"},
+    {"{\"@type\":\"novel\",\"n\":1,\"all\":[{\"a\":\"x\"}]}",
+     "novel\nn            : 1\n a\n---\n x\n"},
 };
 
 START_TEST(entities_are_readable)
