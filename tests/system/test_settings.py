@@ -196,6 +196,17 @@ def test_a_misspelt_variable_gets_a_suggestion_that_works(typed, meant):
     assert "99999999" in values(show(**{meant: "99999999"})).values()
 
 
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [("ssl.truststore.locaton", "ssl.truststore.location"), ("producer.lingr.ms", "linger.ms")],
+)
+def test_a_misspelt_client_setting_gets_a_suggestion(tmp_path, bootstrap, typed, meant):
+    options = ["--listen", "127.0.0.1:0", "--data-dir", tmp_path, "--bootstrap-servers", bootstrap]
+    result = weir.run("server", *options, "--set", f"{typed}=1")
+    assert result.returncode == 2
+    assert f"Did you mean {meant}?" in result.stderr
+
+
 def test_options_override_the_environment_which_overrides_the_file(tmp_path):
     (tmp_path / "file").write_text("commit.interval.ms=1\nweir.retry.attempts=1\nstate.dir=file\n")
     variables = {"KSQL_COMMIT_INTERVAL_MS": "2", "WEIR_RETRY_ATTEMPTS": "2"}

@@ -32,7 +32,8 @@ static const char introduction[] =
     "librdkafka and have\n"
     "its names, though [Java's names for SASL and TLS](security.md#kafka) work too. Those that "
     "would break a\n"
-    "guarantee, such as `producer.acks=1`, are refused.\n";
+    "guarantee, such as `producer.acks=1`, are refused. These are checked only as the server "
+    "starts.\n";
 
 typedef enum Section {
     SECTION_SERVER,

@@ -7,6 +7,7 @@
 #include "base/check.h"
 #include "base/logging.h"
 #include "base/text_number.h"
+#include "storage/log/kafka/setting_hint.h"
 
 static const LogSetting common_settings[] = {
     {"allow.auto.create.topics", "false"},
@@ -99,12 +100,12 @@ static const char *without_prefix(const char *name, const char *prefix)
 static Status set(rd_kafka_conf_t *config, const char *name, const char *value, Error *err)
 {
     char reason[512];
-    if (rd_kafka_conf_set(config, name, value, reason, sizeof reason) == RD_KAFKA_CONF_OK)
+    rd_kafka_conf_res_t result = rd_kafka_conf_set(config, name, value, reason, sizeof reason);
+    if (result == RD_KAFKA_CONF_OK)
         return STATUS_OK;
     error_fill(err, ERROR_REQUEST, (Span){0}, "librdkafka rejects the setting %s: %s", name,
                reason);
-    return error_hint(err, "Client settings have librdkafka's names, which differ from Java's in "
-                           "places.");
+    return result == RD_KAFKA_CONF_UNKNOWN ? setting_hint_for_unknown(name, err) : STATUS_ERROR;
 }
 
 static Status set_all(rd_kafka_conf_t *config, const LogSetting *settings, size_t count, Error *err)
