@@ -1,5 +1,7 @@
-/* flush.c: waits for a query to catch up. It takes the stages in order, and looks for the end of a
- * stage's inputs only once the stages that write them have committed. */
+/* It takes the stages in order, and looks for the end of a stage's inputs only once the stages that
+ * write them have committed. */
+#include "runtime/flush.h"
+
 #include <inttypes.h>
 #include <time.h>
 
@@ -8,10 +10,28 @@
 #include "runtime/stage_topics.h"
 
 enum {
-    READABLE_POLL_NS = 5000000
+    READABLE_POLL_NS = 5000000,
+    PEER_RETRY_NS = 100000000,
 };
 
 /* The functions that take a Bulletin are called with its monitor held. */
+
+static bool is_read_here(const Bulletin *bulletin, const LogPosition *end)
+{
+    return !bulletin->is_shared || positions_find(bulletin->share.items, bulletin->share.count,
+                                                  end->topic, end->partition) != NULL;
+}
+
+static void strike_out_share(const Bulletin *bulletin, FlushGoal *goal)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < goal->ends.count; i++) {
+        if (!is_read_here(bulletin, &goal->ends.items[i]))
+            goal->ends.items[kept++] = goal->ends.items[i];
+    }
+    goal->ends.count = kept;
+    goal->has_finished &= bulletin->finished;
+}
 
 /* A task that is exactly at the end must also know it, or it has not yet told those downstream
  * that they need not wait for it. */
@@ -19,6 +39,8 @@ static const LogPosition *first_unreached(const Bulletin *bulletin, const LogPos
                                           size_t count)
 {
     for (size_t i = 0; i < count; i++) {
+        if (!is_read_here(bulletin, &ends[i]))
+            continue;
         const CommittedInput *input = bulletin_find_committed(bulletin, &ends[i]);
         if (input == NULL || input->offset < ends[i].offset ||
             (input->offset == ends[i].offset && !input->drained))
@@ -119,14 +141,8 @@ static Status await_outputs(QueryShared *query, const Stage *stage, int64_t dead
     return STATUS_OK;
 }
 
-/* What a pass over one stage waits for. */
-typedef struct Goal {
-    VECTOR(LogPosition) ends;
-    bool is_short; /* A partition has yet to reach the query's own end. */
-} Goal;
-
-static Status add_ends(const QueryShared *query, const StageInput *input, Arena *arena, Goal *goal,
-                       Error *err)
+static Status add_ends(const QueryShared *query, const StageInput *input, Arena *arena,
+                       FlushGoal *goal, bool *is_short, Error *err)
 {
     LogPosition *edges;
     size_t count;
@@ -137,7 +153,7 @@ static Status add_ends(const QueryShared *query, const StageInput *input, Arena 
         if (input->node->kind == PLAN_SOURCE) {
             int64_t bound = bounds_end_offset(&query->options.bounds, input->node->source.source,
                                               end.topic, end.partition);
-            goal->is_short |= bound > end.offset;
+            *is_short |= bound > end.offset;
             end.offset = bound < end.offset ? bound : end.offset;
             if (bound == 0)
                 continue;
@@ -147,9 +163,10 @@ static Status add_ends(const QueryShared *query, const StageInput *input, Arena 
     return STATUS_OK;
 }
 
-/* It looks for a pattern's topics itself, since the query may not have found the newest yet. */
-static Status find_goal(const QueryShared *query, const Stage *stage, Arena *arena, Goal *goal,
-                        Error *err)
+/* It looks for a pattern's topics itself, since the query may not have found the newest yet. Sets
+ * *is_short if a partition has yet to reach the query's own end. */
+static Status find_goal(const QueryShared *query, const Stage *stage, Arena *arena, FlushGoal *goal,
+                        bool *is_short, Error *err)
 {
     InputList inputs = {stage->inputs.items, stage->inputs.count};
     if (stage->reads_topic_set) {
@@ -158,69 +175,100 @@ static Status find_goal(const QueryShared *query, const Stage *stage, Arena *are
         inputs = (InputList){found.inputs.items, found.inputs.count};
     }
     for (size_t i = 0; i < inputs.count; i++)
-        TRY(add_ends(query, &inputs.items[i], arena, goal, err));
+        TRY(add_ends(query, &inputs.items[i], arena, goal, is_short, err));
     return STATUS_OK;
 }
 
-static Status flush_stage(Query *query, const Stage *stage, int64_t deadline_ms, Arena *arena,
-                          bool *is_short, Error *err)
+static Status flush_share(Query *query, FlushGoal *goal, int64_t deadline_ms, Error *err)
 {
-    Runtime *runtime = query->shared.runtime;
-    Goal goal = {0};
-    TRY(find_goal(&query->shared, stage, arena, &goal, err));
-    *is_short |= goal.is_short;
-
     Bulletin *bulletin = &query->shared.bulletin;
     monitor_lock(&bulletin->monitor);
     uint64_t ticket = ++bulletin->flushes_requested;
     monitor_unlock(&bulletin->monitor);
     doorbell_ring(&query->shared.doorbell);
-    if (runtime->single_threaded)
+    if (query->shared.runtime->single_threaded)
         query_run_until_idle(query);
 
     monitor_lock(&bulletin->monitor);
-    Status status = await_ends(query, ticket, goal.ends.items, goal.ends.count, deadline_ms, err);
+    Status status = await_ends(query, ticket, goal->ends.items, goal->ends.count, deadline_ms, err);
+    if (status == STATUS_OK)
+        strike_out_share(bulletin, goal);
     monitor_unlock(&bulletin->monitor);
-    TRY(status);
-    if (query->shared.options.exactly_once)
-        TRY(await_outputs(&query->shared, stage, deadline_ms, arena, err));
-    return STATUS_OK;
+    return status;
 }
 
-static bool has_finished(Query *query)
+Status query_flush_share(Query *query, FlushGoal *goal, int64_t deadline_ms, Error *err)
 {
-    Bulletin *bulletin = &query->shared.bulletin;
-    monitor_lock(&bulletin->monitor);
-    bool finished = bulletin->finished;
-    monitor_unlock(&bulletin->monitor);
-    return finished;
+    atomic_fetch_add(&query->shared.waiting_flushes, 1);
+    Status status = flush_share(query, goal, deadline_ms, err);
+    atomic_fetch_sub(&query->shared.waiting_flushes, 1);
+    return status;
 }
 
-/* A batch whose records are all there must also finish. A task that has only just opened can be at
- * its end before it has said so, which takes another pass. */
-static Status flush_stages(Query *query, int64_t deadline_ms, Arena *arena, Error *err)
+typedef struct Flush {
+    Query *query;
+    const FlushPeers *peers;
+    int64_t deadline_ms;
+    Arena arena;
+} Flush;
+
+/* Partitions may move meanwhile, to this server too. */
+static Status reach_goal(const Flush *flush, FlushGoal *goal, Error *err)
 {
-    const Topology *topology = &query->shared.topology;
+    const char *id = flush->query->shared.options.id;
     for (;;) {
-        bool is_short = false;
-        for (size_t i = 0; i < topology->stage_count; i++)
-            TRY(flush_stage(query, &topology->stages[i], deadline_ms, arena, &is_short, err));
-        if (!topology->is_batch || is_short || has_finished(query) ||
-            query->shared.runtime->single_threaded)
+        TRY(flush_share(flush->query, goal, flush->deadline_ms, err));
+        if (goal->ends.count == 0 || flush->peers->flush(flush->peers->context, id, goal,
+                                                         flush->deadline_ms, err) == STATUS_OK)
             return STATUS_OK;
-        if (clock_monotonic_ms() >= deadline_ms)
-            return error_set(err, ERROR_UNAVAILABLE, "timed out waiting for query %s to finish",
-                             query->shared.options.id);
-        arena_reset(arena);
+        if (err->kind != ERROR_UNAVAILABLE)
+            return STATUS_ERROR;
+        nanosleep(&(struct timespec){.tv_nsec = PEER_RETRY_NS}, NULL);
+        if (clock_monotonic_ms() >= flush->deadline_ms)
+            return error_wrap(err, "timed out waiting for topic %s, partition %" PRId32,
+                              goal->ends.items[0].topic, goal->ends.items[0].partition);
     }
 }
 
-Status query_flush(Query *query, int64_t deadline_ms, Error *err)
+static Status flush_stage(Flush *flush, const Stage *stage, bool *is_short, bool *has_finished,
+                          Error *err)
 {
-    Arena arena = {0};
+    QueryShared *query = &flush->query->shared;
+    FlushGoal goal = {.has_finished = true};
+    TRY(find_goal(query, stage, &flush->arena, &goal, is_short, err));
+    TRY(reach_goal(flush, &goal, err));
+    *has_finished = goal.has_finished;
+    if (query->options.exactly_once)
+        TRY(await_outputs(query, stage, flush->deadline_ms, &flush->arena, err));
+    return STATUS_OK;
+}
+
+/* A batch whose records are all there must also finish, which its last stage does last. A task that
+ * has only just opened can be at its end before it has said so, which takes another pass. */
+static Status flush_stages(Flush *flush, Error *err)
+{
+    const QueryShared *query = &flush->query->shared;
+    const Topology *topology = &query->topology;
+    for (;;) {
+        bool is_short = false;
+        bool has_finished = false;
+        for (size_t i = 0; i < topology->stage_count; i++)
+            TRY(flush_stage(flush, &topology->stages[i], &is_short, &has_finished, err));
+        if (!topology->is_batch || is_short || has_finished || query->runtime->single_threaded)
+            return STATUS_OK;
+        if (clock_monotonic_ms() >= flush->deadline_ms)
+            return error_set(err, ERROR_UNAVAILABLE, "timed out waiting for query %s to finish",
+                             query->options.id);
+        arena_reset(&flush->arena);
+    }
+}
+
+Status query_flush(Query *query, const FlushPeers *peers, int64_t deadline_ms, Error *err)
+{
+    Flush flush = {query, peers, deadline_ms};
     atomic_fetch_add(&query->shared.waiting_flushes, 1);
-    Status status = flush_stages(query, deadline_ms, &arena, err);
+    Status status = flush_stages(&flush, err);
     atomic_fetch_sub(&query->shared.waiting_flushes, 1);
-    arena_free(&arena);
+    arena_free(&flush.arena);
     return status;
 }

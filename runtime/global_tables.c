@@ -115,17 +115,18 @@ size_t global_pins_index(const GlobalPins *pins, const Source *table)
 static Status pin_next(GlobalPins *pins, Error *err)
 {
     const GlobalTable *table = &pins->tables->items[pins->pinned_count];
-    Bulletin *bulletin = &table->holder->shared.bulletin;
-    const ViewStores *posted = bulletin_pin_view(bulletin);
-    Status status = posted->count > 0
-                        ? store_view_open(posted->stores[0], &pins->views[pins->pinned_count], err)
-                        : error_set(err, ERROR_UNAVAILABLE,
-                                    "the global table %s was dropped, or is being loaded again",
-                                    table->source->name);
+    Holdings *holdings = &table->holder->shared.holdings;
+    const HoldingList *list = holdings_pin(holdings, HOLDING_ACTIVE);
+    Status status =
+        list->held.count > 0
+            ? store_view_open(list->held.items[0].view, &pins->views[pins->pinned_count], err)
+            : error_set(err, ERROR_UNAVAILABLE,
+                        "the global table %s was dropped, or is being loaded again",
+                        table->source->name);
     if (status == STATUS_OK)
         pins->pinned_count++;
     else
-        bulletin_unpin_view(bulletin);
+        holdings_unpin(holdings);
     return status;
 }
 
@@ -141,6 +142,6 @@ void global_pins_release(GlobalPins *pins)
     while (pins->pinned_count > 0) {
         size_t index = --pins->pinned_count;
         store_view_close(&pins->views[index]);
-        bulletin_unpin_view(&pins->tables->items[index].holder->shared.bulletin);
+        holdings_unpin(&pins->tables->items[index].holder->shared.holdings);
     }
 }

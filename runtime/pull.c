@@ -5,10 +5,17 @@
 #include "runtime/operators/operators.h"
 #include "runtime/query_internal.h"
 #include "runtime/view_scan.h"
+#include "storage/log/admin.h"
+
+enum {
+    PARTITION_COUNT_AGE_MS = 5000
+};
 
 struct Pull {
     Query *query;
-    uint64_t generation; /* Of the view's stores. */
+    HoldingRole role;
+    uint64_t generation; /* Of the holdings that `stores` are from. */
+    VECTOR(Store *) stores;
     OperatorContext context;
     RowReceiver receiver;
     StoredTable *table;
@@ -54,7 +61,7 @@ static void wire(Pull *pull, const Plan *plan, const PlanView *view)
     pull->table = stored_operator_new(node, NULL, next, context);
 }
 
-static Status await_running(Query *query, int64_t deadline_ms, Error *err)
+Status pull_await_query(Query *query, int64_t deadline_ms, Error *err)
 {
     const char *id = query->shared.options.id;
     Bulletin *bulletin = &query->shared.bulletin;
@@ -82,48 +89,123 @@ static Status state_moved(const Query *query, Error *err)
     return error_hint(err, "Try again shortly.");
 }
 
-static Status check_view(Pull *pull, Error *err)
+static const char *view_changelog(const Query *query)
 {
-    Bulletin *bulletin = &pull->query->shared.bulletin;
-    ViewStores view = *bulletin_pin_view(bulletin);
-    bulletin_unpin_view(bulletin);
-    pull->generation = view.generation;
-    if (view.generation == 0)
-        return state_moved(pull->query, err);
-    if (view.count < view.whole_count) {
-        error_fill(err, ERROR_UNAVAILABLE, (Span){0},
-                   "this server holds only %zu of the table's %zu partitions", view.count,
-                   view.whole_count);
-        return error_hint(err, "Pull queries need the ksql.service.id to be one server's alone.");
+    const Topology *topology = &query->shared.topology;
+    for (const Stage *stage = topology->stages;; stage++) {
+        int index = stage_find_store(stage, topology->plan->view.store);
+        if (index >= 0)
+            return stage->stores.items[index].changelog_topic;
     }
+}
+
+Status pull_count_partitions(Query *query, size_t *count, Error *err)
+{
+    *count = atomic_load(&query->shared.holdings.view_partition_count);
+    if (*count > 0)
+        return STATUS_OK;
+    int32_t partitions;
+    TRY(log_count_partitions(query->shared.runtime->log, view_changelog(query),
+                             PARTITION_COUNT_AGE_MS, &partitions, err));
+    *count = (size_t)partitions;
     return STATUS_OK;
 }
 
-Status pull_open(const Plan *plan, Query *query, int64_t deadline_ms, Pull **opened, Error *err)
+static Pull *pull_new(const Plan *plan, Query *query, HoldingRole role)
 {
-    TRY(await_running(query, deadline_ms, err));
     Pull *pull = MEMORY_NEW(Pull);
     pull->query = query;
+    pull->role = role;
     operator_context_init(&pull->context, "(pull)", plan);
-    wire(pull, plan, &query->shared.options.plan->view);
-    if (view_scan_init(&pull->scan, plan, pull->table->base.node, &pull->context.arena, err) !=
-            STATUS_OK ||
-        check_view(pull, err) != STATUS_OK) {
+    return pull;
+}
+
+/* Takes the pull over. */
+static Status start(Pull *pull, const Plan *plan, bool is_wanted, Pull **opened, Error *err)
+{
+    Status status = STATUS_OK;
+    if (is_wanted) {
+        wire(pull, plan, &pull->query->shared.options.plan->view);
+        status =
+            view_scan_init(&pull->scan, plan, pull->table->base.node, &pull->context.arena, err);
+    }
+    *opened = is_wanted && status == STATUS_OK ? pull : NULL;
+    if (*opened == NULL)
+        pull_close(pull);
+    return status;
+}
+
+Status pull_open_whole(const Plan *plan, Query *query, Pull **opened, Error *err)
+{
+    Pull *pull = pull_new(plan, query, HOLDING_ACTIVE);
+    Holdings *holdings = &query->shared.holdings;
+    const HoldingList *list = holdings_pin(holdings, pull->role);
+    pull->generation = list->generation;
+    size_t count = atomic_load(&holdings->view_partition_count);
+    pull->stores.items = ARENA_ARRAY(&pull->context.arena, Store *, count);
+    for (size_t i = 0; i < list->held.count; i++) {
+        const Holding *holding = &list->held.items[i];
+        if (holding->view != NULL) {
+            pull->stores.items[holding->partition] = holding->view;
+            pull->stores.count++;
+        }
+    }
+    holdings_unpin(holdings);
+    return start(pull, plan, count > 0 && pull->stores.count == count, opened, err);
+}
+
+/* `ends` is NULL if any lag will do. */
+static bool can_serve(const Holding *holding, const PullClaim *claim, const LogPosition *ends)
+{
+    if (holding->view == NULL || (size_t)holding->partition >= claim->partition_count ||
+        !claim->unmet[holding->partition])
+        return false;
+    return ends == NULL ||
+           ends[holding->partition].offset - holding_view_offset(holding) <= claim->most_lag;
+}
+
+static Status take_share(Pull *pull, const PullClaim *claim, Error *err)
+{
+    Arena *arena = &pull->context.arena;
+    LogPosition *ends = NULL;
+    size_t end_count = claim->partition_count;
+    /* A standby that has lost touch with Kafka does not know how far behind it is. */
+    if (claim->takes_standbys && claim->most_lag < INT64_MAX)
+        TRY(log_topic_edges(pull->query->shared.runtime->log, view_changelog(pull->query),
+                            LOG_COMMITTED_END, arena, &ends, &end_count, err));
+    Holdings *holdings = &pull->query->shared.holdings;
+    const HoldingList *list = holdings_pin(holdings, pull->role);
+    pull->generation = list->generation;
+    for (size_t i = 0; i < list->held.count && end_count == claim->partition_count; i++) {
+        const Holding *holding = &list->held.items[i];
+        if (!can_serve(holding, claim, ends))
+            continue;
+        claim->unmet[holding->partition] = false;
+        VECTOR_PUSH_IN(arena, &pull->stores, holding->view);
+    }
+    holdings_unpin(holdings);
+    return STATUS_OK;
+}
+
+Status pull_open_share(const Plan *plan, Query *query, const PullClaim *claim, Pull **opened,
+                       Error *err)
+{
+    Pull *pull = pull_new(plan, query, claim->takes_standbys ? HOLDING_STANDBY : HOLDING_ACTIVE);
+    if (take_share(pull, claim, err) != STATUS_OK) {
         pull_close(pull);
         return STATUS_ERROR;
     }
-    *opened = pull;
-    return STATUS_OK;
+    return start(pull, plan, pull->stores.count > 0, opened, err);
 }
 
 Status pull_next(Pull *pull, const RowReceiver *receiver, bool *done, Error *err)
 {
-    Bulletin *bulletin = &pull->query->shared.bulletin;
-    const ViewStores *view = bulletin_pin_view(bulletin);
-    Status status = view->generation == pull->generation
-                        ? view_scan_next(&pull->scan, view->stores, view->count, done, err)
-                        : state_moved(pull->query, err);
-    bulletin_unpin_view(bulletin);
+    Holdings *holdings = &pull->query->shared.holdings;
+    Status status =
+        holdings_pin(holdings, pull->role)->generation == pull->generation
+            ? view_scan_next(&pull->scan, pull->stores.items, pull->stores.count, done, err)
+            : state_moved(pull->query, err);
+    holdings_unpin(holdings);
 
     pull->receiver = *receiver;
     const StoreChunk *chunk = &pull->scan.chunk;

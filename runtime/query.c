@@ -233,6 +233,7 @@ Status query_start(Runtime *runtime, const QueryOptions *options, Query **starte
                             : runtime_transient_directory(runtime, &query->arena);
     atomic_init(&shared->paused, options->paused);
     bulletin_init(&shared->bulletin);
+    holdings_init(&shared->holdings, options->plan);
     doorbell_init(&shared->doorbell);
     purger_init(&shared->purger, runtime, shared->options.id);
     shared->buffer_bytes = runtime_lease_buffer(runtime);
@@ -316,6 +317,7 @@ void query_release(Query *query)
     doorbell_destroy(&query->shared.doorbell);
     routes_destroy(&query->shared.routes);
     letter_desk_destroy(&query->shared.desk);
+    holdings_destroy(&query->shared.holdings);
     bulletin_destroy(&query->shared.bulletin);
     arena_free(&query->shared.found_topics);
     arena_free(&query->arena);
@@ -358,6 +360,7 @@ void query_status(Query *query, Arena *arena, QueryStatus *status)
     *status = (QueryStatus){
         .state = is_live && atomic_load(&query->shared.paused) ? QUERY_PAUSED : bulletin->state,
         .finished = bulletin->finished,
+        .is_shared = bulletin->is_shared,
         .restore = bulletin->restore,
         .counters = bulletin->counters,
         .failed_at_ms = bulletin->failed_at_ms,

@@ -43,6 +43,7 @@ typedef struct QueryOptions {
     ClientTuning tuning;
     bool exactly_once;
     int64_t commit_interval_ms;
+    size_t standby_replicas;
     bool thin_table_updates; /* Emit one update for each key and commit, rather than every one. */
     ErrorPolicies errors;
     bool paused;
@@ -80,11 +81,6 @@ void query_resume_output(Query *query);
  * returns at once: what a task is in the middle of still goes through. */
 void query_set_paused(Query *query, bool paused);
 
-/* Waits until the query has processed and committed all that its sources hold now. `deadline_ms`
- * is on the monotonic clock. A query that is paused or has failed, now or meanwhile, is an error.
- */
-Status query_flush(Query *query, int64_t deadline_ms, Error *err);
-
 typedef enum QueryState {
     QUERY_STARTING, /* Waiting for partitions, or restoring their state. */
     QUERY_RUNNING,
@@ -114,7 +110,8 @@ typedef struct RestoreProgress {
 
 typedef struct QueryStatus {
     QueryState state;
-    bool finished; /* It is a batch, and has committed its last rows. */
+    bool finished;  /* It is a batch, and this server has committed its last rows. */
+    bool is_shared; /* Other servers run some of its tasks. */
     RestoreProgress restore;
     QueryCounters counters; /* Since this server started the query, as of its last commit. */
     int64_t failed_at_ms;   /* The wall-clock time of the latest failure; 0 if there was none. */

@@ -11,6 +11,7 @@ enum {
     REPLAY_WAIT_MS = 100,
     REPLAY_STALL_MS = 30000,
     FIRST_RETRY_MS = 100,
+    CATCH_UP_PATIENCE_MS = 2000,
     LONGEST_RETRY_MS = 2000,
     REPEAT_FAULT_MS = 30000,
 };
@@ -342,6 +343,25 @@ Status command_log_await(CommandLog *commands, int64_t offset, int64_t deadline_
     }
     monitor_unlock(&commands->monitor);
     return status;
+}
+
+bool command_log_catch_up(CommandLog *commands)
+{
+    monitor_lock(&commands->monitor);
+    int64_t applied_offset = commands->applied_offset;
+    monitor_unlock(&commands->monitor);
+    Arena arena = {0};
+    LogPosition *ends;
+    size_t count;
+    Error ignored; /* The caller goes on with what it has. */
+    bool has_moved =
+        log_topic_edges(commands->options.log, commands->options.topic, LOG_COMMITTED_END, &arena,
+                        &ends, &count, &ignored) == STATUS_OK &&
+        ends[0].offset - 1 > applied_offset &&
+        command_log_await(commands, ends[0].offset - 1, clock_monotonic_ms() + CATCH_UP_PATIENCE_MS,
+                          &ignored) == STATUS_OK;
+    arena_free(&arena);
+    return has_moved;
 }
 
 static Status await_turn(CommandLog *commands, int64_t deadline_ms, Error *err)

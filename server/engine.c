@@ -3,7 +3,8 @@
 #include <strings.h>
 
 #include "base/clock.h"
-#include "server/engine_parts.h"
+#include "server/cluster/peer_flush.h"
+#include "server/cluster/peer_queries.h"
 #include "server/monitoring/metrics.h"
 #include "server/names.h"
 #include "server/processing_log_setup.h"
@@ -33,7 +34,7 @@ static Status open_directory(Engine *engine, Error *err)
     return data_directory_open(&options, &engine->directory, err);
 }
 
-static Status open_kafka(Engine *engine, Log **log, Error *err)
+static Status open_kafka(Engine *engine, const char *instance_id, Log **log, Error *err)
 {
     const Settings *settings = engine->settings;
     size_t count = settings_client_count(settings);
@@ -41,9 +42,6 @@ static Status open_kafka(Engine *engine, Log **log, Error *err)
     for (size_t i = 0; i < count; i++)
         client_settings[i] =
             (LogSetting){settings_client_name(settings, i), settings_client_value(settings, i)};
-    const char *instance_id = settings_text(settings, SETTING_INSTANCE_ID);
-    if (instance_id[0] == '\0')
-        TRY(data_directory_instance_id(&engine->directory, &instance_id, err));
     KafkaLogOptions options = {
         .bootstrap_servers = settings_text(settings, SETTING_BOOTSTRAP_SERVERS),
         .client_id =
@@ -51,18 +49,24 @@ static Status open_kafka(Engine *engine, Log **log, Error *err)
         .client_settings = client_settings,
         .client_setting_count = count,
         .instance_id = instance_id,
+        .broker_assigns = strcmp(settings_text(settings, SETTING_GROUP_PROTOCOL), "consumer") == 0,
     };
     return log_open_kafka(&options, log, err);
 }
 
-static Status open_log(Engine *engine, Error *err)
+static Status open_log_and_cluster(Engine *engine, const char *listener_url, Error *err)
 {
+    const char *instance_id = settings_text(engine->settings, SETTING_INSTANCE_ID);
+    if (instance_id[0] == '\0' && !is_embedded(engine))
+        TRY(data_directory_instance_id(&engine->directory, &instance_id, err));
     EmbeddedLogOptions embedded = {engine->directory.log_path, engine->single_threaded};
     Log *log;
     TRY(is_embedded(engine) ? log_open_embedded(&embedded, &log, err)
-                            : open_kafka(engine, &log, err));
+                            : open_kafka(engine, instance_id, &log, err));
     engine->log = log;
-    return STATUS_OK;
+    ClusterOptions options = {engine->settings, is_embedded(engine) ? NULL : log, instance_id,
+                              listener_url != NULL ? listener_url : "http://localhost:0"};
+    return cluster_open(&options, &engine->cluster, err);
 }
 
 static Status start_runtime(Engine *engine, Error *err)
@@ -100,6 +104,7 @@ static Status adopt(void *context, Snapshot *snapshot, Error *err)
     Engine *engine = context;
     EnginePhase starting = ENGINE_STARTING;
     atomic_compare_exchange_strong(&engine->phase, &starting, ENGINE_SERVING);
+    cluster_enrol(engine->cluster);
     schemas_adopt(engine->schemas, snapshot);
     return queries_adopt(engine->queries, snapshot, err);
 }
@@ -122,12 +127,12 @@ static Status open_commands(Engine *engine, Error *err)
     return STATUS_OK;
 }
 
-static Status open_parts(Engine *engine, Error *err)
+static Status open_parts(Engine *engine, const char *listener_url, Error *err)
 {
     if (engine->single_threaded && !is_embedded(engine))
         return error_set(err, ERROR_REQUEST, "SQL tests run on the embedded log, not on Kafka");
     TRY(open_directory(engine, err));
-    TRY(open_log(engine, err));
+    TRY(open_log_and_cluster(engine, listener_url, err));
     TRY(schemas_open(engine->settings, engine->log, engine->single_threaded, &engine->schemas,
                      err));
     TRY(start_runtime(engine, err));
@@ -155,7 +160,7 @@ Status engine_open(const EngineOptions *options, Engine **engine, Error *err)
     opened->statuses = command_statuses_new();
     opened->log_probe = probe_new(&(ProbeOptions){"weir-health", ping_log, opened});
     opened->lag_probe = metrics_lag_probe(opened);
-    if (open_parts(opened, err) != STATUS_OK) {
+    if (open_parts(opened, options->listener_url, err) != STATUS_OK) {
         engine_close(opened);
         return STATUS_ERROR;
     }
@@ -166,6 +171,8 @@ Status engine_open(const EngineOptions *options, Engine **engine, Error *err)
 void engine_begin_shutdown(Engine *engine)
 {
     atomic_store(&engine->phase, ENGINE_STOPPING);
+    if (engine->cluster != NULL)
+        cluster_begin_shutdown(engine->cluster);
     if (engine->schemas != NULL)
         schemas_begin_shutdown(engine->schemas);
     if (engine->commands != NULL)
@@ -200,6 +207,8 @@ void engine_close(Engine *engine)
         processing_log_free(engine->processing_log);
     if (engine->schemas != NULL)
         schemas_close(engine->schemas);
+    if (engine->cluster != NULL)
+        cluster_close(engine->cluster);
     if (engine->log != NULL)
         log_close(engine->log);
     data_directory_close(&engine->directory);
@@ -212,6 +221,11 @@ void engine_close(Engine *engine)
 const Settings *engine_settings(const Engine *engine)
 {
     return engine->settings;
+}
+
+const char *engine_instance_id(const Engine *engine)
+{
+    return cluster_self(engine->cluster)->instance_id;
 }
 
 Log *engine_log(const Engine *engine)
@@ -272,6 +286,12 @@ Status engine_await_command(Engine *engine, int64_t sequence_number, int64_t dea
     return command_log_await(engine->commands, sequence_number, deadline_ms, err);
 }
 
+bool engine_catch_up(Engine *engine)
+{
+    return cluster_has_peers(engine->cluster) && cluster_hears_kafka(engine->cluster) &&
+           command_log_catch_up(engine->commands);
+}
+
 Status engine_snapshot(Engine *engine, Snapshot **snapshot, Error *err)
 {
     return command_log_snapshot(engine->commands, clock_monotonic_ms() + START_UP_WAIT_MS, snapshot,
@@ -291,8 +311,10 @@ Status engine_flush(Engine *engine, int64_t deadline_ms, Error *err)
 {
     Snapshot *snapshot;
     TRY(engine_snapshot(engine, &snapshot, err));
+    PeerFlush flush;
+    peer_flush_init(&flush, engine, snapshot, engine->settings);
     snapshot_release(snapshot);
-    return queries_flush(engine->queries, FLUSH_UNPAUSED, deadline_ms, err);
+    return queries_flush(engine->queries, FLUSH_UNPAUSED, &flush.peers, deadline_ms, err);
 }
 
 typedef struct Claim {
@@ -309,8 +331,9 @@ static void check_claim(void *context, const Result *result, const char *stateme
         claim->is_anothers = result->reader == NULL || strcmp(result->reader, claim->reader) != 0;
 }
 
-Status engine_end_query(Engine *engine, const char *query_id, const char *reader, Error *err)
+Status engine_end_query(Engine *engine, const char *query_id, const Settings *settings, Error *err)
 {
+    const char *reader = settings_reader(settings);
     Claim claim = {query_id, reader};
     if (reader != NULL)
         push_queries_visit(engine->push_queries, check_claim, &claim);
@@ -319,5 +342,5 @@ Status engine_end_query(Engine *engine, const char *query_id, const char *reader
                          reader);
     if (push_queries_end(engine->push_queries, query_id))
         return STATUS_OK;
-    return error_set(err, ERROR_NOT_FOUND, "no push query with the id %s is running", query_id);
+    return peer_queries_end(engine, settings, query_id, err);
 }

@@ -11,6 +11,7 @@
 #include "base/settings.h"
 #include "parser/ast.h"
 #include "runtime/formats/loaded_schema.h"
+#include "server/pull_origin.h"
 #include "server/result.h"
 #include "server/snapshot.h"
 #include "storage/log/log.h"
@@ -19,6 +20,7 @@ typedef struct Engine Engine;
 
 typedef struct EngineOptions {
     const Settings *settings; /* Copied. */
+    const char *listener_url; /* Borrowed. Where others can reach it; NULL if it has no listener. */
     /* For SQL tests, on the embedded log and one calling thread: the engine starts no thread,
      * queries move only when flushed or read, nothing is synced to disk, any number of replicas
      * stands for one, and a CREATE on a missing topic creates it with four partitions. */
@@ -38,6 +40,7 @@ void engine_close(Engine *engine);
 
 /* The server's own settings. A request copies them and applies its overrides. */
 const Settings *engine_settings(const Engine *engine);
+const char *engine_instance_id(const Engine *engine);
 Log *engine_log(const Engine *engine);
 SchemaCache *engine_schema_cache(const Engine *engine);
 
@@ -118,12 +121,16 @@ typedef struct KeyLookup {
 
 /* As SELECT * for one key, which is written as table_key.h says. A table that has no such name is
  * sought in upper case, and then is ERROR_NOT_FOUND. */
-Status engine_open_lookup(Engine *engine, const char *table, Bytes key, KeyLookup *lookup,
-                          Error *err);
+Status engine_open_lookup(Engine *engine, const char *table, Bytes key, const char *credentials,
+                          KeyLookup *lookup, Error *err);
 
-/* Makes the Result of a push query or a stream pull complete. It does not block. ERROR_NOT_FOUND
- * if no such query is open. A `reader`, which may be NULL, can end only its own queries. */
-Status engine_end_query(Engine *engine, const char *query_id, const char *reader, Error *err);
+/* This server's share of a table pull that another has forwarded. The origin's claim is left with
+ * the partitions that it did not take. */
+Status engine_open_share(Engine *engine, const PullOrigin *origin, Result **result, Error *err);
+
+/* Makes the Result of a push query or a stream pull complete, on whichever server it is open.
+ * ERROR_NOT_FOUND if there is none. A user who may only read can end only their own. */
+Status engine_end_query(Engine *engine, const char *query_id, const Settings *settings, Error *err);
 
 /* Records, as JSON Lines, in the formats of the source declared on the topic, or else as text. */
 

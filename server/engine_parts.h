@@ -2,6 +2,7 @@
  * atomics is set by engine_open and does not change. */
 #pragma once
 
+#include "server/cluster/cluster.h"
 #include "server/command_log.h"
 #include "server/command_statuses.h"
 #include "server/data_directory.h"
@@ -12,12 +13,18 @@
 #include "server/queries.h"
 #include "server/schemas.h"
 
+enum {
+    /* For a table's query to get its partitions and restore or load their rows. */
+    TABLE_WAIT_MS = 30000
+};
+
 struct Engine {
     Arena arena;
     Settings *settings;
     bool single_threaded;
     DataDirectory directory;
     Log *log;
+    Cluster *cluster;
     Schemas *schemas;
     ProcessingLog *processing_log; /* NULL if it is off. */
     Runtime *runtime;
@@ -32,3 +39,7 @@ struct Engine {
     _Atomic EnginePhase phase;
     atomic_uint keyless_count; /* Records without a key go to each partition in turn. */
 };
+
+/* Takes in the statements that other servers have accepted by now, since a client's requests may go
+ * to each in turn. True if there were any. */
+bool engine_catch_up(Engine *engine);

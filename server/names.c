@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 #include <inttypes.h>
+#include <strings.h>
 #include <sys/random.h>
 
 #include "base/check.h"
@@ -22,6 +23,11 @@ uint64_t names_random_id(void)
 const char *names_command_topic(Arena *arena, const char *service_id)
 {
     return arena_format(arena, INTERNAL_TOPIC_PREFIX "%s_command_topic", service_id);
+}
+
+const char *names_roster_group(Arena *arena, const char *service_id)
+{
+    return arena_format(arena, INTERNAL_TOPIC_PREFIX "%sservers", service_id);
 }
 
 const char *names_application_id(Arena *arena, const char *service_id, const char *query_id)
@@ -54,6 +60,11 @@ const char *names_client_query(Arena *arena, const Plan *plan)
     if (plan->purpose == PLAN_TABLE_PULL)
         return arena_format(arena, "query_%" PRId64, clock_wall_ms());
     return query_id(arena, "transient", plan->sources[0], (int64_t)names_random_id());
+}
+
+bool names_is_client_query(const char *id)
+{
+    return strncasecmp(id, "transient_", strlen("transient_")) == 0;
 }
 
 const char *names_source_keyword(SourceKind kind)

@@ -8,6 +8,9 @@ uint64_t names_random_id(void);
 
 const char *names_command_topic(Arena *arena, const char *service_id);
 
+/* The consumer group that every server of the service is in. */
+const char *names_roster_group(Arena *arena, const char *service_id);
+
 /* A persistent query's consumer group, which also prefixes its internal topics. */
 const char *names_application_id(Arena *arena, const char *service_id, const char *query_id);
 
@@ -17,6 +20,9 @@ const char *names_persistent_query(Arena *arena, const Source *created, int64_t 
 
 /* "query_<time>" for a table pull, and else "transient_<leftmost source>_<random>". */
 const char *names_client_query(Arena *arena, const Plan *plan);
+
+/* Whether it is of the second form, in any letter case. */
+bool names_is_client_query(const char *id);
 
 /* "STREAM" or "TABLE". */
 const char *names_source_keyword(SourceKind kind);

@@ -4,6 +4,7 @@
 
 #include "base/clock.h"
 #include "runtime/broadcast/listener.h"
+#include "runtime/flush.h"
 
 enum {
     /* There may be thousands, and their rows can wait in the broadcast's ring. */
@@ -74,7 +75,7 @@ static bool fill(Result *result)
     const PushQuery *push = result->source;
     Error err;
     if (push->owner->options.single_threaded &&
-        query_flush(push->query, CLOCK_NEVER, &err) != STATUS_OK)
+        query_flush(push->query, NULL, CLOCK_NEVER, &err) != STATUS_OK)
         result_end(result, &err);
     return false;
 }

@@ -38,7 +38,7 @@ struct Queries {
     bool stopping;
 };
 
-static bool is_persistent(const RunningQuery *running)
+bool running_query_is_persistent(const RunningQuery *running)
 {
     return running->plan->purpose == PLAN_PERSISTENT;
 }
@@ -49,7 +49,7 @@ static void free_running(void *context)
     if (running->query != NULL) {
         query_stop(running->query);
         Error err;
-        if (is_persistent(running) && atomic_load(&running->retired) &&
+        if (running_query_is_persistent(running) && atomic_load(&running->retired) &&
             query_delete_local_state(running->query, &err) != STATUS_OK)
             LOG_WARNING("cannot delete the state of query %s: %s", running->id, err.message);
         query_free(running->query);
@@ -122,7 +122,8 @@ static RunningQuery *find_running(const Queries *queries, const Entry *entry, Pl
         RunningQuery *running = queries->running.items[i];
         if (running->plan->purpose != purpose)
             continue;
-        if (is_persistent(running) ? is_same_query(running->entry, entry) : running->entry == entry)
+        if (running_query_is_persistent(running) ? is_same_query(running->entry, entry)
+                                                 : running->entry == entry)
             return running;
     }
     return NULL;
@@ -219,7 +220,8 @@ static void retire_where(Queries *queries, bool (*is_over)(const RunningQuery *,
 static bool is_absent_from(const RunningQuery *running, const void *context)
 {
     const Snapshot *snapshot = context;
-    return !entry_list_contains(is_persistent(running) ? &snapshot->queries : &snapshot->sources,
+    return !entry_list_contains(running_query_is_persistent(running) ? &snapshot->queries
+                                                                     : &snapshot->sources,
                                 running->entry);
 }
 
@@ -331,15 +333,16 @@ RunningQuery *queries_find_heir(Queries *queries, const RunningQuery *running, i
     return heir;
 }
 
-Status queries_flush_query(Queries *queries, RunningQuery *running, int64_t deadline_ms, Error *err)
+Status queries_flush_query(Queries *queries, RunningQuery *running, const FlushPeers *peers,
+                           int64_t deadline_ms, Error *err)
 {
-    if (query_flush(running->query, deadline_ms, err) == STATUS_OK ||
+    if (query_flush(running->query, peers, deadline_ms, err) == STATUS_OK ||
         atomic_load(&running->retired))
         return STATUS_OK;
     RunningQuery *heir = queries_find_heir(queries, running, deadline_ms);
     if (heir == NULL)
         return STATUS_ERROR;
-    Status status = queries_flush_query(queries, heir, deadline_ms, err);
+    Status status = queries_flush_query(queries, heir, peers, deadline_ms, err);
     running_query_release(heir);
     return status;
 }
@@ -389,8 +392,8 @@ Status queries_find_table(Queries *queries, Entry *table, int64_t deadline_ms,
     monitor_unlock(&queries->monitor);
     TRY(status);
 
-    if (!is_persistent(found) && !atomic_load(&found->can_pull)) {
-        if (query_flush(found->query, deadline_ms, err) != STATUS_OK) {
+    if (!running_query_is_persistent(found) && !atomic_load(&found->can_pull)) {
+        if (query_flush(found->query, NULL, deadline_ms, err) != STATUS_OK) {
             running_query_release(found);
             return error_wrap(err, "table %s is not loaded", table->source->name);
         }
@@ -406,6 +409,7 @@ typedef struct Flush {
     Queries *queries;
     RunningList running;
     bool *visited;
+    const FlushPeers *peers;
     int64_t deadline_ms;
 } Flush;
 
@@ -418,9 +422,10 @@ static bool feeds(const Plan *writer, const Plan *reader)
 
 static Status flush_one(const Flush *flush, RunningQuery *running, Error *err)
 {
-    if (queries_flush_query(flush->queries, running, flush->deadline_ms, err) == STATUS_OK)
+    if (queries_flush_query(flush->queries, running, flush->peers, flush->deadline_ms, err) ==
+        STATUS_OK)
         return STATUS_OK;
-    if (is_persistent(running))
+    if (running_query_is_persistent(running))
         return error_wrap(err, "cannot flush query %s", running->id);
     /* Nobody can terminate a local table, so it must not fail every later flush too. */
     if (has_failed_for_good(running)) {
@@ -473,14 +478,23 @@ static Status check_all_started(const Queries *queries, Error *err)
     return STATUS_OK;
 }
 
-Status queries_flush(Queries *queries, FlushScope scope, int64_t deadline_ms, Error *err)
+/* Called with the lock held. */
+static bool is_in_scope(const Queries *queries, const RunningQuery *running, FlushScope scope)
 {
-    Flush flush = {.queries = queries, .deadline_ms = deadline_ms};
+    if (scope == FLUSH_OWN_TABLES)
+        return !running_query_is_persistent(running);
+    return scope == FLUSH_ALL || !entry_list_contains(&queries->snapshot->paused, running->entry);
+}
+
+Status queries_flush(Queries *queries, FlushScope scope, const FlushPeers *peers,
+                     int64_t deadline_ms, Error *err)
+{
+    Flush flush = {.queries = queries, .peers = peers, .deadline_ms = deadline_ms};
     monitor_lock(&queries->monitor);
     Status status = check_all_started(queries, err);
     for (size_t i = 0; i < queries->running.count; i++) {
         RunningQuery *running = queries->running.items[i];
-        if (scope == FLUSH_ALL || !entry_list_contains(&queries->snapshot->paused, running->entry))
+        if (is_in_scope(queries, running, scope))
             VECTOR_PUSH(&flush.running, retain(running));
     }
     monitor_unlock(&queries->monitor);

@@ -8,7 +8,7 @@
  * time adopts. */
 #pragma once
 
-#include "runtime/query.h"
+#include "runtime/flush.h"
 #include "server/entries.h"
 #include "server/reaper.h"
 
@@ -37,8 +37,8 @@ RunningQuery *queries_find(Queries *queries, const Entry *entry);
 RunningQuery *queries_find_heir(Queries *queries, const RunningQuery *running, int64_t deadline_ms);
 
 /* As query_flush, but it follows upgrades, and a query that has ended has nothing left to do. */
-Status queries_flush_query(Queries *queries, RunningQuery *running, int64_t deadline_ms,
-                           Error *err);
+Status queries_flush_query(Queries *queries, RunningQuery *running, const FlushPeers *peers,
+                           int64_t deadline_ms, Error *err);
 
 /* The query that holds the table's rows, to be released. If there is none, this starts one, and
  * waits until `deadline_ms` for it to read the table's topic. */
@@ -48,10 +48,13 @@ Status queries_find_table(Queries *queries, Entry *table, int64_t deadline_ms,
 typedef enum FlushScope {
     FLUSH_ALL, /* A paused query is then an error. */
     FLUSH_UNPAUSED,
+    FLUSH_OWN_TABLES, /* Those that each server loads for itself, which need no peers. */
 } FlushScope;
 
 /* Flushes each query after those that write the topics it reads. */
-Status queries_flush(Queries *queries, FlushScope scope, int64_t deadline_ms, Error *err);
+Status queries_flush(Queries *queries, FlushScope scope, const FlushPeers *peers,
+                     int64_t deadline_ms, Error *err);
 
 Query *running_query_handle(const RunningQuery *running);
+bool running_query_is_persistent(const RunningQuery *running);
 void running_query_release(RunningQuery *running);

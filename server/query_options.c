@@ -10,6 +10,7 @@ QueryOptions query_options_from(const Settings *settings, const char *id, const 
         .exactly_once =
             strcmp(settings_text(settings, SETTING_PROCESSING_GUARANTEE), "at_least_once") != 0,
         .commit_interval_ms = settings_number(settings, SETTING_COMMIT_INTERVAL_MS),
+        .standby_replicas = (size_t)settings_number(settings, SETTING_STANDBY_REPLICAS),
         .thin_table_updates = settings_number(settings, SETTING_CACHE_BYTES) > 0,
         .errors = error_settings_read(settings),
     };

@@ -44,6 +44,11 @@ Schema result_schema(const Result *result)
     return result->plan->output;
 }
 
+const char *result_owner_url(const Result *result)
+{
+    return result->owner_url;
+}
+
 void result_set_waker(Result *result, Waker waker)
 {
     monitor_lock(&result->monitor);

@@ -15,6 +15,9 @@ const char *result_id(const Result *result);
 PlanPurpose result_purpose(const Result *result); /* A push query, or either kind of pull. */
 Schema result_schema(const Result *result);
 
+/* The other server that the latest rows of a table pull came from, or NULL if it was this one. */
+const char *result_owner_url(const Result *result);
+
 /* `waker` is called, on any thread, when a read that said RESULT_WAIT is worth repeating. Set it
  * before the first read. */
 void result_set_waker(Result *result, Waker waker);

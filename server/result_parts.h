@@ -31,6 +31,7 @@ struct Result {
     size_t full_bytes; /* With this much gathered, it is congested. */
 
     /* The reader's. */
+    const char *owner_url;
     Buffer taken;
     Arena chunk_arena;
 

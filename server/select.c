@@ -1,71 +1,17 @@
 /* select.c: opens a SELECT as a Result. */
-#include "base/clock.h"
 #include "parser/parser.h"
 #include "planner/exact_key.h"
-#include "runtime/pull.h"
-#include "server/engine_parts.h"
+#include "server/cluster/peer_queries.h"
 #include "server/names.h"
 #include "server/query_inputs.h"
 #include "server/query_options.h"
 #include "server/summary_result.h"
 #include "server/table_key.h"
-
-enum {
-    /* For a table's query to get its partitions and restore or load their rows. */
-    TABLE_WAIT_MS = 30000
-};
-
-typedef struct TablePull {
-    RunningQuery *running;
-    Pull *pull;
-    RowReceiver receiver;
-} TablePull;
-
-static bool fill_from_table(Result *result)
-{
-    const TablePull *table = result->source;
-    bool done;
-    Error err;
-    if (pull_next(table->pull, &table->receiver, &done, &err) != STATUS_OK)
-        result_end(result, &err);
-    else if (done)
-        result_end(result, NULL);
-    return true;
-}
-
-static void close_table_pull(Result *result)
-{
-    const TablePull *table = result->source;
-    pull_close(table->pull);
-    running_query_release(table->running);
-    result_free(result);
-}
-
-static const ResultOps table_pull_ops = {.fill = fill_from_table, .close = close_table_pull};
-
-static Status open_table_pull(Engine *engine, const Snapshot *snapshot, Result *result, Error *err)
-{
-    Entry *entry = snapshot_source_entry(snapshot, result->plan->sources[0]->name);
-    int64_t deadline_ms = clock_monotonic_ms() + TABLE_WAIT_MS;
-    TablePull *table = ARENA_NEW(&result->arena, TablePull);
-    TRY(queries_find_table(engine->queries, entry, deadline_ms, &table->running, err));
-    while (pull_open(result->plan, running_query_handle(table->running), deadline_ms, &table->pull,
-                     err) != STATUS_OK) {
-        RunningQuery *heir = queries_find_heir(engine->queries, table->running, deadline_ms);
-        running_query_release(table->running);
-        if (heir == NULL)
-            return STATUS_ERROR;
-        table->running = heir;
-    }
-    table->receiver = result_receiver(result);
-    result->ops = &table_pull_ops;
-    result->source = table;
-    return STATUS_OK;
-}
+#include "server/table_pull.h"
 
 /* Whether a batch made the source and has finished, and no other query adds to it. */
-static bool is_complete(Engine *engine, const Snapshot *snapshot, const Source *source,
-                        Arena *arena)
+static bool is_complete(Engine *engine, const Snapshot *snapshot, const Settings *settings,
+                        const Source *source, Arena *arena)
 {
     const Entry *maker = snapshot_source_entry(snapshot, source->name);
     if (maker->command.bounds.ending_source_count == 0)
@@ -81,16 +27,18 @@ static bool is_complete(Engine *engine, const Snapshot *snapshot, const Source *
     QueryStatus status;
     query_status(running_query_handle(running), arena, &status);
     running_query_release(running);
-    return status.finished;
+    return status.finished && (!status.is_shared ||
+                               peer_queries_have_finished(engine, settings, entry_query_id(maker)));
 }
 
-static bool stops_at_present_end(Engine *engine, const Snapshot *snapshot, Result *result)
+static bool stops_at_present_end(Engine *engine, const Snapshot *snapshot, const Settings *settings,
+                                 Result *result)
 {
     const Plan *plan = result->plan;
     bool stops = true;
     for (size_t i = 0; stops && plan->purpose == PLAN_PUSH && i < plan->source_count; i++)
         stops = plan->sources[i]->end_offset == NULL &&
-                is_complete(engine, snapshot, plan->sources[i], &result->arena);
+                is_complete(engine, snapshot, settings, plan->sources[i], &result->arena);
     return stops;
 }
 
@@ -110,7 +58,7 @@ static Status open_own_query(Engine *engine, const Snapshot *snapshot, const Ast
     const Plan *plan = result->plan;
     QueryOptions options = query_options_from(settings, result->id, plan);
     BoundPair own = {0};
-    if (stops_at_present_end(engine, snapshot, result))
+    if (stops_at_present_end(engine, snapshot, settings, result))
         own.end.kind = BOUND_LATEST;
     QueryInputs inputs;
     TRY(query_inputs_resolve(engine->log, plan, &own, settings, &result->arena, &inputs, err));
@@ -166,8 +114,13 @@ static Status check_scan(const Plan *plan, const AstStatement *select, const Set
 }
 
 static Status plan_and_open(Engine *engine, const Snapshot *snapshot, const AstStatement *select,
-                            const Settings *settings, Result *result, Error *err)
+                            const PullOrigin *origin, Result *result, Error *err)
 {
+    if (select->kind != AST_SELECT) {
+        error_fill(err, ERROR_STATEMENT, select->span, "only a SELECT can be run as a query");
+        return error_hint(err, "Send other statements to /ksql.");
+    }
+    const Settings *settings = origin->settings;
     TRY(plan_query(engine, snapshot, select, settings, result, err));
     TRY(check_scan(result->plan, select, settings, err));
     if (result->plan->scanned != NULL) {
@@ -175,38 +128,49 @@ static Status plan_and_open(Engine *engine, const Snapshot *snapshot, const AstS
         result->plan = plan_scan_of(result->plan, &result->arena);
     }
     result->id = names_client_query(&result->arena, result->plan);
+    result->reader = arena_copy_text(&result->arena, settings_reader(settings));
     if (result->plan->purpose == PLAN_TABLE_PULL)
-        return open_table_pull(engine, snapshot, result, err);
+        return table_pull_open(engine, snapshot, origin, result, err);
+    if (origin->share != NULL)
+        return error_set(err, ERROR_REQUEST, "only a pull query on a table has shares");
     return open_own_query(engine, snapshot, select, settings, result, err);
 }
 
-Status engine_open_select(Engine *engine, const AstStatement *select, const Settings *settings,
+/* A share is of the scan alone. The server that gathers the shares sums them up. */
+static Status open_select(Engine *engine, const AstStatement *select, const PullOrigin *origin,
                           Result **result, Error *err)
 {
-    if (select->kind != AST_SELECT) {
-        error_fill(err, ERROR_STATEMENT, select->span, "only a SELECT can be run as a query");
-        return error_hint(err, "Send other statements to /ksql.");
-    }
     Snapshot *snapshot;
     TRY(engine_snapshot(engine, &snapshot, err));
     Result *opened = result_new();
-    opened->reader = arena_copy_text(&opened->arena, settings_reader(settings));
-    Status status = plan_and_open(engine, snapshot, select, settings, opened, err);
+    Status status = plan_and_open(engine, snapshot, select, origin, opened, err);
     snapshot_release(snapshot);
     if (status != STATUS_OK) {
         result_free(opened);
         return STATUS_ERROR;
     }
-    if (opened->summary_plan != NULL) {
-        size_t limit_bytes = (size_t)settings_number(settings, SETTING_PULL_MEMORY_LIMIT);
+    if (opened->summary_plan != NULL && origin->share == NULL) {
+        size_t limit_bytes = (size_t)settings_number(origin->settings, SETTING_PULL_MEMORY_LIMIT);
         return summary_result_open(engine->runtime, opened, limit_bytes, result, err);
     }
     *result = opened;
     return STATUS_OK;
 }
 
-Status engine_open_query(Engine *engine, Bytes sql, const Settings *settings, Result **result,
-                         Error *err)
+static PullOrigin origin_of(const AstStatement *select, const Settings *settings)
+{
+    return (PullOrigin){settings, settings_credentials(settings), select->text};
+}
+
+Status engine_open_select(Engine *engine, const AstStatement *select, const Settings *settings,
+                          Result **result, Error *err)
+{
+    PullOrigin origin = origin_of(select, settings);
+    return open_select(engine, select, &origin, result, err);
+}
+
+static Status parse_and_open(Engine *engine, Bytes sql, const Settings *settings,
+                             const PullShare *share, Result **result, Error *err)
 {
     Snapshot *snapshot;
     TRY(engine_snapshot(engine, &snapshot, err));
@@ -214,10 +178,30 @@ Status engine_open_query(Engine *engine, Bytes sql, const Settings *settings, Re
     const AstStatement *select;
     Status status = snapshot_parse(snapshot, settings, sql_piece_of(sql), &tree, &select, err);
     snapshot_release(snapshot);
-    if (status == STATUS_OK)
-        status = engine_open_select(engine, select, settings, result, err);
+    if (status == STATUS_OK) {
+        PullOrigin origin = origin_of(select, settings);
+        origin.share = share;
+        status = open_select(engine, select, &origin, result, err);
+    }
     arena_free(&tree);
     return status;
+}
+
+/* What it names may have been created a moment ago, through another server. */
+static bool is_worth_another_try(Engine *engine, const Error *err)
+{
+    return (err->kind == ERROR_STATEMENT || err->kind == ERROR_NOT_FOUND) &&
+           engine_catch_up(engine);
+}
+
+Status engine_open_query(Engine *engine, Bytes sql, const Settings *settings, Result **result,
+                         Error *err)
+{
+    if (parse_and_open(engine, sql, settings, NULL, result, err) == STATUS_OK)
+        return STATUS_OK;
+    return is_worth_another_try(engine, err)
+               ? parse_and_open(engine, sql, settings, NULL, result, err)
+               : STATUS_ERROR;
 }
 
 static const char *upper_case(const char *name, Arena *arena)
@@ -243,33 +227,54 @@ static Status find_table(const Snapshot *snapshot, const char *name, Arena *aren
     return error_hint(err, "Send a SELECT to /query instead.");
 }
 
-static Status open_lookup(Engine *engine, const Snapshot *snapshot, const char *name, Bytes text,
+static Status plan_lookup(Engine *engine, const Snapshot *snapshot, const PullOrigin *origin,
                           KeyLookup *lookup, Error *err)
 {
     Result *result = lookup->result;
     const Source *table;
     const Value *key;
-    TRY(find_table(snapshot, name, &result->arena, &table, err));
-    TRY(table_key_read(table, text, &result->arena, &key, err));
+    TRY(find_table(snapshot, origin->table, &result->arena, &table, err));
+    TRY(table_key_read(table, origin->key, &result->arena, &key, err));
     lookup->is_windowed = table->window_kind != WINDOW_NONE;
-    if (!table_key_partition(table, key, &result->arena, &lookup->partition))
+    if (!table_key_partition(table, key, table->partitions, &result->arena, &lookup->partition))
         lookup->partition = -1;
 
     AstSelectItem star = {.kind = AST_ITEM_ALL_COLUMNS};
     AstSelect select = {.items = {&star, 1, 1}, .from.name.text = table->name};
-    TRY(plan_for_key(engine, snapshot, &select, engine->settings, key, result, err));
-    return open_table_pull(engine, snapshot, result, err);
+    return plan_for_key(engine, snapshot, &select, engine->settings, key, result, err);
 }
 
-Status engine_open_lookup(Engine *engine, const char *table, Bytes key, KeyLookup *lookup,
-                          Error *err)
+static Status open_lookup(Engine *engine, const PullOrigin *origin, KeyLookup *lookup, Error *err)
 {
     Snapshot *snapshot;
     TRY(engine_snapshot(engine, &snapshot, err));
     lookup->result = result_new();
-    Status status = open_lookup(engine, snapshot, table, key, lookup, err);
+    Status status = plan_lookup(engine, snapshot, origin, lookup, err);
+    if (status == STATUS_OK)
+        status = table_pull_open(engine, snapshot, origin, lookup->result, err);
     snapshot_release(snapshot);
     if (status != STATUS_OK)
         result_free(lookup->result);
     return status;
+}
+
+Status engine_open_lookup(Engine *engine, const char *table, Bytes key, const char *credentials,
+                          KeyLookup *lookup, Error *err)
+{
+    PullOrigin origin = {engine->settings, credentials, .table = table, .key = key};
+    if (open_lookup(engine, &origin, lookup, err) == STATUS_OK)
+        return STATUS_OK;
+    return is_worth_another_try(engine, err) ? open_lookup(engine, &origin, lookup, err)
+                                             : STATUS_ERROR;
+}
+
+Status engine_open_share(Engine *engine, const PullOrigin *origin, Result **result, Error *err)
+{
+    if (origin->sql != NULL)
+        return parse_and_open(engine, bytes_of(origin->sql), origin->settings, origin->share,
+                              result, err);
+    KeyLookup lookup;
+    TRY(open_lookup(engine, origin, &lookup, err));
+    *result = lookup.result;
+    return STATUS_OK;
 }

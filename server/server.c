@@ -31,7 +31,8 @@ static Status serve(Server *server, const Settings *settings, Error *err)
     /* The port comes before the engine, so that a server that cannot have it starts no query. */
     TRY(listener_open(settings_text(settings, SETTING_LISTENERS), &server->listener, err));
     TRY(transport_open(&server->listener, settings, &server->transport, err));
-    TRY(engine_open(&(EngineOptions){.settings = settings}, &server->api.engine, err));
+    TRY(engine_open(&(EngineOptions){settings, server->listener.public_url}, &server->api.engine,
+                    err));
     return transport_serve(server->transport, routes_handler(&server->api), err);
 }
 

@@ -50,7 +50,8 @@ Status table_key_read(const Source *table, Bytes text, Arena *arena, const Value
     return error_wrap(err, "the key does not fit the table %s", table->name);
 }
 
-bool table_key_partition(const Source *table, const Value *key, Arena *arena, int32_t *partition)
+bool table_key_partition(const Source *table, const Value *key, int32_t partition_count,
+                         Arena *arena, int32_t *partition)
 {
     const FormatSpec *spec = &table->key_format;
     if (spec->format->ops == NULL)
@@ -60,7 +61,7 @@ bool table_key_partition(const Source *table, const Value *key, Arena *arena, in
     Error unwritable;
     bool is_encoded = codec->encode(codec, key, &encoded, &unwritable) == STATUS_OK;
     if (is_encoded)
-        *partition = log_partition_for_key(buffer_bytes(&encoded), table->partitions);
+        *partition = log_partition_for_key(buffer_bytes(&encoded), partition_count);
     buffer_free(&encoded);
     return is_encoded;
 }

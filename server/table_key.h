@@ -9,4 +9,5 @@
 Status table_key_read(const Source *table, Bytes text, Arena *arena, const Value **key, Error *err);
 
 /* Where the Java client would put it. False if that depends on a registered schema. */
-bool table_key_partition(const Source *table, const Value *key, Arena *arena, int32_t *partition);
+bool table_key_partition(const Source *table, const Value *key, int32_t partition_count,
+                         Arena *arena, int32_t *partition);

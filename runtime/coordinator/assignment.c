@@ -1,6 +1,5 @@
 #include "runtime/coordinator/assignment.h"
 
-#include "base/clock.h"
 #include "runtime/coordinator/starts.h"
 #include "runtime/stage_topics.h"
 
@@ -56,9 +55,6 @@ static Status add_task(Assignment *assignment, const TaskEnvironment *environmen
         return STATUS_ERROR;
     }
     VECTOR_PUSH(&assignment->tasks, task);
-    int view_store = stage_find_store(stage, environment->options->plan->view.store);
-    if (view_store >= 0)
-        VECTOR_PUSH(&assignment->view_stores, state_store(task->state, (size_t)view_store));
     return STATUS_OK;
 }
 
@@ -135,7 +131,7 @@ static Status add_stage_tasks(Assignment *assignment, const TaskEnvironment *env
                          err));
     }
     if (stage_find_store(stage, environment->options->plan->view.store) >= 0)
-        assignment->whole_view_count = (size_t)stage->task_count;
+        assignment->view_partition_count = (size_t)stage->task_count;
     return STATUS_OK;
 }
 
@@ -266,7 +262,7 @@ Status assignment_open_whole(Assignment *assignment, const TaskEnvironment *envi
     SpanList spans = unread_spans(environment, NULL, &arena);
     Status status = add_task(assignment, environment, &topology->stages[0], 0, spans.items,
                              spans.count, NULL, err);
-    assignment->whole_view_count = assignment->view_stores.count;
+    assignment->view_partition_count = 1;
     if (status == STATUS_OK)
         status = start_tasks(assignment, environment, &arena, err);
     arena_free(&arena);
@@ -309,6 +305,27 @@ Status assignment_poll_restores(Assignment *assignment, bool *restored, Error *e
     return log_session_poll(assignment->restore_session, &event, err);
 }
 
+void assignment_offer_restored(Assignment *assignment, Holdings *holdings)
+{
+    for (size_t i = 0; i < assignment->tasks.count; i++) {
+        Task *task = assignment->tasks.items[i];
+        if (task->state == NULL || task->is_offered || atomic_load(&task->restoring))
+            continue;
+        holdings_offer(holdings, HOLDING_ACTIVE, task->stage, task->partition, task->state);
+        task->is_offered = true;
+    }
+}
+
+bool assignment_has_task(const Assignment *assignment, const Stage *stage, int32_t partition)
+{
+    for (size_t i = 0; i < assignment->tasks.count; i++) {
+        const Task *task = assignment->tasks.items[i];
+        if (task->stage == stage && task->partition == partition)
+            return true;
+    }
+    return false;
+}
+
 RestoreProgress assignment_restore_progress(const Assignment *assignment)
 {
     RestoreProgress progress = {0};
@@ -347,9 +364,7 @@ Status assignment_checkpoint(Assignment *assignment, bool even_unchanged, Error 
         Task *task = assignment->tasks.items[i];
         if (task->state == NULL || !(even_unchanged || state_needs_checkpoint(task->state)))
             continue;
-        int64_t caught_up_ms =
-            atomic_load(&task->restoring) ? task->restore.caught_up_ms : clock_wall_ms();
-        TRY(state_checkpoint(task->state, caught_up_ms, err));
+        TRY(state_checkpoint(task->state, task_caught_up_ms(task), err));
     }
     return STATUS_OK;
 }
@@ -376,11 +391,16 @@ void assignment_halt(Assignment *assignment)
     close_restore_session(assignment);
 }
 
+void assignment_shelve_states(Assignment *assignment)
+{
+    for (size_t i = 0; i < assignment->tasks.count; i++)
+        task_shelve_state(assignment->tasks.items[i]);
+}
+
 void assignment_close(Assignment *assignment)
 {
     for (size_t i = 0; i < assignment->tasks.count; i++)
         task_free(assignment->tasks.items[i]);
     VECTOR_FREE(&assignment->tasks);
-    VECTOR_FREE(&assignment->view_stores);
     *assignment = (Assignment){0};
 }

@@ -4,14 +4,14 @@
  * Threading: the coordinator. */
 #pragma once
 
+#include "runtime/coordinator/holdings.h"
 #include "runtime/task/task.h"
 
 typedef struct Assignment {
     VECTOR(Task *) tasks;
     /* Reads changelogs, outside the group. It is open only while a task is restoring. */
     LogSession *restore_session;
-    VECTOR(Store *) view_stores;
-    size_t whole_view_count; /* How many there are on all servers together. */
+    size_t view_partition_count; /* Of the table that it maintains, on all servers together. */
 } Assignment;
 
 /* Both open tasks, start their readers and set them running. Close the assignment if they fail. */
@@ -33,6 +33,11 @@ Status assignment_widen_whole(Assignment *assignment, const TaskEnvironment *env
 /* Keeps the restores going, and closes their session when *restored becomes true. */
 Status assignment_poll_restores(Assignment *assignment, bool *restored, Error *err);
 
+/* Offers the State of each task that has been restored since the last call. */
+void assignment_offer_restored(Assignment *assignment, Holdings *holdings);
+
+bool assignment_has_task(const Assignment *assignment, const Stage *stage, int32_t partition);
+
 RestoreProgress assignment_restore_progress(const Assignment *assignment);
 
 /* The first failure of any task. */
@@ -52,6 +57,9 @@ void assignment_wake_held_tasks(Assignment *assignment, int64_t now_ms, int64_t 
 
 /* Takes the tasks off the workers, after which their readers may be closed. */
 void assignment_halt(Assignment *assignment);
+
+/* Just before closing, if all that the tasks did is committed. */
+void assignment_shelve_states(Assignment *assignment);
 
 /* After halting, and closing the readers. */
 void assignment_close(Assignment *assignment);

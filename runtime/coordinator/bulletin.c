@@ -1,25 +1,17 @@
 #include "runtime/coordinator/bulletin.h"
 
-#include "base/check.h"
 #include "base/clock.h"
 
 void bulletin_init(Bulletin *bulletin)
 {
     *bulletin = (Bulletin){.state = QUERY_STARTING};
     monitor_init(&bulletin->monitor);
-    /* By default a steady flow of pull queries would keep the coordinator out for ever. */
-    pthread_rwlockattr_t attributes;
-    CHECK(pthread_rwlockattr_init(&attributes) == 0);
-    CHECK(pthread_rwlockattr_setkind_np(&attributes,
-                                        PTHREAD_RWLOCK_PREFER_WRITER_NONRECURSIVE_NP) == 0);
-    CHECK(pthread_rwlock_init(&bulletin->view_lock, &attributes) == 0);
-    CHECK(pthread_rwlockattr_destroy(&attributes) == 0);
 }
 
 void bulletin_destroy(Bulletin *bulletin)
 {
-    CHECK(pthread_rwlock_destroy(&bulletin->view_lock) == 0);
     monitor_destroy(&bulletin->monitor);
+    VECTOR_FREE(&bulletin->share);
     VECTOR_FREE(&bulletin->committed);
 }
 
@@ -29,6 +21,8 @@ void bulletin_post_state(Bulletin *bulletin, QueryState state)
     bulletin->state = state;
     bulletin->restore = (RestoreProgress){0};
     if (state != QUERY_RUNNING) {
+        bulletin->is_shared = false;
+        bulletin->share.count = 0;
         bulletin->committed.count = 0;
         bulletin->finished = false;
     }
@@ -73,24 +67,13 @@ void bulletin_post_commit(Bulletin *bulletin, const CommittedInput *inputs, size
     monitor_unlock(&bulletin->monitor);
 }
 
-void bulletin_post_view(Bulletin *bulletin, Store *const *stores, size_t count, size_t whole_count)
+void bulletin_post_share(Bulletin *bulletin, const LogPosition *inputs, size_t count)
 {
-    CHECK(pthread_rwlock_wrlock(&bulletin->view_lock) == 0);
-    bulletin->view = (ViewStores){stores, count, whole_count, 0};
-    if (whole_count > 0)
-        bulletin->view.generation = ++bulletin->view_generations;
-    CHECK(pthread_rwlock_unlock(&bulletin->view_lock) == 0);
-}
-
-const ViewStores *bulletin_pin_view(Bulletin *bulletin)
-{
-    CHECK(pthread_rwlock_rdlock(&bulletin->view_lock) == 0);
-    return &bulletin->view;
-}
-
-void bulletin_unpin_view(Bulletin *bulletin)
-{
-    CHECK(pthread_rwlock_unlock(&bulletin->view_lock) == 0);
+    monitor_lock(&bulletin->monitor);
+    bulletin->is_shared = true;
+    for (size_t i = 0; i < count; i++)
+        VECTOR_PUSH(&bulletin->share, inputs[i]);
+    monitor_unlock(&bulletin->monitor);
 }
 
 const CommittedInput *bulletin_find_committed(const Bulletin *bulletin, const LogPosition *place)

@@ -6,6 +6,7 @@
 #include "runtime/coordinator/census.h"
 #include "runtime/coordinator/courier.h"
 #include "runtime/coordinator/loading.h"
+#include "runtime/coordinator/standbys.h"
 #include "runtime/coordinator/starts.h"
 #include "runtime/stage_topics.h"
 
@@ -17,7 +18,8 @@ enum {
     /* An idle store still notes that it is up to date, or it would be taken for stale. */
     IDLE_CHECKPOINT_INTERVAL_MS = 3600000,
     RESTORE_REPORT_INTERVAL_MS = 5000,
-    /* Pull queries wait for every restore, so short ones get all the workers and memory. */
+    /* As a lone server starts, pull queries wait for every restore, so short ones get all the
+     * workers and memory. */
     RESTORE_PRIORITY_MS = 5000,
     LAST_COMMIT_TIMEOUT_MS = 2500,
     TOPIC_SEARCH_INTERVAL_MS = 3000,
@@ -35,6 +37,8 @@ struct Coordinator {
     Membership membership;
     bool revoked; /* The group wants the assignment back. */
     Assignment assignment;
+    Shelf shelf;
+    Standbys *standbys;
     Loading loading;
     Commit commit;
     int64_t last_commit_ms;
@@ -106,6 +110,19 @@ static Status finish_commit(Coordinator *coordinator, Error *err)
                                commit->positions.count, err);
 }
 
+static void post_share(Coordinator *coordinator)
+{
+    VECTOR(LogPosition) inputs = {0};
+    for (size_t i = 0; i < coordinator->assignment.tasks.count; i++) {
+        const Merge *merge = &coordinator->assignment.tasks.items[i]->merge;
+        for (const Input *input = merge->inputs; input < merge->inputs + merge->input_count;
+             input++)
+            VECTOR_PUSH(&inputs, (LogPosition){input->layout->topic, input->partition});
+    }
+    bulletin_post_share(&coordinator->query->bulletin, inputs.items, inputs.count);
+    VECTOR_FREE(&inputs);
+}
+
 static Status open_tasks(Coordinator *coordinator, const LogEvent *assigned, Error *err)
 {
     QueryShared *query = coordinator->query;
@@ -115,14 +132,19 @@ static Status open_tasks(Coordinator *coordinator, const LogEvent *assigned, Err
     coordinator->environment.verifies_stores =
         query->runtime->verifies_stores && !query->stores_verified;
     atomic_store(&coordinator->environment.restores_go_first, true);
+    standbys_give_up(coordinator->standbys, &coordinator->shelf);
     TRY(assignment_open_assigned(&coordinator->assignment, &coordinator->environment,
                                  &query->topology, assigned->positions, assigned->position_count,
                                  err));
     coordinator->last_checkpoint_ms = clock_monotonic_ms();
-    coordinator->restore_priority_ends_ms = coordinator->last_checkpoint_ms + RESTORE_PRIORITY_MS;
     query->stores_verified = true;
     coordinator->environment.is_shared =
         coordinator->assignment.tasks.count < topology_task_count(&query->topology);
+    bool starts_alone = !coordinator->environment.is_shared && !coordinator->has_committed;
+    coordinator->restore_priority_ends_ms =
+        coordinator->last_checkpoint_ms + (starts_alone ? RESTORE_PRIORITY_MS : 0);
+    if (coordinator->environment.is_shared)
+        post_share(coordinator);
     courier_announce(&query->desk, &coordinator->assignment, &query->topology);
     return STATUS_OK;
 }
@@ -218,7 +240,7 @@ bool coordinator_was_interrupted(const Coordinator *coordinator)
 /* Their readers are still open afterwards. */
 static void halt_tasks(Coordinator *coordinator)
 {
-    bulletin_post_view(&coordinator->query->bulletin, NULL, 0, 0);
+    holdings_withdraw(&coordinator->query->holdings, HOLDING_ACTIVE);
     assignment_halt(&coordinator->assignment);
     courier_interrupt(&coordinator->query->desk);
 }
@@ -242,7 +264,9 @@ static Status hand_back_assignment(Coordinator *coordinator, Error *err)
     bulletin_post_state(&coordinator->query->bulletin, QUERY_STARTING);
     halt_tasks(coordinator);
     TRY(log_session_stop_reading(coordinator->environment.session, err));
-    close_tasks(coordinator);
+    TRY(chore_finish(&coordinator->checkpoint, err));
+    assignment_shelve_states(&coordinator->assignment);
+    assignment_close(&coordinator->assignment);
     coordinator->query->stores_verified = false; /* The next assignment may have others. */
     coordinator->membership = MEMBERSHIP_JOINING;
     coordinator->revoked = false;
@@ -272,6 +296,10 @@ static Status follow_restores(Coordinator *coordinator, int64_t *next_ms, Error 
     if (loaded && (restored || clock_monotonic_ms() >= coordinator->restore_priority_ends_ms) &&
         atomic_exchange(&coordinator->environment.restores_go_first, false))
         assignment_wake_tasks(assignment);
+    Holdings *holdings = &coordinator->query->holdings;
+    atomic_store(&holdings->view_partition_count, assignment->view_partition_count);
+    if (loaded)
+        assignment_offer_restored(assignment, holdings);
     if (!restored) {
         report_restore(coordinator);
         return STATUS_OK;
@@ -279,10 +307,7 @@ static Status follow_restores(Coordinator *coordinator, int64_t *next_ms, Error 
     if (!loaded)
         return STATUS_OK;
     coordinator->membership = MEMBERSHIP_RUNNING;
-    Bulletin *bulletin = &coordinator->query->bulletin;
-    bulletin_post_view(bulletin, assignment->view_stores.items, assignment->view_stores.count,
-                       assignment->whole_view_count);
-    bulletin_post_state(bulletin, QUERY_RUNNING);
+    bulletin_post_state(&coordinator->query->bulletin, QUERY_RUNNING);
     if (is_persistent(coordinator))
         LOG_INFO("query %s is running %zu tasks, after restoring %" PRId64 " changelog offsets",
                  coordinator->query->options.id, assignment->tasks.count,
@@ -467,6 +492,7 @@ static Status take_step(Coordinator *coordinator, CoordinatorStep *step, Error *
         return STATUS_OK;
     if (coordinator->membership == MEMBERSHIP_RESTORING)
         TRY(follow_restores(coordinator, &step->next_ms, err));
+    standbys_tend(coordinator->standbys, assignment, &coordinator->shelf);
     if (chore_is_done(&coordinator->checkpoint))
         TRY(finish_checkpoint(coordinator, err));
     if (atomic_exchange(&coordinator->query->resumed, false))
@@ -565,6 +591,7 @@ Status coordinator_open(QueryShared *query, Coordinator **opened, Error *err)
         .global_tables = &query->global_tables,
         .directory = query->directory,
         .buffer_bytes = query->buffer_bytes,
+        .shelf = &coordinator->shelf,
         .coordinator = &query->doorbell,
         .waiting_flushes = &query->waiting_flushes,
         .paused = &query->paused,
@@ -573,6 +600,7 @@ Status coordinator_open(QueryShared *query, Coordinator **opened, Error *err)
         .processing_log = query->processing_log,
         .retrace = &query->retrace,
     };
+    coordinator->standbys = standbys_new(&coordinator->environment, &query->holdings);
     int64_t now_ms = clock_monotonic_ms();
     coordinator->last_commit_ms = now_ms - query->options.commit_interval_ms;
     coordinator->last_checkpoint_ms = now_ms;
@@ -598,6 +626,8 @@ void coordinator_close(Coordinator *coordinator)
     if (coordinator->environment.session != NULL)
         log_session_close(coordinator->environment.session);
     close_tasks(coordinator);
+    standbys_free(coordinator->standbys);
+    shelf_clear(&coordinator->shelf, coordinator->query->options.id);
     commit_free(&coordinator->commit);
     loading_free(&coordinator->loading);
     free(coordinator);

@@ -29,6 +29,7 @@ typedef struct QueryShared {
     _Atomic Retrace retrace;
     LetterDesk desk;
     Bulletin bulletin;
+    Holdings holdings;
     Doorbell doorbell;
     Purger purger;
     size_t buffer_bytes; /* Leased from the runtime. */

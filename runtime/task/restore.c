@@ -24,14 +24,15 @@ Status changelog_edges_fetch(ChangelogEdges *edges, const Stage *stage, Log *log
 }
 
 /* NULL if the store can catch up from where it is. */
-static const char *reason_to_start_over(State *state, size_t store, int64_t start, int64_t end)
+static const char *reason_to_start_over(const TaskState *kept, size_t store, int64_t start,
+                                        int64_t end)
 {
-    int64_t offset = state_changelog_offset(state, store);
-    if (offset == end || (offset == 0 && state_caught_up_ms(state) == 0))
+    int64_t offset = state_changelog_offset(kept->state, store);
+    if (offset == end || (offset == 0 && kept->caught_up_ms == 0))
         return NULL;
     if ((offset > 0 && offset < start) || offset > end)
         return "its offset is outside the changelog";
-    if (clock_wall_ms() - state_caught_up_ms(state) > CHANGELOG_DELETE_RETENTION_MS)
+    if (clock_wall_ms() - kept->caught_up_ms > CHANGELOG_DELETE_RETENTION_MS)
         return "it is so old that it may have missed deletions";
     return NULL;
 }
@@ -54,32 +55,47 @@ static Status check_not_emptied(State *state, const Stage *stage, int32_t partit
     return STATUS_OK;
 }
 
-Status restore_plan(Restore *restore, State *state, const Stage *stage, int32_t partition,
-                    const ChangelogEdges *edges, Error *err)
+Status restore_check(TaskState *kept, const ChangelogEdges *edges, Error *err)
 {
-    TRY(check_not_emptied(state, stage, partition, edges, err));
+    const Stage *stage = kept->stage;
+    int32_t partition = kept->partition;
+    TRY(check_not_emptied(kept->state, stage, partition, edges, err));
     for (size_t i = 0; i < stage->stores.count; i++) {
-        const char *reason = reason_to_start_over(state, i, edges->starts[i][partition].offset,
+        const char *reason = reason_to_start_over(kept, i, edges->starts[i][partition].offset,
                                                   edges->ends[i][partition].offset);
-        if (reason != NULL) {
-            LOG_WARNING("rebuilding the store of %s, partition %d, because %s",
-                        stage->stores.items[i].changelog_topic, partition, reason);
-            TRY(state_wipe(state, err));
-        }
+        if (reason == NULL)
+            continue;
+        LOG_WARNING("rebuilding the store of %s, partition %d, because %s",
+                    stage->stores.items[i].changelog_topic, partition, reason);
+        kept->caught_up_ms = 0;
+        kept->is_complete = false;
+        TRY(state_wipe(kept->state, err));
     }
-    restore->caught_up_ms = state_caught_up_ms(state);
-    if (restore->caught_up_ms == 0)
-        restore->caught_up_ms = clock_wall_ms();
+    if (kept->caught_up_ms == 0)
+        kept->caught_up_ms = clock_wall_ms();
+    return STATUS_OK;
+}
 
-    for (size_t i = 0; i < stage->stores.count; i++) {
-        const char *topic = stage->stores.items[i].changelog_topic;
-        int64_t offset = state_changelog_offset(state, i);
+LogPosition restore_start(const TaskState *kept, size_t store)
+{
+    int64_t offset = state_changelog_offset(kept->state, store);
+    return (LogPosition){kept->stage->stores.items[store].changelog_topic, kept->partition,
+                         offset > 0 ? offset : LOG_NO_OFFSET, NULL};
+}
+
+Status restore_plan(Restore *restore, TaskState *kept, const ChangelogEdges *edges, Error *err)
+{
+    TRY(restore_check(kept, edges, err));
+    restore->caught_up_ms = kept->caught_up_ms;
+    int32_t partition = kept->partition;
+    for (size_t i = 0; i < kept->stage->stores.count; i++) {
+        LogPosition start = restore_start(kept, i);
+        int64_t offset = state_changelog_offset(kept->state, i);
         int64_t end_offset = edges->ends[i][partition].offset;
         if (offset == end_offset)
             continue;
-        LOG_DEBUG("restoring from %s, partition %d, offsets %" PRId64 " to %" PRId64, topic,
+        LOG_DEBUG("restoring from %s, partition %d, offsets %" PRId64 " to %" PRId64, start.topic,
                   partition, offset, end_offset);
-        LogPosition start = {topic, partition, offset > 0 ? offset : LOG_NO_OFFSET, NULL};
         VECTOR_PUSH(&restore->stores, (StoreRestore){.store = i,
                                                      .start = start,
                                                      .next_offset = offset,

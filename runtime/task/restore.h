@@ -2,7 +2,7 @@
  * nothing to do. */
 #pragma once
 
-#include "runtime/topology.h"
+#include "runtime/task/task_state.h"
 #include "storage/log/session.h"
 
 typedef struct StoreRestore {
@@ -32,9 +32,14 @@ typedef struct ChangelogEdges {
 Status changelog_edges_fetch(ChangelogEdges *edges, const Stage *stage, Log *log, Arena *arena,
                              Error *err);
 
-/* Works out what must be replayed, and first empties stores that could not catch up. */
-Status restore_plan(Restore *restore, State *state, const Stage *stage, int32_t partition,
-                    const ChangelogEdges *edges, Error *err);
+/* Empties stores that could not catch up from where they are. */
+Status restore_check(TaskState *kept, const ChangelogEdges *edges, Error *err);
+
+/* Where to read a store's changelog from. */
+LogPosition restore_start(const TaskState *kept, size_t store);
+
+/* Checks, and works out what must be replayed. */
+Status restore_plan(Restore *restore, TaskState *kept, const ChangelogEdges *edges, Error *err);
 
 /* Replays one fetch for each store. *progressed is false if it must wait for the readers. */
 Status restore_step(Restore *restore, State *state, bool *progressed, Error *err);

@@ -283,21 +283,14 @@ static bool take_turn(void *context)
 static Status open_state(Task *task, const ChangelogEdges *edges, Error *err)
 {
     const TaskEnvironment *environment = task->environment;
-    StateOptions options = {
-        .directory = arena_format(&task->context.arena, "%s/%s-%d", environment->directory,
-                                  task->stage->stores.items[0].name, task->partition),
-        .incarnation = environment->options->incarnation,
-        .partition = task->partition,
-        .stores = task->stage->stores.items,
-        .store_count = task->stage->stores.count,
-        .throwaway = edges == NULL || environment->runtime->single_threaded,
-        .in_memory = plan_keeps_state_in_memory(environment->options->plan),
-        .verify = environment->verifies_stores,
-        .budget = &environment->runtime->state_budget,
-    };
-    TRY(state_open(&options, &task->state, err));
+    TaskStateOptions options = {environment->runtime, environment->options, environment->directory,
+                                environment->verifies_stores};
+    TaskState kept;
+    if (!shelf_take(environment->shelf, task->stage, task->partition, &kept))
+        TRY(task_state_open(&options, task->stage, task->partition, &kept, err));
+    task->state = kept.state;
     if (edges != NULL)
-        TRY(restore_plan(&task->restore, task->state, task->stage, task->partition, edges, err));
+        TRY(restore_plan(&task->restore, &kept, edges, err));
     atomic_store(&task->restoring, !restore_done(&task->restore));
     return STATUS_OK;
 }
@@ -398,6 +391,22 @@ Status task_open(const TaskEnvironment *environment, const Stage *stage, int32_t
     adjust_guard(task);
     task_wire_operators(task);
     return STATUS_OK;
+}
+
+int64_t task_caught_up_ms(const Task *task)
+{
+    return atomic_load(&task->restoring) ? task->restore.caught_up_ms : clock_wall_ms();
+}
+
+void task_shelve_state(Task *task)
+{
+    if (task->state == NULL)
+        return;
+    state_detach(task->state);
+    VECTOR_PUSH(task->environment->shelf,
+                (TaskState){task->stage, task->partition, task->state, task_caught_up_ms(task),
+                            !atomic_load(&task->restoring)});
+    task->state = NULL;
 }
 
 void task_free(Task *task)

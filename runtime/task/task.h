@@ -32,6 +32,7 @@ typedef struct TaskEnvironment {
     LogSession *session;
     size_t buffer_bytes; /* For that session, and for one that restores. */
     bool verifies_stores;
+    Shelf *shelf;   /* A task that opens takes its State from here, if it can. */
     bool is_shared; /* Other servers run some of the tasks. Read only while sealing. */
     Doorbell *coordinator;
     const atomic_int *waiting_flushes;
@@ -88,6 +89,8 @@ typedef struct Task {
     QueryCounters sealed_counters;
     int64_t next_seal_ms;
 
+    bool is_offered; /* The coordinator has shown its State to other threads. */
+
     /* The task's own, except that the coordinator opens the readers while it is NEW, and sends the
      * dead letters while it is SEALED. */
     Restore restore;
@@ -114,6 +117,12 @@ Status task_open(const TaskEnvironment *environment, const Stage *stage, int32_t
 
 /* For a task that reads only sources, while it is sealed. The caller opens the new readers. */
 void task_add_inputs(Task *task, const InputSpan *spans, size_t span_count);
+
+/* The wall-clock time up to which its stores have missed no tombstone. Any thread. */
+int64_t task_caught_up_ms(const Task *task);
+
+/* Just before task_free, if all that it did is committed: keeps its State open, on the shelf. */
+void task_shelve_state(Task *task);
 
 /* Cancel its job and close its readers first. */
 void task_free(Task *task);

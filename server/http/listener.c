@@ -1,6 +1,7 @@
 #include "server/http/listener.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <netdb.h>
 #include <stdio.h>
 #include <sys/socket.h>
@@ -58,7 +59,18 @@ static int listen_on(const struct addrinfo *address)
     return -1;
 }
 
-static Status describe(Listener *listener, Error *err)
+static void name_publicly(Listener *listener, const char *given, const char *bound,
+                          const char *port)
+{
+    char machine[HOST_NAME_MAX + 1] = "";
+    bool is_wildcard = strcmp(bound, "0.0.0.0") == 0 || strcmp(bound, "::") == 0;
+    const char *host = is_wildcard && gethostname(machine, HOST_NAME_MAX) == 0 ? machine : given;
+    bool is_ipv6 = strchr(host, ':') != NULL;
+    snprintf(listener->public_url, sizeof listener->public_url, "%s%s%s%s:%s", scheme_of(listener),
+             is_ipv6 ? "[" : "", host, is_ipv6 ? "]" : "", port);
+}
+
+static Status describe(Listener *listener, const char *given_host, Error *err)
 {
     struct sockaddr_storage bound = {0};
     socklen_t length = sizeof bound;
@@ -73,6 +85,7 @@ static Status describe(Listener *listener, Error *err)
     bool is_ipv6 = bound.ss_family == AF_INET6;
     snprintf(listener->url, sizeof listener->url, "%s%s%s%s:%s", scheme_of(listener),
              is_ipv6 ? "[" : "", host, is_ipv6 ? "]" : "", port);
+    name_publicly(listener, given_host, host, port);
     listener->is_loopback = strncmp(host, "127.", strlen("127.")) == 0 || strcmp(host, "::1") == 0;
     return STATUS_OK;
 }
@@ -96,7 +109,7 @@ static Status bind_address(const char *host, const char *port, Listener *listene
     }
     freeaddrinfo(found);
     if (listener->socket >= 0)
-        return describe(listener, err);
+        return describe(listener, host, err);
     if (failure != EADDRINUSE)
         return error_set(err, ERROR_REQUEST, "cannot listen on %s:%s: %s", host, port,
                          strerror(failure));

@@ -7,7 +7,8 @@
 
 typedef struct Listener {
     int socket;
-    char url[128]; /* With the port that was really bound. */
+    char url[128];        /* With the port that was really bound. */
+    char public_url[320]; /* With the host as it was given, or this machine's for a wildcard. */
     bool is_loopback;
     bool is_secure;
 } Listener;

@@ -106,7 +106,10 @@ static Status end_query(const Call *call, json_object *document, Error *err)
         return error_set(err, ERROR_REQUEST, "the request needs a \"queryId\"");
     const char *text;
     TRY(request_text(id, "queryId", &text, err));
-    return engine_end_query(call->engine, text, call->admission.reader, err);
+    Settings *settings = request_settings(call);
+    Status status = engine_end_query(call->engine, text, settings, err);
+    settings_free(settings);
+    return status;
 }
 
 void route_close_query(const Call *call)

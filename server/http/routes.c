@@ -1,5 +1,6 @@
 #include "server/http/routes.h"
 
+#include "server/cluster/peer_call.h"
 #include "server/http/reply.h"
 
 typedef struct Route {
@@ -32,6 +33,8 @@ static const Route routes[] = {
     {"GET", "/status/*/*", route_command_status, ACCESS_READ},
     {"GET", "/is_valid_property/*", route_is_valid_property, ACCESS_READ},
     {"GET", "/clusterStatus", route_cluster_status, ACCESS_READ},
+    {"POST", "/cluster/v1/pull", route_peer_pull, ACCESS_READ},
+    {"POST", "/cluster/v1/flush", route_peer_flush},
     {"POST", "/ksql/terminate", route_terminate},
     {"GET", "/", route_root, ACCESS_READ, .at_any_time = true},
 };
@@ -77,6 +80,20 @@ static bool await_serving(const Call *call)
     return true;
 }
 
+/* If it returns false it has replied. */
+static bool check_addressee(const Call *call)
+{
+    const char *addressee = http_header(call->request, PEER_HEADER);
+    if (addressee == NULL || strcmp(addressee, engine_instance_id(call->engine)) == 0)
+        return true;
+    Error err;
+    error_fill(&err, ERROR_UNAVAILABLE, (Span){0}, "a request for another server came to this one");
+    error_fill_hint(&err, "Give each server a %s that leads to it alone.",
+                    setting_name(SETTING_ADVERTISED_LISTENER));
+    reply_error_as(call->response, CODE_MISDIRECTED, &err, BYTES_ABSENT);
+    return false;
+}
+
 static Access access_of(const Route *route)
 {
     return route != NULL ? route->access : ACCESS_READ;
@@ -94,7 +111,7 @@ static void handle(void *context, const HttpRequest *request, HttpResponse *resp
     if (gate_admit(api->gate, access_of(route), request, response, &arena, &call.admission)) {
         if (route == NULL)
             reply_no_route(response);
-        else if (route->at_any_time || await_serving(&call))
+        else if (check_addressee(&call) && (route->at_any_time || await_serving(&call)))
             route->answer(&call);
     }
     arena_free(&arena);

@@ -31,7 +31,6 @@ void route_live(const Call *call);
 void route_ready(const Call *call);
 void route_metadata(const Call *call);
 void route_metadata_id(const Call *call);
-void route_cluster_status(const Call *call);
 void route_metrics(const Call *call);
 
 /* Says why the engine is not ready, with the code for a server that is starting or stopping. */
@@ -42,6 +41,11 @@ void route_command_statuses(const Call *call);
 void route_command_status(const Call *call);
 void route_is_valid_property(const Call *call);
 void route_terminate(const Call *call);
+
+/* cluster_routes.c */
+void route_cluster_status(const Call *call);
+void route_peer_pull(const Call *call);
+void route_peer_flush(const Call *call);
 
 /* statement_routes.c */
 void route_ksql(const Call *call);

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "runtime/formats/json_document.h"
+#include "server/cluster/peer_call.h"
 #include "server/http/reply.h"
 
 enum {
@@ -109,11 +110,19 @@ static Status fill(Engine *engine, Bytes text, SqlRequestForm form, SqlRequest *
     return engine_await_command(engine, command, clock_monotonic_ms() + COMMAND_WAIT_MS, err);
 }
 
+Settings *request_settings(const Call *call)
+{
+    Settings *settings = settings_copy(engine_settings(call->engine));
+    settings_set_reader(settings, call->admission.reader);
+    settings_set_sender(settings, http_header(call->request, "Authorization"),
+                        http_header(call->request, PEER_HEADER) != NULL);
+    return settings;
+}
+
 Status sql_request_read(const Call *call, Bytes text, SqlRequestForm form, SqlRequest *request,
                         Error *err)
 {
-    *request = (SqlRequest){.settings = settings_copy(engine_settings(call->engine))};
-    settings_set_reader(request->settings, call->admission.reader);
+    *request = (SqlRequest){.settings = request_settings(call)};
     if (fill(call->engine, text, form, request, err) == STATUS_OK)
         return STATUS_OK;
     sql_request_free(request);

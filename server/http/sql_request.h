@@ -26,6 +26,9 @@ Status sql_request_read(const Call *call, Bytes text, SqlRequestForm form, SqlRe
 bool sql_request_open(const Call *call, SqlRequestForm form, SqlRequest *request);
 void sql_request_free(SqlRequest *request);
 
+/* A copy of the server's, which also tells who has sent the request. */
+Settings *request_settings(const Call *call);
+
 /* Parses a body that must be a JSON object. Release *document with json_object_put. */
 Status request_parse_object(Bytes body, json_object **document, Error *err);
 

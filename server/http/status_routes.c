@@ -116,12 +116,6 @@ void route_metadata_id(const Call *call)
         print_cluster_id(call->engine, reply_json(call->response));
 }
 
-/* As ksqlDB answers when its servers exchange no heartbeats, which weir's never do. */
-void route_cluster_status(const Call *call)
-{
-    call->response->status = 404;
-}
-
 void route_metrics(const Call *call)
 {
     call->response->status = 200;

@@ -38,7 +38,10 @@ static void name_place(const Call *call, const KeyLookup *lookup)
         http_add_header(call->response, "Weir-Partition",
                         arena_format(&arena, "%d", lookup->partition));
     const char *host = http_header(call->request, "Host");
-    if (host != NULL)
+    const char *owner_url = result_owner_url(lookup->result);
+    if (owner_url != NULL)
+        http_add_header(call->response, "Weir-Owner", owner_url);
+    else if (host != NULL)
         http_add_header(
             call->response, "Weir-Owner",
             arena_format(&arena, "%s://%s", call->request->is_secure ? "https" : "http", host));
@@ -49,14 +52,14 @@ void route_table_key(const Call *call)
 {
     KeyLookup lookup;
     Error err;
-    if (engine_open_lookup(call->engine, call->name, bytes_of(call->rest), &lookup, &err) !=
-        STATUS_OK) {
+    if (engine_open_lookup(call->engine, call->name, bytes_of(call->rest),
+                           http_header(call->request, "Authorization"), &lookup,
+                           &err) != STATUS_OK) {
         reply_error(call->response, &err);
         return;
     }
     size_t count = 0;
     Status status = print_rows(reply_json(call->response), &lookup, &count, &err);
-    result_close(lookup.result);
     if (status == STATUS_OK && count == 0)
         status = error_set(&err, ERROR_NOT_FOUND, "the table has no row with that key");
     if (status != STATUS_OK) {
@@ -64,4 +67,5 @@ void route_table_key(const Call *call)
         reply_error(call->response, &err);
     }
     name_place(call, &lookup);
+    result_close(lookup.result);
 }

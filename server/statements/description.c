@@ -95,9 +95,7 @@ const char *description_overall_state(const char *state_name)
 
 const char *description_host(const Engine *engine)
 {
-    const char *listener = settings_text(engine->settings, SETTING_LISTENERS);
-    const char *scheme_end = strstr(listener, "://");
-    return scheme_end != NULL ? scheme_end + strlen("://") : listener;
+    return peer_host(cluster_self(engine->cluster));
 }
 
 const char *description_group_id(Execution *execution, const Entry *entry)

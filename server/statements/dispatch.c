@@ -1,6 +1,7 @@
 /* dispatch.c: takes a text of statements through parsing, rehearsal and execution. */
 #include "base/clock.h"
 #include "parser/parser.h"
+#include "server/cluster/peer_flush.h"
 #include "server/document.h"
 #include "server/statements/handlers.h"
 #include "server/statements/permission.h"
@@ -15,7 +16,10 @@ static Status run_flush(Execution *execution, Error *err)
     int64_t deadline_ms;
     if (__builtin_add_overflow(clock_monotonic_ms(), timeout_ms, &deadline_ms))
         deadline_ms = CLOCK_NEVER;
-    TRY(queries_flush(execution->engine->queries, FLUSH_ALL, deadline_ms, err));
+    PeerFlush flush;
+    peer_flush_init(&flush, execution->engine, execution->snapshot, execution->settings);
+    TRY(queries_flush(execution->engine->queries, FLUSH_ALL, &flush.peers, deadline_ms, err));
+    TRY(peer_flush_own_tables(&flush, deadline_ms, err));
     execution_answer_status(execution, &(CommandStatus){
                                            .command_id = "flush/ALL/execute",
                                            .message = "Queries flushed.",
@@ -226,6 +230,8 @@ Status engine_execute(Engine *engine, Bytes sql, const Settings *settings, json_
     failure->statement = sql;
     failure->is_query = false;
     failure->is_unmet = false;
+    if (!settings_are_forwarded(settings))
+        engine_catch_up(engine);
     /* A lone statement checks everything before it changes anything. */
     if (has_several_statements(sql))
         TRY(rehearse_all(engine, sql, settings, failure));

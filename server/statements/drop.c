@@ -1,17 +1,49 @@
 /* drop.c: DROP and TERMINATE, and the clean-up that falls to the server that sent them. */
 #include "server/statements/drop.h"
 
+#include <time.h>
+
+#include "base/clock.h"
 #include "base/logging.h"
+#include "server/cluster/peer_queries.h"
 #include "server/document.h"
 #include "server/names.h"
+#include "server/statements/description.h"
 #include "server/statements/handlers.h"
 #include "server/statements/registration.h"
+
+enum {
+    /* Longer than a group keeps a member that has failed. */
+    EMPTY_GROUP_PATIENCE_MS = 12000,
+    EMPTY_GROUP_POLL_NS = 20000000,
+};
+
+/* A server that still ran the query would create its internal topics again. */
+static void await_other_servers(Execution *execution, const Entry *entry)
+{
+    Engine *engine = execution->engine;
+    const char *name = description_group_id(execution, entry);
+    int64_t deadline_ms = clock_monotonic_ms() + EMPTY_GROUP_PATIENCE_MS;
+    bool has_members = cluster_has_had_peers(engine->cluster);
+    while (has_members && clock_monotonic_ms() < deadline_ms) {
+        Arena arena = {0};
+        LogGroup group;
+        Error ignored; /* Deleting will fail in the same way. */
+        has_members =
+            log_describe_group(engine->log, name, &arena, &group, &ignored) == STATUS_OK &&
+            group.members.count > 0;
+        arena_free(&arena);
+        if (has_members)
+            nanosleep(&(struct timespec){.tv_nsec = EMPTY_GROUP_POLL_NS}, NULL);
+    }
+}
 
 static void delete_internal_topics(Execution *execution, const Entry *entry,
                                    const RunningQuery *running)
 {
     Query *query = running_query_handle(running);
     query_stop(query);
+    await_other_servers(execution, entry);
     Error err;
     if (query_delete_topics(query, &err) == STATUS_OK)
         return;
@@ -122,13 +154,17 @@ Status run_drop_source(Execution *execution, Error *err)
     return STATUS_OK;
 }
 
-/* False if no push query has the id. */
+/* False if no push query has the id. A rehearsal takes another server's on trust. */
 static bool terminate_push_query(Execution *execution, const char *id)
 {
-    PushQueries *queries = execution->engine->push_queries;
+    Engine *engine = execution->engine;
+    bool may_be_elsewhere = names_is_client_query(id) && cluster_has_peers(engine->cluster);
     if (execution->rehearsal != NULL)
-        return push_queries_contain(queries, id);
-    if (!push_queries_end(queries, id))
+        return push_queries_contain(engine->push_queries, id) || may_be_elsewhere;
+    Error not_found;
+    if (!push_queries_end(engine->push_queries, id) &&
+        (!may_be_elsewhere ||
+         peer_queries_end(engine, execution->settings, id, &not_found) != STATUS_OK))
         return false;
     json_object *entity = execution_answer(execution, "terminate_query");
     document_put_text(entity, "queryId", id);

@@ -1,5 +1,6 @@
 #include "server/statements/replace.h"
 
+#include "server/cluster/peer_flush.h"
 #include "server/error_settings.h"
 #include "server/query_options.h"
 #include "server/statements/recount.h"
@@ -171,9 +172,11 @@ static Status drain(Execution *execution, const Entry *holder, const char *colum
 {
     Queries *queries = execution->engine->queries;
     RunningQuery *running = queries_find(queries, holder);
-    Status status = running != NULL
-                        ? queries_flush_query(queries, running, execution->deadline_ms, err)
-                        : error_set(err, ERROR_UNAVAILABLE, "it has not started");
+    PeerFlush flush;
+    peer_flush_init(&flush, execution->engine, execution->snapshot, execution->settings);
+    Status status = running != NULL ? queries_flush_query(queries, running, &flush.peers,
+                                                          execution->deadline_ms, err)
+                                    : error_set(err, ERROR_UNAVAILABLE, "it has not started");
     if (running != NULL)
         running_query_release(running);
     if (status == STATUS_OK)

@@ -45,9 +45,23 @@ Status run_show_consumer_groups(Execution *execution, Error *err)
     return STATUS_OK;
 }
 
-static void describe_lag(json_object *row, const Entry *query, const PartitionLag *partition)
+/* Its advertised address, or else the one that the broker sees. */
+static void put_owner(json_object *row, const LogMember *owner, PeerList servers)
 {
-    const LogMember *owner = partition->owner;
+    const char *instance_id = owner != NULL ? log_member_instance_id(owner) : NULL;
+    const char *host = owner != NULL ? owner->host : NULL;
+    for (size_t i = 0; instance_id != NULL && i < servers.count; i++) {
+        if (strcmp(servers.items[i].instance_id, instance_id) == 0)
+            host = peer_host(&servers.items[i]);
+    }
+    document_put_text(row, "owner",
+                      instance_id == NULL && owner != NULL ? owner->name : instance_id);
+    document_put_text(row, "ownerHost", host);
+}
+
+static void describe_lag(json_object *row, const Entry *query, const PartitionLag *partition,
+                         PeerList servers)
+{
     bool has_committed = partition->committed_offset != LOG_NO_OFFSET;
     document_put_text(row, "queryId", entry_query_id(query));
     document_put_text(row, "topic", partition->topic);
@@ -56,8 +70,7 @@ static void describe_lag(json_object *row, const Entry *query, const PartitionLa
                  has_committed ? document_number(partition->committed_offset) : NULL);
     document_put_number(row, "endOffset", partition->end_offset);
     document_put_number(row, "lag", partition->lag);
-    document_put_text(row, "owner", owner != NULL ? owner->name : NULL);
-    document_put_text(row, "ownerHost", owner != NULL ? owner->host : NULL);
+    put_owner(row, partition->owner, servers);
 }
 
 Status run_show_lag(Execution *execution, Error *err)
@@ -69,6 +82,9 @@ Status run_show_lag(Execution *execution, Error *err)
     if (execution->rehearsal != NULL)
         return STATUS_OK;
     json_object *rows = document_put_array(execution_answer(execution, "query_lag"), "partitions");
+    Cluster *cluster = execution->engine->cluster;
+    PeerList servers = cluster_peers(cluster, &execution->arena);
+    VECTOR_PUSH_IN(&execution->arena, &servers, *cluster_self(cluster));
     const EntryList *queries = &execution->snapshot->queries;
     for (size_t i = 0; i < queries->count; i++) {
         const Entry *query = queries->items[i];
@@ -77,7 +93,7 @@ Status run_show_lag(Execution *execution, Error *err)
         QueryLag lag;
         TRY(lag_measure(execution->engine, query, &execution->arena, &lag, err));
         for (size_t j = 0; j < lag.partitions.count; j++)
-            describe_lag(document_append_object(rows), query, &lag.partitions.items[j]);
+            describe_lag(document_append_object(rows), query, &lag.partitions.items[j], servers);
     }
     return STATUS_OK;
 }

@@ -1,6 +1,7 @@
 /* show_queries.c: SHOW QUERIES and EXPLAIN. */
 #include <inttypes.h>
 
+#include "server/cluster/peer_queries.h"
 #include "server/document.h"
 #include "server/names.h"
 #include "server/query_options.h"
@@ -136,6 +137,12 @@ static void list_push_query(void *context, const Result *result, const char *sta
     put_state(listing->execution->engine, description, "RUNNING");
 }
 
+static void add_other_servers(Execution *execution, const char *sql)
+{
+    peer_queries_merge(execution->engine, execution->snapshot, execution->settings, sql,
+                       execution->entity);
+}
+
 Status run_show_queries(Execution *execution, Error *err)
 {
     (void)err;
@@ -151,6 +158,7 @@ Status run_show_queries(Execution *execution, Error *err)
     }
     push_queries_visit(execution->engine->push_queries, list_push_query,
                        &(Listing){execution, list});
+    add_other_servers(execution, extended ? "SHOW QUERIES EXTENDED;" : "SHOW QUERIES;");
     return STATUS_OK;
 }
 
@@ -163,8 +171,11 @@ Status run_explain_query(Execution *execution, Error *err)
 {
     Entry *entry;
     TRY(snapshot_require_query(execution->snapshot, &execution->statement->name, &entry, err));
-    if (execution->rehearsal == NULL)
-        describe_persistent(execution, answer_description(execution), entry);
+    if (execution->rehearsal != NULL)
+        return STATUS_OK;
+    describe_persistent(execution, answer_description(execution), entry);
+    add_other_servers(execution,
+                      arena_format(&execution->arena, "EXPLAIN `%s`;", entry_query_id(entry)));
     return STATUS_OK;
 }
 

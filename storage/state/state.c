@@ -50,6 +50,19 @@ Store *state_store(State *state, size_t index)
     return &state->stores[index];
 }
 
+void state_detach(State *state)
+{
+    working_release_snapshot(state);
+    for (size_t i = 0; i < state->store_count; i++) {
+        Store *store = &state->stores[i];
+        CHECK(store->working.changed.count == 0 && store->sealed.record_count == 0);
+        store->working.journal = NULL;
+        store->working.later_prefix = BYTES_ABSENT;
+        store->working.longest_write = 0;
+        store->working.runs.epoch++;
+    }
+}
+
 int64_t state_caught_up_ms(State *state)
 {
     return atomic_load(&state->caught_up_ms);

@@ -53,6 +53,10 @@ void state_close(State *state);
 
 Store *state_store(State *state, size_t index);
 
+/* Forgets what a task has lent it, so that another can take it over, as if just opened. All that
+ * the task changed must have been sealed and published. */
+void state_detach(State *state);
+
 /* Recovery, before the task first uses a store. */
 
 /* The offset of the next changelog record that the store needs; 0 for a new store. */

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from fleet import Fleet
 from peers import JavaClient, Kcat, StreamsReference
 from registry import Registry
 from weir import Server
@@ -84,3 +85,9 @@ def kafka_server(new_server: ServerFactory, bootstrap: str) -> Server:
     server = new_server(bootstrap)
     server.start()
     return server
+
+
+@pytest.fixture
+def fleet(new_server: ServerFactory, bootstrap: str) -> Fleet:
+    """It has one server so far, which is not yet started."""
+    return Fleet(new_server(bootstrap), new_server)

@@ -61,6 +61,7 @@ def test_every_operation_answers_as_described(embedded_server):
     }
     # These are sent what they must refuse, which shows that they are there all the same.
     refusing = {"/close-query", "/ws/query", "/ksql/terminate"}
+    refusing |= {"/cluster/v1/pull", "/cluster/v1/flush"}
     for operation in OPERATIONS:
         parameters, body = examples.get(operation.template, ({}, None))
         text = json.dumps(body) if operation.method == "POST" else None

@@ -1,11 +1,10 @@
 """Rebalances, and topics that change under a query."""
 
 import json
-from collections import Counter
-from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from fleet import Fleet
 from weir import wait_for
 
 HITS = "CREATE TABLE hits AS SELECT page, COUNT(*) AS n FROM visits GROUP BY page;"
@@ -18,57 +17,6 @@ def visit(server, pages):
 def start_hits(server):
     server.declare("STREAM visits (page STRING)")
     return server.start_query(HITS)
-
-
-def second_server(new_server, first):
-    second = new_server(first.bootstrap)
-    second.service_id = first.service_id
-    second.settings = dict(first.settings)
-    return second
-
-
-def test_tasks_move_with_their_state_as_a_second_server_comes_and_goes(kafka_server, new_server):
-    first, second = kafka_server, second_server(new_server, kafka_server)
-    start_hits(first)
-    pages = [f"page{n % 500}" for n in range(3000)]
-    visit(first, pages)
-    first.flush()
-
-    second.start()
-    for server in (first, second):
-        wait_for(lambda s=server: "is running 6 tasks" in s.log(), "the tasks to be shared")
-        refusal = server.post_sql("SELECT * FROM hits;", "/query")
-        assert refusal.status == 503
-        assert "3 of the table's 6 partitions" in refusal.text
-    visit(second, pages)
-
-    def sink_totals():
-        return {r["key"]: r["value"]["N"] for r in first.read(first.topic("hits"))}
-
-    wait_for(lambda: sink_totals() == Counter(pages * 2), "both servers to count their share")
-    first.stop()
-    wait_for(lambda: "is running 12 tasks" in second.log(), "the second server to take over")
-    second.flush()
-    assert second.pull_pairs("SELECT page, n FROM hits;") == Counter(pages * 2)
-
-
-def test_two_servers_that_create_one_name_at_once_agree_on_a_winner(kafka_server, new_server):
-    servers = [kafka_server, second_server(new_server, kafka_server)]
-    servers[1].start()
-    topic = kafka_server.declare("STREAM base (n INT)")
-
-    def create(server, column, name):
-        sql = f"CREATE STREAM {name} ({column} INT) WITH (KAFKA_TOPIC='{topic}', FORMAT='JSON');"
-        return server.post_sql(sql)
-
-    for name in ("r1", "r2", "r3"):
-        with ThreadPoolExecutor(2) as pool:
-            replies = list(pool.map(create, servers, "AB", [name] * 2))
-        assert sorted(reply.status for reply in replies) == [200, 400]
-        winner = "AB"[[reply.status for reply in replies].index(200)]
-        for server in servers:
-            fields = server.execute(f"DESCRIBE {name};")["sourceDescription"]["fields"]
-            assert [field["name"] for field in fields] == [winner]
 
 
 def test_a_query_whose_changelog_is_gone_fails_rather_than_miscounts(kafka_server, java):
@@ -159,7 +107,7 @@ def test_a_deleted_source_topic_is_named_and_its_successor_is_read_in_full(
 
 def test_a_killed_server_hears_again_of_the_idle_tasks_on_another(kafka_server, new_server, kcat):
     """It comes back with no rebalance, so nothing tells the other server that it was away."""
-    first, second = kafka_server, second_server(new_server, kafka_server)
+    first, second = kafka_server, Fleet(kafka_server, new_server).add()
     topic = first.declare("STREAM visits (page STRING)", partitions=2)
     first.execute("""
         CREATE TABLE hits AS SELECT page, COUNT(*) AS n FROM visits

@@ -91,6 +91,7 @@ class Server:
             "ksql.output.topic.name.prefix": self.service_id,
         }
         self.options: list[str] = []
+        self.environment = ENVIRONMENT
         self.headers: dict[str, str] = {}  # For every request.
         self.tls: Path | None = None  # The authority to trust, if it serves https.
         self.port = 0
@@ -110,7 +111,7 @@ class Server:
             command += ["--set", f"{name}={value}"]
         earlier_log = self.log()
         with self._log_path.open("ab") as log:
-            process = self._process = subprocess.Popen(command, stderr=log, env=ENVIRONMENT)
+            process = self._process = subprocess.Popen(command, stderr=log, env=self.environment)
 
         def announcement() -> re.Match[str] | None:
             assert process.poll() is None, f"the server exited with status {process.returncode}"
@@ -149,6 +150,10 @@ class Server:
         """Deletes the stores and the catalog, which a stopped server gets back from its log."""
         shutil.rmtree(self.data_directory / "state")
         (self.data_directory / "catalog.db").unlink()
+
+    @property
+    def is_running(self) -> bool:
+        return self._process is not None
 
     @property
     def pid(self) -> int:

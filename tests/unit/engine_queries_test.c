@@ -140,8 +140,8 @@ START_TEST(push_queries_are_listed_capped_and_terminated)
     ck_assert_str_eq(answer_at("/0/@type"), "terminate_query");
     second = open_query(sql);
     assert_ends(first, RESULT_COMPLETED, "");
-    ASSERT_OK(engine_end_query(fixture.engine, result_id(second), NULL, &err), &err);
-    ASSERT_FAILS(engine_end_query(fixture.engine, result_id(second), NULL, &err), &err,
+    ASSERT_OK(engine_end_query(fixture.engine, result_id(second), fixture.settings, &err), &err);
+    ASSERT_FAILS(engine_end_query(fixture.engine, result_id(second), fixture.settings, &err), &err,
                  "no push query");
     assert_ends(second, RESULT_COMPLETED, "");
     ck_assert_str_eq(query_ids(), "");
