@@ -88,12 +88,13 @@ def test_completion_offers_the_commands_and_the_options_in_their_help(prefix):
 
 
 def test_each_option_that_a_command_parses_is_in_its_help():
+    unlisted = {"help", "confluent-api-key", "confluent-api-secret"}  # The last two are refused.
     for command in commands():
         source = "".join(path.read_text() for path in (weir.ROOT / "cli" / command).glob("*.c"))
         parsed = re.findall(r'\{"([a-z-]+)", (?:no|required|optional)_argument', source)
         text = weir.run(command, "--help").stdout
         assert parsed
-        assert [name for name in parsed if name != "help" and f"--{name}" not in text] == []
+        assert {name for name in parsed if f"--{name}" not in text} <= unlisted
 
 
 @pytest.mark.parametrize(
@@ -108,6 +109,8 @@ def test_each_option_that_a_command_parses_is_in_its_help():
         ("server --data-dir = in", {"include"}),
         ("server --listen ", set()),
         ("shell -f bin/", {"bin/weir"}),
+        ("shell --output ", {"table", "json", "csv"}),
+        ("load rides --date-order d", {"dmy"}),
         ("test bin/", {"bin/weir"}),
     ],
 )
