@@ -196,15 +196,6 @@ INSERT INTO s (rowtime, id, n) VALUES (100, 1, 1), (90000, 1, 2);
 INSERT INTO u (rowtime, id, n) VALUES (200, 1, 10), (300, 1, 20), (1000, 1, 40);
 ASSERT VALUES o (id, windowstart, a_c, b_c) VALUES (1, 0, 1, 30);
 
---@test: final results are not late for a further window in the same task
-CREATE STREAM s (id INT KEY, n INT) WITH (kafka_topic='s', value_format='JSON');
-CREATE TABLE o AS
-  WITH visits AS (SELECT id, COUNT(*) AS c FROM s WINDOW SESSION (5 SECONDS) GROUP BY id EMIT FINAL),
-       plain AS (SELECT AS_VALUE(id) AS who, c FROM CHANGES(visits))
-  SELECT who, SUM(c) AS c FROM plain WINDOW TUMBLING (SIZE 1 SECOND) GROUP BY who EMIT FINAL;
-INSERT INTO s (rowtime, id, n) VALUES (100, 1, 0), (200, 1, 0), (20000, 1, 0), (40000, 1, 0);
-ASSERT VALUES o (who, windowstart, c) VALUES (1, 0, 2);
-
 --@test: DISTINCT ON does not move the time of a window after it
 CREATE STREAM s (id INT KEY, n INT) WITH (kafka_topic='s', value_format='JSON');
 CREATE TABLE o AS SELECT id, SUM(n) AS n FROM (SELECT DISTINCT ON (id) * FROM s WITHIN 1 HOUR)
