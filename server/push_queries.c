@@ -118,15 +118,27 @@ static bool never_congested(void *context)
     return false;
 }
 
+/* Called with the lock held. A query that has reached its LIMIT does not count, so it must not keep
+ * its thread and consumer for a client that never reads to the end. */
+static size_t count_running(const PushQueries *queries)
+{
+    size_t count = queries->print_count;
+    for (size_t i = 0; i < queries->open.count; i++) {
+        const PushQuery *push = queries->open.items[i];
+        if (!result_has_ended(push->result))
+            count++;
+        else if (push->query != NULL)
+            query_request_stop(push->query);
+    }
+    return count;
+}
+
 /* Called with the lock held. */
 static Status check_room(const PushQueries *queries, Error *err)
 {
     if (queries->stopping)
         return refuse_while_stopping(err);
-    size_t running_count = queries->print_count;
-    for (size_t i = 0; i < queries->open.count; i++)
-        running_count += !result_has_ended(queries->open.items[i]->result);
-    if (running_count < queries->options.limit)
+    if (count_running(queries) < queries->options.limit)
         return STATUS_OK;
     error_fill(err, ERROR_STATEMENT, (Span){0},
                "this server has reached its limit of %zu push queries", queries->options.limit);

@@ -1,7 +1,8 @@
 """Queries whose rows go to the client."""
 
 import json
-from contextlib import closing
+from contextlib import ExitStack, closing
+from pathlib import Path
 
 from weir import wait_for
 
@@ -75,6 +76,24 @@ def test_pull_queries_read_a_table_by_key_or_in_full(server):
         "b19": 29.0,
     }
     assert len(server.pull("SELECT * FROM totals LIMIT 7;")) == 7
+
+
+def test_a_scan_is_read_only_as_fast_as_its_client_takes_it(embedded_server):
+    server = embedded_server
+    topic = server.declare("TABLE t (k INT PRIMARY KEY, padding STRING)")
+    count = 2000  # 20 MB.
+    server.append(topic, ({"key": k, "value": {"padding": "x" * 10_000}} for k in range(count)))
+    assert len(server.pull("SELECT k FROM t;")) == count
+
+    def heap_mb():
+        status = Path(f"/proc/{server.pid}/status").read_text()
+        return int(status.split("RssAnon:")[1].split()[0]) / 1024
+
+    before_mb = heap_mb()
+    with ExitStack() as stack:
+        scans = [stack.enter_context(closing(server.push("SELECT * FROM t;"))) for _ in range(10)]
+        assert len(scans[-1].remaining_rows()) == count
+        assert heap_mb() - before_mb < 90, "the nine unread results would take 180 MB"
 
 
 def test_a_pull_query_on_a_stream_ends_at_the_last_record(server):

@@ -8,7 +8,8 @@ from pathlib import Path
 import pytest
 from confluent_kafka.admin import AdminClient, NewTopic
 
-from weir import TIMEOUT_S, PushQuery, wait_for
+from weir import FROM_START, TIMEOUT_S, PushQuery, wait_for
+from wire import Http2
 
 STATELESS = "SELECT n, padding FROM s EMIT CHANGES"
 STATEFUL = "SELECT n, LATEST_BY_OFFSET(padding) FROM s GROUP BY n EMIT CHANGES"
@@ -45,6 +46,22 @@ def test_many_queries_of_either_kind_take_one_consumer_and_give_it_back(kafka_se
         assert [query.next_row() for query in queries] == [[7, "x"]] * 20
         assert kafka_clients(kafka_server) == clients_before + 1
     wait_for(lambda: kafka_clients(kafka_server) == clients_before, "the consumer to close")
+
+
+def test_queries_that_have_ended_unread_do_not_pile_up_consumers(kafka_server):
+    server = kafka_server
+    server.append(declare(server), records([7]))
+    clients_before = kafka_clients(server)
+    body = {"sql": f"{STATELESS} LIMIT 1;", "properties": FROM_START}
+    with Http2(server, window=0) as client:
+        streams = []
+        for _ in range(4):
+            streams.append(client.post("/query-stream", body))
+            client.until(lambda: streams[-1].headers)
+            wait_for(lambda: not server.queries(), "the query to reach its limit")
+        wait_for(lambda: kafka_clients(server) <= clients_before + 1, "the consumers to close")
+        client.state.increment_flow_control_window(1000, streams[0].id)
+        assert client.finish(streams[0]).items()[1:] == [[7, ""]]
 
 
 def test_each_query_gets_just_the_rows_written_while_it_is_open(server):
