@@ -20,10 +20,10 @@ struct RowReader {
     Buffer notes; /* Lines that tell the user what was passed over. The caller may empty it. */
 };
 
-/* Each sets *reader before it can fail, and the caller closes it. */
+/* Each sets *opened before it can fail, and the caller closes it. */
 Status csv_reader_open(Input *input, const Target *target, Conventions *conventions,
-                       RowReader **reader, Error *err);
-Status json_reader_open(Input *input, const Target *target, RowReader **reader, Error *err);
+                       RowReader **opened, Error *err);
+Status json_reader_open(Input *input, const Target *target, RowReader **opened, Error *err);
 
 /* Opens the one that the options, the file's name or its start call for. *reader may stay NULL. */
 Status row_reader_open(Input *input, const Target *target, Conventions *conventions,

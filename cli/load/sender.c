@@ -1,6 +1,7 @@
 #include "cli/load/sender.h"
 
 #include <errno.h>
+#include <poll.h>
 
 #include "base/clock.h"
 #include "cli/client/answer.h"
@@ -12,9 +13,14 @@ enum {
     LONGEST_HOLD_MS = 250,
     INTERRUPT_GRACE_MS = 10000, /* To learn what became of the rows that are on their way. */
     ROWS_AFTER_REFUSAL = 64,
+    BUSY_PAUSE_MS = 1000,
+    MOST_BUSY_REPLIES = 30,
+    CODES_PER_STATUS = 100,
+    HTTP_BAD_REQUEST = 400,
+    HTTP_TOO_LARGE = 413,
+    HTTP_BUSY = 429,
     HTTP_SERVER_ERROR = 500,
     HTTP_UNAVAILABLE = 503,
-    CODE_SERVER_ERROR = 50000,
 };
 
 Status sender_add(Sender *sender, const LoadRow *row, Error *err)
@@ -42,6 +48,7 @@ static Status settle(Sender *sender, size_t loaded_count, Error *err)
         } else if (loaded_count > 0) {
             loaded_count--;
             sender->loaded_count++;
+            sender->busy_count = 0;
         } else {
             break;
         }
@@ -83,6 +90,15 @@ static json_object *last_acknowledgement(const Reply *reply)
     return json_document_parse(line, &last, &unused) == STATUS_OK ? last : NULL;
 }
 
+/* False if the server has been busy for too long to try again. */
+static bool wait_for_room(Sender *sender)
+{
+    if (++sender->busy_count > MOST_BUSY_REPLIES || signals_interrupted())
+        return false;
+    (void)poll(NULL, 0, BUSY_PAUSE_MS); /* A signal cuts it short. */
+    return true;
+}
+
 /* The server writes rows in order and stops at the first that it refuses, so its last line says
  * what became of all. */
 static Status take_acknowledgements(Sender *sender, const Reply *reply, size_t sent_count,
@@ -92,18 +108,25 @@ static Status take_acknowledgements(Sender *sender, const Reply *reply, size_t s
     size_t seq = (size_t)json_object_get_uint64(answer_member(last, "seq"));
     bool is_ok = strcmp(answer_text(last, "status"), "ok") == 0 && seq + 1 == sent_count;
     bool is_error = strcmp(answer_text(last, "status"), "error") == 0 && seq < sent_count;
-    int code = json_object_get_int(answer_member(last, "error_code"));
+    int http_status = json_object_get_int(answer_member(last, "error_code")) / CODES_PER_STATUS;
     const char *message = arena_copy_text(&sender->arena, answer_text(last, "message"));
     json_object_put(last);
     if (!is_ok && !is_error)
         return client_explain_reply(sender->client, reply, err);
     TRY(settle(sender, seq + is_ok, err));
-    if (is_error && code >= CODE_SERVER_ERROR)
+    if (is_error && http_status >= HTTP_SERVER_ERROR)
         return error_set(err, ERROR_UNAVAILABLE, "%s", message);
-    if (is_error)
-        sender->rows.items[sender->settled_count].fault = message;
     *end = sender->settled_count;
-    return STATUS_OK;
+    /* Further into a request, it may be the acknowledgements that are too large. */
+    if (is_ok || (http_status == HTTP_TOO_LARGE && seq > 0))
+        return STATUS_OK;
+    if (http_status == HTTP_BAD_REQUEST || http_status == HTTP_TOO_LARGE) {
+        sender->rows.items[sender->settled_count].fault = message;
+        return STATUS_OK;
+    }
+    if (http_status == HTTP_BUSY && wait_for_room(sender))
+        return STATUS_OK;
+    return error_set(err, ERROR_UNAVAILABLE, "%s", message);
 }
 
 static Status print_rows(Sender *sender, Bytes rows, size_t count, Error *err)
@@ -135,7 +158,8 @@ static Status send_rows(Sender *sender, size_t *end, Error *err)
     } else if (status == STATUS_OK) {
         if (reply.http_status < HTTP_SERVER_ERROR || reply.http_status == HTTP_UNAVAILABLE)
             *end = sender->settled_count;
-        status = client_explain_reply(sender->client, &reply, err);
+        if (reply.http_status != HTTP_BUSY || !wait_for_room(sender))
+            status = client_explain_reply(sender->client, &reply, err);
     }
     buffer_free(&reply.body);
     return status;

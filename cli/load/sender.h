@@ -24,6 +24,7 @@ typedef struct Sender {
 
     VECTOR(PendingRow) rows;
     size_t settled_count; /* Of `rows`. */
+    int busy_count;       /* Of replies in a row that say to try later. */
     size_t held_bytes;
     int64_t oldest_ms;
     Buffer json;

@@ -267,7 +267,8 @@ static bool has_own_units(double number, TypeKind kind, bool expects_number)
         return false;
     if (kind != TYPE_TIMESTAMP)
         return expects_number;
-    return (size >= 1e11 && size < 1e13) || (expects_number && size < 1e8);
+    bool starts_as_year = number >= 1.9e11 && number < 2.1e11; /* As 202601312130 does. */
+    return (size >= 1e11 && size < 1e13 && !starts_as_year) || (expects_number && size < 1e7);
 }
 
 static Status read_count(Conventions *conventions, Bytes text, double number, TypeKind kind,

@@ -8,6 +8,8 @@ import signal
 import struct
 import subprocess
 import termios
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
 import pytest
@@ -124,12 +126,13 @@ def test_rows_that_only_the_server_refuses_are_rejected_too(new_server, tmp_path
     server.start()
     server.declare("STREAM s (n INT, note STRING)", partitions=1)
     rows = [{"n": n, "note": "x" * (70000 if n % 100 == 0 else 1)} for n in range(300)]
+    rows += [{"n": n} for n in range(300, 9000)]  # Their acknowledgements outgrow the limit.
     rows[101]["n"] = "bad"
     done = load(server, "s", json.dumps(rows, indent=1), name="in.json")
     assert done.returncode == 1
     saved = (tmp_path / "in.rejected.jsonl").read_text().splitlines()
     assert [json.loads(line) for line in saved] == [rows[n] for n in (0, 100, 101, 200)]
-    expected = [[n] for n in range(300) if n not in (0, 100, 101, 200)]
+    expected = [[n] for n in range(9000) if n not in (0, 100, 101, 200)]
     assert server.pull("SELECT n FROM s;") == expected
 
 
@@ -202,6 +205,44 @@ def test_a_lost_server_leaves_a_named_range_in_doubt(embedded_server: Server):
     assert process.returncode == 1
     assert "Rows 3 to 4 (lines 4 to 6) may or may not have been written" in said
     assert "--skip 2," in said
+
+
+@pytest.mark.parametrize(
+    ("code", "verdict"),
+    [(40300, "Nothing after row 2 was written"), (50000, "Rows 3 to 4 (lines 4 to 5) may or may")],
+)
+def test_a_busy_server_is_tried_again_and_no_row_is_blamed_for_a_failure(code, verdict):
+    def second_row_fails(error_code):
+        failure = {"status": "error", "seq": 1, "error_code": error_code, "message": "not now"}
+        return 200, [{"seq": 0, "status": "ok"}, failure]
+
+    description = {"fields": [{"name": "N", "schema": {"type": "INTEGER"}}], "type": "STREAM"}
+    replies = [
+        (200, [[{"sourceDescription": description}]]),
+        (429, [{"error_code": 42900, "message": "busy"}]),
+        second_row_fails(42900),
+        second_row_fails(code),
+    ]
+    received = []
+
+    class Scripted(BaseHTTPRequestHandler):
+        def do_POST(self):
+            body = self.rfile.read(int(self.headers["Content-Length"]))
+            received.append([json.loads(line)["N"] for line in body.splitlines()[1:]])
+            status, lines = replies.pop(0)
+            self.send_response(status)
+            self.end_headers()
+            self.wfile.write("".join(json.dumps(line) + "\n" for line in lines).encode())
+
+    with HTTPServer(("127.0.0.1", 0), Scripted) as mock:
+        threading.Thread(target=mock.serve_forever, daemon=True).start()
+        url = f"127.0.0.1:{mock.server_port}"
+        done = weir.run("load", "s", "-", "--url", url, stdin="n\n1\n2\n3\n4\n")
+        mock.shutdown()
+    assert received[1:] == [[1, 2, 3, 4], [1, 2, 3, 4], [2, 3, 4]]
+    assert done.returncode == 1
+    assert verdict in done.stderr
+    assert "Rejected" not in done.stderr
 
 
 def test_a_long_json_array_is_not_held_in_memory(embedded_server: Server, monkeypatch):

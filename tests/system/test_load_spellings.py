@@ -225,6 +225,8 @@ def test_a_time_zone_and_its_changes_of_clock(read):
         ('[{"n": 1}] []', "nothing after the array"),
         ('{"n": 1}\n{"z": 1}\n', "line 2: S has no column 'z'"),
         ('{"ts": 1769895000}', "--epoch"),
+        ('{"ts": 20260131}', "--epoch"),
+        ("ts\n202601312130\n", "--epoch"),
     ],
 )
 def test_a_refused_file_gives_no_rows(read, content, complaint):
