@@ -16,7 +16,7 @@ void set_setting(const char *name, const char *value)
 
 Status open_engine(Error *err)
 {
-    EngineOptions options = {fixture.settings, fixture.single_threaded};
+    EngineOptions options = {fixture.settings, .single_threaded = fixture.single_threaded};
     return engine_open(&options, &fixture.engine, err);
 }
 
