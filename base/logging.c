@@ -27,21 +27,31 @@ void logging_set_json(bool is_json)
     writes_json = is_json;
 }
 
-/* For text with no control characters. `out` has room for twice as much. */
-static void escape_for_json(const char *text, char *out)
+/* A message may quote a record, and may be read on a terminal. */
+static void make_harmless(char *text)
 {
+    char *out = text;
     for (Bytes rest = bytes_of(text); rest.length > 0;) {
         uint32_t code_point;
         size_t length = utf8_decode(rest, &code_point);
-        if (length == 0) {
-            *out++ = '?';
-            length = 1;
+        if (length == 0 || utf8_is_control(code_point)) {
+            *out++ = length == 0 ? '?' : ' ';
         } else {
-            if (code_point == '"' || code_point == '\\')
-                *out++ = '\\';
-            out = mempcpy(out, rest.data, length);
+            memmove(out, rest.data, length);
+            out += length;
         }
-        rest = bytes_after(rest, length);
+        rest = bytes_after(rest, length > 0 ? length : 1);
+    }
+    *out = '\0';
+}
+
+/* For harmless text. `out` has room for twice as much. */
+static void escape_for_json(const char *text, char *out)
+{
+    for (; *text != '\0'; text++) {
+        if (*text == '"' || *text == '\\')
+            *out++ = '\\';
+        *out++ = *text;
     }
     *out = '\0';
 }
@@ -57,10 +67,7 @@ void logging_write(LoggingLevel level, const char *format, ...)
     va_start(arguments, format);
     vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
-    for (char *at = message; *at != '\0'; at++) {
-        if ((unsigned char)*at < ' ' || *at == 0x7F)
-            *at = ' ';
-    }
+    make_harmless(message);
 
     int64_t now_ms = clock_wall_ms();
     time_t seconds = now_ms / SECOND_MS;

@@ -1,5 +1,7 @@
 #include "base/utf8.h"
 
+#include <unicode/uchar.h>
+
 static bool is_continuation(char byte)
 {
     return (byte & 0xC0) == 0x80;
@@ -114,4 +116,12 @@ void utf8_print_escaped(Buffer *out, Bytes bytes)
         char *end = buffer_reserve(out, UTF8_MAX_BYTES);
         out->length += (size_t)(escape_next(&bytes, end) - end);
     }
+}
+
+bool utf8_is_control(uint32_t code_point)
+{
+    int category = (uint8_t)u_charType((UChar32)code_point);
+    return category == U_CONTROL_CHAR || category == U_LINE_SEPARATOR ||
+           category == U_PARAGRAPH_SEPARATOR ||
+           u_hasBinaryProperty((UChar32)code_point, UCHAR_BIDI_CONTROL);
 }

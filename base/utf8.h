@@ -35,6 +35,10 @@ static inline Bytes utf8_without_mark(Bytes text)
 /* The number of characters in valid text. */
 size_t utf8_count(Bytes text);
 
+/* Whether the character could act on a terminal: it is a control, breaks a line, or reorders text.
+ */
+bool utf8_is_control(uint32_t code_point);
+
 typedef struct Utf8Excerpt {
     char text[UTF8_EXCERPT_BYTES + sizeof "\\xFF..."];
 } Utf8Excerpt;

@@ -10,6 +10,7 @@
 #include "cli/server/server.h"
 #include "cli/shell/shell.h"
 #include "cli/test/test.h"
+#include "cli/top/top.h"
 #include "cli/version.h"
 #include "storage/libraries.h"
 
@@ -23,6 +24,7 @@ static const Subcommand subcommands[] = {
     {"server", "Run the server, on Kafka or on the embedded log", server_main},
     {"shell", "Run SQL against a server, at a prompt or from a script", shell_main},
     {"load", "Send a CSV, TSV or JSON file into a stream or table", load_main},
+    {"top", "Watch a server's queries live: rate, lag, errors and state size", top_main},
     {"test", "Test SQL against given records, with no broker and no server", test_main},
     {"password", "Hash a user's password, for the server's password file", password_main},
 };

@@ -33,7 +33,8 @@ enum {
 struct Editor {
     Session *session;
     EditLine *line;
-    bool is_continuing; /* Only a terminal that cannot edit hands over half a statement. */
+    FILE *screen;
+    bool is_continuing; /* With no screen to edit on, lines come one at a time. */
     bool is_cancelled;
     Buffer text; /* Of the line, in UTF-8, as of the last take_text. */
     size_t cursor;
@@ -116,8 +117,8 @@ static unsigned char show_note(Editor *editor, const Terminal *terminal, Buffer 
     size_t rows_below = last_row(buffer_bytes(&editor->text), terminal->columns) -
                         last_row(before_cursor(editor), terminal->columns);
     for (size_t i = 0; i <= rows_below; i++)
-        fputs("\n", stderr);
-    fputs(buffer_text(note), stderr);
+        fputs("\n", editor->screen);
+    fputs(buffer_text(note), editor->screen);
     buffer_free(note);
     CHECK(el_set(editor->line, EL_REFRESH) == 0);
     return CC_NORM;
@@ -134,7 +135,7 @@ static Bytes label_of(const char *choice)
 
 static unsigned char list_choices(Editor *editor, const Completion *completion)
 {
-    Terminal terminal = terminal_of(STDERR_FILENO);
+    Terminal terminal = terminal_of(fileno(editor->screen));
     size_t width = 0;
     for (size_t i = 0; i < completion->choices.count; i++) {
         size_t needed = display_width(label_of(completion->choices.items[i])) + 2;
@@ -219,7 +220,7 @@ static unsigned char on_enter(EditLine *line, wint_t key)
     if (editor->cursor < text.length || !is_in_margin(editor) || is_more_waiting() ||
         ends_in_quotes(text))
         return on_new_line(line, key);
-    Terminal terminal = terminal_of(STDERR_FILENO);
+    Terminal terminal = terminal_of(fileno(editor->screen));
     Buffer note = {0};
     terminal_paint_prose(&terminal, &note, (Paragraph){.style = STYLE_FAINT},
                          bytes_of("End the statement with a semicolon, or drop it with Ctrl-C."));
@@ -238,9 +239,13 @@ static unsigned char on_cancel(EditLine *line, wint_t key)
  * gone, the next read tells of that. */
 static void hold_terminal(EditLine *line, bool is_held)
 {
-    el_set(line, EL_PREP_TERM, is_held);
-    if (terminal_of(STDERR_FILENO).takes_escapes)
-        fputs(is_held ? MARK_PASTES : UNMARK_PASTES, stderr);
+    FILE *screen = editor_of(line)->screen;
+    Terminal terminal = terminal_of(fileno(screen));
+    if (terminal.is_present)
+        el_set(line, EL_PREP_TERM, is_held);
+    if (terminal.takes_escapes)
+        fputs(is_held ? MARK_PASTES : UNMARK_PASTES, screen);
+    fflush(screen);
 }
 
 static unsigned char on_suspend(EditLine *line, wint_t key)
@@ -383,18 +388,20 @@ static void bind_keys(EditLine *line)
 
 Status editor_open(Session *session, Editor **editor, Error *err)
 {
-    EditLine *line = el_init("weir", stdin, stderr, stderr);
+    FILE *screen = !isatty(STDERR_FILENO) && isatty(STDOUT_FILENO) ? stdout : stderr;
+    EditLine *line = el_init("weir", stdin, screen, stderr);
     if (line == NULL)
         return error_set(err, ERROR_INTERNAL, "cannot set up the terminal");
     *editor = MEMORY_NEW(Editor);
-    **editor = (Editor){.session = session, .line = line};
+    **editor = (Editor){.session = session, .line = line, .screen = screen};
     CHECK(el_set(line, EL_CLIENTDATA, *editor) == 0);
     CHECK(el_set(line, EL_PROMPT, prompt_text) == 0);
     CHECK(el_set(line, EL_EDITOR, "emacs") == 0);
     CHECK(el_set(line, EL_SIGNAL, 1) == 0);
     CHECK(el_set(line, EL_HIST, history, shell_history_entries(session->history)) == 0);
     /* While editing, Ctrl-C is a key: as a signal it would be lost between two reads. */
-    CHECK(el_set(line, EL_SETTY, "-d", "-isig", NULL) == 0);
+    if (isatty(fileno(screen)))
+        el_set(line, EL_SETTY, "-d", "-isig", NULL);
     bind_keys(line);
     el_source(line, NULL); /* ~/.editrc is optional. */
     return STATUS_OK;
@@ -421,7 +428,8 @@ bool editor_read(Editor *editor, Buffer *entry)
         bool was_interrupted = errno == EINTR || signals_interrupted();
         hold_terminal(editor->line, false);
         if (text == NULL || editor->is_cancelled) {
-            fputs(text == NULL ? "\n" : "", stderr);
+            fputs(text == NULL ? "\n" : "", editor->screen);
+            fflush(editor->screen);
             entry->length = 0;
             return text != NULL || was_interrupted;
         }

@@ -4,6 +4,7 @@
 
 #include "base/clock.h"
 #include "base/files.h"
+#include "base/utf8.h"
 #include "cli/shell/commands.h"
 #include "cli/terminal/signals.h"
 
@@ -107,6 +108,48 @@ static Status run_step(Session *session, const Step *step, ScriptOutcome *outcom
     }
 }
 
+/* The value of the ${name} that starts the text, or NULL. */
+static const char *find_reference(const Settings *variables, Bytes text, Bytes *reference)
+{
+    if (text.length < 2 || memcmp(text.data, "${", 2) != 0)
+        return NULL;
+    const char *end = memchr(text.data, '}', text.length);
+    if (end == NULL)
+        return NULL;
+    *reference = (Bytes){text.data, (size_t)(end - text.data) + 1};
+    return settings_find_variable(variables,
+                                  (Bytes){text.data + 2, reference->length - strlen("${}")});
+}
+
+static void pass_over(Span *place, Bytes text)
+{
+    for (size_t i = 0; i < text.length; i++) {
+        if (text.data[i] == '\n')
+            *place = (Span){.line = place->line + 1, .column = 1};
+        else
+            place->column += utf8_count((Bytes){&text.data[i], 1});
+    }
+}
+
+/* The server counts in the text with its variables replaced, and the user sees it as written. */
+static Span undo_variables(Span span, Bytes sql, const Settings *variables)
+{
+    Span written = {.line = 1, .column = 1};
+    Span replaced = written;
+    while (span.line > 0 && sql.length > 0) {
+        Bytes reference;
+        const char *value = find_reference(variables, sql, &reference);
+        Bytes taken = value != NULL ? reference : (Bytes){sql.data, 1};
+        pass_over(&replaced, value != NULL ? bytes_of(value) : taken);
+        if (replaced.line > span.line ||
+            (replaced.line == span.line && replaced.column > span.column))
+            return written;
+        pass_over(&written, taken);
+        sql = bytes_after(sql, taken.length);
+    }
+    return span.line > 0 ? written : span;
+}
+
 /* From a position in a piece to one in the whole text. With none, a file still gives the line. */
 static Span locate(Span span, SqlPiece piece, const char *path)
 {
@@ -136,6 +179,8 @@ ScriptOutcome shell_script_run(Session *session, const char *path, Bytes text)
             status = error_set(&error, ERROR_INTERNAL, "cannot write the results: %s",
                                strerror(output->write_errno));
         if (status != STATUS_OK) {
+            if (step.kind != STEP_COMMAND)
+                error.span = undo_variables(error.span, step.piece.text, session->variables);
             error.span = locate(error.span, step.piece, path);
             output_error(output, &error, path, text);
             return SCRIPT_FAILED;

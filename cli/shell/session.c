@@ -229,6 +229,9 @@ Status session_run(Session *session, Bytes sql, Error *err)
     case TOKEN_PRINT:
         return run_query(session, sql, true, err);
     case TOKEN_SET:
+        if (!token_is_spelt(lexer_next(&lexer), bytes_of("cli")))
+            return run_setting(session, sql, err);
+        return error_set(err, ERROR_REQUEST, "the options of SET CLI are WRAP and COLUMN-WIDTH");
     case TOKEN_UNSET:
     case TOKEN_DEFINE:
     case TOKEN_UNDEFINE:

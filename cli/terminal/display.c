@@ -9,20 +9,12 @@ enum {
     SOFT_HYPHEN = 0xAD,
 };
 
-static bool is_unsafe(uint32_t character)
-{
-    int category = (uint8_t)u_charType((UChar32)character);
-    return category == U_CONTROL_CHAR || category == U_LINE_SEPARATOR ||
-           category == U_PARAGRAPH_SEPARATOR ||
-           u_hasBinaryProperty((UChar32)character, UCHAR_BIDI_CONTROL);
-}
-
 static void escape(Buffer *out, Bytes text, bool keeps_lines)
 {
     while (text.length > 0) {
         uint32_t character = 0;
         size_t length = utf8_decode(text, &character);
-        if (length > 0 && (!is_unsafe(character) || (keeps_lines && character == '\n')))
+        if (length > 0 && (!utf8_is_control(character) || (keeps_lines && character == '\n')))
             buffer_append(out, text.data, length);
         else if (length > 1 || character == DELETE) /* As JSON would have it. */
             buffer_append_format(out, "\\u%04X", character);

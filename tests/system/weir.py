@@ -101,9 +101,9 @@ class Server:
 
     # The process
 
-    def launch(self) -> None:
+    def launch(self, port: int = 0) -> None:
         """Returns once the server listens, whether or not it has reached Kafka."""
-        command = [str(BINARY), "server", *self.options, "--listen", self._url_on(0)]
+        command = [str(BINARY), "server", *self.options, "--listen", self._url_on(port)]
         command += ["--data-dir", str(self.data_directory)]
         if self.bootstrap:
             command += ["--bootstrap-servers", self.bootstrap]
@@ -123,8 +123,8 @@ class Server:
     def await_ready(self) -> None:
         wait_for(lambda: self.post_sql("SHOW STREAMS;").status == 200, "the server to be ready")
 
-    def start(self) -> None:
-        self.launch()
+    def start(self, port: int = 0) -> None:
+        self.launch(port)
         self.await_ready()
 
     def stop(self) -> None:
