@@ -12,7 +12,7 @@ typedef struct HeldStore {
 
 typedef struct Inventory {
     VECTOR(HeldStore) stores;
-    VECTOR(LogPosition) inputs; /* The partitions that those stores' tasks read, with no offsets. */
+    VECTOR(LogPosition) inputs; /* The partitions that the tasks read, with no offsets. */
 } Inventory;
 
 /* Of the tasks that run here and are restored, or else of the standbys that have caught up. */

@@ -81,6 +81,15 @@ Status pull_await_query(Query *query, int64_t deadline_ms, Error *err)
     return status;
 }
 
+bool pull_is_expected(Query *query)
+{
+    Bulletin *bulletin = &query->shared.bulletin;
+    monitor_lock(&bulletin->monitor);
+    bool is_starting = bulletin->state == QUERY_STARTING;
+    monitor_unlock(&bulletin->monitor);
+    return is_starting;
+}
+
 static Status state_moved(const Query *query, Error *err)
 {
     error_fill(err, ERROR_UNAVAILABLE, (Span){0},

@@ -12,6 +12,9 @@ typedef struct Pull Pull;
  * fails too if the query has. */
 Status pull_await_query(Query *query, int64_t deadline_ms, Error *err);
 
+/* Whether it waits for partitions here, or restores some. */
+bool pull_is_expected(Query *query);
+
 /* Of its table's stores, on all servers together. It may have to ask the log. */
 Status pull_count_partitions(Query *query, size_t *count, Error *err);
 

@@ -10,6 +10,7 @@ typedef struct PullShare {
     int64_t table_version; /* The offset of the command that declared it. */
     const char *columns;
     PullClaim claim;
+    bool expects_more; /* Set by a server that is about to have other partitions than it has. */
 } PullShare;
 
 typedef struct PullOrigin {
@@ -18,5 +19,5 @@ typedef struct PullOrigin {
     const char *sql;         /* NULL for a lookup, which has the next two. */
     const char *table;
     Bytes key;
-    const PullShare *share; /* NULL unless it was forwarded. */
+    PullShare *share; /* NULL unless it was forwarded. */
 } PullOrigin;

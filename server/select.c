@@ -169,8 +169,8 @@ Status engine_open_select(Engine *engine, const AstStatement *select, const Sett
     return open_select(engine, select, &origin, result, err);
 }
 
-static Status parse_and_open(Engine *engine, Bytes sql, const Settings *settings,
-                             const PullShare *share, Result **result, Error *err)
+static Status parse_and_open(Engine *engine, Bytes sql, const Settings *settings, PullShare *share,
+                             Result **result, Error *err)
 {
     Snapshot *snapshot;
     TRY(engine_snapshot(engine, &snapshot, err));

@@ -64,7 +64,7 @@ static void add_own_part(TablePull *table, Result *result, Pull *pull)
         VECTOR_PUSH_IN(&result->arena, &table->parts, (Part){.pull = pull});
 }
 
-static Status open_share(Engine *engine, const Entry *entry, const PullShare *share, Result *result,
+static Status open_share(Engine *engine, const Entry *entry, PullShare *share, Result *result,
                          Error *err)
 {
     TablePull *table = result->source;
@@ -74,10 +74,12 @@ static Status open_share(Engine *engine, const Entry *entry, const PullShare *sh
         return error_set(err, ERROR_UNAVAILABLE, "it has another version of %s",
                          entry->source->name);
     table->running = queries_find(engine->queries, entry);
-    Pull *pull = NULL;
-    if (table->running != NULL)
-        TRY(pull_open_share(result->plan, running_query_handle(table->running), &share->claim,
-                            &pull, err));
+    if (table->running == NULL)
+        return STATUS_OK;
+    Query *query = running_query_handle(table->running);
+    share->expects_more = pull_is_expected(query);
+    Pull *pull;
+    TRY(pull_open_share(result->plan, query, &share->claim, &pull, err));
     add_own_part(table, result, pull);
     return STATUS_OK;
 }

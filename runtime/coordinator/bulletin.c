@@ -67,10 +67,11 @@ void bulletin_post_commit(Bulletin *bulletin, const CommittedInput *inputs, size
     monitor_unlock(&bulletin->monitor);
 }
 
-void bulletin_post_share(Bulletin *bulletin, const LogPosition *inputs, size_t count)
+void bulletin_post_share(Bulletin *bulletin, bool is_shared, const LogPosition *inputs,
+                         size_t count)
 {
     monitor_lock(&bulletin->monitor);
-    bulletin->is_shared = true;
+    bulletin->is_shared = is_shared;
     for (size_t i = 0; i < count; i++)
         VECTOR_PUSH(&bulletin->share, inputs[i]);
     monitor_unlock(&bulletin->monitor);

@@ -23,7 +23,7 @@ typedef struct Bulletin {
     int64_t failed_at_ms;
     Error failure;
     bool is_shared;            /* Other servers run some of the tasks. */
-    VECTOR(LogPosition) share; /* If so, the partitions that this one reads, with no offsets. */
+    VECTOR(LogPosition) share; /* The partitions that this one reads, with no offsets. */
     VECTOR(CommittedInput) committed;
     /* A flush takes the next number, and needs a commit that began after it did so. */
     uint64_t flushes_requested;
@@ -43,8 +43,9 @@ void bulletin_post_failure(Bulletin *bulletin, const Error *failure);
 void bulletin_post_commit(Bulletin *bulletin, const CommittedInput *inputs, size_t input_count,
                           const QueryCounters *added, uint64_t flushes_served);
 
-/* Other servers run some of the tasks. Topics' names are borrowed until the share is withdrawn. */
-void bulletin_post_share(Bulletin *bulletin, const LogPosition *inputs, size_t count);
+/* Topics' names are borrowed until the share is withdrawn. */
+void bulletin_post_share(Bulletin *bulletin, bool is_shared, const LogPosition *inputs,
+                         size_t count);
 
 /* With the monitor held: what is committed in that topic and partition, or NULL. */
 const CommittedInput *bulletin_find_committed(const Bulletin *bulletin, const LogPosition *place);

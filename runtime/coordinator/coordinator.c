@@ -119,7 +119,8 @@ static void post_share(Coordinator *coordinator)
              input++)
             VECTOR_PUSH(&inputs, (LogPosition){input->layout->topic, input->partition});
     }
-    bulletin_post_share(&coordinator->query->bulletin, inputs.items, inputs.count);
+    bulletin_post_share(&coordinator->query->bulletin, coordinator->environment.is_shared,
+                        inputs.items, inputs.count);
     VECTOR_FREE(&inputs);
 }
 
@@ -143,8 +144,7 @@ static Status open_tasks(Coordinator *coordinator, const LogEvent *assigned, Err
     bool starts_alone = !coordinator->environment.is_shared && !coordinator->has_committed;
     coordinator->restore_priority_ends_ms =
         coordinator->last_checkpoint_ms + (starts_alone ? RESTORE_PRIORITY_MS : 0);
-    if (coordinator->environment.is_shared)
-        post_share(coordinator);
+    post_share(coordinator);
     courier_announce(&query->desk, &coordinator->assignment, &query->topology);
     return STATUS_OK;
 }

@@ -6,7 +6,8 @@
 
 typedef enum FrameKind {
     FRAME_UNMET = 'U', /* First: the wanted partitions, as they stand once it has taken its own. */
-    FRAME_ROWS = 'R',  /* Each is a zero byte and a binary row. None tells that a scan goes on. */
+    FRAME_UNMET_YET = 'Y', /* The same, from a server that expects more partitions. */
+    FRAME_ROWS = 'R', /* Each is a zero byte and a binary row. None tells that a scan goes on. */
     FRAME_END = 'Z',
     FRAME_FAILURE = 'F', /* In place of the end: a message. */
 } FrameKind;

@@ -9,7 +9,7 @@ enum {
     RETRY_PAUSE_NS = 50000000,
     /* While no server is known to be down, an owner is worth this wait before a standby. */
     OWNER_PATIENCE_MS = 1000,
-    /* For this server to hear of a hand-over; once it has, it waits as for its own start. */
+    /* For some server to hear of a hand-over. While one expects partitions, the wait goes on. */
     HAND_OVER_PATIENCE_MS = 3000,
 };
 
@@ -37,8 +37,9 @@ static Status take_own(Round *round, Error *err)
 {
     const Gathering *gathering = round->gathering;
     Part part = {0};
-    TRY(pull_open_share(gathering->result->plan, running_query_handle(*gathering->running),
-                        &round->share.claim, &part.pull, err));
+    Query *query = running_query_handle(*gathering->running);
+    round->share.expects_more |= pull_is_expected(query);
+    TRY(pull_open_share(gathering->result->plan, query, &round->share.claim, &part.pull, err));
     if (part.pull != NULL)
         VECTOR_PUSH_IN(&gathering->result->arena, round->parts, part);
     return STATUS_OK;
@@ -58,7 +59,7 @@ static Status call_peer(Round *round, const Peer *peer, Part *part, PeerFailure 
         peer_call_open(cluster_dialer(engine->cluster), peer, &request, &part->call, failure);
     json_object_put(request.body);
     TRY(status);
-    return part_read_claim(part, &round->share.claim, &failure->error);
+    return part_read_claim(part, &round->share, &failure->error);
 }
 
 static void note_holder(const Round *round, const Peer *peer, const bool *were_unmet)
@@ -165,22 +166,18 @@ static Status report_unmet(const Round *round, Error *err)
 }
 
 /* Succeeds if another round is worth the wait. */
-static Status check_prospects(const Round *round, Error *err)
+static Status check_prospects(const Round *round, Gathering *gathering, Error *err)
 {
-    const Gathering *gathering = round->gathering;
+    int64_t now_ms = clock_monotonic_ms();
+    if (round->share.expects_more || gathering->hopeful_ms == 0)
+        gathering->hopeful_ms = now_ms;
     if (round->has_refusal && round->refusal.kind == ERROR_FORBIDDEN)
         return report_unmet(round, err);
-    if (waited_ms(gathering) < HAND_OVER_PATIENCE_MS)
+    if (now_ms - gathering->hopeful_ms < HAND_OVER_PATIENCE_MS &&
+        waited_ms(gathering) < TABLE_WAIT_MS)
         return STATUS_OK;
-    Arena arena = {0};
-    QueryStatus status;
-    Query *query = running_query_handle(*gathering->running);
-    query_status(query, &arena, &status);
-    arena_free(&arena);
-    if (status.state == QUERY_FAILED || status.state == QUERY_STOPPED)
-        TRY(pull_await_query(query, 0, err));
-    if (status.state == QUERY_STARTING && waited_ms(gathering) < TABLE_WAIT_MS)
-        return STATUS_OK;
+    if (!round->has_refusal) /* Then it has most likely failed everywhere, and this says why. */
+        TRY(pull_await_query(running_query_handle(*gathering->running), now_ms, err));
     return report_unmet(round, err);
 }
 
@@ -195,8 +192,8 @@ static void follow_upgrade(const Gathering *gathering)
 }
 
 /* What a round has found is not kept for the next, by which time it may have moved. */
-static Status try_round(const Gathering *gathering, const bool *wanted, bool is_first,
-                        PartList *parts, bool *is_met, Error *err)
+static Status try_round(Gathering *gathering, const bool *wanted, bool is_first, PartList *parts,
+                        bool *is_met, Error *err)
 {
     Cluster *cluster = gathering->engine->cluster;
     Round round = {.gathering = gathering, .parts = parts};
@@ -213,12 +210,12 @@ static Status try_round(const Gathering *gathering, const bool *wanted, bool is_
     while (!*is_met && parts->count > earlier_count)
         part_close(&parts->items[--parts->count]);
     if (status == STATUS_OK && !*is_met)
-        status = check_prospects(&round, err);
+        status = check_prospects(&round, gathering, err);
     arena_free(&round.arena);
     return status;
 }
 
-Status gather(const Gathering *gathering, const bool *wanted, PartList *parts, Error *err)
+Status gather(Gathering *gathering, const bool *wanted, PartList *parts, Error *err)
 {
     bool is_met;
     TRY(try_round(gathering, wanted, true, parts, &is_met, err));

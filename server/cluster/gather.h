@@ -17,8 +17,9 @@ typedef struct Gathering {
     RunningQuery **running; /* It is replaced if an upgrade replaces the query. */
     size_t partition_count;
     int64_t started_ms;
+    int64_t hopeful_ms; /* When a server last expected partitions. Start it at 0. */
 } Gathering;
 
 /* Opens parts that have exactly the wanted partitions, or fails and opens none. It waits out a
  * rebalance, and takes standbys for owners that are down, as the origin's settings allow. */
-Status gather(const Gathering *gathering, const bool *wanted, PartList *parts, Error *err);
+Status gather(Gathering *gathering, const bool *wanted, PartList *parts, Error *err);

@@ -25,12 +25,14 @@ static Status next_frame(Part *part, Frame *frame, Error *err)
     return misunderstood(part, err);
 }
 
-Status part_read_claim(Part *part, const PullClaim *claim, Error *err)
+Status part_read_claim(Part *part, PullShare *share, Error *err)
 {
     Frame frame;
     TRY(next_frame(part, &frame, err));
-    if (frame.kind != FRAME_UNMET || !share_follow_partitions(frame.content, claim))
+    if ((frame.kind != FRAME_UNMET && frame.kind != FRAME_UNMET_YET) ||
+        !share_follow_partitions(frame.content, &share->claim))
         return misunderstood(part, err);
+    share->expects_more |= frame.kind == FRAME_UNMET_YET;
     return STATUS_OK;
 }
 

@@ -3,8 +3,8 @@
  * Threading: one thread at a time. Reading another server's reply blocks. */
 #pragma once
 
-#include "runtime/pull.h"
 #include "server/cluster/peer_call.h"
+#include "server/pull_origin.h"
 #include "server/result_parts.h"
 
 /* It has a pull or a call, until it has been read to its end. */
@@ -17,7 +17,7 @@ typedef struct Part {
 typedef VECTOR(Part) PartList;
 
 /* Reads the call's first frame, and clears the partitions that it has taken. */
-Status part_read_claim(Part *part, const PullClaim *claim, Error *err);
+Status part_read_claim(Part *part, PullShare *share, Error *err);
 
 /* Hands the next chunk, which may be empty, to the result, and closes the part after its last. */
 Status part_next(Part *part, Result *result, const RowReceiver *receiver, Error *err);

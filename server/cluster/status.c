@@ -91,15 +91,13 @@ static Status put_stores(Report *report, const char *query_id, const Inventory *
 
 static Status put_query(Report *report, const char *id, Query *query, Error *err)
 {
-    QueryStatus status;
-    query_status(query, report->arena, &status);
     Inventory active = query_inventory(query, false, report->arena);
     Inventory standbys = query_inventory(query, true, report->arena);
     json_object *entry = document_put_object(report->queries, id);
     report->end_count = 0;
     TRY(put_stores(report, id, &active, false, document_put_array(entry, "activeStores"), err));
-    put_partitions(document_put_array(entry, "activePartitions"), status.committed,
-                   status.committed_count);
+    put_partitions(document_put_array(entry, "activePartitions"), active.inputs.items,
+                   active.inputs.count);
     TRY(put_stores(report, id, &standbys, true, document_put_array(entry, "standByStores"), err));
     put_partitions(document_put_array(entry, "standByPartitions"), standbys.inputs.items,
                    standbys.inputs.count);

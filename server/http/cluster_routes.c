@@ -76,14 +76,15 @@ static void close_share(HttpStream *base)
     free(stream);
 }
 
-static void reply_with_share(HttpResponse *response, Result *result, const PullClaim *claim)
+static void reply_with_share(HttpResponse *response, Result *result, const PullShare *share)
 {
     ShareStream *stream = MEMORY_NEW(ShareStream);
     *stream = (ShareStream){{read_share, close_share}, result};
     response->status = 200;
     response->content_type = "application/octet-stream";
-    share_print_partitions(&stream->content, claim);
-    frame_append(&response->body, (Frame){FRAME_UNMET, buffer_bytes(&stream->content)});
+    share_print_partitions(&stream->content, &share->claim);
+    FrameKind kind = share->expects_more ? FRAME_UNMET_YET : FRAME_UNMET;
+    frame_append(&response->body, (Frame){kind, buffer_bytes(&stream->content)});
     if (read_share(&stream->base, &response->body) == HTTP_END)
         close_share(&stream->base);
     else
@@ -102,7 +103,7 @@ void route_peer_pull(const Call *call)
     Error err;
     if (share_request_read(request.document, &arena, &origin, &share, &err) == STATUS_OK &&
         engine_open_share(call->engine, &origin, &result, &err) == STATUS_OK)
-        reply_with_share(call->response, result, &share.claim);
+        reply_with_share(call->response, result, &share);
     else
         reply_error(call->response, &err);
     arena_free(&arena);

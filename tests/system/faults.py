@@ -3,10 +3,8 @@
 import http.client
 import itertools
 import json
-import os
 import random
 import shutil
-import signal
 import subprocess
 import threading
 import time
@@ -17,6 +15,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from fleet import Fleet, frozen, host
 from peers import BROKER, JavaClient, Kcat
 from weir import TIMEOUT_S, Server, wait_for
 
@@ -167,7 +166,7 @@ class Saboteur:
         java = self.cluster.java
         self.await_progress()
         group = self.server.application_id(self.chance.choice(sorted(self.server.queries())))
-        with self._frozen():
+        with frozen(self.server):
             wait_for(lambda: not java.attempt("group_members", group=group), "an empty group")
 
     def _open_transactions(self) -> Any:
@@ -176,7 +175,7 @@ class Saboteur:
         return self.cluster.java.attempt("open_transactions", prefix=prefix)
 
     def _freeze_if_in_transaction(self) -> bool:
-        with self._frozen():
+        with frozen(self.server):
             caught = self._open_transactions()
             if not caught or "error" in caught:
                 return False
@@ -184,17 +183,12 @@ class Saboteur:
         self.timed_out_transactions += len(caught)
         return True
 
-    @contextmanager
-    def _frozen(self) -> Iterator[None]:
-        os.kill(self.server.pid, signal.SIGSTOP)
-        try:
-            yield
-        finally:
-            os.kill(self.server.pid, signal.SIGCONT)
+    def _witness(self) -> Server:
+        return self.server
 
     def _counted(self) -> int:
         """The events that a pull query shows, or 0 while it is refused."""
-        reply = self.server.post_sql("SELECT n FROM sums;", "/query")
+        reply = self._witness().post_sql("SELECT n FROM sums;", "/query")
         rows = reply.json() if reply.status == 200 else []
         return sum(element["row"]["columns"][0] for element in rows if "row" in element)
 
@@ -211,6 +205,60 @@ class Saboteur:
             print(f"{time.strftime('%X')} fault {number} of {len(faults)}: {fault}", flush=True)
             getattr(self, fault)()
         self.await_progress()
+
+
+class FleetSaboteur(Saboteur):
+    """Strikes one of up to three servers, a different one each time."""
+
+    def __init__(self, fleet: Fleet, chance: random.Random) -> None:
+        super().__init__(fleet.servers[0], chance)
+        self.fleet = fleet
+
+    def _witness(self) -> Server:
+        others = [server for server in self.fleet.running() if server is not self.server]
+        return self.chance.choice(others or [self.server])
+
+    def _choose(self) -> Server:
+        """Of three that run, so that two are left."""
+        while len(self.fleet.running()) < 3:
+            self.add_server()
+        self.server = self.chance.choice(self.fleet.running())
+        return self.server
+
+    def _await_takeover(self) -> None:
+        witness = self._witness()
+
+        def owners() -> set[str]:
+            return {row["ownerHost"] for row in witness.execute("SHOW LAG;")["partitions"]}
+
+        others = {host(server) for server in self.fleet.running() if server is not self.server}
+        wait_for(lambda: owners() == others, "the other servers to take over")
+
+    def add_server(self) -> None:
+        """In place of one that has gone, and with none of its state."""
+        if len(self.fleet.running()) == 3:
+            self._choose().stop()
+        self.fleet.add().start()
+
+    def stop_one(self) -> None:
+        self._choose().stop()
+        self._await_takeover()
+        self.server.start()
+
+    def kill_one(self) -> None:
+        self._choose().kill()
+        self._await_takeover()
+        self.server.start()
+
+    def restart_one(self) -> None:
+        self._choose().kill()
+        self.server.start()
+
+    def freeze_one(self) -> None:
+        """It wakes as a zombie, with records in hand that the others have since processed."""
+        with frozen(self._choose()):
+            self._await_takeover()
+            self.await_progress()
 
 
 # The model

@@ -1,5 +1,6 @@
 """Several servers of one service."""
 
+import importlib.metadata
 import os
 import signal
 from collections import Counter
@@ -29,6 +30,15 @@ class Fleet:
     def __init__(self, first: Server, make: Callable[[str | None], Server]) -> None:
         self.servers = [first]
         self._make = make
+
+    def speak(self, protocol: str) -> None:
+        """The broker can assign only to a recent librdkafka, which Confluent's client brings."""
+        first = self.servers[0]
+        first.settings["group.protocol"] = protocol
+        if protocol == "consumer":
+            files = importlib.metadata.files("confluent-kafka") or []
+            [library] = (file for file in files if file.match("librdkafka*.so*"))
+            first.environment = first.environment | {"LD_PRELOAD": str(library.locate())}
 
     def add(self) -> Server:
         """Returns one more server, which is not yet started."""

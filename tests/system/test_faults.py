@@ -1,6 +1,6 @@
 """Queries run while things break, and their committed output is compared with a model's.
 
-`make soak` runs the test on three brokers with many more faults.
+`make soak` runs the tests of three brokers and of three servers with many more faults.
 """
 
 import os
@@ -22,6 +22,7 @@ CLUSTER_FAULTS = [
     *["kill", "freeze", "kill_broker", "kill", "freeze_out_of_group", "lose_state", "kill", "stop"],
     *["kill", "freeze", "kill", "stop_broker", "kill", "freeze", "kill", "kill_broker"],
 ]
+FLEET_FAULTS = ["add_server", "stop_one", "kill_one", "freeze_one", "restart_one"]
 
 
 @pytest.fixture
@@ -31,15 +32,18 @@ def cluster(tmp_path):
     cluster.close()
 
 
-def run_with_faults(server, kinds, count, cluster=None):
+def run_with_faults(server, kinds, count, cluster=None, fleet=None):
+    """Returns a server that runs at the end."""
     print(f"seed {SEED}")
     chance = random.Random(SEED)
     plan = [kinds[i % len(kinds)] for i in range(count)]
     chance.shuffle(plan)
-    server.start()
+    fleet.start(3) if fleet else server.start()
     faults.create_workload(server)
 
-    saboteur = faults.Saboteur(server, chance, cluster)
+    saboteur = (
+        faults.FleetSaboteur(fleet, chance) if fleet else faults.Saboteur(server, chance, cluster)
+    )
     done = threading.Event()
     with faults.writer_for(server) as write, ThreadPoolExecutor(1) as pool:
         feeder = pool.submit(faults.feed, server, write, SEED, done)
@@ -50,8 +54,10 @@ def run_with_faults(server, kinds, count, cluster=None):
         feeder.result()
     if cluster:
         cluster.await_health()
+    server = fleet.running()[0] if fleet else server
     wait_for(lambda: server.post_sql("FLUSH TIMEOUT 80 SECONDS;").status == 200, "a FLUSH")
     print(f"{dict(Counter(plan))}; {saboteur.timed_out_transactions} transactions timed out")
+    return server
 
 
 def check(server, exactly_once):
@@ -77,6 +83,20 @@ def test_exactly_once_on_three_brokers(cluster, new_server):
     run_with_faults(server, CLUSTER_FAULTS, FAULT_COUNT, cluster)
     check(server, exactly_once=True)
     assert "goes back to its last commit" in server.log()
+
+
+@pytest.mark.parametrize(("protocol", "standbys"), [("classic", 1), ("consumer", 0)])
+def test_exactly_once_on_three_servers(fleet, protocol, standbys):
+    fleet.speak(protocol)
+    fleet.servers[0].settings |= {
+        "processing.guarantee": "exactly_once_v2",
+        "num.standby.replicas": str(standbys),
+    }
+    if protocol == "classic":  # The other's is set on the broker.
+        fleet.servers[0].settings["consumer.session.timeout.ms"] = "5000"
+    count = FAULT_COUNT * len(FLEET_FAULTS) // 8
+    server = run_with_faults(fleet.servers[0], FLEET_FAULTS, count, fleet=fleet)
+    check(server, exactly_once=True)
 
 
 def test_at_least_once_loses_nothing(bootstrap, new_server):

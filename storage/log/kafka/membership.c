@@ -3,6 +3,7 @@
 #include "base/clock.h"
 
 enum {
+    JOIN_PATIENCE_MS = 2000, /* The others hear of a rebalance within a heartbeat. */
     LEAVE_PATIENCE_MS = 500,
     LEAVE_SLICE_MS = 2,
 };
@@ -80,7 +81,9 @@ Status membership_join(Membership *membership, const char *const *topics, size_t
         rd_kafka_topic_partition_list_add(list, topics[i], RD_KAFKA_PARTITION_UA);
     rd_kafka_resp_err_t code = rd_kafka_subscribe(membership->consumer->handle, list);
     rd_kafka_topic_partition_list_destroy(list);
-    return check(membership, code, "join", err);
+    TRY(check(membership, code, "join", err));
+    membership->step = MEMBER_JOINING;
+    return STATUS_OK;
 }
 
 static rd_kafka_resp_err_t follow_change(Membership *membership)
@@ -101,7 +104,7 @@ Status membership_release(Membership *membership, Error *err)
 {
     if (membership->step != MEMBER_AWAITING_STOP)
         return STATUS_OK;
-    membership->step = MEMBER_IDLE;
+    membership->step = MEMBER_JOINING;
     rd_kafka_resp_err_t code = membership->is_incremental
                                    ? follow_change(membership)
                                    : rd_kafka_assign(membership->consumer->handle, NULL);
@@ -171,19 +174,36 @@ Status membership_accept(Membership *membership, Partitions *starts, Error *err)
     return STATUS_OK;
 }
 
-/* librdkafka does nothing more for the group until its latest rebalance has an answer. */
-static bool decline(Membership *membership, const Partitions *removed)
+/* librdkafka does nothing more for the group until its latest rebalance has an answer. A failure
+ * here and below only makes the group wait out its timeout. */
+static void decline_change(Membership *membership)
 {
     rd_kafka_t *handle = membership->consumer->handle;
-    if (!membership->is_incremental)
-        return rd_kafka_assign(handle, NULL) == RD_KAFKA_RESP_ERR_NO_ERROR;
-    if (removed != NULL)
-        return code_of(rd_kafka_incremental_unassign(handle, removed)) ==
-               RD_KAFKA_RESP_ERR_NO_ERROR;
     Partitions *none = rd_kafka_topic_partition_list_new(0);
-    rd_kafka_resp_err_t code = code_of(rd_kafka_incremental_assign(handle, none));
+    if (membership->removed != NULL)
+        code_of(rd_kafka_incremental_unassign(handle, membership->removed));
+    if (membership->added != NULL)
+        code_of(rd_kafka_incremental_assign(handle, none));
     rd_kafka_topic_partition_list_destroy(none);
-    return code == RD_KAFKA_RESP_ERR_NO_ERROR;
+}
+
+/* An offer is taken as empty. To refuse it would be to join again. */
+static void decline(Membership *membership, bool is_offer)
+{
+    Partitions *none = rd_kafka_topic_partition_list_new(0);
+    rd_kafka_assign(membership->consumer->handle, is_offer ? none : NULL);
+    rd_kafka_topic_partition_list_destroy(none);
+}
+
+/* True if there was one. */
+static bool decline_next_rebalance(Membership *membership)
+{
+    rd_kafka_event_t *event = rd_kafka_queue_poll(membership->consumer->events, LEAVE_SLICE_MS);
+    bool is_rebalance = rd_kafka_event_type(event) == RD_KAFKA_EVENT_REBALANCE;
+    if (is_rebalance)
+        decline(membership, rd_kafka_event_error(event) == RD_KAFKA_RESP_ERR__ASSIGN_PARTITIONS);
+    rd_kafka_event_destroy(event);
+    return is_rebalance;
 }
 
 static bool is_member(const Membership *membership)
@@ -194,27 +214,28 @@ static bool is_member(const Membership *membership)
     return has_id;
 }
 
+/* It cannot leave while it is joining, though the group already counts on it. */
 static void unsubscribe(Membership *membership)
 {
-    KafkaClient *consumer = membership->consumer;
-    bool going_well = rd_kafka_unsubscribe(consumer->handle) == RD_KAFKA_RESP_ERR_NO_ERROR;
-    int64_t deadline_ms = clock_monotonic_ms() + LEAVE_PATIENCE_MS;
-    while (going_well && is_member(membership) && clock_monotonic_ms() < deadline_ms) {
-        rd_kafka_event_t *event = rd_kafka_queue_poll(consumer->events, LEAVE_SLICE_MS);
-        if (rd_kafka_event_type(event) == RD_KAFKA_EVENT_REBALANCE)
-            going_well = decline(membership, NULL);
-        rd_kafka_event_destroy(event);
-    }
+    int64_t deadline_ms = clock_monotonic_ms() + JOIN_PATIENCE_MS;
+    while (membership->step == MEMBER_JOINING && !decline_next_rebalance(membership) &&
+           clock_monotonic_ms() < deadline_ms)
+        continue;
+    if (membership->step == MEMBER_OFFERED)
+        decline(membership, true);
+    rd_kafka_unsubscribe(membership->consumer->handle);
+    if (membership->step == MEMBER_AWAITING_STOP)
+        decline(membership, false);
+    deadline_ms = clock_monotonic_ms() + LEAVE_PATIENCE_MS;
+    while (is_member(membership) && clock_monotonic_ms() < deadline_ms)
+        decline_next_rebalance(membership);
 }
 
-/* When the broker assigns, members have no names, and closing the consumer is enough. */
 void membership_leave(Membership *membership)
 {
-    bool owes_answer =
-        membership->is_incremental
-            ? membership->added != NULL || membership->removed != NULL
-            : membership->step == MEMBER_OFFERED || membership->step == MEMBER_AWAITING_STOP;
-    if ((!owes_answer || decline(membership, membership->removed)) && !membership->is_incremental)
+    if (membership->is_incremental)
+        decline_change(membership);
+    else if (membership->step != MEMBER_OUTSIDE)
         unsubscribe(membership);
     replace(&membership->offered, NULL);
     replace(&membership->held, NULL);

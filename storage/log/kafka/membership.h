@@ -9,7 +9,8 @@
 #include "storage/log/session.h"
 
 typedef enum MemberStep {
-    MEMBER_IDLE, /* It waits for an offer. */
+    MEMBER_OUTSIDE,
+    MEMBER_JOINING,
     MEMBER_OFFERED,
     MEMBER_READING,
     MEMBER_AWAITING_STOP,
@@ -42,6 +43,6 @@ Status membership_accept(Membership *membership, rd_kafka_topic_partition_list_t
 /* The readers have been closed. */
 Status membership_release(Membership *membership, Error *err);
 
-/* Leaves at once, even as a member with a name, which would otherwise keep its place. A failure
- * only makes the group wait out its timeout. */
+/* Before the consumer closes. A member with a name would otherwise keep its place, and its
+ * partitions. When the broker assigns, none has a name. */
 void membership_leave(Membership *membership);

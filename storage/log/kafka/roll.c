@@ -57,8 +57,6 @@ Status log_roll_poll(LogRoll *roll, bool *changed, Error *err)
 
 void log_roll_leave(LogRoll *roll)
 {
-    if (roll->membership.consumer != NULL)
-        membership_leave(&roll->membership);
     kafka_clients_close(&roll->membership.consumer, 1);
     arena_free(&roll->arena);
     free(roll);
