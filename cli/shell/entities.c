@@ -18,10 +18,22 @@ static const Field source_listing[] = {
 static const Field query_listing[] = {
     {"Query ID", "id", NULL},
     {"Type", "queryType", NULL},
+    {"State", NULL, phrase_query_state_and_error},
+    {"Sink", "sinks", NULL},
+    {"Sink topic", "sinkKafkaTopics", NULL},
+    {"Statement", "queryString", phrase_statement, .is_prose = true},
+    {0},
+};
+
+/* An error would make the state's column too tall to read. */
+static const Field screen_query_listing[] = {
+    {"Query ID", "id", NULL},
+    {"Type", "queryType", NULL},
     {"State", NULL, phrase_query_state},
     {"Sink", "sinks", NULL},
     {"Sink topic", "sinkKafkaTopics", NULL},
     {"Statement", "queryString", phrase_statement, .is_prose = true},
+    {"Error", "error", phrase_query_error, .is_prose = true},
     {0},
 };
 
@@ -42,8 +54,12 @@ static const Field extended_topic_listing[] = {
 };
 
 static const Field group_listing[] = {
-    {"Group", "groupId", NULL},    {"State", "state", NULL},   {"Members", "memberCount", NULL},
-    {"Query ID", "queryId", NULL}, {"Topics", "topics", NULL}, {0},
+    {"Group", "groupId", NULL},
+    {"State", "state", NULL},
+    {"Members", "memberCount", NULL},
+    {"Query ID", "queryId", NULL},
+    {"Topics", "topics", .is_prose = true},
+    {0},
 };
 
 static const Field lag_listing[] = {
@@ -55,6 +71,17 @@ static const Field lag_listing[] = {
     {"Lag", "lag", NULL},
     {"Owner", "owner", NULL},
     {"Host", "ownerHost", NULL},
+    {0},
+};
+
+static const Field screen_lag_listing[] = {
+    {"Query ID", "queryId", NULL},
+    {"Topic", "topic", NULL},
+    {"Part", "partition", NULL},
+    {"Committed offset", "committedOffset", NULL},
+    {"End offset", "endOffset", NULL},
+    {"Lag", "lag", NULL},
+    {"Owner", NULL, phrase_owner, .is_prose = true},
     {0},
 };
 
@@ -85,7 +112,7 @@ static const Field letter_listing[] = {
     {"Attempts", "attempts", NULL},
     {"Key", "key", NULL},
     {"Value", "value", NULL},
-    {"Step", "stacktrace", .is_prose = true},
+    {"Step", "stacktrace", NULL},
     {"Error", "message", .is_prose = true},
     {0},
 };
@@ -267,6 +294,7 @@ typedef struct EntityKind {
     const char *member; /* NULL for the entity itself. */
     const Field *listing;
     void (*show)(Output *output, json_object *object);
+    const Field *screen_listing; /* If a table on a terminal has other columns. */
 } EntityKind;
 
 static const EntityKind entity_kinds[] = {
@@ -280,10 +308,10 @@ static const EntityKind entity_kinds[] = {
     {"kafka_topics", "topics", topic_listing, NULL},
     {"kafka_topics_extended", "topics", extended_topic_listing, NULL},
     {"properties", "properties", property_listing, NULL},
-    {"queries", "queries", query_listing, NULL},
+    {"queries", "queries", query_listing, NULL, screen_query_listing},
     {"queryDescription", "queryDescription", NULL, show_query},
     {"query_descriptions", "queryDescriptions", NULL, show_query},
-    {"query_lag", "partitions", lag_listing, NULL},
+    {"query_lag", "partitions", lag_listing, NULL, screen_lag_listing},
     {"sourceDescription", "sourceDescription", NULL, show_source},
     {"source_descriptions", "sourceDescriptions", NULL, show_source},
     {"streams", "streams", source_listing, NULL},
@@ -308,7 +336,10 @@ static void show_as_kind(Output *output, json_object *entity, const EntityKind *
 {
     json_object *content = kind->member != NULL ? answer_member(entity, kind->member) : entity;
     bool is_list = json_object_is_type(content, json_type_array);
-    if (kind->listing != NULL)
+    if (kind->screen_listing != NULL && output->terminal.is_present &&
+        output->format == OUTPUT_TABLE)
+        layout_listing(output, content, kind->screen_listing);
+    else if (kind->listing != NULL)
         layout_listing(output, content, kind->listing);
     else if (is_list)
         layout_each(output, content, kind->show);

@@ -62,6 +62,25 @@ void phrase_query_state(Buffer *out, json_object *query)
     double percent = answer_restored_percent(query);
     if (percent >= 0)
         buffer_append_format(out, " (restoring, %.0f%%)", percent);
+}
+
+void phrase_owner(Buffer *out, json_object *partition)
+{
+    const char *owner = answer_text(partition, "owner");
+    if (owner[0] != '\0')
+        buffer_append_format(out, "read by %s on %s", owner, answer_text(partition, "ownerHost"));
+}
+
+void phrase_query_error(Buffer *out, json_object *error)
+{
+    const char *text = error != NULL ? json_object_get_string(error) : "";
+    if (text[0] != '\0')
+        buffer_append_format(out, "Error: %.*s", (int)strcspn(text, "\n"), text);
+}
+
+void phrase_query_state_and_error(Buffer *out, json_object *query)
+{
+    phrase_query_state(out, query);
     const char *error = answer_text(query, "error");
     if (error[0] != '\0')
         buffer_append_format(out, ": %.*s", (int)strcspn(error, "\n"), error);

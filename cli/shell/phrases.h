@@ -15,6 +15,9 @@ void phrase_count(Buffer *out, json_object *array);
 void phrase_statement(Buffer *out, json_object *sql);
 
 void phrase_query_state(Buffer *out, json_object *query);
+void phrase_owner(Buffer *out, json_object *partition);
+void phrase_query_error(Buffer *out, json_object *error);
+void phrase_query_state_and_error(Buffer *out, json_object *query);
 
 /* Nothing for an empty object. */
 void phrase_settings(Buffer *out, json_object *settings);

@@ -13,30 +13,31 @@ static const char null_text[] = "NULL";
 
 /* Holding cells */
 
-static Bytes prepare(Grid *grid, GridColumn *column, Bytes text, Arena *arena)
+/* The result is in the scratch buffer. */
+static Bytes prepare(Grid *grid, Bytes text)
 {
     grid->scratch.length = 0;
     if (grid->output->format == OUTPUT_CSV)
         csv_append_cell(&grid->scratch, text, grid->output->terminal.is_present);
     else
         display_escape(&grid->scratch, text.data != NULL ? text : bytes_of(null_text));
-    size_t width = display_width(buffer_bytes(&grid->scratch));
-    if (width > column->needed_width)
-        column->needed_width = width;
-    return text.data != NULL ? arena_copy_bytes(arena, buffer_bytes(&grid->scratch)) : text;
+    return buffer_bytes(&grid->scratch);
 }
 
 void grid_add_column(Grid *grid, const char *heading, GridColumn layout)
 {
-    layout.heading = prepare(grid, &layout, bytes_of(heading), &grid->headings);
+    layout.heading = arena_copy_bytes(&grid->headings, prepare(grid, bytes_of(heading)));
     VECTOR_PUSH(&grid->columns, layout);
 }
 
 void grid_add_cell(Grid *grid, Bytes text)
 {
     GridColumn *column = &grid->columns.items[grid->cells.count % grid->columns.count];
-    column->has_text = column->has_text || text.length > 0;
-    VECTOR_PUSH(&grid->cells, prepare(grid, column, text, &grid->held));
+    Bytes shown = prepare(grid, text);
+    size_t width = display_width(shown);
+    if (width > column->widest_cell)
+        column->widest_cell = width;
+    VECTOR_PUSH(&grid->cells, text.data != NULL ? arena_copy_bytes(&grid->held, shown) : text);
     if (grid->cells.count == MOST_HELD_ROWS * grid->columns.count)
         grid_flush(grid);
 }

@@ -15,9 +15,8 @@ typedef struct GridColumn {
 
     /* The grid's own. */
     Bytes heading;
-    size_t needed_width;
+    size_t widest_cell;
     size_t width; /* 0 for prose that is below its row. */
-    bool has_text;
 } GridColumn;
 
 /* Start with {.output = ...}. */

@@ -16,14 +16,28 @@ typedef struct Limits {
     size_t widest;
     size_t widest_likely;
     bool has_prose_below;
+    bool wraps_headings;
 } Limits;
+
+static size_t needed_width(const GridColumn *column, bool wraps_heading)
+{
+    size_t needed = MAX(column->widest_cell, 1);
+    if (!wraps_heading)
+        return MAX(needed, display_width(column->heading));
+    for (const char *word = column->heading.data; *word != '\0'; word += strspn(word, " ")) {
+        size_t length = strcspn(word, " ");
+        needed = MAX(needed, display_width((Bytes){word, length}));
+        word += length;
+    }
+    return needed;
+}
 
 static size_t width_within(const GridColumn *column, Limits limits)
 {
-    if (column->is_prose && (limits.has_prose_below || !column->has_text))
+    if (column->is_prose && (limits.has_prose_below || column->widest_cell == 0))
         return 0;
     size_t widest = column->is_number ? MAX(limits.widest, WIDEST_WHOLE_NUMBER) : limits.widest;
-    size_t needed = MAX(MIN(column->needed_width, widest), 1);
+    size_t needed = MIN(needed_width(column, limits.wraps_headings), widest);
     return MAX(needed, MIN(column->likely_width, limits.widest_likely));
 }
 
@@ -42,6 +56,7 @@ static Limits find_limits(const Grid *grid)
 {
     Limits limits = {.widest = grid->screen_columns};
     limits.has_prose_below = !fits(grid, limits);
+    limits.wraps_headings = !fits(grid, limits);
     while (limits.widest > NARROWEST_WRAPPED && !fits(grid, limits))
         limits.widest--;
     limits.widest_likely = limits.widest;
@@ -54,7 +69,7 @@ static bool still_suits(const Grid *grid)
 {
     bool suits = grid->has_headings && grid->screen_columns == grid->output->terminal.columns;
     for (size_t i = 0; i < grid->columns.count && suits; i++)
-        suits = grid->columns.items[i].needed_width <= grid->columns.items[i].width;
+        suits = grid->columns.items[i].widest_cell <= grid->columns.items[i].width;
     return suits;
 }
 
@@ -82,7 +97,7 @@ bool grid_widths_choose(Grid *grid)
         return fit_to_screen(grid);
     for (size_t i = 0; i < grid->columns.count; i++) {
         GridColumn *column = &grid->columns.items[i];
-        size_t wanted = MAX(MAX(column->needed_width, column->likely_width), 1);
+        size_t wanted = MAX(needed_width(column, false), column->likely_width);
         column->width = fixed_width > 0 ? fixed_width : MIN(wanted, WIDEST_PIPED_COLUMN);
     }
     return false;

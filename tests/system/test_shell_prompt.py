@@ -174,6 +174,17 @@ def test_tables_follow_the_width_of_the_terminal(shell):
     assert shell.run(sql)[4] == " KM      │ 12"
 
 
+def test_a_listing_wraps_its_headings_and_puts_prose_below_its_row(shell):
+    shell.resize(64, 40)
+    first, second, _, row = shell.run("SHOW LAG FOR CTAS_TOTALS_1;")[:4]
+    assert (first.split("│")[3].strip(), second.split("│")[3].strip()) == ("Committed", "offset")
+    assert "ride-log" in row
+    shell.resize(80, 40)
+    lines = shell.run("SHOW QUERIES;")
+    assert "RUNNING" in lines[2]
+    assert lines[3].startswith("   CREATE TABLE totals")
+
+
 def test_an_error_has_its_caret_under_the_fault_of_a_long_line(shell):
     message, excerpt, caret, hint = shell.run(f"SELECT '{'x' * 100}' AS x, kmm FROM rides;")
     assert "unknown column KMM" in message
