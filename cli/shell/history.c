@@ -145,6 +145,8 @@ void shell_history_show(const ShellHistory *kept)
     int number = 0;
     for (int found = history(kept->entries, &event, H_LAST); found >= 0;
          found = history(kept->entries, &event, H_PREV)) {
+        if (shell_history_is_private(bytes_of(event.str))) /* The list may be spooled. */
+            continue;
         buffer_append_format(&text, "%*d  ", MARGIN - 2, ++number);
         terminal_paint_prose(&terminal, &text, (Paragraph){.start_column = MARGIN},
                              bytes_of(event.str));

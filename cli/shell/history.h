@@ -17,7 +17,7 @@ History *shell_history_entries(const ShellHistory *kept);
 /* The entry goes into the file at once, unless it is private. */
 void shell_history_add(ShellHistory *kept, Bytes entry);
 
-/* Oldest first, with numbers. */
+/* Oldest first, with numbers, and without the private ones. */
 void shell_history_show(const ShellHistory *kept);
 
 /* Whether the entry must not reach a file: it starts with a space, or seems to hold a secret. */

@@ -4,6 +4,7 @@ import csv
 import json
 import re
 import ssl
+import subprocess
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
@@ -246,5 +247,11 @@ def test_the_token_the_certificate_and_the_last_command_are_sent(tmp_path):
         assert "cannot trust" in failure(*options)
         config.write_text(stores + "ssl.endpoint.identification.algorithm=\n")
         shell(*options)
+        export = "openssl pkcs12 -export -in ada.pem -out ada.p12 -passout pass:hush"
+        subprocess.run(export.split(), cwd=tmp_path, check=True)
+        config.write_text(
+            config.read_text().replace("ada.pem", "ada.p12") + "ssl.keystore.password=hush\n"
+        )
+        shell(*options)
         proxy.shutdown()
-    assert proxy.seen == [("Bearer abc", None), ("Bearer abc", 7), ("Bearer abc", None)]
+    assert proxy.seen == [("Bearer abc", None), ("Bearer abc", 7), ("Bearer abc", None)] * 2

@@ -241,6 +241,7 @@ def test_history_is_private_shared_and_without_secrets(open_shell, tmp_path):
     assert stat.S_IMODE(history.stat().st_mode) == 0o600
     third = open_shell()
     assert third.run("history") == ["   1  SHOW TYPES;", "   2  SHOW TABLES;", "   3  history"]
+    assert first.run("history") == ["   1  SHOW TYPES;", "   2  history"]
     third.type(control("r") + "TYP")
     third.await_text("weir> SHOW TYPES;")
     third.type(ENTER)
