@@ -6,6 +6,7 @@
 # make soak            runs the fault test with SOAK_FAULTS faults, from SOAK_SEED
 # make bench           compares weir with Kafka Streams; BENCH_OPTIONS=--help lists the choices
 # make bench-recovery  times the restart of a killed server that holds ten million keys
+# make bench-failover  times how soon two servers take over from a third
 # make fuzz            runs each fuzz target for FUZZ_SECONDS; FUZZ_TARGETS='sql json' chooses some
 # make install         copies weir and its manual to DESTDIR and PREFIX; uninstall removes them
 # make deb             writes a Debian package to build/
@@ -78,7 +79,7 @@ FUZZ_SOURCES := $(sort $(wildcard tests/fuzz/*.c))
 FUZZ_OBJECTS = $(FUZZ_SOURCES:%.c=$(BUILD)/objects/%.o)
 FUZZ_TARGETS ?= $(patsubst tests/fuzz/%_fuzz.c,%,$(filter %_fuzz.c,$(FUZZ_SOURCES)))
 
-.PHONY: all install uninstall deb plugins clean demo soak bench bench-recovery fuzz test test-unit \
+.PHONY: all install uninstall deb plugins clean demo soak bench bench-recovery bench-failover fuzz test test-unit \
         test-sql test-system test-threads unit-programs bench-programs python-tools node-tools \
         lint lint-c lint-format lint-includes lint-python lint-shell FORCE
 .DELETE_ON_ERROR:
@@ -224,17 +225,17 @@ soak:
 	@config/install-packages build kafka test python
 	@$(MAKE) all python-tools
 	@WEIR_FAULTS=$(SOAK_FAULTS) WEIR_FAULT_SEED=$(SOAK_SEED) WEIR_BINARY=$(BUILD)/weir \
-	    $(PYTHON_TOOLS)/pytest -s tests/system/test_faults.py -k three_brokers $(PYTEST_OPTIONS)
+	    $(PYTHON_TOOLS)/pytest -s tests/system/test_faults.py -k on_three $(PYTEST_OPTIONS)
 
 bench:
 	@config/install-packages build kafka python bench
 	@$(MAKE) all bench-programs
 	@python3 -B tests/bench/bench.py --build $(BUILD) $(BENCH_OPTIONS)
 
-bench-recovery:
+bench-recovery bench-failover: bench-%:
 	@config/install-packages build kafka python
 	@$(MAKE) all
-	@python3 -B tests/bench/recovery.py --build $(BUILD) $(BENCH_OPTIONS)
+	@python3 -B tests/bench/$*.py --build $(BUILD) $(BENCH_OPTIONS)
 
 FUZZ_PROGRAMS = $(FUZZ_TARGETS:%=$(BUILD)/fuzz/%_fuzz)
 

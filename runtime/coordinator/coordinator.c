@@ -36,6 +36,7 @@ struct Coordinator {
     TaskEnvironment environment;
     Membership membership;
     bool revoked; /* The group wants the assignment back. */
+    bool aborted; /* And what the tasks have done since the last commit is void. */
     Assignment assignment;
     Shelf shelf;
     Standbys *standbys;
@@ -166,6 +167,11 @@ static Status poll_session(Coordinator *coordinator, Error *err)
         case LOG_EVENT_REVOKED:
             coordinator->revoked = true;
             break;
+        case LOG_EVENT_ABORTED:
+            coordinator->revoked = true;
+            coordinator->aborted = true;
+            coordinator->commit.in_progress = false;
+            break;
         case LOG_EVENT_COMMITTED:
             TRY(finish_commit(coordinator, err));
             break;
@@ -219,7 +225,10 @@ static Status await_commit(Coordinator *coordinator, int64_t deadline_ms, Error 
                              "be processed again",
                              LAST_COMMIT_TIMEOUT_MS);
     }
-    return STATUS_OK;
+    if (!coordinator->aborted)
+        return STATUS_OK;
+    coordinator->interrupted = true;
+    return error_set(err, ERROR_UNAVAILABLE, "a rebalance overtook its transaction");
 }
 
 Status coordinator_wind_up(Coordinator *coordinator, Error *err)
@@ -260,14 +269,23 @@ static void close_tasks(Coordinator *coordinator)
 
 static Status hand_back_assignment(Coordinator *coordinator, Error *err)
 {
-    TRY(coordinator_wind_up(coordinator, err));
+    if (coordinator_wind_up(coordinator, err) != STATUS_OK && !coordinator->aborted)
+        return STATUS_ERROR;
     bulletin_post_state(&coordinator->query->bulletin, QUERY_STARTING);
     halt_tasks(coordinator);
     TRY(log_session_stop_reading(coordinator->environment.session, err));
-    TRY(chore_finish(&coordinator->checkpoint, err));
-    assignment_shelve_states(&coordinator->assignment);
-    assignment_close(&coordinator->assignment);
-    coordinator->query->stores_verified = false; /* The next assignment may have others. */
+    if (coordinator->aborted) {
+        LOG_INFO("query %s goes back to its last commit: %s", coordinator->query->options.id,
+                 err->message);
+        close_tasks(coordinator);
+    } else {
+        TRY(chore_finish(&coordinator->checkpoint, err));
+        assignment_shelve_states(&coordinator->assignment);
+        assignment_close(&coordinator->assignment);
+        coordinator->query->stores_verified = false; /* The next assignment may have others. */
+    }
+    coordinator->aborted = false;
+    coordinator->interrupted = false;
     coordinator->membership = MEMBERSHIP_JOINING;
     coordinator->revoked = false;
     coordinator->commit.flushes_served = 0;

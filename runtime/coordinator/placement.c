@@ -1,6 +1,6 @@
 #include "runtime/coordinator/placement.h"
 
-size_t placement_owner(size_t partition, size_t partition_count, size_t member_count)
+static size_t owner_rank(size_t partition, size_t partition_count, size_t member_count)
 {
     size_t share = partition_count / member_count;
     size_t favoured_count = partition_count % member_count;
@@ -17,6 +17,6 @@ bool placement_may_inherit(LogPlace place, size_t partition, size_t partition_co
 {
     if (failure_count >= place.member_count)
         return true;
-    size_t heir = placement_owner(partition, partition_count, place.member_count - failure_count);
+    size_t heir = owner_rank(partition, partition_count, place.member_count - failure_count);
     return place.rank >= heir && place.rank <= heir + failure_count;
 }

@@ -4,9 +4,6 @@
 
 #include "storage/log/session.h"
 
-/* The rank of the member that gets the partition. */
-size_t placement_owner(size_t partition, size_t partition_count, size_t member_count);
-
 /* Whether this member owns the partition now, or would after up to `failure_count` others had
  * failed. That is so of `failure_count` + 1 members, if the group has as many. */
 bool placement_may_inherit(LogPlace place, size_t partition, size_t partition_count,

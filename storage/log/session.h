@@ -44,9 +44,11 @@ void log_session_close(LogSession *session);
 #define LOG_NO_OFFSET INT64_C(-1)
 
 typedef enum LogEventKind {
-    LOG_EVENT_NONE,      /* Nothing to do until the waker is called. */
-    LOG_EVENT_ASSIGNED,  /* Answer with log_session_start_reading, for exactly these partitions. */
-    LOG_EVENT_REVOKED,   /* Commit if need be, then answer with log_session_stop_reading. */
+    LOG_EVENT_NONE,     /* Nothing to do until the waker is called. */
+    LOG_EVENT_ASSIGNED, /* Answer with log_session_start_reading, for exactly these partitions. */
+    LOG_EVENT_REVOKED,  /* Commit if need be, then answer with log_session_stop_reading. */
+    /* As REVOKED, but all since the last commit is void, and no more can be committed. */
+    LOG_EVENT_ABORTED,
     LOG_EVENT_COMMITTED, /* The commit in progress is durable. */
 } LogEventKind;
 

@@ -34,17 +34,20 @@ QUERIES = f"""
 
 
 class Server:
-    def __init__(self, build: Path, bootstrap: str, guarantee: str) -> None:
-        self.service = f"recovery{uuid.uuid4().hex[:8]}_"
-        self.directory = build / "bench" / self.service
-        self.log = build / "bench" / "recovery.log"
+    def __init__(
+        self, build: Path, bootstrap: str, settings: list[str], service: str | None = None
+    ) -> None:
+        name = f"recovery{uuid.uuid4().hex[:8]}_"
+        self.service = service or name
+        self.directory = build / "bench" / name
+        self.log = self.directory.with_suffix(".log")
         self.command = [
             *(str(build / "weir"), "server", "--listen", "127.0.0.1:0"),
             *("--data-dir", str(self.directory), "--bootstrap-servers", bootstrap),
             *("--set", f"ksql.service.id={self.service}"),
             *("--set", f"ksql.output.topic.name.prefix={self.service}"),
             *("--set", f"num.stream.threads={PARALLELISM}"),
-            *("--set", f"processing.guarantee={guarantee}"),
+            *(word for setting in settings for word in ("--set", setting)),
         ]
         self.start()
 
@@ -56,6 +59,10 @@ class Server:
     def kill(self) -> None:
         self.process.kill()
         self.process.wait()
+
+    def discard(self) -> None:
+        self.kill()
+        shutil.rmtree(self.directory)
 
     def visit_all(self, key_count: int) -> None:
         firsts = list(range(0, key_count, KEYS_PER_RECORD))
@@ -108,12 +115,11 @@ def main() -> None:
     cluster = Cluster(options.build / "bench" / "kafka")
     try:
         for guarantee in ("at_least_once", "exactly_once_v2"):
-            server = Server(options.build, cluster.bootstrap, guarantee)
+            server = Server(options.build, cluster.bootstrap, [f"processing.guarantee={guarantee}"])
             try:
                 print(f"{guarantee}: {measure(server, options)}", flush=True)
             finally:
-                server.kill()
-                shutil.rmtree(server.directory)
+                server.discard()
             cluster.reset()
     finally:
         cluster.stop()

@@ -225,14 +225,18 @@ class FleetSaboteur(Saboteur):
         self.server = self.chance.choice(self.fleet.running())
         return self.server
 
-    def _await_takeover(self) -> None:
+    def _await_owners(self, servers: list[Server]) -> None:
         witness = self._witness()
 
-        def owners() -> set[str]:
-            return {row["ownerHost"] for row in witness.execute("SHOW LAG;")["partitions"]}
+        def is_so() -> bool:
+            rows = witness.execute("SHOW LAG;")["partitions"]
+            places = {(row["queryId"], row["ownerHost"]) for row in rows}
+            return places == {(query, host(server)) for query, _ in places for server in servers}
 
-        others = {host(server) for server in self.fleet.running() if server is not self.server}
-        wait_for(lambda: owners() == others, "the other servers to take over")
+        wait_for(is_so, f"{len(servers)} servers to share every query")
+
+    def _await_takeover(self) -> None:
+        self._await_owners([server for server in self.fleet.running() if server is not self.server])
 
     def add_server(self) -> None:
         """In place of one that has gone, and with none of its state."""
@@ -256,7 +260,9 @@ class FleetSaboteur(Saboteur):
 
     def freeze_one(self) -> None:
         """It wakes as a zombie, with records in hand that the others have since processed."""
-        with frozen(self._choose()):
+        self._choose()
+        self._await_owners(self.fleet.running())
+        with frozen(self.server):
             self._await_takeover()
             self.await_progress()
 

@@ -14,6 +14,9 @@ enum {
     UNREACHABLE_REPEAT_MS = 60000,
     SYSLOG_ERROR = 3,
     SYSLOG_WARNING = 4,
+    /* Kafka's codes from KIP-848, which the oldest librdkafka has no names for. */
+    FENCED_MEMBER_EPOCH = 110,
+    STALE_MEMBER_EPOCH = 113,
 };
 
 static struct {
@@ -239,7 +242,8 @@ static bool is_unreachable(rd_kafka_resp_err_t code)
 
 bool kafka_is_transient(rd_kafka_resp_err_t code)
 {
-    switch (code) {
+    switch ((int)code) {
+    case STALE_MEMBER_EPOCH:
     case RD_KAFKA_RESP_ERR__WAIT_COORD:
     case RD_KAFKA_RESP_ERR__WAIT_CACHE:
     case RD_KAFKA_RESP_ERR_BROKER_NOT_AVAILABLE:
@@ -266,7 +270,7 @@ bool kafka_is_transient(rd_kafka_resp_err_t code)
 
 static ErrorKind kind_of(rd_kafka_resp_err_t code)
 {
-    switch (code) {
+    switch ((int)code) {
     case RD_KAFKA_RESP_ERR__UNKNOWN_TOPIC:
     case RD_KAFKA_RESP_ERR__UNKNOWN_PARTITION:
     case RD_KAFKA_RESP_ERR_UNKNOWN_TOPIC_OR_PART:
@@ -280,6 +284,7 @@ static ErrorKind kind_of(rd_kafka_resp_err_t code)
     case RD_KAFKA_RESP_ERR_RECORD_LIST_TOO_LARGE:
         return ERROR_RECORD;
     /* The group, or the transaction, has gone on without this client. */
+    case FENCED_MEMBER_EPOCH:
     case RD_KAFKA_RESP_ERR__FATAL:
     case RD_KAFKA_RESP_ERR__FENCED:
     case RD_KAFKA_RESP_ERR__STATE:

@@ -213,6 +213,9 @@ static Status send_offsets(ExactlyOnce *transaction, Error *err)
     rd_kafka_error_t *failure = rd_kafka_send_offsets_to_transaction(
         transaction->base.producer->handle, list, transaction->membership, TRANSACTION_TIMEOUT);
     rd_kafka_topic_partition_list_destroy(list);
+    transaction->base.was_overtaken =
+        transaction->broker_assigns &&
+        rd_kafka_error_code(failure) == RD_KAFKA_RESP_ERR_ILLEGAL_GENERATION;
     if (rd_kafka_error_code(failure) != RD_KAFKA_RESP_ERR__STATE)
         return check(transaction, failure, "cannot add offsets to the transaction", err);
     rd_kafka_error_destroy(failure); /* Something else failed the transaction meanwhile. */

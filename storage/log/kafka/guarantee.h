@@ -30,6 +30,8 @@ struct Guarantee {
     KafkaClient *consumer;
     KafkaClient *producer;
     atomic_size_t held_bytes; /* Of the records that await sending or delivery. */
+    /* `advance` failed only because the group had moved this member on to another epoch. */
+    bool was_overtaken;
     LogCommit request;
     Receipt *changelogs; /* For each of the request's, once they are sent. */
     size_t sent_changelog_count;

@@ -100,6 +100,11 @@ static rd_kafka_resp_err_t follow_change(Membership *membership)
     return code;
 }
 
+void membership_interrupt(Membership *membership)
+{
+    membership->step = MEMBER_AWAITING_STOP;
+}
+
 Status membership_release(Membership *membership, Error *err)
 {
     if (membership->step != MEMBER_AWAITING_STOP)

@@ -40,6 +40,9 @@ Status membership_rebalance(Membership *membership, rd_kafka_event_t *rebalance,
 Status membership_accept(Membership *membership, rd_kafka_topic_partition_list_t *starts,
                          Error *err);
 
+/* For an incremental one that is reading: once it is released, it offers the same again. */
+void membership_interrupt(Membership *membership);
+
 /* The readers have been closed. */
 Status membership_release(Membership *membership, Error *err);
 

@@ -40,9 +40,11 @@ typedef struct KafkaSession {
     Membership membership;
     bool awaits_start; /* The owner has heard of the offer. */
     Fellows fellows;
-    bool exactly_once;
     Arena event_arena;
 
+    bool exactly_once;
+    int64_t commit_interval_ms;
+    size_t most_batch_bytes;
     KafkaClient *producer;
     Guarantee *guarantee;
     Allowance allowance;
@@ -89,15 +91,15 @@ static Status open_consumer(KafkaSession *session, size_t partition_count, Error
                              err);
 }
 
-static Status open_producer(KafkaSession *session, const LogSessionOptions *options, Error *err)
+static Status open_producer(KafkaSession *session, Error *err)
 {
     const KafkaLogOptions *log_options = &session->client_options;
     Arena *arena = &session->event_arena;
-    if (!options->exactly_once) {
+    if (!session->exactly_once) {
         /* Records wait for a broker that is away for as long as the group keeps this member. */
         LogSetting settings[] = {{"message.timeout.ms", "0"}};
         KafkaRole role = {RD_KAFKA_PRODUCER, settings, COUNT_OF(settings),
-                          options->most_batch_bytes};
+                          session->most_batch_bytes};
         return kafka_client_open(log_options, &role, session->waker, &session->producer, err);
     }
     CHECK(log_options->instance_id != NULL);
@@ -105,14 +107,22 @@ static Status open_producer(KafkaSession *session, const LogSessionOptions *opti
         {"transactional.id",
          fellows_transactional_id(log_options->instance_id, session->group, arena)},
         {"transaction.timeout.ms",
-         arena_format(arena, "%" PRId64, TRANSACTION_TIMEOUT_MS + options->commit_interval_ms)},
+         arena_format(arena, "%" PRId64, TRANSACTION_TIMEOUT_MS + session->commit_interval_ms)},
         /* A transaction that follows another at once is told to try again. */
         {"retry.backoff.ms", "10"},
     };
-    KafkaRole role = {RD_KAFKA_PRODUCER, settings, COUNT_OF(settings), options->most_batch_bytes};
+    KafkaRole role = {RD_KAFKA_PRODUCER, settings, COUNT_OF(settings), session->most_batch_bytes};
     TRY(kafka_client_open(log_options, &role, session->waker, &session->producer, err));
     /* With no connection yet, it would look for its coordinator only half a second later. */
     return kafka_client_ping(session->producer, err);
+}
+
+static Guarantee *new_guarantee(const KafkaSession *session)
+{
+    if (!session->exactly_once)
+        return at_least_once_new(session->consumer, session->producer);
+    return exactly_once_new(session->consumer, session->producer,
+                            session->client_options.broker_assigns);
 }
 
 static Status join_group(KafkaSession *session, const LogSessionOptions *options, Error *err)
@@ -129,12 +139,9 @@ static Status join_group(KafkaSession *session, const LogSessionOptions *options
         session->member_name = fellows_member_name(log->options.instance_id, session->group,
                                                    subscription_hash, &session->arena);
 
-    TRY(open_producer(session, options, err));
+    TRY(open_producer(session, err));
     TRY(open_consumer(session, session->partition_count, err));
-    session->guarantee =
-        options->exactly_once
-            ? exactly_once_new(session->consumer, session->producer, log->options.broker_assigns)
-            : at_least_once_new(session->consumer, session->producer);
+    session->guarantee = new_guarantee(session);
     session->membership = (Membership){.consumer = session->consumer,
                                        .group = session->group,
                                        .is_incremental = log->options.broker_assigns};
@@ -150,6 +157,8 @@ Status kafka_session_open(Log *base, const LogSessionOptions *options, LogSessio
     opened->client_options = kafka_options_with(opened->log->options, options->client_settings,
                                                 options->client_setting_count, &opened->arena);
     opened->exactly_once = options->exactly_once;
+    opened->commit_interval_ms = options->commit_interval_ms;
+    opened->most_batch_bytes = options->most_batch_bytes;
     opened->buffer_bytes = options->buffer_bytes;
     opened->waker = options->waker;
     allowance_init(&opened->allowance, options->buffer_bytes, options->exactly_once);
@@ -177,15 +186,6 @@ static rd_kafka_resp_err_t close_readers(KafkaSession *session)
     return code;
 }
 
-Status kafka_stop_reading(LogSession *base, Error *err)
-{
-    KafkaSession *session = (KafkaSession *)base;
-    rd_kafka_resp_err_t code = close_readers(session);
-    if (code != RD_KAFKA_RESP_ERR_NO_ERROR)
-        return kafka_error(session->consumer, code, NULL, err, "cannot stop reading");
-    return membership_release(&session->membership, err);
-}
-
 /* Nothing should reach a partition once another member may own it. */
 static void drop_output(KafkaSession *session)
 {
@@ -195,14 +195,43 @@ static void drop_output(KafkaSession *session)
         session->guarantee->ops->abandon(session->guarantee);
 }
 
+static bool is_aborted(const KafkaSession *session)
+{
+    return session->guarantee != NULL && session->guarantee->was_overtaken;
+}
+
+/* The member stays. Leaving would raise every other's epoch, and abort their transactions in turn.
+ */
+static Status replace_producer(KafkaSession *session, Error *err)
+{
+    drop_output(session);
+    kafka_clients_close(&session->producer, 1);
+    guarantee_free(session->guarantee);
+    session->producer = NULL;
+    session->guarantee = NULL;
+    TRY(open_producer(session, err));
+    session->guarantee = new_guarantee(session);
+    return STATUS_OK;
+}
+
+Status kafka_stop_reading(LogSession *base, Error *err)
+{
+    KafkaSession *session = (KafkaSession *)base;
+    rd_kafka_resp_err_t code = close_readers(session);
+    if (code != RD_KAFKA_RESP_ERR_NO_ERROR)
+        return kafka_error(session->consumer, code, NULL, err, "cannot stop reading");
+    if (is_aborted(session))
+        TRY(replace_producer(session, err));
+    return membership_release(&session->membership, err);
+}
+
 void kafka_session_close(LogSession *base)
 {
     KafkaSession *session = (KafkaSession *)base;
     close_readers(session); /* Closing the consumer stops whatever this could not. */
-    if (session->guarantee != NULL) {
+    if (session->guarantee != NULL)
         drop_output(session);
-        membership_leave(&session->membership);
-    }
+    membership_leave(&session->membership);
     KafkaClient *clients[] = {session->producer, session->consumer};
     kafka_clients_close(clients, COUNT_OF(clients));
     guarantee_free(session->guarantee);
@@ -303,6 +332,8 @@ static bool holds_too_much(const KafkaSession *session)
 Status kafka_poll(LogSession *base, LogEvent *event, Error *err)
 {
     KafkaSession *session = (KafkaSession *)base;
+    if (is_aborted(session))
+        return STATUS_OK;
     TRY(serve(session, session->producer, event, err));
     if (!holds_too_much(session) && atomic_exchange(&session->turned_away, false))
         waker_wake(session->waker);
@@ -311,8 +342,12 @@ Status kafka_poll(LogSession *base, LogEvent *event, Error *err)
         return STATUS_OK;
 
     bool finished;
-    TRY(session->guarantee->ops->advance(session->guarantee, &finished, err));
-    if (finished) {
+    if (session->guarantee->ops->advance(session->guarantee, &finished, err) != STATUS_OK) {
+        if (!is_aborted(session))
+            return STATUS_ERROR;
+        membership_interrupt(&session->membership);
+        event->kind = LOG_EVENT_ABORTED;
+    } else if (finished) {
         allowance_follow_commit(&session->allowance,
                                 clock_monotonic_ms() - session->commit_began_ms);
         event->kind = LOG_EVENT_COMMITTED;
