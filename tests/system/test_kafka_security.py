@@ -1,15 +1,25 @@
 """weir on the test broker's SECURE listener, which asks for SASL and for TLS at both ends."""
 
 import json
+import re
 import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
 import trustme
-from confluent_kafka.admin import AdminClient, ConfigResource
+from confluent_kafka.admin import (
+    AclBinding,
+    AclOperation,
+    AclPermissionType,
+    AdminClient,
+    ConfigResource,
+    ResourcePatternType,
+    ResourceType,
+)
 
-from weir import Server, run, wait_for
+from fleet import Fleet
+from weir import ROOT, Server, run, wait_for
 
 PASSWORD = "kafka-secret"
 PLAIN = "org.apache.kafka.common.security.plain.PlainLoginModule"
@@ -21,11 +31,11 @@ class Secure:
     identity: Path  # A key and its certificate.
     certificate: Path
 
-    def java_settings(self, password: str = PASSWORD) -> dict[str, str]:
+    def java_settings(self, password: str = PASSWORD, user: str = "weir") -> dict[str, str]:
         return {
             "security.protocol": "SASL_SSL",
             "sasl.mechanism": "PLAIN",
-            "sasl.jaas.config": f"{PLAIN} required username=\"weir\" password='{password}';",
+            "sasl.jaas.config": f"{PLAIN} required username=\"{user}\" password='{password}';",
             "ssl.truststore.type": "PEM",
             "ssl.truststore.location": str(self.certificate),
             "ssl.keystore.type": "PEM",
@@ -159,3 +169,53 @@ def test_what_cannot_be_translated_is_refused(tmp_path, bootstrap, setting, advi
     assert done.returncode == 2
     assert advice in done.stderr
     assert "hunter2" not in done.stderr
+
+
+def documented_rights(service_id):
+    """The table in the manual, as bindings for sources named in_ and sinks named out_."""
+    resources = {
+        "Topics that": (ResourceType.TOPIC, f"_weir-{service_id}"),
+        "Groups": (ResourceType.GROUP, f"_weir-{service_id}"),
+        "Transactional": (ResourceType.TRANSACTIONAL_ID, f"_weir-{service_id}"),
+        "Source": (ResourceType.TOPIC, f"{service_id}IN_"),
+        "Sink": (ResourceType.TOPIC, f"{service_id}OUT_"),
+    }
+    table = (ROOT / "docs" / "operations.md").read_text().split("## Kafka permissions")[1]
+    for start, (kind, prefix) in resources.items():
+        [operations] = re.findall(rf"^\| {start}[^|]*\|([^|]*)\|", table, re.MULTILINE)
+        for name in re.findall(r"`(\w+)`", operations):
+            operation = AclOperation[re.sub(r"\B([A-Z])", r"_\1", name).upper()]
+            grant = ("User:guest", "*", operation, AclPermissionType.ALLOW)
+            yield AclBinding(kind, prefix, ResourcePatternType.PREFIXED, *grant)
+
+
+def test_a_cluster_runs_on_the_documented_rights(new_server, secure, bootstrap, java, kcat):
+    fleet = Fleet(first := new_server(secure.address), new_server)
+    admin = AdminClient({"bootstrap.servers": bootstrap})
+    for created in admin.create_acls(list(documented_rights(first.service_id))).values():
+        created.result(60)
+    topic = first.topic("in_clicks")
+    java.call("create_topic", topic=topic, partitions=2)
+    kcat.produce(topic, ['{"page": "a"}', "not JSON", '{"page": "a"}'])
+    first.settings |= secure.java_settings(user="guest") | {
+        "processing.guarantee": "exactly_once_v2",
+        "num.standby.replicas": "1",
+        "weir.cluster.timeout.ms": "30000",
+    }
+    second = fleet.start(2)[1]
+    first.execute(f"CREATE STREAM c (page STRING) WITH (KAFKA_TOPIC='{topic}', FORMAT='JSON');")
+    query = first.start_query("CREATE TABLE out_n AS SELECT page, COUNT(*) FROM c GROUP BY page;")
+    fleet.await_balance(query, 4)
+    first.flush()
+    fleet.await_standbys(query, 2)
+    assert second.pull_pairs("SELECT * FROM out_n;") == {"a": 2}
+    assert len(second.execute("SHOW LAG;")["partitions"]) == 4
+    assert all(first.service_id in name for name in second.topics())
+    assert len(second.execute("SHOW CONSUMER GROUPS;")["groups"]) == 2
+    assert "uthoriz" in first.post_sql("INSERT INTO c VALUES ('b');").text
+
+    second.stop()
+    first.flush()
+    assert first.pull_pairs("SELECT * FROM out_n;") == {"a": 2}
+    assert first.execute("DROP TABLE out_n;")["warnings"] == []
+    assert first.log().count("uthoriz") + second.log().count("uthoriz") == 0
