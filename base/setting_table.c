@@ -150,6 +150,13 @@ const SettingDef setting_table[SETTING_COUNT] = {
             .initial = "weir-data",
             .description = "The data directory, for the catalog, state and the embedded log.",
         },
+    [SETTING_QUERIES_FILE] =
+        {
+            .name = "ksql.queries.file",
+            .initial = "",
+            .description = "A file of statements to run at start-up. Clients then cannot change "
+                           "the catalog.",
+        },
     [SETTING_BOOTSTRAP_SERVERS] =
         {
             .name = "bootstrap.servers",

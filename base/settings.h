@@ -25,6 +25,7 @@ typedef enum SettingId {
     SETTING_HTTP_REQUEST_TIMEOUT_MS,  /* weir.http.request.timeout.ms */
     SETTING_HTTP_IDLE_SECONDS,        /* ksql.idle.connection.timeout.seconds */
     SETTING_DATA_DIRECTORY,           /* ksql.streams.state.dir */
+    SETTING_QUERIES_FILE,             /* ksql.queries.file; may be empty */
     SETTING_BOOTSTRAP_SERVERS,        /* bootstrap.servers; empty for the embedded log */
     SETTING_SERVICE_ID,               /* ksql.service.id */
     SETTING_INSTANCE_ID,              /* group.instance.id; may be empty */

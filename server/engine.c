@@ -280,6 +280,22 @@ const char *engine_cluster_id(Engine *engine)
     return command_log_cluster_id(engine->commands);
 }
 
+Status engine_run_queries_file(Engine *engine, Bytes sql, Error *err)
+{
+    TRY(engine_check_ready(engine, err));
+    if (engine->processing_log != NULL) /* The file may read its stream. */
+        TRY(processing_log_set_up(engine, err));
+    TRY(engine_declare(engine, sql, DECLARE_ALL_QUERIES, err));
+    atomic_store(&engine->has_run_queries_file, true);
+    return STATUS_OK;
+}
+
+bool engine_awaits_queries_file(Engine *engine)
+{
+    return settings_text(engine->settings, SETTING_QUERIES_FILE)[0] != '\0' &&
+           !atomic_load(&engine->has_run_queries_file);
+}
+
 Status engine_await_command(Engine *engine, int64_t sequence_number, int64_t deadline_ms,
                             Error *err)
 {

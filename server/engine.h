@@ -89,6 +89,21 @@ Status engine_execute(Engine *engine, Bytes sql, const Settings *settings, json_
 Status engine_execute_statement(Engine *engine, const AstStatement *statement, Settings *settings,
                                 json_object **entity, Error *err);
 
+typedef enum DeclarationScope {
+    DECLARE_SOME,
+    DECLARE_ALL_QUERIES, /* A query that the text lacks is a failure. */
+} DeclarationScope;
+
+/* As engine_execute, for the server's own statements: what they created before is left as it is.
+ * statements/manifest.h says which it takes. */
+Status engine_declare(Engine *engine, Bytes sql, DeclarationScope scope, Error *err);
+
+/* Declares the text of the queries file. After ERROR_UNAVAILABLE it may be called again. */
+Status engine_run_queries_file(Engine *engine, Bytes sql, Error *err);
+
+/* Whether the settings name a queries file that has yet to be run to its end. */
+bool engine_awaits_queries_file(Engine *engine);
+
 /* Waits until the command with this commandSequenceNumber is applied. `deadline_ms` is on the
  * monotonic clock; missing it is ERROR_UNAVAILABLE. */
 Status engine_await_command(Engine *engine, int64_t sequence_number, int64_t deadline_ms,

@@ -37,6 +37,7 @@ struct Engine {
     Probe *log_probe;
     Probe *lag_probe;
     _Atomic EnginePhase phase;
+    atomic_bool has_run_queries_file;
     atomic_uint keyless_count; /* Records without a key go to each partition in turn. */
 };
 

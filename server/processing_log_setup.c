@@ -40,28 +40,26 @@ static Status create_stream(Engine *engine, Error *err)
                          processing_log_columns);
     ast_print_string(&sql, processing_log_topic(engine->processing_log));
     buffer_append_text(&sql, ", KEY_FORMAT='KAFKA', VALUE_FORMAT='JSON');");
-    json_object *entities;
-    StatementFailure failure;
-    Status status =
-        engine_execute(engine, buffer_bytes(&sql), engine->settings, &entities, &failure);
+    Status status = engine_declare(engine, buffer_bytes(&sql), DECLARE_SOME, err);
     buffer_free(&sql);
-    json_object_put(entities);
-    if (status == STATUS_OK)
-        return STATUS_OK;
-    *err = failure.error;
-    err->span = (Span){0};
-    return STATUS_ERROR;
+    if (status != STATUS_OK)
+        err->span = (Span){0};
+    return status;
 }
 
-static Status set_up(void *context, Error *err)
+Status processing_log_set_up(Engine *engine, Error *err)
 {
-    Engine *engine = context;
     TRY(engine_check_ready(engine, err));
     if (settings_flag(engine->settings, SETTING_PROCESSING_LOG_CREATES_TOPIC))
         TRY(create_topic(engine, err));
     if (settings_flag(engine->settings, SETTING_PROCESSING_LOG_CREATES_STREAM))
         TRY(create_stream(engine, err));
     return STATUS_OK;
+}
+
+static Status set_up(void *engine, Error *err)
+{
+    return processing_log_set_up(engine, err);
 }
 
 Status processing_log_begin(Engine *engine, Error *err)

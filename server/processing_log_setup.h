@@ -7,6 +7,9 @@
 /* NULL if the settings leave it off. The engine's log must be open. */
 ProcessingLog *processing_log_for_engine(Engine *engine);
 
-/* Once the engine takes statements: creates the topic and the stream, if asked to, and starts
- * writing. On Kafka it does not wait for either. */
+/* Creates the topic and the stream, if they are asked for and missing. */
+Status processing_log_set_up(Engine *engine, Error *err);
+
+/* Once the engine takes statements: sets the log up, and starts writing. On Kafka it does not wait
+ * for either. */
 Status processing_log_begin(Engine *engine, Error *err);

@@ -53,6 +53,11 @@ Status server_start(const Settings *settings, Server **started, Error *err)
     return STATUS_OK;
 }
 
+Status server_run_queries_file(Server *server, Bytes sql, Error *err)
+{
+    return engine_run_queries_file(server->api.engine, sql, err);
+}
+
 const char *server_url(const Server *server)
 {
     return server->listener.url;

@@ -34,12 +34,6 @@ const KsqldbSettings ksqldb_settings[] = {
         .remedy = "Protect the topics with Kafka's ACLs.",
     },
     {
-        .names = "ksql.queries.file",
-        .reason = "weir has no headless mode",
-        .remedy = "Run the file once with `weir shell -f FILE`, and keep others out with "
-                  "weir.authentication.file.",
-    },
-    {
         .names = "config.providers",
         .reason = "weir would take a ${provider:...} placeholder for the value itself",
         .remedy = "Put secrets in the file, or in WEIR_* environment variables.",

@@ -8,13 +8,20 @@
 #include <unistd.h>
 
 #include "base/check.h"
+#include "base/clock.h"
+#include "base/files.h"
 #include "base/logging.h"
 #include "base/thread.h"
 #include "base/vector.h"
 #include "cli/exit_status.h"
 #include "cli/server/environment.h"
+#include "parser/parser.h"
 #include "runtime/plugins/plugins.h"
 #include "server/server.h"
+
+enum {
+    PATIENCE_MS = 10000 /* Between warnings that the queries file waits. */
+};
 
 typedef struct Override {
     const char *name;
@@ -38,6 +45,8 @@ static void print_help(void)
          "                            topics are kept in the embedded log\n"
          "  --listen HOST:PORT        where to serve; by default 127.0.0.1:8088\n"
          "  --data-dir DIR            where to keep local data; by default weir-data\n"
+         "  --queries-file FILE       run these statements at start-up, unless they have\n"
+         "                            been run, and let no client change the catalog\n"
          "  --extension-dir DIR       load the native plug-ins in this directory\n"
          "  --config FILE             read settings from a .properties file, which may be\n"
          "                            a ksqlDB server's\n"
@@ -76,6 +85,7 @@ static Status parse_arguments(int argc, char **argv, Arena *arena, Arguments *ar
         {"bootstrap-servers", required_argument, NULL, SETTING_OPTION + SETTING_BOOTSTRAP_SERVERS},
         {"listen", required_argument, NULL, SETTING_OPTION + SETTING_LISTENERS},
         {"data-dir", required_argument, NULL, SETTING_OPTION + SETTING_DATA_DIRECTORY},
+        {"queries-file", required_argument, NULL, SETTING_OPTION + SETTING_QUERIES_FILE},
         {"extension-dir", required_argument, NULL, 'x'},
         {"config", required_argument, NULL, 'c'},
         {"set", required_argument, NULL, 's'},
@@ -154,8 +164,48 @@ static void limit_time_to_stop(void)
         LOG_WARNING("stopping may take long: %s", err.message);
 }
 
+static Status read_queries_file(const char *path, Buffer *sql, Error *err)
+{
+    TRY(files_read_text(path, sql, err));
+    SqlPiece rest = sql_piece_of(buffer_bytes(sql));
+    SqlPiece first;
+    if (sql_split(&rest, &first) == SQL_SPLIT_END)
+        return error_set(err, ERROR_REQUEST, "the queries file %s has no statements", path);
+    return STATUS_OK;
+}
+
+static Status blame_file(const char *path, Error *err)
+{
+    Span span = err->span;
+    err->span = (Span){0};
+    if (span.line == 0)
+        return error_wrap(err, "%s", path);
+    return error_wrap(err, "%s, line %u:%u", path, span.line, span.column);
+}
+
+/* It waits for Kafka and the schema registry for as long as they take, or until a signal. */
+static Status run_queries_file(Server *server, const char *path, Bytes sql, const sigset_t *signals,
+                               bool *is_signalled, Error *err)
+{
+    const struct timespec pause = {.tv_nsec = 200000000};
+    int64_t next_warning_ms = clock_monotonic_ms() + PATIENCE_MS;
+    while (server_run_queries_file(server, sql, err) != STATUS_OK) {
+        if (err->kind != ERROR_UNAVAILABLE)
+            return blame_file(path, err);
+        if (clock_monotonic_ms() >= next_warning_ms) {
+            LOG_WARNING("still waiting to run %s: %s", path, error_line(err).text);
+            next_warning_ms = clock_monotonic_ms() + PATIENCE_MS;
+        }
+        *is_signalled = sigtimedwait(signals, NULL, &pause) > 0;
+        if (*is_signalled)
+            return STATUS_OK;
+    }
+    LOG_INFO("running the queries of %s", path);
+    return STATUS_OK;
+}
+
 static Status serve_until_signalled(const Arguments *arguments, const Settings *settings,
-                                    Error *err)
+                                    Bytes queries, Error *err)
 {
     /* Blocked before any thread starts, so that every thread inherits the mask. */
     sigset_t signals;
@@ -172,8 +222,16 @@ static Status serve_until_signalled(const Arguments *arguments, const Settings *
              brokers[0] != '\0' ? "Kafka at " : "the embedded log", brokers,
              settings_text(settings, SETTING_DATA_DIRECTORY));
 
+    const char *path = settings_text(settings, SETTING_QUERIES_FILE);
+    bool is_signalled = false;
+    if (path[0] != '\0' &&
+        run_queries_file(server, path, queries, &signals, &is_signalled, err) != STATUS_OK) {
+        server_stop(server);
+        return STATUS_ERROR;
+    }
     int received;
-    CHECK(sigwait(&signals, &received) == 0);
+    if (!is_signalled)
+        CHECK(sigwait(&signals, &received) == 0);
     /* A second signal now ends the process at once, which loses nothing. */
     CHECK(pthread_sigmask(SIG_UNBLOCK, &signals, NULL) == 0);
     LOG_INFO("stopping");
@@ -200,7 +258,13 @@ static Status run(int argc, char **argv, Arena *arena, Settings *settings, Error
         configuration_print(&configuration);
         return STATUS_OK;
     }
-    return serve_until_signalled(&arguments, settings, err);
+    const char *path = settings_text(settings, SETTING_QUERIES_FILE);
+    Buffer queries = {0};
+    Status status = path[0] != '\0' ? read_queries_file(path, &queries, err) : STATUS_OK;
+    if (status == STATUS_OK)
+        status = serve_until_signalled(&arguments, settings, buffer_bytes(&queries), err);
+    buffer_free(&queries);
+    return status;
 }
 
 int server_main(int argc, char **argv)

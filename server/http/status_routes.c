@@ -84,6 +84,8 @@ void route_ready(const Call *call)
         error_fill(&err, ERROR_UNAVAILABLE, (Span){0}, "Kafka does not answer");
     } else if (engine_check_commands(call->engine, &err) != STATUS_OK) {
         error_fill(&err, ERROR_UNAVAILABLE, (Span){0}, "the command topic is not being followed");
+    } else if (engine_awaits_queries_file(call->engine)) {
+        error_fill(&err, ERROR_UNAVAILABLE, (Span){0}, "the queries file has yet to be run");
     } else {
         buffer_append_text(reply_json(call->response), "{}");
         return;

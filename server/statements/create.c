@@ -117,7 +117,8 @@ static Status submit_declaration(Execution *execution, const Planner *planner, c
             execution, source_on_topic(source, topics.names[i], &execution->arena), NULL, err));
     Command command = {
         .kind = COMMAND_CREATE_SOURCE,
-        .statement = sql,
+        /* A manifest knows its statements again by their text. */
+        .statement = execution->manifest != NULL ? execution->statement->text : sql,
         .sql = sql,
         .replaces = snapshot_find_source(execution->snapshot, source->name) != NULL,
     };

@@ -1,9 +1,11 @@
 /* dispatch.c: takes a text of statements through parsing, rehearsal and execution. */
 #include "base/clock.h"
+#include "base/logging.h"
 #include "parser/parser.h"
 #include "server/cluster/peer_flush.h"
 #include "server/document.h"
 #include "server/statements/handlers.h"
+#include "server/statements/manifest.h"
 #include "server/statements/permission.h"
 
 #define COMMAND_TIMEOUT_MS (30 * SECOND_MS)
@@ -99,8 +101,11 @@ static const struct {
 /* Releases the execution's snapshot and all else but the entity of a success, if that is wanted. */
 static Status run_handler(Execution *execution, json_object **entity, Error *err)
 {
-    Status status = permission_check(execution->settings, execution->statement, err);
-    if (status == STATUS_OK)
+    bool is_done = false;
+    Status status = execution->manifest != NULL
+                        ? manifest_screen(execution, &is_done, err)
+                        : permission_check(execution->settings, execution->statement, err);
+    if (status == STATUS_OK && !is_done)
         status = handlers[execution->statement->kind].run(execution, err);
     if (status == STATUS_OK && execution->rehearsal == NULL)
         command_statuses_note(execution->engine->statuses, execution->entity);
@@ -114,13 +119,17 @@ static Status run_handler(Execution *execution, json_object **entity, Error *err
     return status;
 }
 
-Status engine_execute_statement(Engine *engine, const AstStatement *statement, Settings *settings,
-                                json_object **entity, Error *err)
+static Status execute(Engine *engine, const AstStatement *statement, Settings *settings,
+                      Manifest *manifest, json_object **entity, Error *err)
 {
     int64_t deadline_ms = clock_monotonic_ms() + COMMAND_TIMEOUT_MS;
     bool has_created_topic = false;
     for (;;) {
-        Execution execution = {engine, statement, settings, .deadline_ms = deadline_ms,
+        Execution execution = {engine,
+                               statement,
+                               settings,
+                               .deadline_ms = deadline_ms,
+                               .manifest = manifest,
                                .has_created_topic = has_created_topic};
         TRY(engine_snapshot(engine, &execution.snapshot, err));
         Status status = run_handler(&execution, entity, err);
@@ -130,14 +139,10 @@ Status engine_execute_statement(Engine *engine, const AstStatement *statement, S
     }
 }
 
-static Status rehearse_statement(Engine *engine, const AstStatement *statement, Settings *settings,
-                                 Rehearsal *rehearsal, Error *err)
+Status engine_execute_statement(Engine *engine, const AstStatement *statement, Settings *settings,
+                                json_object **entity, Error *err)
 {
-    if (handlers[statement->kind].needs_no_rehearsal)
-        return STATUS_OK;
-    Execution execution = {engine, statement, settings, rehearsal,
-                           .snapshot = snapshot_retain(rehearsal->snapshot)};
-    return run_handler(&execution, NULL, err);
+    return execute(engine, statement, settings, NULL, entity, err);
 }
 
 /* One pass over a text. Each statement is parsed when its turn comes, since it may use the
@@ -146,6 +151,8 @@ typedef struct Pass {
     Engine *engine;
     Settings *settings;
     Rehearsal *rehearsal; /* NULL when it runs for real. */
+    Manifest *manifest;   /* NULL for a client's text. */
+    DeclarationScope scope;
     json_object *entities;
     Arena tree;
 } Pass;
@@ -165,13 +172,21 @@ static Status parse_in_pass(Pass *pass, SqlPiece piece, const AstStatement **sta
 
 static Status rehearse(const Pass *pass, const AstStatement *statement, Error *err)
 {
-    return rehearse_statement(pass->engine, statement, pass->settings, pass->rehearsal, err);
+    if (handlers[statement->kind].needs_no_rehearsal && pass->manifest == NULL)
+        return STATUS_OK;
+    Execution execution = {pass->engine,
+                           statement,
+                           pass->settings,
+                           pass->rehearsal,
+                           .snapshot = snapshot_retain(pass->rehearsal->snapshot),
+                           .manifest = pass->manifest};
+    return run_handler(&execution, NULL, err);
 }
 
 static Status perform(const Pass *pass, const AstStatement *statement, Error *err)
 {
     json_object *entity = NULL;
-    TRY(engine_execute_statement(pass->engine, statement, pass->settings, &entity, err));
+    TRY(execute(pass->engine, statement, pass->settings, pass->manifest, &entity, err));
     if (entity != NULL)
         document_append(pass->entities, entity);
     return STATUS_OK;
@@ -185,6 +200,8 @@ static Status take_statement(Pass *pass, SqlPiece piece, StatementFailure *failu
     TRY(parse_in_pass(pass, piece, &statement, err));
     if ((pass->rehearsal != NULL ? rehearse : perform)(pass, statement, err) == STATUS_OK)
         return STATUS_OK;
+    if (pass->manifest != NULL && err->span.line == 0)
+        err->span = statement->span;
     failure->is_query =
         handlers[statement->kind].run == refuse_query && err->kind == ERROR_STATEMENT;
     failure->is_unmet = err->kind == ERROR_NOT_FOUND && (statement->kind == AST_ASSERT_TOPIC ||
@@ -204,12 +221,15 @@ static Status run_pass(Pass *pass, Bytes sql, const Settings *settings, Statemen
     return status;
 }
 
-static Status rehearse_all(Engine *engine, Bytes sql, const Settings *settings,
+static Status rehearse_all(Pass pass, Bytes sql, const Settings *settings,
                            StatementFailure *failure)
 {
     Rehearsal rehearsal = {0};
-    TRY(engine_snapshot(engine, &rehearsal.snapshot, &failure->error));
-    Status status = run_pass(&(Pass){engine, .rehearsal = &rehearsal}, sql, settings, failure);
+    TRY(engine_snapshot(pass.engine, &rehearsal.snapshot, &failure->error));
+    pass.rehearsal = &rehearsal;
+    Status status = run_pass(&pass, sql, settings, failure);
+    if (status == STATUS_OK && pass.scope == DECLARE_ALL_QUERIES)
+        status = manifest_check_queries(pass.manifest, rehearsal.snapshot, &failure->error);
     snapshot_release(rehearsal.snapshot);
     arena_free(&rehearsal.arena);
     return status;
@@ -234,7 +254,7 @@ Status engine_execute(Engine *engine, Bytes sql, const Settings *settings, json_
         engine_catch_up(engine);
     /* A lone statement checks everything before it changes anything. */
     if (has_several_statements(sql))
-        TRY(rehearse_all(engine, sql, settings, failure));
+        TRY(rehearse_all((Pass){engine}, sql, settings, failure));
     Pass pass = {engine, .entities = document_array()};
     if (run_pass(&pass, sql, settings, failure) != STATUS_OK) {
         json_object_put(pass.entities);
@@ -242,4 +262,33 @@ Status engine_execute(Engine *engine, Bytes sql, const Settings *settings, json_
     }
     *entities = pass.entities;
     return STATUS_OK;
+}
+
+static void log_warnings(json_object *entities)
+{
+    for (size_t i = 0; i < json_object_array_length(entities); i++) {
+        json_object *warnings =
+            json_object_object_get(json_object_array_get_idx(entities, i), "warnings");
+        for (size_t j = 0; j < json_object_array_length(warnings); j++) {
+            json_object *warning = json_object_array_get_idx(warnings, j);
+            LOG_WARNING("%s", json_object_get_string(json_object_object_get(warning, "message")));
+        }
+    }
+}
+
+Status engine_declare(Engine *engine, Bytes sql, DeclarationScope scope, Error *err)
+{
+    Manifest manifest = {0};
+    StatementFailure failure;
+    Pass pass = {engine, .manifest = &manifest, .scope = scope, .entities = document_array()};
+    engine_catch_up(engine);
+    Status status = rehearse_all(pass, sql, engine->settings, &failure);
+    if (status == STATUS_OK)
+        status = run_pass(&pass, sql, engine->settings, &failure);
+    if (status != STATUS_OK)
+        *err = failure.error;
+    log_warnings(pass.entities);
+    json_object_put(pass.entities);
+    arena_free(&manifest.arena);
+    return status;
 }

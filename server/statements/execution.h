@@ -29,6 +29,8 @@ typedef struct Rehearsal {
     RehearsedRegistry registry;
 } Rehearsal;
 
+typedef struct Manifest Manifest;
+
 typedef struct Execution {
     Engine *engine;
     const AstStatement *statement;
@@ -36,6 +38,7 @@ typedef struct Execution {
     Rehearsal *rehearsal; /* NULL when it runs for real. */
     Snapshot *snapshot;   /* What it is validated against. */
     int64_t deadline_ms;  /* For its command to be accepted. */
+    Manifest *manifest;   /* NULL for a client's statement. */
     Arena arena;
     BuiltInRegistry built_in;            /* With the changes that its command is to carry. */
     json_object *entity;                 /* The answer, if the handler gives one. */

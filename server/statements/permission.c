@@ -34,8 +34,30 @@ static bool only_reads(AstStatementKind kind)
     }
 }
 
+/* It neither makes nor removes anything that a queries file describes. */
+static bool keeps_definitions(AstStatementKind kind)
+{
+    switch (kind) {
+    case AST_INSERT_VALUES:
+    case AST_DELETE:
+    case AST_FLUSH:
+    case AST_PAUSE:
+    case AST_RESUME:
+    case AST_REPLAY_DEAD_LETTERS:
+        return true;
+    default:
+        return only_reads(kind);
+    }
+}
+
 Status permission_check(const Settings *settings, const AstStatement *statement, Error *err)
 {
+    if (settings_text(settings, SETTING_QUERIES_FILE)[0] != '\0' &&
+        !keeps_definitions(statement->kind)) {
+        error_fill(err, ERROR_FORBIDDEN, statement->span,
+                   "this server takes its definitions from a queries file");
+        return error_hint(err, "Change the file and restart the server, or start it without one.");
+    }
     const char *reader = settings_reader(settings);
     if (reader == NULL || only_reads(statement->kind))
         return STATUS_OK;

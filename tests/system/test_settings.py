@@ -137,7 +137,6 @@ def test_the_environment_of_ksqldbs_image():
         ("ssl.client.authentication", "REQUIRED", "proxy"),
         ("ksql.access.validator.enable", "on", "ACLs"),
         ("ksql.readonly.topics", "ledger", "ACLs"),
-        ("ksql.queries.file", "/opt/queries.sql", "weir shell -f"),
         ("config.providers", "vault", "environment variables"),
         ("ksql.insert.into.values.enabled", "false", "Remove the setting"),
     ],

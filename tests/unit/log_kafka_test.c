@@ -165,6 +165,31 @@ START_TEST(client_settings_are_vetted_at_opening)
     ck_assert_int_eq(err->kind, ERROR_REQUEST);
 }
 
+START_TEST(a_user_may_shorten_the_bound_on_delivery_but_not_lift_it)
+{
+    static const struct {
+        LogSetting given;
+        const char *timeout_ms;
+    } cases[] = {
+        {{"producer.linger.ms", "5"}, "20000"},
+        {{"producer.delivery.timeout.ms", "2147483647"}, "20000"},
+        {{"producer.message.timeout.ms", "0"}, "20000"},
+        {{"producer.delivery.timeout.ms", "3000"}, "3000"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        KafkaLogOptions options = {fixture_kafka_address(), "test", &cases[i].given, 1};
+        KafkaRole role = {RD_KAFKA_PRODUCER, .longest_delivery_ms = 20000};
+        rd_kafka_conf_t *config;
+        MUST(kafka_config_new(&options, &role, &config, &log_test.err));
+        char text[32];
+        size_t size = sizeof text;
+        ck_assert_int_eq(rd_kafka_conf_get(config, "message.timeout.ms", text, &size),
+                         RD_KAFKA_CONF_OK);
+        ck_assert_str_eq(text, cases[i].timeout_ms);
+        rd_kafka_conf_destroy(config);
+    }
+}
+
 static int32_t count_partitions(const char *topic, int64_t max_age_ms)
 {
     int32_t count;
@@ -224,6 +249,7 @@ Suite *test_suite(void)
     tcase_add_test(tests, a_member_may_be_assigned_nothing);
     tcase_add_test(tests, readers_see_committed_transactions_only_and_pass_their_markers);
     tcase_add_test(tests, client_settings_are_vetted_at_opening);
+    tcase_add_test(tests, a_user_may_shorten_the_bound_on_delivery_but_not_lift_it);
     tcase_add_test(tests, a_count_is_repeated_only_if_allowed_and_one_request_renews_many);
     tcase_add_test(tests, a_broker_that_does_not_answer_is_named);
     Suite *suite = suite_create("log on Kafka");

@@ -6,16 +6,16 @@
 #include "storage/log/kafka/producer.h"
 
 enum {
-    REPORT_WAIT_MS = 1000
+    REPORT_WAIT_MS = 1000,
+    LONGEST_APPEND_MS = 20000,
 };
 
 Status kafka_open_appender(KafkaLog *log, KafkaClient **appender, Error *err)
 {
-    static const LogSetting settings[] = {
-        {"linger.ms", "1"},
-        {"message.timeout.ms", "20000"}, /* Every record gets a report, so this bounds an append. */
-    };
-    KafkaRole role = {RD_KAFKA_PRODUCER, settings, COUNT_OF(settings), 0};
+    static const LogSetting settings[] = {{"linger.ms", "1"}};
+    /* Every record gets a report, so this bounds an append. */
+    KafkaRole role = {RD_KAFKA_PRODUCER, settings, COUNT_OF(settings),
+                      .longest_delivery_ms = LONGEST_APPEND_MS};
     return kafka_client_open(&log->options, &role, (Waker){0}, appender, err);
 }
 

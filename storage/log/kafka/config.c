@@ -147,10 +147,11 @@ static int64_t number_of(const rd_kafka_conf_t *config, const char *name)
     return number;
 }
 
-/* A `most` of 0 is no limit. */
+/* 0 is no limit, whether it is `most` or the setting's value. */
 static Status cap(rd_kafka_conf_t *config, const char *name, int64_t most, Error *err)
 {
-    if (most == 0 || number_of(config, name) <= most)
+    int64_t value = number_of(config, name);
+    if (most == 0 || (value > 0 && value <= most))
         return STATUS_OK;
     char text[32];
     snprintf(text, sizeof text, "%" PRId64, most);
@@ -195,6 +196,7 @@ static Status fill(rd_kafka_conf_t *config, const KafkaLogOptions *options, cons
     /* No delivery outlasts its transaction, and librdkafka refuses to be told that it may. */
     if (is_transactional(role))
         TRY(cap(config, "message.timeout.ms", number_of(config, "transaction.timeout.ms"), err));
+    TRY(cap(config, "message.timeout.ms", role->longest_delivery_ms, err));
     /* A topic's limit applies to a whole batch, and librdkafka does not split a refused one. */
     return cap(config, "batch.size", (int64_t)role->most_batch_bytes, err);
 }

@@ -11,7 +11,8 @@ typedef struct KafkaRole {
     /* Defaults for this client alone. */
     const LogSetting *settings;
     size_t setting_count;
-    size_t most_batch_bytes; /* Caps a producer's batch.size, even the user's; 0 for no cap. */
+    size_t most_batch_bytes;     /* Caps a producer's batch.size, even the user's; 0 for no cap. */
+    int64_t longest_delivery_ms; /* Likewise for its delivery.timeout.ms. */
 } KafkaRole;
 
 /* Fails with ERROR_REQUEST if librdkafka rejects a setting, or it would break a guarantee. */
