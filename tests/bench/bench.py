@@ -1,141 +1,36 @@
 """Runs the same workloads in weir and its peers on one broker, and compares their cost.
 
-Every engine reads the same topic with the same parallelism and commit interval, at least once and
-without compression. The engines take turns, and each figure is the median of the rounds. The copy
-loop writes as many records as the first engine did, or all of them if it runs alone. A JVM's
-start-up, warm-up run and compiler threads are left out of its CPU time.
+Every engine reads the same topics with the same parallelism, guarantee and commit interval, and
+without compression. The engines take turns, and each figure is the median of the rounds. A workload
+whose results differ gets no figures. The copy loop writes as many records as the first engine did,
+or all of them if it runs alone. A JVM's start-up, warm-up run and compiler threads are not counted.
 
-The workload "serving" is weir's alone, and measures key lookups and open push queries.
+The workloads "latency", "idle" and "serving" are weir's alone. Each engine's log, settings and SQL
+are left in BUILD/bench. To tune one workload, run it once with its peers, which records the answer
+that they agree on, and then again and again with: --engine weir --keep --repeats 1 --profile
 """
 
 import argparse
-import json
-import os
-import statistics
 import subprocess
 import sys
-import tempfile
-from dataclasses import asdict, dataclass
 from pathlib import Path
 
-from cluster import BROKER, Cluster, Output
-from engines import ENGINES, Engine, Run
-from meter import BenchError, Usage
-from serving import Serving, measure_serving
-from workloads import COMMIT_INTERVAL_MS, PARALLELISM, PARTITIONS, WORKLOADS, Workload
+from cluster import BROKER, Cluster
+from engines import ENGINES
+from light_load import measure_idle, measure_latency
+from meter import BenchError
+from report import Report
+from rounds import Rounds
+from serving import measure_serving
+from workloads import WORKLOADS, Input
 
-Figures = dict[str, float]
-
-
-@dataclass(frozen=True)
-class Sample:
-    engine: Engine
-    usage: Usage
-    output: Output
-
-    def figures(self) -> Figures:
-        return {**asdict(self.usage), "output_records": self.output.records}
-
-
-@dataclass(frozen=True)
-class Result:
-    """One workload's entry in bench.json."""
-
-    name: str
-    stateful: bool
-    records: int
-    engines: dict[str, Figures]
-    rounds: dict[str, list[Figures]]
-
-
-class Bench:
-    def __init__(self, options: argparse.Namespace, cluster: Cluster) -> None:
-        self.options = options
-        self.cluster = cluster
-        self.folder: Path = options.build / "bench"
-        self.engines = [e for e in ENGINES if not options.engine or e.name in options.engine]
-        print(f"Loading {options.records:,} bids", flush=True)
-        self.input_topic = cluster.load_bids(options.records)
-
-    def measure(self, workload: Workload) -> Result:
-        samples: list[Sample] = []
-        for _ in range(self.options.repeats):
-            first = self.sample(workload, self.engines[0], self.options.records)
-            samples.append(first)
-            samples += [self.sample(workload, e, first.output.records) for e in self.engines[1:]]
-            check_agreement(workload, samples)
-        rounds = {e.name: [s.figures() for s in samples if s.engine is e] for e in self.engines}
-        medians = {name: median(figures) for name, figures in rounds.items()}
-        return Result(workload.name, workload.stateful, self.options.records, medians, rounds)
-
-    def sample(self, workload: Workload, engine: Engine, output_records: int) -> Sample:
-        stem = self.folder / f"{workload.name}-{engine.name}"
-        with tempfile.TemporaryDirectory(dir=self.folder) as scratch:
-            run = Run(
-                workload,
-                self.cluster,
-                self.input_topic,
-                sink_topic=self.cluster.reset(),
-                input_records=self.options.records,
-                output_records=output_records,
-                build=self.options.build,
-                scratch=Path(scratch),
-                log=stem.with_suffix(".log"),
-                profile=stem.with_suffix(".perf") if self.options.profile else None,
-            )
-            try:
-                usage = engine.run(run)
-            except (BenchError, OSError) as failure:
-                raise BenchError(f"{stem.name}: {failure}; see {run.log}") from None
-        result = workload.result if engine.computes else "stream"
-        output = self.cluster.read_output(run.sink_topic, result)
-        print(f"  {stem.name}: {usage.cpu_s:.2f} s of CPU in {usage.wall_s:.2f} s", flush=True)
-        if output.records == 0:
-            raise BenchError(f"{stem.name} wrote nothing; see {run.log}")
-        return Sample(engine, usage, output)
-
-
-def check_agreement(workload: Workload, samples: list[Sample]) -> None:
-    computed = [sample for sample in samples if sample.engine.computes]
-    if len({sample.output.digest for sample in computed}) > 1:
-        outputs = "".join(f"\n  {sample.engine.name}: {sample.output}" for sample in computed)
-        raise BenchError(f"the results of {workload.name} differ:{outputs}")
-
-
-def median(rounds: list[Figures]) -> Figures:
-    return {key: round(statistics.median(r[key] for r in rounds), 3) for key in rounds[0]}
-
-
-def print_table(results: list[Result]) -> None:
-    row = "{:<9}{:<14}{:>7}{:>8}{:>9}{:>14}{:>11}{:>15}{:>13}".format
-    headings = "CPU s", "wall s", "peak MB", "broker CPU s", "output", "records/CPU s"
-    print("\n" + row("workload", "engine", *headings, "CPU vs weir"))
-    for result in results:
-        weir = result.engines.get("weir")
-        for name, figures in result.engines.items():
-            cells = (
-                f"{figures['cpu_s']:.2f}",
-                f"{figures['wall_s']:.2f}",
-                f"{figures['peak_rss_mb']:.0f}",
-                f"{figures['broker_cpu_s']:.2f}",
-                f"{figures['output_records']:,.0f}",
-                f"{result.records / figures['cpu_s']:,.0f}",
-                f"{figures['cpu_s'] / weir['cpu_s']:.2f}x" if weir else "",
-            )
-            print(row(result.name, name, *cells).rstrip())
-
-
-def write_report(path: Path, results: list[Result], serving: Serving | None) -> None:
-    report = {
-        "cores": len(os.sched_getaffinity(0)),
-        "partitions": PARTITIONS,
-        "parallelism": PARALLELISM,
-        "commit_interval_ms": COMMIT_INTERVAL_MS,
-        "workloads": [asdict(result) for result in results],
-        "serving": serving and asdict(serving),
-    }
-    path.write_text(json.dumps(report, indent=2) + "\n")
-    print(f"\nWrote {path}")
+WEIR_ALONE = ["latency", "idle", "serving"]
+NAMES = [*(workload.name for workload in WORKLOADS), *WEIR_ALONE]
+GROUPS = {
+    "main": [w.name for w in WORKLOADS if w.role == "main"],
+    "stateless": [w.name for w in WORKLOADS if w.role == "main" and not w.query.stateful],
+    "stateful": [w.name for w in WORKLOADS if w.role == "main" and w.query.stateful],
+}
 
 
 def positive(text: str) -> int:
@@ -144,46 +39,97 @@ def positive(text: str) -> int:
     return int(text)
 
 
+def override(text: str) -> tuple[str, str, str]:
+    engine, _, setting = text.partition(":")
+    name, equals, value = setting.partition("=")
+    engines = [engine.name for engine in ENGINES if engine.computes]
+    if engine not in engines or not equals:
+        raise argparse.ArgumentTypeError(f"write ENGINE:NAME=VALUE, for {', '.join(engines)}")
+    return engine, name, value
+
+
 def parse_options() -> argparse.Namespace:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
     add = parser.add_argument
-    workloads = [*(w.name for w in WORKLOADS), "serving"]
-    add("--workload", action="append", choices=workloads, help="repeatable")
-    add("--engine", action="append", choices=[e.name for e in ENGINES], help="repeatable")
+    several = "one or more of: %(choices)s"
+    for option, choices in (
+        ("--workload", [*NAMES, *GROUPS]),
+        ("--engine", [engine.name for engine in ENGINES]),
+    ):
+        add(option, action="extend", nargs="+", choices=choices, metavar="NAME", help=several)
     add("--records", type=positive, default=5_000_000, help="default: %(default)s")
     add("--repeats", type=positive, default=3, help="default: %(default)s")
     add("--keep", action="store_true", help="leave the loaded broker running for the next run")
     add("--profile", action="store_true", help="record each run with perf, into BUILD/bench")
+    add(
+        "--set",
+        action="append",
+        type=override,
+        default=[],
+        metavar="ENGINE:NAME=VALUE",
+        help="try another setting, such as flink:state.backend.type=rocksdb",
+    )
     add("--build", type=Path, default=Path("build"), help="default: %(default)s")
-    return parser.parse_args()
+    options = parser.parse_args()
+    options.engine = [e for e in ENGINES if not options.engine or e.name in options.engine]
+    asked = {name for given in options.workload or NAMES for name in GROUPS.get(given, [given])}
+    runnable = runnable_workloads(options)
+    if options.workload and (refused := sorted(asked - runnable)):
+        parser.error(f"{', '.join(refused)} cannot run with this --engine or --set")
+    options.workload = [name for name in NAMES if name in asked & runnable]
+    return options
 
 
-def main() -> None:
+def runnable_workloads(options: argparse.Namespace) -> set[str]:
+    names = {w.name for w in WORKLOADS if any(engine.takes(w) for engine in options.engine)}
+    has_weir = any(engine.name == "weir" for engine in options.engine)
+    is_weir_as_shipped = all(engine != "weir" for engine, _, _ in options.set)
+    return names | set(WEIR_ALONE) if has_weir and is_weir_as_shipped else names
+
+
+def measure(name: str, options: argparse.Namespace, cluster: Cluster, report: Report) -> None:
+    if name == "latency":
+        report.latency = measure_latency(options.build, cluster, options.repeats)
+    elif name == "idle":
+        report.idle = measure_idle(options.build, cluster)
+    elif name == "serving":
+        bids = cluster.load(Input("bids", options.records))
+        report.serving = measure_serving(options, cluster, bids)
+    else:
+        workload = next(workload for workload in WORKLOADS if workload.name == name)
+        engines = [engine for engine in options.engine if engine.takes(workload)]
+        report.workloads.append(Rounds(options, cluster, workload).measure(engines))
+
+
+def main() -> int:
     options = parse_options()
-    workloads = [w for w in WORKLOADS if not options.workload or w.name in options.workload]
+    report = Report([f"{engine}:{name}={value}" for engine, name, value in options.set])
+    path = options.build / "bench.json"
     cluster = Cluster(options.build / "bench" / "kafka")
     try:
-        bench = Bench(options, cluster)
-        results = [bench.measure(workload) for workload in workloads]
-        serves = not options.workload or "serving" in options.workload
-        has_weir = not options.engine or "weir" in options.engine
-        serving = (
-            measure_serving(options, cluster, bench.input_topic) if serves and has_weir else None
-        )
+        for name in options.workload:
+            print(f"Measuring {name}", flush=True)
+            try:
+                measure(name, options, cluster, report)
+            except BenchError as failure:
+                print(f"{name} FAILED: {failure}", flush=True)
+                report.failures[name] = str(failure)
+            report.write(path)  # After each, so that a long run that is cut short leaves something.
     finally:
         if options.keep:
+            cluster.leave_running()
             print(f"Kafka stays at {cluster.bootstrap} until: {BROKER} stop --dir {cluster.folder}")
         else:
             cluster.stop()
-    if results:
-        print_table(results)
-    if serving:
-        print(serving.describe())
-    write_report(options.build / "bench.json", results, serving)
+    report.show()
+    print(f"\nWrote {path}")
+    return 1 if report.failures else 0
 
 
 if __name__ == "__main__":
     try:
-        main()
-    except (BenchError, subprocess.CalledProcessError) as error:
+        sys.exit(main())
+    except subprocess.CalledProcessError as error:
         sys.exit(f"bench: {error}")

@@ -1,4 +1,4 @@
-/* copy.c: the benchmark's floor. It reads a topic with librdkafka and copies a given share of the
+/* copy.c: the benchmark's floor. It reads topics with librdkafka and copies a given share of the
  * records to another, at least once, without looking inside them. Given a rate, it also serves as a
  * steady producer.
  *
@@ -8,10 +8,12 @@
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <time.h>
 
 enum {
     BATCH_RECORDS = 4096,
+    MAX_INPUTS = 2,
     MAX_THREADS = 64,
     POLL_TIMEOUT_MS = 10,
     REQUEST_TIMEOUT_MS = 60000,
@@ -20,7 +22,8 @@ enum {
 
 typedef struct Job {
     const char *bootstrap;
-    const char *input;
+    const char *inputs[MAX_INPUTS];
+    int32_t input_count;
     const char *sink;
     int32_t partitions;
     int32_t threads;
@@ -96,8 +99,10 @@ static void open_consumer(Copier *copier)
     copier->fetched = rd_kafka_queue_get_consumer(copier->consumer);
 
     rd_kafka_topic_partition_list_t *share = rd_kafka_topic_partition_list_new(job->partitions);
-    for (int32_t p = copier->first_partition; p < job->partitions; p += job->threads)
-        rd_kafka_topic_partition_list_add(share, job->input, p)->offset = 0;
+    for (int32_t i = 0; i < job->input_count; i++) {
+        for (int32_t p = copier->first_partition; p < job->partitions; p += job->threads)
+            rd_kafka_topic_partition_list_add(share, job->inputs[i], p)->offset = 0;
+    }
     copier->unfinished_partitions = share->cnt;
     require(rd_kafka_assign(copier->consumer, share), "assign partitions");
     rd_kafka_topic_partition_list_destroy(share);
@@ -166,7 +171,7 @@ static void keep_fetcher_awake(Copier *copier, bool batch_was_empty)
     if (batch_was_empty || (copier->prefetch_was_high && !high)) {
         int64_t first_offset;
         int64_t end_offset;
-        (void)rd_kafka_query_watermark_offsets(copier->consumer, copier->job->input,
+        (void)rd_kafka_query_watermark_offsets(copier->consumer, copier->job->inputs[0],
                                                copier->first_partition, &first_offset, &end_offset,
                                                1);
     }
@@ -241,17 +246,26 @@ static int64_t parse_count(const char *text, int64_t most)
     return count;
 }
 
+static void parse_inputs(Job *job, char *list)
+{
+    while (list) {
+        if (job->input_count == MAX_INPUTS)
+            fail("read another topic", list);
+        job->inputs[job->input_count++] = strsep(&list, ",");
+    }
+}
+
 int main(int argc, char **argv)
 {
     if (argc != 9 && argc != 10) {
-        (void)fputs("Usage: copy BOOTSTRAP INPUT SINK PARTITIONS THREADS COMMIT_INTERVAL_MS "
-                    "INPUT_RECORDS OUTPUT_RECORDS [RECORDS_PER_SECOND]\n",
-                    stderr);
+        (void)fputs(
+            "Usage: copy BOOTSTRAP INPUT[,INPUT] SINK PARTITIONS THREADS COMMIT_INTERVAL_MS "
+            "INPUT_RECORDS OUTPUT_RECORDS [RECORDS_PER_SECOND]\n",
+            stderr);
         return 2;
     }
-    const Job job = {
+    Job job = {
         .bootstrap = argv[1],
-        .input = argv[2],
         .sink = argv[3],
         .partitions = (int32_t)parse_count(argv[4], INT32_MAX),
         .threads = (int32_t)parse_count(argv[5], MAX_THREADS),
@@ -260,6 +274,7 @@ int main(int argc, char **argv)
         .output_records = parse_count(argv[8], INT32_MAX),
         .records_per_s = argc == 10 ? parse_count(argv[9], INT32_MAX) : 0,
     };
+    parse_inputs(&job, argv[2]);
 
     Copier copiers[MAX_THREADS];
     pthread_t threads[MAX_THREADS];

@@ -6,18 +6,31 @@ import subprocess
 import time
 import urllib.error
 import urllib.request
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
+import flink_sql
 from cluster import HERE, JAVA, Cluster
-from meter import TICKS_PER_S, BenchError, Meter, Usage
+from meter import BenchError, Meter, Usage
 from workloads import COMMIT_INTERVAL_MS, PARALLELISM, PARTITIONS, Workload
 
 START_TIMEOUT_S = 60
+WARM_UP_S = 20  # At most: a JVM's warm-up also ends with the input.
 # Compiler threads have to outlive the run for their CPU time to be read.
-STREAMS_JVM_OPTIONS = ["-Xmx512m", "-XX:+UseParallelGC", "-XX:-UseDynamicNumberOfCompilerThreads"]
+JVM_OPTIONS = ["-XX:+UseParallelGC", "-XX:-UseDynamicNumberOfCompilerThreads"]
+STREAMS_LOGGER = "-Dorg.slf4j.simpleLogger.log.org.apache.kafka.streams"
+STREAMS_JVM_OPTIONS = [
+    "-Xmx512m",
+    # A stack trace for each malformed record would be a needless cost.
+    f"{STREAMS_LOGGER}.errors=error",
+    f"{STREAMS_LOGGER}.processor.internals.RecordDeserializer=error",
+]
+FLINK_JVM_OPTIONS = [
+    *("-Xms2g", "-Xmx4g", "-Duser.timezone=UTC"),
+    *(f"--add-opens=java.base/java.{name}=ALL-UNNAMED" for name in ("lang", "util", "nio")),
+]
 
 
 @dataclass(frozen=True)
@@ -26,7 +39,7 @@ class Run:
 
     workload: Workload
     cluster: Cluster
-    input_topic: str
+    input_topics: list[str]
     sink_topic: str
     input_records: int
     output_records: int  # How many an engine that computes nothing should write.
@@ -34,6 +47,17 @@ class Run:
     scratch: Path
     log: Path
     profile: Path | None
+    overrides: dict[str, str]  # The engine's settings that were given with --set.
+
+    @property
+    def guarantee(self) -> str:
+        return "exactly_once_v2" if self.workload.exactly_once else "at_least_once"
+
+    def write_settings(self, settings: Mapping[str, object]) -> Path:
+        path = self.log.with_suffix(".properties")
+        merged = {**settings, **self.overrides}
+        path.write_text("".join(f"{name}={value}\n" for name, value in merged.items()))
+        return path
 
     @contextmanager
     def process(self, *command: object) -> Iterator[subprocess.Popen[bytes]]:
@@ -89,40 +113,105 @@ def await_weir(server: subprocess.Popen[bytes], log: Path) -> str:
 
 def run_weir(run: Run) -> Usage:
     """Timed from the first statement through the checkpoint that the server makes as it stops."""
+    settings = {
+        "bootstrap.servers": run.cluster.bootstrap,
+        "ksql.schema.registry.url": run.cluster.registry,
+        "ksql.service.id": f"{run.sink_topic}_",
+        "num.stream.threads": PARALLELISM,
+        "processing.guarantee": run.guarantee,
+    }
+    sql = run.workload.query.sql(run.input_topics, run.sink_topic)
+    run.log.with_suffix(".sql").write_text(sql)
     with run.process(
         *(run.build / "weir", "server", "--listen", "127.0.0.1:0", "--data-dir", run.scratch),
-        *("--bootstrap-servers", run.cluster.bootstrap),
-        *("--set", f"ksql.service.id={run.sink_topic}_"),
-        *("--set", f"num.stream.threads={PARALLELISM}"),
+        *("--config", run.write_settings(settings)),
     ) as server:
         url = await_weir(server, run.log)
         meter = run.meter(server)
-        execute(url, run.workload.sql(run.input_topic, run.sink_topic))
-        execute(url, "FLUSH TIMEOUT 10 MINUTES;")
+        execute(url, sql)
+        execute(url, "FLUSH TIMEOUT 60 MINUTES;")
         server.terminate()
         return meter.await_exit()
 
 
-def run_kafka_streams(run: Run) -> Usage:
-    """Timed from the application's start, in a JVM that has already run it, through its close."""
-    with run.process(
-        *(JAVA, HERE / "StreamsPeer.java", *STREAMS_JVM_OPTIONS, "--"),
-        *(run.cluster.bootstrap, run.workload.name, run.input_topic, run.sink_topic),
-        *(PARALLELISM, COMMIT_INTERVAL_MS, run.scratch, run.cluster.create_sink()),
-    ) as peer:
+def run_jvm(run: Run, source: Path, jvm_options: list[str], *arguments: object) -> Usage:
+    """Timed between the peer's "warm" and its "done"."""
+    with run.process(JAVA, source, *JVM_OPTIONS, *jvm_options, "--", *arguments) as peer:
         if not (peer.stdin and peer.stdout and peer.stdout.readline() == b"warm\n"):
-            raise BenchError("Kafka Streams failed while warming up")
+            raise BenchError("it failed while warming up")
         meter = run.meter(peer)
         peer.stdin.write(b"\n")
-        usage = meter.await_exit()
-        jit_s = int(peer.stdout.readline()) / TICKS_PER_S
-        return replace(usage, cpu_s=usage.cpu_s - jit_s, uncounted_jit_cpu_s=jit_s)
+        if peer.stdout.readline() != b"done\n":
+            raise BenchError("it failed")
+        return meter.read_jvm()
+
+
+def run_kafka_streams(run: Run) -> Usage:
+    """Timed from the application's start through its close."""
+    settings = {
+        "bootstrap.servers": run.cluster.bootstrap,
+        "num.stream.threads": PARALLELISM,
+        "commit.interval.ms": COMMIT_INTERVAL_MS,
+        "processing.guarantee": run.guarantee,
+        "state.dir": run.scratch,
+        "topology.optimization": "all",
+        "statestore.cache.max.bytes": 64 * 1024 * 1024,
+        "producer.batch.size": 256 * 1024,
+        "consumer.check.crcs": "false",  # As in librdkafka.
+        # The first thread to join learns of the second by heartbeat; this spares it a long wait.
+        "consumer.heartbeat.interval.ms": 200,
+        "deserialization.exception.handler": (
+            "org.apache.kafka.streams.errors.LogAndContinueExceptionHandler"
+        ),
+    }
+    return run_jvm(
+        run,
+        HERE / "StreamsPeer.java",
+        STREAMS_JVM_OPTIONS,
+        *(run.write_settings(settings), run.cluster.registry, run.workload.query.name),
+        *(",".join(run.input_topics), WARM_UP_S, run.cluster.create_sink(), run.sink_topic),
+    )
+
+
+def run_flink(run: Run) -> Usage:
+    """Timed from the submission of a planned job, to a running cluster, until the job has ended."""
+    settings = {
+        "parallelism.default": PARALLELISM,
+        "pipeline.object-reuse": "true",
+        "execution.checkpointing.mode": (
+            "EXACTLY_ONCE" if run.workload.exactly_once else "AT_LEAST_ONCE"
+        ),
+        # As with weir's commits, the interval is the least time between two.
+        "execution.checkpointing.interval": f"{COMMIT_INTERVAL_MS} ms",
+        "execution.checkpointing.min-pause": f"{COMMIT_INTERVAL_MS} ms",
+        "execution.checkpointing.dir": (run.scratch / "checkpoints").resolve().as_uri(),
+        "io.tmp.dirs": run.scratch.resolve(),
+        "restart-strategy.type": "none",
+        "taskmanager.memory.managed.size": "1g",
+        "rest.address": "127.0.0.1",
+        "rest.bind-address": "127.0.0.1",
+        "rest.bind-port": 0,
+        "jobmanager.bind-host": "127.0.0.1",
+        "taskmanager.bind-host": "127.0.0.1",
+        **flink_sql.JOBS[run.workload.query.name].settings,
+    }
+    scripts = {
+        run.scratch / "warm-up.sql": run.cluster.create_sink(),
+        run.log.with_suffix(".sql"): run.sink_topic,
+    }
+    addresses = run.cluster.bootstrap, run.cluster.registry
+    for path, sink in scripts.items():
+        path.write_text(flink_sql.script(run.workload, run.input_topics, sink, *addresses))
+    source = HERE / "flink" / "FlinkPeer.java"
+    jvm_options = [*FLINK_JVM_OPTIONS, f"-Djava.io.tmpdir={run.scratch.resolve()}"]
+    return run_jvm(run, source, jvm_options, run.write_settings(settings), WARM_UP_S, *scripts)
 
 
 def run_copy(run: Run) -> Usage:
     with run.process(
-        *(run.build / "bench" / "copy", run.cluster.bootstrap, run.input_topic, run.sink_topic),
-        *(PARTITIONS, PARALLELISM, COMMIT_INTERVAL_MS, run.input_records, run.output_records),
+        *(run.build / "bench" / "copy", run.cluster.bootstrap, ",".join(run.input_topics)),
+        *(run.sink_topic, PARTITIONS, PARALLELISM, COMMIT_INTERVAL_MS),
+        *(run.input_records, run.output_records),
     ) as copier:
         return run.meter(copier).await_exit()
 
@@ -132,11 +221,18 @@ class Engine:
     name: str
     run: Callable[[Run], Usage]
     computes: bool = True  # If not, its output is counted but not compared.
+    updates_windows: bool = True  # If not, it writes each window once, under a key without it.
+
+    def takes(self, workload: Workload) -> bool:
+        if workload.role == "scale":
+            return self.name == "weir"
+        return self.computes or not workload.exactly_once  # The copy loop has no transactions.
 
 
 # The copy loop comes last because it writes as many records as the first engine did.
 ENGINES = [
     Engine("weir", run_weir),
     Engine("kafka-streams", run_kafka_streams),
+    Engine("flink", run_flink, updates_windows=False),
     Engine("copy", run_copy, computes=False),
 ]
