@@ -345,23 +345,17 @@ Status command_log_await(CommandLog *commands, int64_t offset, int64_t deadline_
     return status;
 }
 
-bool command_log_catch_up(CommandLog *commands)
+void command_log_catch_up(CommandLog *commands)
 {
-    monitor_lock(&commands->monitor);
-    int64_t applied_offset = commands->applied_offset;
-    monitor_unlock(&commands->monitor);
     Arena arena = {0};
     LogPosition *ends;
     size_t count;
     Error ignored; /* The caller goes on with what it has. */
-    bool has_moved =
-        log_topic_edges(commands->options.log, commands->options.topic, LOG_COMMITTED_END, &arena,
-                        &ends, &count, &ignored) == STATUS_OK &&
-        ends[0].offset - 1 > applied_offset &&
+    if (log_topic_edges(commands->options.log, commands->options.topic, LOG_COMMITTED_END, &arena,
+                        &ends, &count, &ignored) == STATUS_OK)
         command_log_await(commands, ends[0].offset - 1, clock_monotonic_ms() + CATCH_UP_PATIENCE_MS,
-                          &ignored) == STATUS_OK;
+                          &ignored);
     arena_free(&arena);
-    return has_moved;
 }
 
 static Status await_turn(CommandLog *commands, int64_t deadline_ms, Error *err)

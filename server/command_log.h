@@ -45,8 +45,8 @@ Status command_log_check(CommandLog *commands, Error *err);
 /* Waits until the record at `offset` has been applied or skipped. */
 Status command_log_await(CommandLog *commands, int64_t offset, int64_t deadline_ms, Error *err);
 
-/* Waits briefly for whatever other servers have appended by now. True if that was anything. */
-bool command_log_catch_up(CommandLog *commands);
+/* Waits briefly for whatever other servers have appended by now. */
+void command_log_catch_up(CommandLog *commands);
 
 #define COMMAND_OUTDATED INT64_C(-1)
 

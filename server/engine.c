@@ -304,8 +304,10 @@ Status engine_await_command(Engine *engine, int64_t sequence_number, int64_t dea
 
 bool engine_catch_up(Engine *engine)
 {
-    return cluster_has_peers(engine->cluster) && cluster_hears_kafka(engine->cluster) &&
-           command_log_catch_up(engine->commands);
+    if (!cluster_has_peers(engine->cluster) || !cluster_hears_kafka(engine->cluster))
+        return false;
+    command_log_catch_up(engine->commands);
+    return true;
 }
 
 Status engine_snapshot(Engine *engine, Snapshot **snapshot, Error *err)

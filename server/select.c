@@ -11,7 +11,7 @@
 
 /* Whether a batch made the source and has finished, and no other query adds to it. */
 static bool is_complete(Engine *engine, const Snapshot *snapshot, const Settings *settings,
-                        const Source *source, Arena *arena)
+                        const Source *source)
 {
     const Entry *maker = snapshot_source_entry(snapshot, source->name);
     if (maker->command.bounds.ending_source_count == 0)
@@ -21,24 +21,16 @@ static bool is_complete(Engine *engine, const Snapshot *snapshot, const Settings
         if (query != maker && entry_writes(query, source->name))
             return false;
     }
-    RunningQuery *running = queries_find(engine->queries, maker);
-    if (running == NULL)
-        return false;
-    QueryStatus status;
-    query_status(running_query_handle(running), arena, &status);
-    running_query_release(running);
-    return status.finished && (!status.is_shared ||
-                               peer_queries_have_finished(engine, settings, entry_query_id(maker)));
+    return peer_queries_have_finished(engine, settings, maker);
 }
 
 static bool stops_at_present_end(Engine *engine, const Snapshot *snapshot, const Settings *settings,
-                                 Result *result)
+                                 const Plan *plan)
 {
-    const Plan *plan = result->plan;
     bool stops = true;
     for (size_t i = 0; stops && plan->purpose == PLAN_PUSH && i < plan->source_count; i++)
         stops = plan->sources[i]->end_offset == NULL &&
-                is_complete(engine, snapshot, settings, plan->sources[i], &result->arena);
+                is_complete(engine, snapshot, settings, plan->sources[i]);
     return stops;
 }
 
@@ -58,7 +50,7 @@ static Status open_own_query(Engine *engine, const Snapshot *snapshot, const Ast
     const Plan *plan = result->plan;
     QueryOptions options = query_options_from(settings, result->id, plan);
     BoundPair own = {0};
-    if (stops_at_present_end(engine, snapshot, settings, result))
+    if (stops_at_present_end(engine, snapshot, settings, plan))
         own.end.kind = BOUND_LATEST;
     QueryInputs inputs;
     TRY(query_inputs_resolve(engine->log, plan, &own, settings, &result->arena, &inputs, err));
@@ -187,7 +179,7 @@ static Status parse_and_open(Engine *engine, Bytes sql, const Settings *settings
     return status;
 }
 
-/* What it names may have been created a moment ago, through another server. */
+/* What it names may have been created or replaced a moment ago, through another server. */
 static bool is_worth_another_try(Engine *engine, const Error *err)
 {
     return (err->kind == ERROR_STATEMENT || err->kind == ERROR_NOT_FOUND) &&

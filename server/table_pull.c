@@ -114,6 +114,7 @@ static Status open_spread(Gathering *gathering, Error *err)
         TRY(pull_count_partitions(running_query_handle(table->running), &gathering->partition_count,
                                   err));
     }
+    gathering->query = running_query_handle(table->running);
     size_t count = gathering->partition_count;
     bool *wanted = ARENA_ARRAY(&result->arena, bool, count);
     Homes homes =
@@ -140,16 +141,16 @@ static Status open_whole(Engine *engine, const Snapshot *snapshot, Entry *entry,
     bool is_partitioned = running_query_is_persistent(table->running);
     if (!is_partitioned || !cluster_has_peers(engine->cluster))
         TRY(await_query(engine, table, now_ms + TABLE_WAIT_MS, err));
-    Pull *pull;
-    TRY(pull_open_whole(result->plan, running_query_handle(table->running), &pull, err));
+    Pull *pull = NULL;
+    if (!is_partitioned || !cluster_may_have_moved_on(engine->cluster))
+        TRY(pull_open_whole(result->plan, running_query_handle(table->running), &pull, err));
     add_own_part(table, result, pull);
     if (pull != NULL)
         return STATUS_OK;
     if (!is_partitioned)
         return error_set(err, ERROR_UNAVAILABLE, "%s was dropped, or is being loaded again",
                          entry->source->name);
-    return open_spread(&(Gathering){engine, snapshot, entry, origin, result, &table->running,
-                                    .started_ms = now_ms},
+    return open_spread(&(Gathering){engine, snapshot, entry, origin, result, .started_ms = now_ms},
                        err);
 }
 

@@ -137,6 +137,7 @@ Status engine_append_records(Engine *engine, const char *topic, Bytes lines, siz
                              Error *err)
 {
     TRY(names_refuse_internal_topic(topic, "write to", err));
+    engine_catch_up(engine);
     Snapshot *snapshot;
     TRY(engine_snapshot(engine, &snapshot, err));
     Arena arena = {0};
@@ -161,6 +162,7 @@ struct TopicReader {
 
 Status engine_read_topic(Engine *engine, const char *topic, TopicReader **reader, Error *err)
 {
+    engine_catch_up(engine);
     Snapshot *snapshot;
     TRY(engine_snapshot(engine, &snapshot, err));
     LogCursor *cursor;

@@ -325,6 +325,9 @@ static Status follow_restores(Coordinator *coordinator, int64_t *next_ms, Error 
     if (!loaded)
         return STATUS_OK;
     coordinator->membership = MEMBERSHIP_RUNNING;
+    /* With no task it would never commit, which is how a batch otherwise finishes. */
+    if (coordinator->query->topology.is_batch && assignment->tasks.count == 0)
+        bulletin_post_finished(&coordinator->query->bulletin);
     bulletin_post_state(&coordinator->query->bulletin, QUERY_RUNNING);
     if (is_persistent(coordinator))
         LOG_INFO("query %s is running %zu tasks, after restoring %" PRId64 " changelog offsets",

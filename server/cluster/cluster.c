@@ -138,6 +138,11 @@ bool cluster_hears_kafka(const Cluster *cluster)
     return cluster->roster != NULL && roster_is_current(cluster->roster);
 }
 
+bool cluster_may_have_moved_on(const Cluster *cluster)
+{
+    return cluster_has_peers(cluster) && roster_was_away(cluster->roster);
+}
+
 PeerList cluster_peers(Cluster *cluster, Arena *arena)
 {
     return cluster->roster != NULL ? roster_peers(cluster->roster, arena) : (PeerList){0};

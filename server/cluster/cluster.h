@@ -33,6 +33,9 @@ bool cluster_hears_kafka(const Cluster *cluster);
 PeerList cluster_peers(Cluster *cluster, Arena *arena);
 PeerList cluster_current_peers(Cluster *cluster, Arena *arena); /* It asks Kafka first. */
 
+/* Whether others may run tasks that this server still takes for its own. */
+bool cluster_may_have_moved_on(const Cluster *cluster);
+
 /* Where a partition of a query's table was last found. It is only a guess at whom to ask first. */
 void cluster_note_holder(Cluster *cluster, uint64_t incarnation, size_t partition,
                          const Peer *peer);

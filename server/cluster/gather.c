@@ -37,7 +37,7 @@ static Status take_own(Round *round, Error *err)
 {
     const Gathering *gathering = round->gathering;
     Part part = {0};
-    Query *query = running_query_handle(*gathering->running);
+    Query *query = gathering->query;
     round->share.expects_more |= pull_is_expected(query);
     TRY(pull_open_share(gathering->result->plan, query, &round->share.claim, &part.pull, err));
     if (part.pull != NULL)
@@ -113,9 +113,8 @@ static bool had_any_unmet(const Round *round, const Peer *peer)
 }
 
 /* Those that had a wanted partition the last time go first. */
-static Status take_all(Round *round, Error *err)
+static void ask_all(Round *round)
 {
-    TRY(take_own(round, err));
     bool *is_likely = ARENA_ARRAY(&round->arena, bool, round->peers.count);
     for (size_t i = 0; i < round->peers.count; i++)
         is_likely[i] = had_any_unmet(round, &round->peers.items[i]);
@@ -125,6 +124,17 @@ static Status take_all(Round *round, Error *err)
                 ask(round, &round->peers.items[i]);
         }
     }
+}
+
+/* A server that has been away believes its own stores only if no other claims their partitions. */
+static Status take_all(Round *round, Error *err)
+{
+    bool others_go_first = cluster_may_have_moved_on(round->gathering->engine->cluster);
+    if (others_go_first)
+        ask_all(round);
+    TRY(take_own(round, err));
+    if (!others_go_first)
+        ask_all(round);
     return STATUS_OK;
 }
 
@@ -177,18 +187,21 @@ static Status check_prospects(const Round *round, Gathering *gathering, Error *e
         waited_ms(gathering) < TABLE_WAIT_MS)
         return STATUS_OK;
     if (!round->has_refusal) /* Then it has most likely failed everywhere, and this says why. */
-        TRY(pull_await_query(running_query_handle(*gathering->running), now_ms, err));
+        TRY(pull_await_query(gathering->query, now_ms, err));
     return report_unmet(round, err);
 }
 
-static void follow_upgrade(const Gathering *gathering)
+/* The others would refuse this version of the table from now on. */
+static Status check_still_current(const Gathering *gathering, Error *err)
 {
-    RunningQuery *heir = queries_find_heir(gathering->engine->queries, *gathering->running,
-                                           gathering->started_ms + TABLE_WAIT_MS);
-    if (heir == NULL)
-        return;
-    running_query_release(*gathering->running);
-    *gathering->running = heir;
+    const char *name = gathering->table->source->name;
+    Snapshot *snapshot;
+    TRY(engine_snapshot(gathering->engine, &snapshot, err));
+    bool is_current = snapshot_source_entry(snapshot, name) == gathering->table;
+    snapshot_release(snapshot);
+    if (is_current)
+        return STATUS_OK;
+    return error_set(err, ERROR_STATEMENT, "%s has just been dropped or replaced", name);
 }
 
 /* What a round has found is not kept for the next, by which time it may have moved. */
@@ -221,8 +234,7 @@ Status gather(Gathering *gathering, const bool *wanted, PartList *parts, Error *
     TRY(try_round(gathering, wanted, true, parts, &is_met, err));
     while (!is_met) {
         nanosleep(&(struct timespec){.tv_nsec = RETRY_PAUSE_NS}, NULL);
-        TRY(engine_check_ready(gathering->engine, err));
-        follow_upgrade(gathering);
+        TRY(check_still_current(gathering, err));
         TRY(try_round(gathering, wanted, false, parts, &is_met, err));
     }
     return STATUS_OK;

@@ -4,6 +4,7 @@
 
 #include "base/clock.h"
 #include "runtime/formats/json_document.h"
+#include "runtime/lost_topic.h"
 #include "server/document.h"
 #include "server/entries.h"
 
@@ -64,20 +65,24 @@ static Status keep_unreached(FlushGoal *goal, json_object *answer, Error *err)
     return status;
 }
 
-/* `goal` is NULL, as is the query's id, for the server's own tables. */
-static Status ask(const PeerFlush *flush, const Peer *peer, const char *query_id, FlushGoal *goal,
-                  PeerFailure *failure)
+/* Any server first waits until it has applied the command. */
+static PeerRequest new_request(const PeerFlush *flush)
 {
     PeerRequest request = {FLUSH_PATH, document_object(), flush->credentials, SLICE_MS};
     document_put_number(request.body, "commandSequenceNumber", flush->sequence_number);
-    if (goal != NULL) {
-        document_put_text(request.body, "query", query_id);
-        put_goal(request.body, goal);
-    }
+    return request;
+}
+
+static Status ask(const PeerFlush *flush, const Peer *peer, const char *query_id, FlushGoal *goal,
+                  PeerFailure *failure)
+{
+    PeerRequest request = new_request(flush);
+    document_put_text(request.body, "query", query_id);
+    put_goal(request.body, goal);
     json_object *answer = NULL;
     Status status =
         peer_ask(cluster_dialer(flush->engine->cluster), peer, &request, &answer, failure);
-    if (status == STATUS_OK && goal != NULL)
+    if (status == STATUS_OK)
         status = keep_unreached(goal, answer, &failure->error);
     json_object_put(answer);
     json_object_put(request.body);
@@ -110,42 +115,98 @@ void peer_flush_init(PeerFlush *flush, Engine *engine, const Snapshot *snapshot,
                          snapshot->accepted_offset};
 }
 
-static Status flush_tables_of(const PeerFlush *flush, const Peer *peer, int64_t deadline_ms,
-                              Error *err)
+static Status insist(Dialer *dialer, const Peer *peer, const PeerRequest *request,
+                     int64_t deadline_ms, Error *err)
 {
-    PeerFailure failure;
-    while (ask(flush, peer, NULL, NULL, &failure) != STATUS_OK && !failure.is_down) {
+    for (;;) {
+        json_object *answer = NULL;
+        PeerFailure failure;
+        Status status = peer_ask(dialer, peer, request, &answer, &failure);
+        json_object_put(answer);
+        if (status == STATUS_OK || failure.is_down)
+            return STATUS_OK;
         *err = failure.error;
         if (err->kind != ERROR_UNAVAILABLE || clock_monotonic_ms() >= deadline_ms)
             return STATUS_ERROR;
         nanosleep(&(struct timespec){.tv_nsec = RETRY_PAUSE_NS}, NULL);
     }
-    return STATUS_OK;
+}
+
+/* Takes over the body. One server's failure does not excuse the rest. */
+static Status insist_on_all(Cluster *cluster, PeerRequest request, int64_t deadline_ms, Error *err)
+{
+    Arena arena = {0};
+    PeerList peers = cluster_peers(cluster, &arena);
+    Status status = STATUS_OK;
+    for (size_t i = 0; i < peers.count; i++) {
+        Error failure;
+        if (insist(cluster_dialer(cluster), &peers.items[i], &request, deadline_ms, &failure) !=
+            STATUS_OK) {
+            *err = failure;
+            status = STATUS_ERROR;
+        }
+    }
+    arena_free(&arena);
+    json_object_put(request.body);
+    return status;
+}
+
+Status peer_flush_command(const PeerFlush *flush, int64_t deadline_ms, Error *err)
+{
+    return insist_on_all(flush->engine->cluster, new_request(flush), deadline_ms, err);
 }
 
 Status peer_flush_own_tables(const PeerFlush *flush, int64_t deadline_ms, Error *err)
 {
-    Arena arena = {0};
-    PeerList peers = cluster_peers(flush->engine->cluster, &arena);
-    Status status = STATUS_OK;
-    for (size_t i = 0; i < peers.count && status == STATUS_OK; i++)
-        status = flush_tables_of(flush, &peers.items[i], deadline_ms, err);
-    arena_free(&arena);
-    return status;
+    PeerRequest request = new_request(flush);
+    document_put_flag(request.body, "ownTables", true);
+    return insist_on_all(flush->engine->cluster, request, deadline_ms, err);
 }
 
-static Status flush_query(Engine *engine, const char *id, FlushGoal *goal, int64_t deadline_ms,
-                          Error *err)
+Status peer_flush_lost_topic(const PeerFlush *flush, const char *query_id, const char *topic,
+                             int64_t deadline_ms, Error *err)
+{
+    PeerRequest request = new_request(flush);
+    document_put_text(request.body, "query", query_id);
+    document_put_text(request.body, "lostTopic", topic);
+    return insist_on_all(flush->engine->cluster, request, deadline_ms, err);
+}
+
+static Status await_query(Query *query, json_object *request, Arena *arena, FlushGoal *goal,
+                          int64_t deadline_ms, Error *err)
+{
+    const char *lost_topic = json_document_text(request, "lostTopic");
+    if (lost_topic != NULL)
+        return lost_topic_await(query, lost_topic, deadline_ms, err);
+    TRY(read_goal(request, arena, goal, err));
+    return query_flush_share(query, goal, deadline_ms, err);
+}
+
+static Status find_query(Engine *engine, const char *id, RunningQuery **running, Error *err)
 {
     Snapshot *snapshot;
     TRY(engine_snapshot(engine, &snapshot, err));
     Entry *entry;
     Status status = snapshot_require_query(snapshot, &(AstName){id}, &entry, err);
-    RunningQuery *running = status == STATUS_OK ? queries_find(engine->queries, entry) : NULL;
+    *running = status == STATUS_OK ? queries_find(engine->queries, entry) : NULL;
     snapshot_release(snapshot);
-    if (running == NULL)
-        return status;
-    status = query_flush_share(running_query_handle(running), goal, deadline_ms, err);
+    if (status == STATUS_OK && *running == NULL)
+        return error_set(err, ERROR_UNAVAILABLE, "query %s has not started", id);
+    return status;
+}
+
+static Status await_request(Engine *engine, json_object *request, Arena *arena, FlushGoal *goal,
+                            int64_t deadline_ms, Error *err)
+{
+    if (json_object_get_boolean(json_object_object_get(request, "ownTables")))
+        return queries_flush(engine->queries, FLUSH_OWN_TABLES, NULL, deadline_ms, err);
+    const char *id = json_document_text(request, "query");
+    if (id == NULL)
+        return STATUS_OK;
+    RunningQuery *running;
+    TRY(find_query(engine, id, &running, err));
+    Status status =
+        await_query(running_query_handle(running), request, arena, goal, deadline_ms, err);
     running_query_release(running);
     return status;
 }
@@ -159,14 +220,9 @@ Status peer_flush_answer(Engine *engine, json_object *request, json_object **ans
         return error_hint(err, "Send FLUSH to /ksql.");
     }
     TRY(engine_await_command(engine, json_object_get_int64(command), deadline_ms, err));
-    const char *id = json_document_text(request, "query");
     Arena arena = {0};
     FlushGoal goal = {0};
-    Status status = id != NULL
-                        ? read_goal(request, &arena, &goal, err)
-                        : queries_flush(engine->queries, FLUSH_OWN_TABLES, NULL, deadline_ms, err);
-    if (status == STATUS_OK && id != NULL)
-        status = flush_query(engine, id, &goal, deadline_ms, err);
+    Status status = await_request(engine, request, &arena, &goal, deadline_ms, err);
     if (status == STATUS_OK) {
         *answer = document_object();
         put_goal(*answer, &goal);

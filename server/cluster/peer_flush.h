@@ -1,4 +1,4 @@
-/* peer_flush.h: both ends of a FLUSH that other servers take part in.
+/* peer_flush.h: both ends of a wait for the other servers, in a FLUSH or after a statement.
  *
  * A server is asked to wait only for a moment, and then is asked again. So one that has frozen
  * holds a flush up no longer than it holds its partitions. */
@@ -20,8 +20,17 @@ typedef struct PeerFlush {
 void peer_flush_init(PeerFlush *flush, Engine *engine, const Snapshot *snapshot,
                      const Settings *settings);
 
-/* The tables that each server loads for itself. A server that is down has none to flush. */
+/* These wait for every other server that is not down. */
+
+/* Only until it has applied the command. */
+Status peer_flush_command(const PeerFlush *flush, int64_t deadline_ms, Error *err);
+
+/* For the tables that it loads for itself. */
 Status peer_flush_own_tables(const PeerFlush *flush, int64_t deadline_ms, Error *err);
+
+/* As lost_topic.h says. */
+Status peer_flush_lost_topic(const PeerFlush *flush, const char *query_id, const char *topic,
+                             int64_t deadline_ms, Error *err);
 
 /* The other end. Release *answer with json_object_put. */
 Status peer_flush_answer(Engine *engine, json_object *request, json_object **answer, Error *err);

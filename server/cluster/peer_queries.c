@@ -161,7 +161,7 @@ void peer_queries_merge(Engine *engine, const Snapshot *snapshot, const Settings
     arena_free(&arena);
 }
 
-bool peer_queries_have_finished(Engine *engine, const Settings *settings, const char *query_id)
+static bool others_have_finished(Engine *engine, const Settings *settings, const char *query_id)
 {
     Arena arena = {0};
     PeerAnswers answers = ask_all(engine, settings, statement_request("SHOW QUERIES;"), &arena);
@@ -174,6 +174,20 @@ bool peer_queries_have_finished(Engine *engine, const Settings *settings, const 
     peer_answers_free(answers);
     arena_free(&arena);
     return have_finished;
+}
+
+bool peer_queries_have_finished(Engine *engine, const Settings *settings, const Entry *batch)
+{
+    RunningQuery *running = queries_find(engine->queries, batch);
+    if (running == NULL)
+        return false;
+    Arena arena = {0};
+    QueryStatus status;
+    query_status(running_query_handle(running), &arena, &status);
+    arena_free(&arena);
+    running_query_release(running);
+    return status.finished &&
+           (!status.is_shared || others_have_finished(engine, settings, entry_query_id(batch)));
 }
 
 Status peer_queries_end(Engine *engine, const Settings *settings, const char *query_id, Error *err)

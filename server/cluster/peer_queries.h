@@ -9,8 +9,8 @@
 void peer_queries_merge(Engine *engine, const Snapshot *snapshot, const Settings *settings,
                         const char *sql, json_object *entity);
 
-/* Whether each has finished its part of the batch. */
-bool peer_queries_have_finished(Engine *engine, const Settings *settings, const char *query_id);
+/* Whether the batch has finished on every server, this one included. */
+bool peer_queries_have_finished(Engine *engine, const Settings *settings, const Entry *batch);
 
 /* Ends a push query on the server that has it. ERROR_NOT_FOUND if none does. */
 Status peer_queries_end(Engine *engine, const Settings *settings, const char *query_id, Error *err);

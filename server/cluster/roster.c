@@ -12,6 +12,9 @@
 enum {
     /* A change is heard of sooner, unless a failed member holds up the group's rebalance. */
     ASK_INTERVAL_MS = 3000,
+    /* A group drops no member sooner: 6 seconds is the least session that brokers allow. */
+    ABSENCE_MS = 4500,
+    DOUBT_MS = 10000, /* For every query to find out whether it was dropped. */
     REFRESH_PATIENCE_MS = 500,
     FIRST_PAUSE_MS = 1000,
     LONGEST_PAUSE_MS = 60000,
@@ -35,6 +38,8 @@ struct Roster {
     atomic_bool has_peers;
     atomic_bool has_had_peers;
     atomic_bool is_current;
+    _Atomic int64_t present_ms; /* When the thread last showed that the process runs. */
+    _Atomic int64_t doubt_ends_ms;
 
     Monitor monitor; /* Guards the rest. */
     Arena arena;
@@ -122,11 +127,21 @@ static void ask_kafka(Roster *roster)
     arena_free(&arena);
 }
 
+static void note_presence(Roster *roster)
+{
+    int64_t now_ms = clock_monotonic_ms();
+    int64_t present_ms = atomic_load(&roster->present_ms);
+    if (present_ms > 0 && now_ms - present_ms > ABSENCE_MS)
+        atomic_store(&roster->doubt_ends_ms, now_ms + DOUBT_MS);
+    atomic_store(&roster->present_ms, now_ms);
+}
+
 /* Keeps the list until `until_ms`, and the membership too unless `roll` is NULL. */
 static Status attend(Roster *roster, LogRoll *roll, int64_t until_ms, Error *err)
 {
     int64_t ask_ms = 0;
     while (!atomic_load(&roster->stopping) && clock_monotonic_ms() < until_ms) {
+        note_presence(roster);
         bool changed = false;
         if (roll != NULL)
             TRY(log_roll_poll(roll, &changed, err));
@@ -245,6 +260,13 @@ bool roster_has_peers(const Roster *roster)
 bool roster_has_had_peers(const Roster *roster)
 {
     return atomic_load(&roster->has_had_peers);
+}
+
+bool roster_was_away(const Roster *roster)
+{
+    int64_t present_ms = atomic_load(&roster->present_ms);
+    int64_t now_ms = clock_monotonic_ms();
+    return now_ms - present_ms > ABSENCE_MS || now_ms < atomic_load(&roster->doubt_ends_ms);
 }
 
 bool roster_is_current(const Roster *roster)

@@ -45,3 +45,7 @@ PeerList roster_peers(Roster *roster, Arena *arena);
 bool roster_has_peers(const Roster *roster);
 bool roster_has_had_peers(const Roster *roster);
 bool roster_is_current(const Roster *roster); /* Kafka answered the last time that it was asked. */
+
+/* This process has lately been frozen, or out of touch, for long enough that its tasks may have
+ * gone to others without its knowing. */
+bool roster_was_away(const Roster *roster);

@@ -116,5 +116,7 @@ typedef struct HttpHandler {
     /* Whether `handle` is to be called with no body, as soon as the head is in. It must not block.
      */
     bool (*takes_upload)(const HttpRequest *request);
+    /* Whether another server waits for the reply. It must not block. */
+    bool (*is_from_peer)(const HttpRequest *request);
     void *context;
 } HttpHandler;

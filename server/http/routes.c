@@ -138,7 +138,12 @@ static bool takes_upload(const HttpRequest *request)
     return route != NULL && route->takes_upload;
 }
 
+static bool is_from_peer(const HttpRequest *request)
+{
+    return http_header(request, PEER_HEADER) != NULL;
+}
+
 HttpHandler routes_handler(Api *api)
 {
-    return (HttpHandler){handle, admit, takes_upload, api};
+    return (HttpHandler){handle, admit, takes_upload, is_from_peer, api};
 }

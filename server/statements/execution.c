@@ -1,10 +1,17 @@
 #include "server/statements/execution.h"
 
+#include "base/clock.h"
 #include "runtime/lost_topic.h"
+#include "server/cluster/peer_flush.h"
 #include "server/document.h"
 #include "server/names.h"
 #include "server/statements/registration.h"
 #include "server/statements/topic_survey.h"
+
+enum {
+    /* Longer than a query takes to stop for its upgrade. */
+    OTHER_SERVERS_PATIENCE_MS = 10000
+};
 
 static Status describe_for_planner(void *execution, const char *topic, TopicShape *shape,
                                    Error *err)
@@ -122,6 +129,8 @@ Status execution_alter_topic(Execution *execution, const LogTopicChange *change,
 static void await_readers(Execution *execution, const char *topic)
 {
     const EntryList *queries = &execution->snapshot->queries;
+    PeerFlush others;
+    peer_flush_init(&others, execution->engine, execution->snapshot, execution->settings);
     for (size_t i = 0; i < queries->count; i++) {
         RunningQuery *running = plan_reads_topic(queries->items[i]->plan, topic)
                                     ? queries_find(execution->engine->queries, queries->items[i])
@@ -130,7 +139,9 @@ static void await_readers(Execution *execution, const char *topic)
             continue;
         Error err;
         if (lost_topic_await(running_query_handle(running), topic, execution->deadline_ms, &err) !=
-            STATUS_OK) {
+                STATUS_OK ||
+            peer_flush_lost_topic(&others, entry_query_id(queries->items[i]), topic,
+                                  execution->deadline_ms, &err) != STATUS_OK) {
             error_fill_context(&err, "FLUSH before you create '%s' again", topic);
             execution_warn(execution, err.message);
         }
@@ -151,6 +162,20 @@ Status execution_delete_topic(Execution *execution, const char *name, Error *err
     return STATUS_OK;
 }
 
+/* Or a record that is written after a PAUSE or an upgrade could still meet the old query. */
+static void await_other_servers(Execution *execution, int64_t offset)
+{
+    PeerFlush others;
+    peer_flush_init(&others, execution->engine, execution->snapshot, execution->settings);
+    others.sequence_number = offset;
+    Error err;
+    if (peer_flush_command(&others, clock_monotonic_ms() + OTHER_SERVERS_PATIENCE_MS, &err) ==
+        STATUS_OK)
+        return;
+    error_fill_context(&err, "the statement stands, but may not apply on every server yet");
+    execution_warn(execution, err.message);
+}
+
 Status execution_submit(Execution *execution, Command *command, int64_t *offset, Error *err)
 {
     command->id = names_random_id();
@@ -168,8 +193,10 @@ Status execution_submit(Execution *execution, Command *command, int64_t *offset,
 
     TRY(command_log_submit(execution->engine->commands, command, execution->deadline_ms, offset,
                            err));
-    if (*offset != COMMAND_OUTDATED)
+    if (*offset != COMMAND_OUTDATED) {
+        await_other_servers(execution, *offset);
         return STATUS_OK;
+    }
     execution->outdated = true;
     error_fill(err, ERROR_UNAVAILABLE, (Span){0},
                "other statements kept changing the catalog, and this one had no effect");

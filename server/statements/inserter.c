@@ -92,6 +92,7 @@ static Status prepare(Inserter *inserter, Error *err)
 Status inserter_open(Engine *engine, Bytes target, const Settings *settings, Inserter **opened,
                      Error *err)
 {
+    engine_catch_up(engine);
     Inserter *inserter = MEMORY_NEW(Inserter);
     inserter->engine = engine;
     inserter->settings = settings_copy(settings);

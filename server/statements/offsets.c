@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "planner/properties.h"
 #include "planner/refusal.h"
+#include "server/cluster/peer_queries.h"
 #include "server/query_inputs.h"
 #include "server/statements/topic_survey.h"
 #include "storage/log/session.h"
@@ -35,13 +36,7 @@ static bool is_unfinished_batch(Execution *execution, const Entry *query)
         if (!source->is_global && !bounds_end_source(&query->command.bounds, source))
             return false;
     }
-    RunningQuery *running = queries_find(execution->engine->queries, query);
-    if (running == NULL)
-        return true;
-    QueryStatus status;
-    query_status(running_query_handle(running), &execution->arena, &status);
-    running_query_release(running);
-    return !status.finished;
+    return !peer_queries_have_finished(execution->engine, execution->settings, query);
 }
 
 /* In a script, the second of two batches would otherwise read too little, and say nothing. */

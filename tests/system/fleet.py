@@ -45,7 +45,7 @@ class Fleet:
         first, server = self.servers[0], self._make(self.servers[0].bootstrap)
         server.service_id, server.settings = first.service_id, dict(first.settings)
         server.headers, server.tls = first.headers, first.tls
-        server.environment = first.environment
+        server.environment, server.options = first.environment, first.options
         self.servers.append(server)
         return server
 

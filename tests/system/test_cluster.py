@@ -3,9 +3,12 @@
 import json
 import random
 import re
+import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 
+import confluent_kafka
 import pytest
 import trustme
 
@@ -96,6 +99,40 @@ def test_a_statement_applies_on_all_before_the_clients_next_request(fleet):
     late = fleet.add()
     late.start()
     assert len(late.execute("SHOW TABLES;")["tables"]) == 6
+
+
+def test_a_statement_is_answered_only_once_every_server_obeys_it(fleet):
+    query_id = start_hits(fleet, 2, {"consumer.session.timeout.ms": "120000"} | PATIENT)
+    first, second = fleet.servers
+    with ThreadPoolExecutor(1) as pool:
+        with frozen(second):
+            pause = pool.submit(first.execute, f"PAUSE {query_id};")
+            with pytest.raises(TimeoutError):
+                pause.result(timeout=1)
+        assert pause.result()["warnings"] == []
+    visit(first, PAGES)
+    assert second.pull_pairs(ALL_HITS) == Counter(PAGES)
+
+
+def test_a_topic_that_a_pattern_matches_can_be_dropped_and_made_again(fleet):
+    fleet.servers[0].settings |= PATIENT
+    first, second = fleet.start(2)
+    kept, dropped = first.topic("log_a"), first.topic("log_b")
+    first.execute(f"""
+        CREATE TOPIC '{kept}' WITH (PARTITIONS=2); CREATE TOPIC '{dropped}' WITH (PARTITIONS=2);
+        CREATE STREAM logs (n INT) WITH (KAFKA_TOPIC_PATTERN='{first.topic("log_")}.*',
+          FORMAT='JSON');
+    """)
+    query_id = first.start_query("CREATE TABLE seen AS SELECT n, COUNT(*) c FROM logs GROUP BY n;")
+    fleet.await_balance(query_id, 6)
+    first.append(dropped, ({"value": {"n": n}} for n in range(100)))
+    first.flush()
+    assert first.execute(f"DROP TOPIC '{dropped}';")["warnings"] == []
+    assert re.search("its topics have changed|goes back to its last commit", second.log())
+    first.execute(f"CREATE TOPIC '{dropped}' WITH (PARTITIONS=2);")
+    second.append(dropped, ({"value": {"n": n}} for n in range(100, 400)))
+    first.flush()
+    assert first.pull_pairs("SELECT * FROM seen;") == Counter(range(400))
 
 
 def test_two_servers_that_create_one_name_at_once_agree_on_a_winner(fleet):
@@ -303,6 +340,48 @@ def test_whichever_server_leaves_its_heirs_have_nothing_to_restore(fleet, store,
         leaver.start()
 
 
+def test_a_restore_holds_up_no_other_task_and_costs_no_server_its_place(fleet, java):
+    """A restore cannot pass a transaction that is open in its changelog."""
+    limits = {"consumer.session.timeout.ms": "6000", "consumer.max.poll.interval.ms": "6000"}
+    fleet.servers[0].settings |= limits | PATIENT
+    first, second = fleet.start(1)[0], fleet.add()
+    topic = first.declare("STREAM visits (page STRING KEY, v INT)", partitions=4)
+    query_id = first.start_query(HITS)
+    visits = [{"key": page, "value": {"v": 1}} for page in set(PAGES)]
+    first.append(topic, visits)
+    first.flush()
+    stuck = (0, 2)
+    free = {r["key"] for r in first.read(topic) if r["partition"] not in stuck}
+    producer = confluent_kafka.Producer(
+        {"bootstrap.servers": first.bootstrap, "transactional.id": f"{first.service_id}obstacle"}
+    )
+    producer.init_transactions()
+    producer.begin_transaction()
+    for partition in stuck:
+        producer.produce(first.changelog(query_id), key="k", value="v", partition=partition)
+    assert producer.flush() == 0
+
+    second.start()
+    for server in (first, second):
+        wait_for(lambda s=server: f"{query_id} is restoring" in s.log(), "a restore to begin")
+    group = first.application_id(query_id)
+    members, since, times = java.call("group_members", group=group), time.monotonic(), 1
+    while time.monotonic() < since + 7:
+        first.append(topic, visits)
+        times += 1
+
+        def counted(times=times):
+            return {r["key"] for r in first.read(first.topic("hits")) if r["value"]["N"] == times}
+
+        wait_for(lambda: counted() == free, "the other tasks to count")
+    assert look_up(first, min(free)).json()["N"] == times
+    assert java.call("group_members", group=group) == members
+    assert "goes back" not in first.log() + second.log()
+    producer.abort_transaction()
+    first.flush()
+    assert first.pull_pairs(ALL_HITS) == dict.fromkeys(PAGES, times)
+
+
 def test_a_frozen_owner_is_given_up_on(fleet):
     settings = {"num.standby.replicas": "1", "consumer.session.timeout.ms": "120000"}
     query_id = start_hits(fleet, 2, settings)
@@ -313,6 +392,30 @@ def test_a_frozen_owner_is_given_up_on(fleet):
     visit(first, PAGES)
     first.flush()
     wait_for(lambda: first.pull_pairs(ALL_HITS) == Counter(PAGES * 2), "it to be asked again")
+
+
+def test_a_server_that_wakes_does_not_answer_from_state_that_has_moved_on(fleet):
+    settings = {"processing.guarantee": "exactly_once_v2", "consumer.session.timeout.ms": "6000"}
+    start_hits(fleet, 2, settings)
+    first, second = fleet.servers
+    pages = pages_by_owner(first)[second.url]
+    connections = [second.connect() for _ in pages]
+    with frozen(second):
+        visit(first, PAGES)
+        first.flush()
+        for connection, page in zip(connections, pages, strict=True):
+            connection.request("GET", f"/tables/hits/{page}")
+    for connection in connections:
+        with closing(connection):
+            reply = connection.getresponse()
+            assert reply.status == 503 or json.load(reply)["N"] == 12
+
+
+def test_servers_whose_threads_all_wait_for_each_other_still_answer(fleet):
+    start_hits(fleet, 2, {"weir.http.max.threads": "1"} | PATIENT)
+    with ThreadPoolExecutor(8) as pool:
+        for pairs in pool.map(lambda server: server.pull_pairs(ALL_HITS), fleet.servers * 20):
+            assert pairs == Counter(PAGES)
 
 
 def test_statements_speak_for_every_server(fleet):
@@ -380,6 +483,35 @@ def test_servers_with_no_partition_stand_by_idle_and_queries_spread_out(fleet):
     assert len(owners) == 2
 
 
+def test_an_upgrade_applies_on_all_and_fails_no_pull_query(fleet):
+    query_id = start_hits(fleet, 2, {"processing.guarantee": "exactly_once_v2"} | PATIENT)
+    first, second = fleet.servers
+    upgrade = HITS.replace("CREATE", "CREATE OR REPLACE").replace(
+        " GROUP BY", " WHERE page <> 'page1' GROUP BY"
+    )
+    with ThreadPoolExecutor(1) as pool:
+        answer = pool.submit(first.execute, upgrade)
+        while not answer.done():
+            reply = look_up(second, "page1")
+            assert reply.status == 200 or "while its table was being read" in reply.text
+        answer.result()
+    assert f"{query_id} has stopped for its upgrade" in second.log()
+    visit(first, PAGES)
+    first.flush()
+    assert second.pull_pairs(ALL_HITS) == Counter(PAGES * 2) - Counter({"page1": 6})
+
+
+def test_a_batch_finishes_though_a_server_has_none_of_its_tasks(fleet):
+    fleet.servers[0].settings |= PATIENT
+    first, second = fleet.start(2)
+    first.declare("STREAM visits (page STRING)", partitions=1)
+    visit(first, PAGES)
+    query_id = first.start_query(HITS.replace(" AS SEL", " WITH (END_OFFSET='latest') AS SEL"))
+    for server in (first, second):
+        wait_for(lambda s=server: s.queries()[query_id]["state"] == "FINISHED", "it to finish")
+        assert server.pull_pairs(ALL_HITS) == Counter(PAGES)
+
+
 def test_forwarding_carries_credentials_over_tls(fleet, tmp_path):
     authority, first = trustme.CA(), fleet.servers[0]
     first.tls = tmp_path / "ca.pem"
@@ -428,3 +560,11 @@ def test_an_advertised_listener_must_be_a_bare_url(url, tmp_path):
     result = weir.run("server", *options, "--set", f"ksql.advertised.listener={url}")
     assert result.returncode == 2
     assert "only a scheme, a host and a port" in result.stderr
+
+
+def test_the_group_protocol_cannot_be_contradicted(tmp_path, bootstrap):
+    options = ["--listen", "127.0.0.1:0", "--data-dir", tmp_path, "--bootstrap-servers", bootstrap]
+    options += ["--set", "group.protocol=consumer", "--set", "consumer.group.protocol=classic"]
+    result = weir.run("server", *options)
+    assert result.returncode == 2
+    assert "cannot be set beside group.protocol=consumer" in result.stderr

@@ -1,5 +1,5 @@
 """Sliding windows, DISTINCT ON, STATE_TTL, totals, stores in memory and a processor are killed at
-work, and their committed output is compared with a model's."""
+work, or handed between servers, and their committed output is compared with a model's."""
 
 import os
 import random
@@ -9,6 +9,7 @@ from collections import Counter, namedtuple
 import pytest
 
 import fixtures
+from weir import wait_for
 
 SEED = int(os.environ.get("WEIR_FAULT_SEED", "1"))
 KILL_COUNT = int(os.environ.get("WEIR_FAULTS", "3"))
@@ -108,21 +109,18 @@ def check(server, events, end_ms, exactly_once):
     assert (rows, ids) == wanted if exactly_once else rows >= wanted[0] and ids >= wanted[1]
 
 
-@pytest.mark.parametrize(
-    ("on_kafka", "guarantee"),
-    [(False, "exactly_once_v2"), (True, "exactly_once_v2"), (True, "at_least_once")],
-)
-def test_kills_lose_nothing(new_server, bootstrap, on_kafka, guarantee):
-    print(f"seed {SEED}")
-    chance = random.Random(SEED)
-    server = new_server(bootstrap if on_kafka else None)
+def configure(server, guarantee):
     server.settings |= {
         "processing.guarantee": guarantee,
         "commit.interval.ms": "5",
         "cache.max.bytes.buffering": "0",
     }
     fixtures.provide_example_plugin(server)
-    server.start()
+
+
+def run_and_check(server, disturb, exactly_once):
+    print(f"seed {SEED}")
+    chance = random.Random(SEED)
     server.declare("STREAM s (k STRING KEY, id INT, v INT)", partitions=3)
     server.execute(QUERIES)
     start_ms = int(time.time() * 1000)  # The broker would soon compact the results of old rows.
@@ -134,13 +132,44 @@ def test_kills_lose_nothing(new_server, bootstrap, on_kafka, guarantee):
         server.flush()
         for part in range(first, first + ROWS_PER_KILL, 100):
             send(server, events[part : part + 100])
-        time.sleep(chance.uniform(0, 0.02))  # Only varies where the kill falls.
-        server.kill()
-        if chance.random() < 0.3:
-            server.lose_local_data()
-        server.start()
+        time.sleep(chance.uniform(0, 0.02))  # Only varies where the fault falls.
+        disturb(chance)
     server.flush()
     end_ms = events[-1].ms + 10_000
     send(server, [Event(key, end_ms, None, 0) for key in KEYS])
     server.flush()
-    check(server, events, end_ms, exactly_once=guarantee == "exactly_once_v2")
+    check(server, events, end_ms, exactly_once)
+
+
+@pytest.mark.parametrize(
+    ("on_kafka", "guarantee"),
+    [(False, "exactly_once_v2"), (True, "exactly_once_v2"), (True, "at_least_once")],
+)
+def test_kills_lose_nothing(new_server, bootstrap, on_kafka, guarantee):
+    server = new_server(bootstrap if on_kafka else None)
+    configure(server, guarantee)
+    server.start()
+
+    def kill(chance):
+        server.kill()
+        if chance.random() < 0.3:
+            server.lose_local_data()
+        server.start()
+
+    run_and_check(server, kill, exactly_once=guarantee == "exactly_once_v2")
+
+
+def test_state_goes_from_task_to_standby_and_back(fleet):
+    fleet.servers[0].settings |= {"num.standby.replicas": "1", "weir.cluster.timeout.ms": "30000"}
+    configure(fleet.servers[0], "exactly_once_v2")
+    first, second = fleet.start(2)
+
+    def come_or_go(_):
+        if second.is_running:
+            second.stop()
+            return
+        second.start()
+        for query_id in first.queries():
+            wait_for(lambda q=query_id: fleet.holders(q, "standBy"), "the tasks to be shared")
+
+    run_and_check(first, come_or_go, exactly_once=True)

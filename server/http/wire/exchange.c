@@ -384,6 +384,7 @@ void exchange_begin(Exchange *exchange, bool offers_websocket)
     exchange->request.offers_websocket = offers_websocket;
     exchange->request.waker = (Waker){post_wake, exchange};
     exchange->stage = STAGE_GATHERING;
+    exchange->job.lane = site->handler.is_from_peer(&exchange->request) ? LANE_PEER : LANE_ORDINARY;
     Error err;
     if (exchange->head.size_bytes > site->limits.header_bytes) {
         error_fill(&err, ERROR_REQUEST, (Span){0},

@@ -19,6 +19,11 @@ enum {
     LONGEST_SLEEP_MS = 60000,
 };
 
+typedef struct JobQueue {
+    Link jobs;
+    size_t running_count;
+} JobQueue;
+
 struct Loop {
     int epoll;
     int alarm;  /* A timerfd that tells the overseer that the leader is late. */
@@ -34,7 +39,7 @@ struct Loop {
 
     Monitor monitor; /* Guards the rest. Spare threads wait on it. */
     Link notices;
-    Link jobs;
+    JobQueue lanes[LANE_COUNT];
     size_t queued_count;
     size_t running_count;
     size_t thread_count;
@@ -119,7 +124,7 @@ void loop_cancel(Loop *loop, Notice *notice)
 void loop_submit(Loop *loop, Job *job)
 {
     monitor_lock(&loop->monitor);
-    ring_append(&loop->jobs, &job->finished.link);
+    ring_append(&loop->lanes[job->lane].jobs, &job->finished.link);
     loop->queued_count++;
     monitor_unlock(&loop->monitor);
 }
@@ -165,9 +170,15 @@ static void silence_bell(void *context, uint32_t events)
 
 /* From here on, functions are called with the lock held, and give it up around callbacks. */
 
+static bool can_start_in(const Loop *loop, Lane lane)
+{
+    const JobQueue *queue = &loop->lanes[lane];
+    return !ring_is_empty(&queue->jobs) && queue->running_count < loop->most_jobs;
+}
+
 static bool can_start_job(const Loop *loop)
 {
-    return loop->queued_count > 0 && loop->running_count < loop->most_jobs;
+    return can_start_in(loop, LANE_PEER) || can_start_in(loop, LANE_ORDINARY);
 }
 
 static void poll_descriptors(Loop *loop)
@@ -209,12 +220,15 @@ static void deliver_notices(Loop *loop)
 
 static void run_job(Loop *loop)
 {
-    Job *job = ring_take(&loop->jobs);
+    JobQueue *queue = &loop->lanes[can_start_in(loop, LANE_PEER) ? LANE_PEER : LANE_ORDINARY];
+    Job *job = ring_take(&queue->jobs);
     loop->queued_count--;
+    queue->running_count++;
     loop->running_count++;
     monitor_unlock(&loop->monitor);
     job->work.call(job->work.context);
     monitor_lock(&loop->monitor);
+    queue->running_count--;
     loop->running_count--;
     loop->any_job_finished = true;
     post_locked(loop, &job->finished);
@@ -308,7 +322,8 @@ static void replace_leader(Loop *loop)
         Error err;
         if (i < loop->spare_count)
             monitor_wake_one(&loop->monitor);
-        else if (loop->thread_count <= loop->most_jobs && add_thread(loop, &err) != STATUS_OK)
+        else if (loop->thread_count <= LANE_COUNT * loop->most_jobs &&
+                 add_thread(loop, &err) != STATUS_OK)
             LOG_WARNING("requests must wait for a thread: %s", err.message);
     }
 }
@@ -357,7 +372,8 @@ Status loop_start(size_t most_jobs, Loop **started, Error *err)
     loop->first_due_ms = CLOCK_NEVER;
     ring_init(&loop->timers);
     ring_init(&loop->notices);
-    ring_init(&loop->jobs);
+    for (size_t i = 0; i < LANE_COUNT; i++)
+        ring_init(&loop->lanes[i].jobs);
     monitor_init(&loop->monitor);
     if (start_overseer(loop, err) != STATUS_OK) {
         free_loop(loop);

@@ -16,7 +16,7 @@
 
 typedef struct Loop Loop;
 
-/* No more than `most_jobs` run at once. */
+/* No more than `most_jobs` of each lane run at once. */
 Status loop_start(size_t most_jobs, Loop **started, Error *err);
 /* Every job must have finished. */
 void loop_stop(Loop *loop);
@@ -57,9 +57,18 @@ typedef struct Notice {
 void loop_post(Loop *loop, Notice *notice);
 void loop_cancel(Loop *loop, Notice *notice);
 
+/* An ordinary job may wait for another server, whose own may be waiting for this one. So what
+ * servers ask of each other has threads of its own. */
+typedef enum Lane {
+    LANE_ORDINARY,
+    LANE_PEER,
+    LANE_COUNT,
+} Lane;
+
 typedef struct Job {
     Notice finished; /* Posted once `work` has returned. */
     Callback work;   /* Runs off the loop, and may block. */
+    Lane lane;
 } Job;
 
 void loop_submit(Loop *loop, Job *job);

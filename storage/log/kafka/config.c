@@ -228,6 +228,14 @@ KafkaLogOptions kafka_options_with(KafkaLogOptions options, const LogSetting *ad
 
 Status kafka_config_check(const KafkaLogOptions *options, Error *err)
 {
+    for (size_t i = 0; options->broker_assigns && i < options->client_setting_count; i++) {
+        LogSetting given = options->client_settings[i];
+        if (strcmp(given.name, "consumer.group.protocol") != 0)
+            continue;
+        error_fill(err, ERROR_REQUEST, (Span){0}, "%s cannot be set beside group.protocol=consumer",
+                   given.name);
+        return error_hint(err, "Remove the setting.");
+    }
     if (!options->broker_assigns || kafka_version_at_least(2, 12, 0))
         return STATUS_OK;
     error_fill(err, ERROR_REQUEST, (Span){0},
