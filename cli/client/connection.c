@@ -7,6 +7,21 @@
 #include "base/suggest.h"
 #include "cli/secret_prompt.h"
 
+enum {
+    OPTION_CA_FILE = 1024,
+    OPTION_CONFIG_FILE,
+};
+
+static const struct option shared_names[] = {
+    {"user", required_argument, NULL, 'u'},
+    {"password", required_argument, NULL, 'p'},
+    {"token", required_argument, NULL, 't'},
+    {"ca-file", required_argument, NULL, OPTION_CA_FILE},
+    {"config-file", required_argument, NULL, OPTION_CONFIG_FILE},
+    {"help", no_argument, NULL, 'h'},
+    {0},
+};
+
 typedef enum TlsSetting {
     TLS_TRUSTSTORE,
     TLS_TRUSTSTORE_TYPE,
@@ -39,7 +54,8 @@ static const char *take_secret(Connection *connection, char *argument)
     return secret;
 }
 
-Status connection_take_option(Connection *connection, int option, const char *word, Error *err)
+static Status take_option(Connection *connection, int option, const char *word, OwnOptions own,
+                          Error *err)
 {
     switch (option) {
     case 'u':
@@ -51,22 +67,43 @@ Status connection_take_option(Connection *connection, int option, const char *wo
     case 't':
         connection->credentials.token = take_secret(connection, optarg);
         return STATUS_OK;
-    case CONNECTION_OPTION_CA_FILE:
+    case OPTION_CA_FILE:
         connection->tls.authorities_path = optarg;
         return STATUS_OK;
-    case CONNECTION_OPTION_CONFIG_FILE:
+    case OPTION_CONFIG_FILE:
         connection->config_file = optarg;
         return STATUS_OK;
     case ':':
         return error_set(err, ERROR_REQUEST, "%s needs a value", word);
-    default:
+    case '?':
         if (strncmp(word, "--", 2) != 0 || (optopt != 0 && strchr(word, '=') == NULL))
             return error_set(err, ERROR_REQUEST, "unknown option -%c", optopt);
         /* What follows the name may be a secret. */
         return error_set(err, ERROR_REQUEST,
                          optopt != 0 ? "%.*s takes no value" : "unknown option %.*s",
                          (int)strcspn(word, "="), word);
+    default:
+        return own.take(own.context, option, err);
     }
+}
+
+Status connection_read_options(Connection *connection, int argc, char **argv, OwnOptions own,
+                               bool *wants_help, Error *err)
+{
+    VECTOR(struct option) names = {0};
+    for (const struct option *name = own.names; name->name != NULL; name++)
+        VECTOR_PUSH_IN(&connection->arena, &names, *name);
+    for (size_t i = 0; i < COUNT_OF(shared_names); i++)
+        VECTOR_PUSH_IN(&connection->arena, &names, shared_names[i]);
+    const char *letters = arena_format(&connection->arena, ":u:p:t:h%s", own.letters);
+    optind = 0;
+    for (int option; (option = getopt_long(argc, argv, letters, names.items, NULL)) != -1;) {
+        if (option == 'h')
+            *wants_help = true;
+        else
+            TRY(take_option(connection, option, argv[optind - 1], own, err));
+    }
+    return STATUS_OK;
 }
 
 static Status choose(const char *value, const char *usual, const char *other, bool *is_other,

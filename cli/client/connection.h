@@ -11,22 +11,6 @@
 
 #define CONNECTION_DEFAULT_URL "http://127.0.0.1:8088"
 
-enum {
-    CONNECTION_OPTION_CA_FILE = 1024, /* Above any that a subcommand has of its own. */
-    CONNECTION_OPTION_CONFIG_FILE,
-};
-
-/* For getopt_long, whose short options must start with ':'. */
-#define CONNECTION_SHORT_OPTIONS "u:p:t:"
-/* clang-format off */
-#define CONNECTION_LONG_OPTIONS                                      \
-    {"user", required_argument, NULL, 'u'},                          \
-    {"password", required_argument, NULL, 'p'},                      \
-    {"token", required_argument, NULL, 't'},                         \
-    {"ca-file", required_argument, NULL, CONNECTION_OPTION_CA_FILE}, \
-    {"config-file", required_argument, NULL, CONNECTION_OPTION_CONFIG_FILE}
-/* clang-format on */
-
 #define CONNECTION_HELP                                                              \
     "  -u, --user NAME       sign in as this user\n"                                 \
     "  -p, --password TEXT   with this password, which other users of the machine\n" \
@@ -52,9 +36,17 @@ typedef struct Connection {
     Arena arena;
 } Connection;
 
-/* For the default case of a switch on getopt_long's result: it also reports an unknown option and
- * a missing value. `word` is argv[optind - 1]. */
-Status connection_take_option(Connection *connection, int option, const char *word, Error *err);
+/* A subcommand's own options, as getopt_long takes them. Their values are below 1024. */
+typedef struct OwnOptions {
+    const char *letters;
+    const struct option *names;
+    Status (*take)(void *context, int option, Error *err); /* The value is in optarg. */
+    void *context;
+} OwnOptions;
+
+/* Reads those, the connection's and --help. The other arguments then start at argv[optind]. */
+Status connection_read_options(Connection *connection, int argc, char **argv, OwnOptions own,
+                               bool *wants_help, Error *err);
 
 /* Checks the flags, reads the config file, and asks for a password if one is needed. It sends
  * nothing, so a failure is wrong usage. */

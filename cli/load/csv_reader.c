@@ -240,6 +240,34 @@ static bool repeats_header(const CsvReader *reader)
     return true;
 }
 
+static bool is_header_name(const CsvReader *reader, Bytes text)
+{
+    for (size_t i = 0; i < reader->columns.count; i++) {
+        if (bytes_equal(text, reader->columns.items[i].name))
+            return true;
+    }
+    return target_find(reader->target, text) != NAME_UNKNOWN;
+}
+
+/* The rows below such a line would go to the wrong columns. */
+static bool is_another_header(const CsvReader *reader)
+{
+    const CsvCell *cells = reader->record.cells.items;
+    size_t name_count = 0;
+    for (size_t i = 0; i < reader->record.cells.count; i++) {
+        if (cells[i].text.length == 0)
+            continue;
+        if (!is_header_name(reader, cells[i].text))
+            return false;
+        for (size_t j = 0; j < i; j++) {
+            if (bytes_equal(cells[i].text, cells[j].text))
+                return false;
+        }
+        name_count++;
+    }
+    return name_count > 1;
+}
+
 static Status fill_row(const CsvReader *reader, LoadRow *row, Error *err)
 {
     const CsvRecord *record = &reader->record;
@@ -280,6 +308,13 @@ static Status next_row(RowReader *base, LoadRow *row, bool *is_found, Error *err
         if (!*is_found)
             return STATUS_OK;
     } while (is_blank(&reader->record) || repeats_header(reader));
+    if (reader->target->options->column_names == NULL && is_another_header(reader)) {
+        error_fill(err, ERROR_REQUEST, (Span){0},
+                   "line %" PRId64 " looks like another header, which differs from the first",
+                   line);
+        return error_hint(err, "Load each part of the file by itself. If the line is a row, "
+                               "name the columns with --columns.");
+    }
     load_row_begin(row, line, written);
     return fill_row(reader, row, err);
 }

@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <strings.h>
 
+#include "base/check.h"
 #include "base/text_number.h"
 
 enum {
@@ -134,8 +135,9 @@ static Status take_renaming(LoadOptions *options, Error *err)
     return STATUS_OK;
 }
 
-static Status take_option(LoadOptions *options, int option, const char *word, Error *err)
+static Status take_option(void *context, int option, Error *err)
 {
+    LoadOptions *options = context;
     Conventions *conventions = &options->conventions;
     switch (option) {
     case OPTION_URL:
@@ -188,11 +190,8 @@ static Status take_option(LoadOptions *options, int option, const char *word, Er
     case OPTION_DRY_RUN:
         options->is_dry_run = true;
         return STATUS_OK;
-    case 'h':
-        options->wants_help = true;
-        return STATUS_OK;
     default:
-        return connection_take_option(&options->connection, option, word, err);
+        UNREACHABLE();
     }
 }
 
@@ -217,15 +216,11 @@ Status load_options_parse(int argc, char **argv, LoadOptions *options, Error *er
         {"rejects", required_argument, NULL, OPTION_REJECTS},
         {"skip", required_argument, NULL, OPTION_SKIP},
         {"dry-run", no_argument, NULL, OPTION_DRY_RUN},
-        {"help", no_argument, NULL, 'h'},
-        CONNECTION_LONG_OPTIONS,
         {0},
     };
     *options = (LoadOptions){.conventions = conventions_new()};
-    optind = 0;
-    for (int option;
-         (option = getopt_long(argc, argv, ":h" CONNECTION_SHORT_OPTIONS, known, NULL)) != -1;)
-        TRY(take_option(options, option, argv[optind - 1], err));
+    OwnOptions own = {"", known, take_option, options};
+    TRY(connection_read_options(&options->connection, argc, argv, own, &options->wants_help, err));
     if (options->wants_help)
         return STATUS_OK;
     if (argc - optind > 2)

@@ -206,8 +206,8 @@ static void show_source(Output *output, json_object *source)
 
 static void show_query_error(Output *output, json_object *error)
 {
-    layout_section(output, "Last error");
-    output_remark(output, "%s", answer_text(error, "errorMessage"));
+    layout_section(output, NULL);
+    output_remark(output, "Error: %s", answer_text(error, "errorMessage"));
 }
 
 static void show_query(Output *output, json_object *query)
@@ -227,9 +227,9 @@ static void show_query(Output *output, json_object *query)
     layout_details(output, query, details);
     layout_section(output, NULL);
     layout_listing(output, answer_member(query, "fields"), column_listing);
-    layout_section(output, "Plan");
+    layout_section(output, "Plan:");
     plan_tree_show(output, answer_text(query, "executionPlan"));
-    layout_section(output, "Topology");
+    layout_section(output, "Topology:");
     plan_tree_show(output, answer_text(query, "topology"));
     layout_each(output, answer_member(query, "queryErrors"), show_query_error);
 }

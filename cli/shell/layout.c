@@ -47,10 +47,15 @@ static void draw_detail(const Terminal *terminal, Buffer *out, const char *headi
 {
     Buffer label = {0};
     display_escape(&label, bytes_of(heading));
-    size_t width = display_width(buffer_bytes(&label));
-    display_repeat(&label, ' ', width < LABEL_COLUMNS ? LABEL_COLUMNS - width : 0);
-    buffer_append_text(&label, ": ");
-    width = display_width(buffer_bytes(&label));
+    size_t width = 0;
+    if (!terminal->is_present && memchr(text.data, '\n', text.length) != NULL) {
+        buffer_append_text(&label, ":\n"); /* A script gets the lines as they were written. */
+    } else {
+        width = display_width(buffer_bytes(&label));
+        display_repeat(&label, ' ', width < LABEL_COLUMNS ? LABEL_COLUMNS - width : 0);
+        buffer_append_text(&label, ": ");
+        width = display_width(buffer_bytes(&label));
+    }
     terminal_paint(terminal, out, STYLE_FAINT, buffer_bytes(&label));
     terminal_paint_prose(terminal, out, (Paragraph){.start_column = width, .margin_width = width},
                          text);

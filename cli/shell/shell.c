@@ -3,6 +3,7 @@
 #include <getopt.h>
 #include <unistd.h>
 
+#include "base/check.h"
 #include "base/files.h"
 #include "base/text_number.h"
 #include "base/utf8.h"
@@ -112,8 +113,9 @@ static Status read_limit(const char *flag, int64_t *limit, Error *err)
     return STATUS_OK;
 }
 
-static Status take_option(int option, const char *word, Arguments *arguments, Error *err)
+static Status take_option(void *context, int option, Error *err)
 {
+    Arguments *arguments = context;
     switch (option) {
     case 'd':
         return define_variable(arguments, optarg, err);
@@ -139,11 +141,8 @@ static Status take_option(int option, const char *word, Arguments *arguments, Er
         error_fill(err, ERROR_REQUEST, (Span){0},
                    "a Confluent API key is for managing connectors, which weir does not do");
         return error_hint(err, "Leave out --confluent-api-key and --confluent-api-secret.");
-    case 'h':
-        arguments->wants_help = true;
-        return STATUS_OK;
     default:
-        return connection_take_option(&arguments->connection, option, word, err);
+        UNREACHABLE();
     }
 }
 
@@ -154,20 +153,17 @@ static Status parse_arguments(int argc, char **argv, Arguments *arguments, Error
         {"execute", required_argument, NULL, 'e'},
         {"file", required_argument, NULL, 'f'},
         {"output", required_argument, NULL, 'o'},
-        CONNECTION_LONG_OPTIONS,
         {"embedded", optional_argument, NULL, OPTION_EMBEDDED},
         {"extension-dir", required_argument, NULL, OPTION_EXTENSION_DIRECTORY},
         {"query-row-limit", required_argument, NULL, OPTION_ROW_LIMIT},
         {"query-timeout", required_argument, NULL, OPTION_TIMEOUT},
         {"confluent-api-key", required_argument, NULL, OPTION_CONFLUENT},
         {"confluent-api-secret", required_argument, NULL, OPTION_CONFLUENT},
-        {"help", no_argument, NULL, 'h'},
         {0},
     };
-    optind = 0;
-    for (int option; (option = getopt_long(argc, argv, ":d:e:f:o:h" CONNECTION_SHORT_OPTIONS,
-                                           options, NULL)) != -1;)
-        TRY(take_option(option, argv[optind - 1], arguments, err));
+    OwnOptions own = {"d:e:f:o:", options, take_option, arguments};
+    TRY(connection_read_options(&arguments->connection, argc, argv, own, &arguments->wants_help,
+                                err));
     for (int i = optind; i < argc; i++)
         TRY(set_place(arguments, argv[i], err));
     if (arguments->is_embedded && arguments->place != NULL &&

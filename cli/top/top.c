@@ -6,6 +6,7 @@
 #include <sys/param.h>
 #include <unistd.h>
 
+#include "base/check.h"
 #include "base/clock.h"
 #include "base/text_number.h"
 #include "cli/client/connection.h"
@@ -67,8 +68,9 @@ static Status read_order(BoardOrder *order, Error *err)
                      optarg);
 }
 
-static Status take_option(int option, const char *word, Arguments *arguments, Error *err)
+static Status take_option(void *context, int option, Error *err)
 {
+    Arguments *arguments = context;
     switch (option) {
     case 'i':
         return read_interval(&arguments->interval_ms, err);
@@ -78,25 +80,22 @@ static Status take_option(int option, const char *word, Arguments *arguments, Er
         return STATUS_OK;
     case 's':
         return read_order(&arguments->order, err);
-    case 'h':
-        arguments->wants_help = true;
-        return STATUS_OK;
     default:
-        return connection_take_option(&arguments->connection, option, word, err);
+        UNREACHABLE();
     }
 }
 
 static Status parse_arguments(int argc, char **argv, Arguments *arguments, Error *err)
 {
     static const struct option options[] = {
-        {"interval", required_argument, NULL, 'i'}, {"count", required_argument, NULL, 'n'},
-        {"sort", required_argument, NULL, 's'},     CONNECTION_LONG_OPTIONS,
-        {"help", no_argument, NULL, 'h'},           {0},
+        {"interval", required_argument, NULL, 'i'},
+        {"count", required_argument, NULL, 'n'},
+        {"sort", required_argument, NULL, 's'},
+        {0},
     };
-    optind = 0;
-    for (int option; (option = getopt_long(argc, argv, ":i:n:s:h" CONNECTION_SHORT_OPTIONS, options,
-                                           NULL)) != -1;)
-        TRY(take_option(option, argv[optind - 1], arguments, err));
+    OwnOptions own = {"i:n:s:", options, take_option, arguments};
+    TRY(connection_read_options(&arguments->connection, argc, argv, own, &arguments->wants_help,
+                                err));
     if (optind + 1 < argc)
         return error_set(err, ERROR_REQUEST, "unexpected argument '%s'", argv[optind + 1]);
     arguments->connection.url = optind < argc ? argv[optind] : NULL;

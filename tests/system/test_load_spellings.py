@@ -211,6 +211,8 @@ def test_a_time_zone_and_its_changes_of_clock(read):
     [
         ("n,prise\n1,2\n", "--rename 'prise=PRICE'"),
         ("n,x,N\n1,2,3\n", "cells 1 and 3 of the header both name N"),
+        ("n,big\n1,2\nbig,n\n4,3\n", "line 3 looks like another header"),
+        ("n,big\n1,2\nN,X\n3,4\n", "line 3 looks like another header"),
         ("1,2\n3,4\n", "there is no header"),
         ("", "the file is empty"),
         ("n;x\n1;1.234\n", "--decimal"),
@@ -253,6 +255,12 @@ def test_a_rejected_row_is_named_by_its_line(read, content, complaint):
     done = read(content)
     assert (done.returncode, done.rows) == (1, [])
     assert complaint in done.stderr.split("line 2: ")[1]
+
+
+def test_a_row_that_looks_like_a_header_loads_once_the_columns_are_named(read):
+    content = "first_name,paid\nx,t\n"
+    assert "--columns" in read(content).stderr
+    assert read(content, "--columns", "first_name,paid").rows == [{"PAID": True, "FIRST_NAME": "x"}]
 
 
 def test_quotes_may_be_part_of_the_text(read):

@@ -109,6 +109,15 @@ def test_a_changed_file_adds_and_replaces_but_never_removes(unstarted_server):
     assert takings_after_a_sale(server) == [["north", 110]]
 
 
+def test_a_file_takes_over_a_service_that_clients_built(embedded_server):
+    server = embedded_server
+    server.execute(QUERIES.replace("PREFIX", server.service_id))
+    queries = set(server.queries())
+    assert "a stream named ORDERS already exists" in refusal_of(server, QUERIES)
+    start_with(server, QUERIES.replace("CREATE STREAM", "CREATE STREAM IF NOT EXISTS"))
+    assert set(server.queries()) == queries
+
+
 def test_a_bad_file_stops_the_start_and_does_nothing(unstarted_server):
     server = unstarted_server
     for statement, cause in [

@@ -50,7 +50,9 @@ def counts_a_row(server):
     return server.pull("SELECT * FROM hits;") == [["/", 1]]
 
 
-@pytest.mark.parametrize(("name", "on_kafka"), [("development", False), ("production", True)])
+@pytest.mark.parametrize(
+    ("name", "on_kafka"), [("weir", False), ("development", False), ("production", True)]
+)
 def test_the_example_files_run_a_query(new_server, bootstrap, name, on_kafka):
     server = new_server(bootstrap if on_kafka else None)
     server.options = ["--config", str(weir.ROOT / f"config/{name}.properties")]
@@ -66,6 +68,15 @@ def test_the_example_files_comments_hold_real_settings(tmp_path, name):
     (tmp_path / "file").write_text(uncommented)
     result = show("--config", tmp_path / "file")
     assert count > 0
+    assert (result.returncode, result.stderr) == (0, "")
+
+
+def test_the_plain_example_file_changes_no_default():
+    assert values(show("--config", weir.ROOT / "config/weir.properties")) == values(show())
+
+
+def test_the_shells_variables_are_not_taken_for_settings():
+    result = show(WEIR_PASSWORD="hush", WEIR_TOKEN="hush", WEIR_HISTORY="")
     assert (result.returncode, result.stderr) == (0, "")
 
 

@@ -3,6 +3,7 @@
 import csv
 import json
 import re
+import socket
 import ssl
 import subprocess
 import threading
@@ -119,6 +120,21 @@ def test_the_query_limits_stop_a_query(embedded_server):
     assert [len(row) for row in csv.reader(printed.splitlines())] == [1, 1, 1]
     result = weir.run("shell", *options, "--query-timeout", "200", "-e", push)
     assert (result.returncode, result.stderr) == (0, "Stopped by --query-timeout.\n")
+
+
+def test_a_pull_query_that_runs_out_of_time_is_a_failure():
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        url = f"http://127.0.0.1:{silent.getsockname()[1]}"
+        errors = failure(url, "--query-timeout", "100", "-e", QUERY)
+    assert "--query-timeout ran out before the last row" in errors
+
+
+def test_a_script_gets_a_statements_lines_as_they_were_written(embedded_server):
+    embedded_server.execute(SETUP)
+    sql = "CREATE STREAM far AS\n  SELECT * FROM rides WHERE km > 9;"
+    explained = shell(embedded_server.url, "-e", f"EXPLAIN {embedded_server.start_query(sql)}")
+    assert f"\nStatement:\n{sql}\n" in explained
+    assert {"Plan:", "Topology:"} <= set(explained.splitlines())
 
 
 def test_the_caret_allows_for_variables(embedded_server):

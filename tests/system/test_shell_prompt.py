@@ -196,7 +196,7 @@ def test_a_plan_is_a_tree(shell):
     lines = shell.run(
         "EXPLAIN SELECT km FROM rides r JOIN totals t ON r.bike = t.bike EMIT CHANGES;"
     )
-    plan = lines[lines.index("Plan") + 1 : lines.index("Topology")]
+    plan = lines[lines.index("Plan:") + 1 : lines.index("Topology:")]
     shape = [re.sub(r"-\d.*", "", line) for line in plan]
     assert shape[:4] == ["output", "└─ project", "   └─ join", "      ├─ source"]
     assert "      └─ table" in shape

@@ -19,7 +19,8 @@ static const char introduction[] =
     "2. The environment. `KSQL_BOOTSTRAP_SERVERS` and `WEIR_BOOTSTRAP_SERVERS` set "
     "`bootstrap.servers`, and\n"
     "   `WEIR_MEMORY_LIMIT` sets `weir.memory.limit`. Write `__` for an underscore in a name.\n"
-    "3. `--set NAME=VALUE`, or the options `--bootstrap-servers`, `--listen` and `--data-dir`.\n"
+    "3. `--set NAME=VALUE`, or the options `--bootstrap-servers`, `--listen`, `--data-dir` and "
+    "`--queries-file`.\n"
     "4. For the settings of [queries](#queries): `SET`, or a request's `streamsProperties`. A "
     "persistent query\n"
     "   keeps those that it was created with.\n\n"
@@ -33,7 +34,9 @@ static const char introduction[] =
     "its names, though [Java's names for SASL and TLS](security.md#kafka) work too. Those that "
     "would break a\n"
     "guarantee, such as `producer.acks=1`, are refused. These are checked only as the server "
-    "starts.\n";
+    "starts.\n"
+    "An insert waits for Kafka for 20 seconds at most, whatever `producer.delivery.timeout.ms` "
+    "is.\n";
 
 typedef enum Section {
     SECTION_SERVER,
