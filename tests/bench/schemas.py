@@ -54,9 +54,10 @@ class Handler(BaseHTTPRequestHandler):
                 self.reply(404, {"error_code": 40401, "message": "Subject not found"})
 
     def do_POST(self) -> None:
-        body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        self.server.schemas.append(body["schema"])
-        self.reply(200, {"id": len(self.server.schemas)})
+        schema = json.loads(self.rfile.read(int(self.headers["Content-Length"])))["schema"]
+        if schema not in self.server.schemas:
+            self.server.schemas.append(schema)
+        self.reply(200, {"id": self.server.schemas.index(schema) + 1})
 
     def reply(self, status: int, document: object) -> None:
         body = json.dumps(document).encode()
