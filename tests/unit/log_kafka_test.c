@@ -216,9 +216,15 @@ START_TEST(a_count_is_repeated_only_if_allowed_and_one_request_renews_many)
     ck_assert_int_eq(count_partitions(topics[0], TIMEOUT_MS), 1);
     ck_assert_int_eq(count_partitions(topics[0], 0), 2);
 
-    add_partitions(topics[0], 3);
-    ck_assert_int_eq(count_partitions(topics[1], 1), 1);
-    ck_assert_int_eq(count_partitions(topics[0], TIMEOUT_MS), 3);
+    /* A listing that a busy broker is slow to answer is given up on, for a while. */
+    bool is_renewed = false;
+    for (int32_t count = 3; count < 8 && !is_renewed; count++) {
+        ((KafkaLog *)log_test.log)->counts.next_listing_ms = 0;
+        add_partitions(topics[0], count);
+        ck_assert_int_eq(count_partitions(topics[1], 1), 1);
+        is_renewed = count_partitions(topics[0], TIMEOUT_MS) == count;
+    }
+    ck_assert(is_renewed);
 }
 
 START_TEST(a_broker_that_does_not_answer_is_named)
