@@ -121,7 +121,7 @@ const SettingDef setting_table[SETTING_COUNT] = {
             .minimum = 1,
             .maximum = 65536,
             .description = "Requests that are worked on at once; the rest wait. A query that waits "
-                           "for rows is not one.",
+                           "for rows is not one. Requests from other servers have as many again.",
         },
     [SETTING_HTTP_REQUEST_TIMEOUT_MS] =
         {

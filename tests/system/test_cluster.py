@@ -253,7 +253,10 @@ def test_without_a_standby_a_result_is_whole_or_an_error(fleet):
         host(first): True,
         host(second): False,
     }
-    assert "timed out waiting for topic" in first.post_sql("FLUSH TIMEOUT 1 SECOND;").text
+    wait_for(
+        lambda: "timed out waiting for topic" in first.post_sql("FLUSH TIMEOUT 1 SECOND;").text,
+        "a FLUSH to get as far as the other server's partitions",
+    )
 
     second.start()
     assert first.pull_pairs(ALL_HITS) == Counter(PAGES)
@@ -400,6 +403,9 @@ def test_a_server_that_wakes_does_not_answer_from_state_that_has_moved_on(fleet)
     first, second = fleet.servers
     pages = pages_by_owner(first)[second.url]
     connections = [second.connect() for _ in pages]
+    for connection in connections:  # So that it is at the requests the moment that it wakes.
+        connection.request("GET", "/info")
+        connection.getresponse().read()
     with frozen(second):
         visit(first, PAGES)
         first.flush()
@@ -492,7 +498,7 @@ def test_an_upgrade_applies_on_all_and_fails_no_pull_query(fleet):
     with ThreadPoolExecutor(1) as pool:
         answer = pool.submit(first.execute, upgrade)
         while not answer.done():
-            reply = look_up(second, "page1")
+            reply = second.post_sql(ALL_HITS, "/query")
             assert reply.status == 200 or "while its table was being read" in reply.text
         answer.result()
     assert f"{query_id} has stopped for its upgrade" in second.log()
