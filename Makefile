@@ -4,7 +4,7 @@
 # make test-threads    runs the concurrency tests under ThreadSanitizer
 # make lint            checks format, warnings, static analysis and the direction of includes
 # make soak            runs the fault test with SOAK_FAULTS faults, from SOAK_SEED
-# make bench           compares weir with Kafka Streams; BENCH_OPTIONS=--help lists the choices
+# make bench           compares weir with Kafka Streams and Flink; see BENCH_OPTIONS=--help
 # make bench-recovery  times the restart of a killed server that holds ten million keys
 # make bench-failover  times how soon two servers take over from a third
 # make fuzz            runs each fuzz target for FUZZ_SECONDS; FUZZ_TARGETS='sql json' chooses some
