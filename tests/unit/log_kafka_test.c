@@ -4,6 +4,7 @@
 
 #include "base/clock.h"
 #include "storage/log/admin.h"
+#include "storage/log/kafka/kafka.h"
 #include "storage/log/kafka/producer.h"
 #include "tests/unit/log_fixture.h"
 
