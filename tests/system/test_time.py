@@ -106,7 +106,6 @@ def test_ingestion_time_is_the_logs_own(server):
 def test_distinct_on_finds_repeats_in_other_partitions_and_keeps_the_key(server):
     """Each id comes in bursts that are far apart, so one row of each burst passes in any order."""
     topic = server.declare("STREAM s (k INT KEY, id INT, burst INT)", partitions=3)
-    server.execute("CREATE STREAM o AS SELECT DISTINCT ON (id) * FROM s WITHIN 1 SECOND;")
     rng = random.Random(1)
     records = [
         {
@@ -118,12 +117,15 @@ def test_distinct_on_finds_repeats_in_other_partitions_and_keeps_the_key(server)
         for _ in range(50)
     ]
     server.append(topic, records[:525])
+    server.execute("CREATE STREAM o AS SELECT DISTINCT ON (id) * FROM s WITHIN 1 SECOND;")
     server.flush()
     server.stop()
     server.lose_local_data()
     server.start()
-    server.append(topic, records[525:])
-    server.flush()
+    # The partitions may be idle by now, and then none waits for another.
+    for start in range(525, 1000, 25):
+        server.append(topic, records[start : start + 25])
+        server.flush()
 
     def bursts(rows):
         return Counter((row["value"]["ID"], row["value"]["BURST"]) for row in rows)
