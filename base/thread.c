@@ -3,7 +3,9 @@
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/syscall.h>
 #include <time.h>
+#include <unistd.h>
 
 #include "base/check.h"
 #include "base/clock.h"
@@ -27,6 +29,34 @@ Status thread_start(pthread_t *thread, const char *name, void *(*run)(void *cont
 void thread_join(pthread_t thread)
 {
     CHECK(pthread_join(thread, NULL) == 0);
+}
+
+/* The kernel's struct sched_attr, which glibc declares only from 2.41 on. */
+typedef struct Scheduling {
+    uint32_t size;
+    uint32_t policy;
+    uint64_t flags;
+    int32_t nice;
+    uint32_t priority;
+    uint64_t slice_ns;
+    uint64_t deadline_ns;
+    uint64_t period_ns;
+} Scheduling;
+
+enum {
+    SCHEDULING_RESET_ON_FORK = 1,
+    SHORTEST_SLICE_NS = 100000,
+};
+
+void thread_prefer_latency(void)
+{
+    Scheduling scheduling = {0};
+    if (syscall(SYS_sched_getattr, 0, &scheduling, sizeof scheduling, 0) != 0 ||
+        scheduling.policy != SCHED_OTHER || scheduling.nice < 0)
+        return;
+    scheduling.flags = SCHEDULING_RESET_ON_FORK;
+    scheduling.slice_ns = SHORTEST_SLICE_NS;
+    (void)syscall(SYS_sched_setattr, 0, &scheduling, 0); /* It is only a wish. */
 }
 
 typedef struct ExitHook {

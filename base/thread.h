@@ -17,6 +17,10 @@ Status thread_start(pthread_t *thread, const char *name, void *(*run)(void *cont
                     Error *err);
 void thread_join(pthread_t thread);
 
+/* Asks that the calling thread run soon after it is woken, with no greater share of the processors.
+ * Linux heeds that from 6.12 on. Threads that it starts are ordinary ones. */
+void thread_prefer_latency(void);
+
 /* Calls `release` when the calling thread ends, unless the whole process does. */
 void thread_on_exit(void (*release)(void *context), void *context);
 

@@ -14,6 +14,7 @@ enum {
 struct Pull {
     Query *query;
     HoldingRole role;
+    bool is_whole;
     uint64_t generation; /* Of the holdings that `stores` are from. */
     VECTOR(Store *) stores;
     OperatorContext context;
@@ -135,8 +136,8 @@ static Status start(Pull *pull, const Plan *plan, bool is_wanted, Pull **opened,
     Status status = STATUS_OK;
     if (is_wanted) {
         wire(pull, plan, &pull->query->shared.options.plan->view);
-        status =
-            view_scan_init(&pull->scan, plan, pull->table->base.node, &pull->context.arena, err);
+        status = view_scan_init(&pull->scan, plan, pull->table->base.node, pull->is_whole,
+                                &pull->context.arena, err);
     }
     *opened = is_wanted && status == STATUS_OK ? pull : NULL;
     if (*opened == NULL)
@@ -147,6 +148,7 @@ static Status start(Pull *pull, const Plan *plan, bool is_wanted, Pull **opened,
 Status pull_open_whole(const Plan *plan, Query *query, Pull **opened, Error *err)
 {
     Pull *pull = pull_new(plan, query, HOLDING_ACTIVE);
+    pull->is_whole = true;
     Holdings *holdings = &query->shared.holdings;
     const HoldingList *list = holdings_pin(holdings, pull->role);
     pull->generation = list->generation;

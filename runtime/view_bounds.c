@@ -141,3 +141,12 @@ Status view_bounds_find(const Plan *pull, const PlanNode *store, Arena *arena, V
     bound_windows(pull, arena, bounds);
     return STATUS_OK;
 }
+
+bool view_is_placed_by_key(const PlanNode *store)
+{
+    if (store->kind != PLAN_AGGREGATE)
+        return false;
+    const PlanNode *input = store->inputs[0];
+    return input->kind == PLAN_REPARTITION && input->repartition.placement.format == NULL &&
+           !input->repartition.keeps_partitions && schema_part(input->schema, COLUMN_KEY).count > 0;
+}

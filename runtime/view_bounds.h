@@ -17,3 +17,7 @@ typedef struct ViewBounds {
 /* `store` is the step that holds the table's rows. */
 Status view_bounds_find(const Plan *pull, const PlanNode *store, Arena *arena, ViewBounds *bounds,
                         Error *err);
+
+/* Whether weir itself chose each row's partition, by the key as the store holds it. Otherwise the
+ * producers of the source did, and a key may be in any. */
+bool view_is_placed_by_key(const PlanNode *store);

@@ -1,16 +1,19 @@
 #include "runtime/view_scan.h"
 
 #include "runtime/operators/stored_table.h"
+#include "storage/log/record.h"
 
 /* Bounds a call whose probes find little. */
 enum {
     MOST_PROBES_PER_CHUNK = 4096
 };
 
-Status view_scan_init(ViewScan *scan, const Plan *pull, const PlanNode *store, Arena *arena,
-                      Error *err)
+Status view_scan_init(ViewScan *scan, const Plan *pull, const PlanNode *store, bool is_whole,
+                      Arena *arena, Error *err)
 {
-    *scan = (ViewScan){.windowed = store->windowed};
+    *scan = (ViewScan){.windowed = store->windowed,
+                       .knows_homes =
+                           is_whole && pull->lookup.keys != NULL && view_is_placed_by_key(store)};
     return view_bounds_find(pull, store, arena, &scan->bounds, err);
 }
 
@@ -106,6 +109,9 @@ Status view_scan_next(ViewScan *scan, Store *const *stores, size_t store_count, 
     for (size_t probes = 0; probes < MOST_PROBES_PER_CHUNK; probes++) {
         if (scan->range_index == range_count || store_chunk_full(&scan->chunk))
             break;
+        if (scan->knows_homes)
+            scan->store_index =
+                (size_t)log_partition_for_key(current_range(scan).from, (int32_t)store_count);
         Store *store = stores[scan->store_index];
         bool exhausted;
         if (scan->windowed)
@@ -116,7 +122,7 @@ Status view_scan_next(ViewScan *scan, Store *const *stores, size_t store_count, 
             TRY(probe_range(scan, store, &exhausted, err));
         if (exhausted) {
             scan->resume.length = 0;
-            scan->store_index = (scan->store_index + 1) % store_count;
+            scan->store_index = scan->knows_homes ? 0 : (scan->store_index + 1) % store_count;
             scan->range_index += scan->store_index == 0;
         }
     }

@@ -2,6 +2,7 @@
 
 #include "runtime/expr/eval.h"
 #include "runtime/formats/binary.h"
+#include "runtime/view_bounds.h"
 #include "server/table_key.h"
 
 /* NULL if a constant fails, which the query itself will report. */
@@ -15,13 +16,6 @@ static const Value *evaluate_keys(const Plan *pull, size_t width, Arena *arena)
             return NULL;
     }
     return values;
-}
-
-/* Then weir itself placed every row, by the store's own key. */
-static bool follows_own_repartition(const PlanNode *store)
-{
-    return store->kind == PLAN_AGGREGATE && store->inputs[0]->kind == PLAN_REPARTITION &&
-           store->inputs[0]->repartition.placement.format == NULL;
 }
 
 static void flag_repartitioned(Schema key, const Value *keys, size_t key_count, bool *flags,
@@ -41,7 +35,7 @@ Homes homes_find(const Plan *pull, const PlanView *view, bool *flags, size_t par
 {
     Schema key = schema_part(view->store->schema, COLUMN_KEY);
     const Value *keys = pull->lookup.keys != NULL ? evaluate_keys(pull, key.count, arena) : NULL;
-    if (keys != NULL && follows_own_repartition(view->store)) {
+    if (keys != NULL && view_is_placed_by_key(view->store)) {
         flag_repartitioned(key, keys, pull->lookup.key_count, flags, partition_count);
         return HOMES_CERTAIN;
     }

@@ -129,7 +129,9 @@ def measure_busy(
     """The rate that the query kept up, and the median and the p99 of the lookups meanwhile."""
     times = server.folder / "times.tsv"
     started_s = time.monotonic()
-    with subprocess.Popen([str(word) for word in (*copy, records, records, rate)]) as producer:
+    # It stands for other machines, and should not keep the client that is timed from running.
+    command = ("nice", "-n", 19, *copy, records, records, rate)
+    with subprocess.Popen([str(word) for word in command]) as producer:
         h2load(
             *("--clients", PACED_CONNECTIONS, "--rps", PACED_LOOKUPS_PER_S / PACED_CONNECTIONS),
             *("--duration", max(1, records // rate), "--input-file", urls, "--log-file", times),

@@ -281,6 +281,7 @@ static bool await_need(Loop *loop)
 static void *serve(void *context)
 {
     Loop *loop = context;
+    thread_prefer_latency();
     monitor_lock(&loop->monitor);
     while (!loop->is_stopping) {
         if (!loop->has_leader)
