@@ -302,12 +302,10 @@ Status engine_await_command(Engine *engine, int64_t sequence_number, int64_t dea
     return command_log_await(engine->commands, sequence_number, deadline_ms, err);
 }
 
-bool engine_catch_up(Engine *engine)
+void engine_catch_up(Engine *engine)
 {
-    if (!cluster_has_peers(engine->cluster) || !cluster_hears_kafka(engine->cluster))
-        return false;
-    command_log_catch_up(engine->commands);
-    return true;
+    if (cluster_has_peers(engine->cluster) && cluster_hears_kafka(engine->cluster))
+        command_log_catch_up(engine->commands);
 }
 
 Status engine_snapshot(Engine *engine, Snapshot **snapshot, Error *err)

@@ -42,5 +42,5 @@ struct Engine {
 };
 
 /* Takes in the statements that other servers have accepted by now, since a client's requests may go
- * to each in turn. False if there can be none. */
-bool engine_catch_up(Engine *engine);
+ * to each in turn. */
+void engine_catch_up(Engine *engine);

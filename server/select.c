@@ -182,8 +182,10 @@ static Status parse_and_open(Engine *engine, Bytes sql, const Settings *settings
 /* What it names may have been created or replaced a moment ago, through another server. */
 static bool is_worth_another_try(Engine *engine, const Error *err)
 {
-    return (err->kind == ERROR_STATEMENT || err->kind == ERROR_NOT_FOUND) &&
-           engine_catch_up(engine);
+    if (err->kind != ERROR_STATEMENT && err->kind != ERROR_NOT_FOUND)
+        return false;
+    engine_catch_up(engine);
+    return true;
 }
 
 Status engine_open_query(Engine *engine, Bytes sql, const Settings *settings, Result **result,

@@ -15,6 +15,9 @@ enum {
     /* A group drops no member sooner: 6 seconds is the least session that brokers allow. */
     ABSENCE_MS = 4500,
     DOUBT_MS = 10000, /* For every query to find out whether it was dropped. */
+    /* Servers often start together, and would share tasks before they had heard of each other. */
+    EARLY_ASK_INTERVAL_MS = 200,
+    EARLY_MS = 3000,
     REFRESH_PATIENCE_MS = 500,
     FIRST_PAUSE_MS = 1000,
     LONGEST_PAUSE_MS = 60000,
@@ -140,6 +143,7 @@ static void note_presence(Roster *roster)
 static Status attend(Roster *roster, LogRoll *roll, int64_t until_ms, Error *err)
 {
     int64_t ask_ms = 0;
+    int64_t early_until_ms = roll != NULL ? clock_monotonic_ms() + EARLY_MS : 0;
     while (!atomic_load(&roster->stopping) && clock_monotonic_ms() < until_ms) {
         note_presence(roster);
         bool changed = false;
@@ -147,7 +151,8 @@ static Status attend(Roster *roster, LogRoll *roll, int64_t until_ms, Error *err
             TRY(log_roll_poll(roll, &changed, err));
         if (changed || refreshes_owed(roster) > 0 || clock_monotonic_ms() >= ask_ms) {
             ask_kafka(roster);
-            ask_ms = clock_monotonic_ms() + ASK_INTERVAL_MS;
+            int64_t now_ms = clock_monotonic_ms();
+            ask_ms = now_ms + (now_ms < early_until_ms ? EARLY_ASK_INTERVAL_MS : ASK_INTERVAL_MS);
         }
         doorbell_wait(&roster->doorbell, ask_ms < until_ms ? ask_ms : until_ms);
     }

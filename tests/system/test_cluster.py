@@ -38,6 +38,7 @@ def start_hits(fleet, count, settings=PATIENT, sql=HITS):
     query_id = first.start_query(sql)
     visit(first, PAGES)
     fleet.await_balance(query_id, 2 * PARTITIONS)
+    wait_for(lambda: all(len(fleet.status(s)) == count for s in fleet.servers), "the roster")
     first.flush()
     return query_id
 
