@@ -87,7 +87,7 @@ static void free_blocks(ArenaBlock *block)
     }
 }
 
-void arena_reset(Arena *arena)
+void arena_reset_blocks(Arena *arena)
 {
     ArenaBlock *newest = arena->blocks;
     if (newest == NULL || newest->size > LARGEST_KEPT_BLOCK_BYTES) {

@@ -46,6 +46,13 @@ Bytes arena_copy_bytes(Arena *arena, Bytes bytes);
 const char *arena_copy_text(Arena *arena, const char *text);
 const char *arena_format(Arena *arena, const char *format, ...) PRINTF_LIKE(2, 3);
 
+void arena_reset_blocks(Arena *arena);
+
 /* Forgets every allocation, and keeps a block so that a steady state never calls malloc. */
-void arena_reset(Arena *arena);
+static inline void arena_reset(Arena *arena)
+{
+    if (arena->available != arena->held_bytes)
+        arena_reset_blocks(arena);
+}
+
 void arena_free(Arena *arena);

@@ -5,6 +5,7 @@
 #include <stdio.h>
 
 #include "base/check.h"
+#include "base/digits.h"
 #include "base/utf8.h"
 
 typedef __int128 Int128;
@@ -213,6 +214,11 @@ Value decimal_remainder(Decimal a, Decimal b, Arena *arena)
 
 Value decimal_multiply(Decimal a, Decimal b, Arena *arena)
 {
+    int64_t narrow;
+    if (a.unscaled.length == 0 && b.unscaled.length == 0 &&
+        !__builtin_mul_overflow(a.unscaled.integer, b.unscaled.integer, &narrow))
+        return value_integer(narrow);
+
     Int128 left;
     Int128 right;
     Int128 product;
@@ -381,8 +387,26 @@ static void insert_bytes(Buffer *out, size_t offset, char filler, size_t count)
     out->length += count;
 }
 
+/* The fraction is written with a 1 before it, to keep its zeros, and the point then replaces that.
+ */
+static void print_narrow(Buffer *out, int64_t number, int scale)
+{
+    uint64_t magnitude = number < 0 ? 0 - (uint64_t)number : (uint64_t)number;
+    uint64_t unit = (uint64_t)power_of_ten(scale);
+    char *start = buffer_reserve(out, 2 * (size_t)DIGITS_ROOM);
+    *start = '-';
+    char *point = digits_write(start + (number < 0), magnitude / unit);
+    char *end = scale > 0 ? digits_write(point, unit + magnitude % unit) : point;
+    *point = '.';
+    out->length += (size_t)(end - start);
+}
+
 void decimal_print(Buffer *out, Value value, int scale)
 {
+    if (value.length == 0 && scale <= INT64_DIGITS) {
+        print_narrow(out, value.integer, scale);
+        return;
+    }
     size_t start = out->length;
     Int128 small;
     SmallText room;

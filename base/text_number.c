@@ -1,16 +1,15 @@
 #include "base/text_number.h"
 
-#include <endian.h>
 #include <gmp.h>
 #include <math.h>
 #include <pthread.h>
 
 #include "base/check.h"
+#include "base/digits.h"
 
 typedef unsigned __int128 Uint128;
 
 enum {
-    DIGITS_ROOM = 24,     /* Three groups of eight, which hold any 64-bit number. */
     EXACT_DIGITS = 19,    /* So many digits always fit 64 bits. */
     EXACT_POWER_MAX = 22, /* The largest power of ten that a double holds exactly. */
     FRACTION_BITS = 52,
@@ -18,60 +17,10 @@ enum {
     POWER_MAX = 324,
 };
 
-#define GROUP UINT64_C(100000000)
-#define ASCII_ZEROS UINT64_C(0x3030303030303030)
-
-/* The eight digits of a number below GROUP, one in each byte, the first in the lowest. Each step
- * splits every lane of the word in two, dividing by multiplication. */
-static inline uint64_t spread_digits(uint64_t number)
-{
-    uint64_t fours = number / 10000 | (number % 10000) << 32;
-    uint64_t hundreds = (fours * 10486 >> 20) & UINT64_C(0x0000007F0000007F);
-    uint64_t pairs = hundreds | (fours - 100 * hundreds) << 16;
-    uint64_t tens = (pairs * 103 >> 10) & UINT64_C(0x000F000F000F000F);
-    return tens | (pairs - 10 * tens) << 8;
-}
-
-static void store_digits(char *out, uint64_t digits)
-{
-    uint64_t text = htole64(digits | ASCII_ZEROS);
-    memcpy(out, &text, sizeof text);
-}
-
-/* Each writer returns the end of its digits. */
-static inline char *write_group(char *out, uint64_t number)
-{
-    store_digits(out, spread_digits(number));
-    return out + 8;
-}
-
-static inline char *write_first_group(char *out, uint64_t number)
-{
-    uint64_t digits = spread_digits(number);
-    int leading_zeros = __builtin_ctzll(digits | UINT64_C(1) << 56) / 8;
-    store_digits(out, digits >> (8 * leading_zeros));
-    return out + 8 - leading_zeros;
-}
-
-/* Needs DIGITS_ROOM bytes. */
-static inline char *write_digits(char *out, uint64_t number)
-{
-    if (number < GROUP)
-        return write_first_group(out, number);
-    uint64_t upper = number / GROUP;
-    if (upper < GROUP)
-        out = write_first_group(out, upper);
-    else
-        out = write_group(write_first_group(out, upper / GROUP), upper % GROUP);
-    return write_group(out, number % GROUP);
-}
-
 void text_integer_print(Buffer *out, int64_t number)
 {
-    char *start = buffer_reserve(out, 1 + DIGITS_ROOM);
-    *start = '-';
-    uint64_t magnitude = number < 0 ? 0 - (uint64_t)number : (uint64_t)number;
-    out->length += (size_t)(write_digits(start + (number < 0), magnitude) - start);
+    char *start = buffer_reserve(out, DIGITS_ROOM);
+    out->length += (size_t)(digits_write_signed(start, number) - start);
 }
 
 /* True for a minus. */
@@ -224,7 +173,7 @@ void text_double_print(Buffer *out, double number)
     }
     Scientific decimal = shortest_decimal(fabs(number));
     char room[DIGITS_ROOM];
-    Bytes digits = {room, (size_t)(write_digits(room, decimal.significand) - room)};
+    Bytes digits = {room, (size_t)(digits_write(room, decimal.significand) - room)};
     int64_t whole = (int64_t)digits.length + decimal.exponent;
     if (whole >= -2 && whole <= 7) {
         print_with_point(out, digits, whole);

@@ -99,6 +99,8 @@ static void print_step(Buffer *out, const Plan *plan, const PlanNode *node, int 
         if (node->repartition.placement.format != NULL)
             buffer_append_format(out, ", placed as %s keys",
                                  node->repartition.placement.format->name);
+        if (node->repartition.partial.count > 0)
+            buffer_append_text(out, ", combining a backlog");
         break;
     case PLAN_AGGREGATE:
         print_window(out, &node->aggregate.window);

@@ -56,6 +56,8 @@ typedef struct AggregateOps {
     /* Takes in the state of a later session. NULL if the function cannot aggregate sessions. */
     AggregateStep *merge;
     Value (*result)(const BoundCall *call, const Value *state, EvalContext *context);
+    /* Rows give exactly the same state however they are ordered, split up and merged. */
+    bool ignores_order;
 } AggregateOps;
 
 /* A call whose overload is chosen and whose arguments have the parameters' types. */

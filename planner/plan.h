@@ -13,7 +13,8 @@
  * A query stays at the version that it was created with. */
 enum {
     PLAN_VERSION_WHOLE_TABLES = 2, /* Before it, a join stored only the columns that it read. */
-    PLAN_VERSION = 2,
+    PLAN_VERSION_PARTIAL_ROWS = 3, /* Before it, every row crossed a repartition by itself. */
+    PLAN_VERSION = 3,
 };
 
 typedef enum PlanKind {
@@ -173,6 +174,9 @@ struct PlanNode {
             FormatSpec placement;
             bool keep_null_keys;
             bool keeps_partitions; /* It only ends a stage: each row stays in its partition. */
+            /* If it has columns, rows of one group may cross as a partial row of this form: the
+             * key, and the state of each call of the PLAN_AGGREGATE that follows. */
+            Schema partial;
         } repartition;
         struct {
             const BoundCall *calls;

@@ -5,6 +5,7 @@
 #include "planner/declare_time.h"
 #include "planner/delivery.h"
 #include "planner/insert.h"
+#include "planner/partials.h"
 #include "planner/partitioning.h"
 #include "planner/prune.h"
 #include "planner/refusal.h"
@@ -32,6 +33,8 @@ static Plan *finish_plan(const Relation *relation)
             builder->purpose == PLAN_PERSISTENT && version >= PLAN_VERSION_WHOLE_TABLES,
     };
     const PlanNode *root = prune_columns(&pruning, stages_set_apart(builder, relation->node));
+    if (version >= PLAN_VERSION_PARTIAL_ROWS)
+        root = partials_allow(builder->arena, root);
     size_t stage_count;
     const PlanStage *stages = stages_cut(builder->arena, root, &stage_count);
     Plan *plan = ARENA_NEW(builder->arena, Plan);

@@ -15,6 +15,7 @@ enum {
     TAG_NO_VALUE = 0x02,
     TAG_HAS_PREVIOUS = 0x04,
     TAG_HAD_NO_KEY = 0x08,
+    TAG_PARTIAL = 0x10, /* Comes with no other. */
     TAG_MARK = 0x80,
 };
 
@@ -52,7 +53,8 @@ void pack_add_row(PackWriter *writer, const PackLayout *layout, const Row *row,
     Buffer *out = &writer->bytes;
     buffer_append_byte(out, (row->no_key ? TAG_NO_KEY : 0) | (row->no_value ? TAG_NO_VALUE : 0) |
                                 (row->previous != NULL ? TAG_HAS_PREVIOUS : 0) |
-                                (row->had_no_key ? TAG_HAD_NO_KEY : 0));
+                                (row->had_no_key ? TAG_HAD_NO_KEY : 0) |
+                                (row->combined_rows > 0 ? TAG_PARTIAL : 0));
     put_difference(out, row->timestamp_ms, writer->last_timestamp_ms);
     put_difference(out, stream_time_ms, row->timestamp_ms);
     wire_put_varint(out, origin->source);
@@ -62,7 +64,11 @@ void pack_add_row(PackWriter *writer, const PackLayout *layout, const Row *row,
         put_difference(out, row->window.start_ms, row->timestamp_ms);
         put_difference(out, row->window.end_ms, row->timestamp_ms);
     }
-    binary_row_encode(out, layout->schema, row->columns);
+    if (row->combined_rows > 0) {
+        wire_put_varint(out, row->combined_rows);
+        put_difference(out, row->window.start_ms, row->timestamp_ms);
+    }
+    binary_row_encode(out, row->combined_rows > 0 ? layout->partial : layout->schema, row->columns);
     if (row->previous != NULL)
         binary_row_encode(out, layout->schema, row->previous);
     writer->last_timestamp_ms = row->timestamp_ms;
@@ -152,6 +158,22 @@ static bool read_columns(PackReader *reader, Schema written, size_t count, Arena
     return binary_row_decode(&reader->rest, written, scratch, columns);
 }
 
+static bool read_partial_row(PackReader *reader, const PackLayout *layout, Arena *scratch,
+                             PackEntry *entry, Value *columns, Row *row)
+{
+    uint64_t combined_rows;
+    *row = (Row){.columns = columns};
+    if (layout->partial.count == 0 || !read_row_position(reader, layout, entry, row) ||
+        !wire_get_varint(&reader->rest, &combined_rows) || combined_rows == 0 ||
+        combined_rows > UINT32_MAX ||
+        !get_difference(&reader->rest, row->timestamp_ms, &row->window.start_ms))
+        return false;
+    row->combined_rows = (uint32_t)combined_rows;
+    row->window.end_ms = row->timestamp_ms;
+    return row->window.start_ms >= 0 && row->window.start_ms <= row->timestamp_ms &&
+           binary_row_decode(&reader->rest, layout->partial, scratch, columns);
+}
+
 Status pack_read(PackReader *reader, const PackLayout *layout, Arena *scratch, PackEntry *entry,
                  Value *columns, Row *row, Error *err)
 {
@@ -164,6 +186,10 @@ Status pack_read(PackReader *reader, const PackLayout *layout, Arena *scratch, P
             entry->pace <= PACE_FINISHED && wire_get_signed(&reader->rest, &entry->stream_time_ms);
         return sound ? STATUS_OK : damaged(err);
     }
+
+    if (tag == TAG_PARTIAL)
+        return read_partial_row(reader, layout, scratch, entry, columns, row) ? STATUS_OK
+                                                                              : damaged(err);
 
     Schema written = layout->schema;
     if (reader->added_count != layout->growth.added_count)

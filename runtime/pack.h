@@ -21,13 +21,28 @@ typedef struct PackSender {
 
 typedef struct PackLayout {
     Schema schema;
+    Schema partial;
     bool windowed;
     PlanGrowth growth;
 } PackLayout;
 
 static inline PackLayout pack_layout_of(const PlanNode *repartition)
 {
-    return (PackLayout){repartition->schema, repartition->windowed, repartition->growth};
+    return (PackLayout){repartition->schema, repartition->repartition.partial,
+                        repartition->windowed, repartition->growth};
+}
+
+/* How many values pack_read needs room for. */
+static inline size_t pack_layout_width(const PackLayout *layout)
+{
+    return layout->schema.count > layout->partial.count ? layout->schema.count
+                                                        : layout->partial.count;
+}
+
+/* The columns of one of the node's rows. */
+static inline Schema row_schema(const PlanNode *node, const Row *row)
+{
+    return row->combined_rows > 0 ? node->repartition.partial : node->schema;
 }
 
 /* Zeroed is empty. */

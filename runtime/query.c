@@ -17,6 +17,7 @@ void query_counters_add(QueryCounters *total, const QueryCounters *added)
     total->bad_records += added->bad_records;
     total->expression_errors += added->expression_errors;
     total->late_rows += added->late_rows;
+    total->combined_rows += added->combined_rows;
     total->failures += added->failures;
     total->commits += added->commits;
     total->commit_ms += added->commit_ms;

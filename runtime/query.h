@@ -95,6 +95,7 @@ typedef struct QueryCounters {
     uint64_t bad_records;       /* Were skipped, or became dead letters. */
     uint64_t expression_errors; /* Became NULL. */
     uint64_t late_rows;         /* Arrived after their window closed. */
+    uint64_t combined_rows;     /* Were folded into others before a repartition. */
     uint64_t failures;
     uint64_t commits;
     uint64_t commit_ms; /* That they took in all, from the seal on. */

@@ -21,6 +21,7 @@ struct Runtime {
     MemoryCeiling memory_ceiling;
     StateBudget state_budget;
     _Atomic int64_t unleased_buffer_bytes;
+    _Atomic int64_t spare_combining_bytes;
     bool verifies_stores;
     int32_t internal_topic_replicas;
     bool single_threaded;

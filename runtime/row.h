@@ -19,4 +19,7 @@ typedef struct Row {
     bool no_key;     /* The record's key was null. Key columns are NULL. */
     bool no_value;   /* The record's value was null: in a table, a deletion. Values are NULL. */
     bool had_no_key; /* What `no_key` was, while DISTINCT ON has set the key aside. */
+    /* If not 0, it is a partial row that stands for so many. Its columns are then its repartition's
+     * `partial`, and its window runs from their least timestamp to their greatest, its own. */
+    uint32_t combined_rows;
 } Row;

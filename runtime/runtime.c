@@ -10,6 +10,7 @@
 enum {
     STATE_SHARE = 3,
     BUFFER_SHARE = 8,
+    COMBINING_SHARE = 24,
     /* Once less than this part is left, the allocator keeps nothing in reserve. */
     HEADROOM_SHARE = 3,
     /* Kafka's clients cannot resize their buffers, and more queries may come. So each takes this
@@ -38,6 +39,7 @@ Status runtime_start(const RuntimeOptions *options, Runtime **started, Error *er
         options->memory_limit_bytes - options->memory_limit_bytes / HEADROOM_SHARE;
     runtime->state_budget.limit_bytes = options->memory_limit_bytes / STATE_SHARE;
     runtime->unleased_buffer_bytes = (int64_t)(options->memory_limit_bytes / BUFFER_SHARE);
+    runtime->spare_combining_bytes = (int64_t)(options->memory_limit_bytes / COMBINING_SHARE);
     runtime->verifies_stores = options->verifies_stores;
     runtime->internal_topic_replicas = options->internal_topic_replicas;
     runtime->single_threaded = options->single_threaded;

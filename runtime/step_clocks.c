@@ -28,7 +28,7 @@ StepClock *step_clocks_take(StepClocks *clocks, const PlanNode *step, Arena *are
     return clock;
 }
 
-const StepClock *step_clocks_find(const StepClocks *clocks, const PlanNode *step)
+StepClock *step_clocks_find(const StepClocks *clocks, const PlanNode *step)
 {
     for (size_t i = 0; i < clocks->all.count; i++) {
         if (clocks->all.items[i]->step == step)

@@ -34,7 +34,7 @@ void step_clocks_recover(StepClocks *clocks, size_t index, StepTime saved, Arena
 StepClock *step_clocks_take(StepClocks *clocks, const PlanNode *step, Arena *arena);
 
 /* NULL if the step has none in this task. */
-const StepClock *step_clocks_find(const StepClocks *clocks, const PlanNode *step);
+StepClock *step_clocks_find(const StepClocks *clocks, const PlanNode *step);
 
 /* Returns whether that let any of them move on. */
 static inline bool step_clocks_set_limit(StepClocks *clocks, int64_t limit_ms)

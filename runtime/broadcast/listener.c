@@ -90,7 +90,8 @@ static Status hear_run(Listener *listener, uint64_t position, Error *err)
     size_t count = 0;
     while (count < run.count && status == STATUS_OK && !context->receiver_is_full)
         status = hear(listener, &run.rows[count++], err);
-    operators_end_turn(context);
+    if (operators_end_turn(context, err) != STATUS_OK)
+        status = STATUS_ERROR;
     ring_release(&run);
     subscription_advance(&listener->subscription, position + count);
     return status;

@@ -42,7 +42,7 @@ struct Coordinator {
     Standbys *standbys;
     Loading loading;
     Commit commit;
-    int64_t last_commit_ms;
+    int64_t last_commit_ms; /* When the one under way began, or else when the last one ended. */
     bool has_committed;
     size_t noted_positions; /* How many the latest commit had that starts_leave_behind saw. */
     bool interrupted;
@@ -97,7 +97,10 @@ static Status finish_commit(Coordinator *coordinator, Error *err)
     QueryShared *query = coordinator->query;
     Commit *commit = &coordinator->commit;
     commit->counters.commits = 1;
-    commit->counters.commit_ms = (uint64_t)(clock_monotonic_ms() - coordinator->last_commit_ms);
+    int64_t now_ms = clock_monotonic_ms();
+    commit->counters.commit_ms = (uint64_t)(now_ms - coordinator->last_commit_ms);
+    /* As in Kafka Streams, the interval runs from here, so slow commits cannot crowd out work. */
+    coordinator->last_commit_ms = now_ms;
     commit_finish(commit, &coordinator->assignment, &query->bulletin);
     coordinator->has_committed = true;
     coordinator->committed_since_checkpoint = true;

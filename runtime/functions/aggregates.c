@@ -194,23 +194,30 @@ static void keep_greatest(const BoundCall *call, Value *state, const Value *argu
         state[0] = next;
 }
 
-/* Where the state is one value like an argument, merging is adding. */
-static const AggregateOps count_ops = {state_start_at_zero, add_count, remove_count, add_integer,
-                                       state_first_value};
-static const AggregateOps integer_sum_ops = {state_start_at_zero, add_integer, remove_integer,
-                                             add_integer, state_first_value};
+/* Where the state is one value like an argument, merging is adding. Sums of DOUBLEs round, so they
+ * depend on order. */
+static const AggregateOps count_ops = {state_start_at_zero, add_count,
+                                       remove_count,        add_integer,
+                                       state_first_value,   .ignores_order = true};
+static const AggregateOps integer_sum_ops = {state_start_at_zero, add_integer,
+                                             remove_integer,      add_integer,
+                                             state_first_value,   .ignores_order = true};
 static const AggregateOps double_sum_ops = {state_start_at_zero, add_double, remove_double,
                                             add_double, state_first_value};
-static const AggregateOps decimal_sum_ops = {state_start_at_zero, add_exactly, remove_exactly,
-                                             add_exactly, decimal_sum};
+static const AggregateOps decimal_sum_ops = {state_start_at_zero, add_exactly,
+                                             remove_exactly,      add_exactly,
+                                             decimal_sum,         .ignores_order = true};
 static const AggregateOps list_sum_ops = {state_start_at_zero, add_elements, remove_elements,
                                           merge_element_sums, state_first_value};
-static const AggregateOps average_ops = {state_start_at_zero, add_to_average, remove_from_average,
-                                         merge_averages, average};
-static const AggregateOps min_ops = {state_start_at_null, keep_least, NULL, keep_least,
-                                     state_first_value};
-static const AggregateOps max_ops = {state_start_at_null, keep_greatest, NULL, keep_greatest,
-                                     state_first_value};
+static const AggregateOps exact_average_ops = {
+    state_start_at_zero, add_to_average, remove_from_average,
+    merge_averages,      average,        .ignores_order = true};
+static const AggregateOps double_average_ops = {state_start_at_zero, add_to_average,
+                                                remove_from_average, merge_averages, average};
+static const AggregateOps min_ops = {state_start_at_null, keep_least,        NULL,
+                                     keep_least,          state_first_value, .ignores_order = true};
+static const AggregateOps max_ops = {state_start_at_null, keep_greatest,     NULL,
+                                     keep_greatest,       state_first_value, .ignores_order = true};
 
 /* The members of an overload whose argument, state and result have one type. */
 #define OVER(pattern, ops)                                                     \
@@ -226,9 +233,9 @@ static const AggregateOps max_ops = {state_start_at_null, keep_greatest, NULL, k
     .parameters = {{.name = "values", .type = "ARRAY<" pattern ">"}}, .result = (pattern), \
     .aggregate = &list_sum_ops, .state = {(pattern)}
 
-#define AVERAGE_OF(pattern)                                                   \
-    .parameters = {{.name = "value", .type = (pattern)}}, .result = "DOUBLE", \
-    .aggregate = &average_ops, .state = {(pattern), "BIGINT"}
+#define AVERAGE_OF(pattern, ops)                                                                   \
+    .parameters = {{.name = "value", .type = (pattern)}}, .result = "DOUBLE", .aggregate = &(ops), \
+    .state = {(pattern), "BIGINT"}
 
 const FunctionDef aggregate_functions[] = {
     {
@@ -271,9 +278,10 @@ const FunctionDef aggregate_functions[] = {
         .category = "AGGREGATE",
         .description = "The mean of the values that are not NULL, or 0 if there are none.",
         .example = {"AVG(3)", "3.0"},
-        .overloads = FUNCTION_OVERLOADS({AVERAGE_OF("BIGINT"), .refine = widen_sum},
-                                        {AVERAGE_OF("DECIMAL"), .refine = widen_sum},
-                                        {AVERAGE_OF("DOUBLE")}),
+        .overloads =
+            FUNCTION_OVERLOADS({AVERAGE_OF("BIGINT", exact_average_ops), .refine = widen_sum},
+                               {AVERAGE_OF("DECIMAL", exact_average_ops), .refine = widen_sum},
+                               {AVERAGE_OF("DOUBLE", double_average_ops)}),
     },
     {
         .name = "MIN",

@@ -26,6 +26,7 @@ static const char *const note_names[NOTE_COUNT] = {
     [NOTE_WINDOW_START] = "__weir.errors.window.start",
     [NOTE_WINDOW_END] = "__weir.errors.window.end",
     [NOTE_PREVIOUS] = "__weir.errors.previous",
+    [NOTE_COMBINED_ROWS] = "__weir.errors.combined.rows",
 };
 
 void letter_set_record(Letter *letter, const LogRecord *record, const LogHeader *headers,

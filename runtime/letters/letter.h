@@ -26,6 +26,7 @@ typedef enum LetterNote {
     NOTE_WINDOW_START,
     NOTE_WINDOW_END,
     NOTE_PREVIOUS,
+    NOTE_COMBINED_ROWS,
     NOTE_COUNT,
 } LetterNote;
 

@@ -6,6 +6,7 @@
 #include "runtime/formats/json/decoder.h"
 #include "runtime/formats/json/scanner.h"
 #include "runtime/formats/json/writer.h"
+#include "runtime/pack.h"
 
 static bool is_taken(const Column *columns, size_t count, const char *name)
 {
@@ -48,7 +49,7 @@ static Bytes write_object(Schema row, size_t first, size_t end, const Value *col
 
 void row_letter_write(Letter *letter, const PlanNode *node, const Row *row, Arena *arena)
 {
-    Schema schema = node->schema;
+    Schema schema = row_schema(node, row);
     size_t key_count = schema_part(schema, COLUMN_KEY).count;
     letter->record = (LogRecord){.timestamp_ms = row->timestamp_ms};
     if (!row->no_key)
@@ -58,7 +59,9 @@ void row_letter_write(Letter *letter, const PlanNode *node, const Row *row, Aren
     if (row->previous != NULL)
         letter->notes[NOTE_PREVIOUS] =
             write_object(schema, 0, schema.count, row->previous, arena).data;
-    if (node->windowed) {
+    if (row->combined_rows > 0)
+        letter_set_number(letter, NOTE_COMBINED_ROWS, row->combined_rows, arena);
+    if (node->windowed || row->combined_rows > 0) {
         letter_set_number(letter, NOTE_WINDOW_START, row->window.start_ms, arena);
         letter_set_number(letter, NOTE_WINDOW_END, row->window.end_ms, arena);
     }
@@ -129,23 +132,36 @@ static Status read_previous(const char *text, Schema schema, Arena *arena, Row *
     return STATUS_OK;
 }
 
+static Status read_combined_rows(const Letter *letter, const PlanNode *node, Row *row, Error *err)
+{
+    int64_t count = letter_number(letter, NOTE_COMBINED_ROWS, 0);
+    if (node->kind != PLAN_REPARTITION || node->repartition.partial.count == 0 || count <= 0 ||
+        count > UINT32_MAX || row->window.start_ms < 0 || row->window.start_ms > row->timestamp_ms)
+        return error_set(err, ERROR_RECORD, "the letter's headers do not describe combined rows");
+    row->combined_rows = (uint32_t)count;
+    return STATUS_OK;
+}
+
 Status row_letter_read(const Letter *letter, const PlanNode *node, Arena *arena, Row *row,
                        Error *err)
 {
-    Schema schema = node->schema;
-    size_t key_count = schema_part(schema, COLUMN_KEY).count;
-    Value *columns = ARENA_ARRAY(arena, Value, schema.count);
     const LogRecord *record = &letter->record;
     *row = (Row){
-        .columns = columns,
         .timestamp_ms = record->timestamp_ms,
         .window = {letter_number(letter, NOTE_WINDOW_START, 0),
                    letter_number(letter, NOTE_WINDOW_END, 0)},
     };
     if (row->timestamp_ms < 0)
         return error_set(err, ERROR_RECORD, "the letter has no timestamp");
-    if (node->windowed && letter->notes[NOTE_WINDOW_START] == NULL)
+    if (letter->notes[NOTE_COMBINED_ROWS] != NULL)
+        TRY(read_combined_rows(letter, node, row, err));
+    if ((node->windowed || row->combined_rows > 0) && letter->notes[NOTE_WINDOW_START] == NULL)
         return error_set(err, ERROR_RECORD, "the letter has lost the headers that hold its window");
+
+    Schema schema = row_schema(node, row);
+    size_t key_count = schema_part(schema, COLUMN_KEY).count;
+    Value *columns = ARENA_ARRAY(arena, Value, schema.count);
+    row->columns = columns;
     if (read_object(record->key, schema, 0, key_count, arena, columns, &row->no_key, err) !=
         STATUS_OK)
         return error_wrap(err, "key");

@@ -1,6 +1,7 @@
 /* aggregate.c: GROUP BY on a stream or a table, with or without time windows. */
 #include "runtime/operators/aggregate.h"
 
+#include "planner/partials.h"
 #include "runtime/operators/operators.h"
 
 static void complete_row(StoredTable *table, const Value *payload, const Row *row, Value *columns)
@@ -8,8 +9,8 @@ static void complete_row(StoredTable *table, const Value *payload, const Row *ro
     Aggregate *aggregate = (Aggregate *)table;
     Operator *op = &table->base;
     Value *column = columns + table->key.count;
-    for (size_t i = 0; i < aggregate->call_count; i++) {
-        const BoundCall *call = &aggregate->calls[i];
+    for (size_t i = 0; i < aggregate->calls.count; i++) {
+        const BoundCall *call = &aggregate->calls.all[i];
         *column = VALUE_NULL;
         if (payload != NULL) {
             *column = operator_checked(op, NULL,
@@ -21,58 +22,6 @@ static void complete_row(StoredTable *table, const Value *payload, const Row *ro
     if (op->node->windowed) {
         *column++ = value_integer(row->window.start_ms);
         *column = value_integer(row->window.end_ms);
-    }
-}
-
-void aggregate_evaluate_arguments(Aggregate *aggregate, const Value *columns)
-{
-    for (size_t i = 0; i < aggregate->call_count; i++)
-        operator_evaluate_list(&aggregate->table.base, &aggregate->arguments[i], columns);
-}
-
-void aggregate_start(Aggregate *aggregate)
-{
-    Value *state = aggregate->state;
-    for (size_t i = 0; i < aggregate->call_count; i++) {
-        const BoundCall *call = &aggregate->calls[i];
-        call->aggregate->start(call, state);
-        state += call->state_count;
-    }
-}
-
-static void take_step(Aggregate *aggregate, AggregateStep *step, const BoundCall *call,
-                      Value *state, const Value *values)
-{
-    Operator *op = &aggregate->table.base;
-    step(call, state, values, &op->context->eval);
-    if (op->context->eval.failed)
-        operator_report_failure(op, NULL, NULL);
-}
-
-static void apply_arguments(Aggregate *aggregate, bool retracts)
-{
-    Value *state = aggregate->state;
-    for (size_t i = 0; i < aggregate->call_count; i++) {
-        const BoundCall *call = &aggregate->calls[i];
-        take_step(aggregate, retracts ? call->aggregate->remove : call->aggregate->add, call, state,
-                  aggregate->arguments[i].values);
-        state += call->state_count;
-    }
-}
-
-void aggregate_add(Aggregate *aggregate)
-{
-    apply_arguments(aggregate, false);
-}
-
-void aggregate_merge(Aggregate *aggregate, const Value *later_state)
-{
-    size_t first = 0;
-    for (size_t i = 0; i < aggregate->call_count; i++) {
-        const BoundCall *call = &aggregate->calls[i];
-        take_step(aggregate, call->aggregate->merge, call, aggregate->state + first,
-                  later_state + first);
-        first += call->state_count;
     }
 }
 
@@ -107,7 +56,7 @@ Status aggregate_add_to_group(Aggregate *aggregate, const Row *row, Window windo
     /* At least once, a crash can leave values of a group that has expired. They must not count. */
     if (group.is_new && aggregate->table.base.node->state_ttl_ms > 0)
         distinct_sets_adopt(&aggregate->distinct, aggregate->state, row->timestamp_ms);
-    aggregate_add(aggregate);
+    aggregate_add(aggregate, row);
     TRY(aggregate_change_sets(aggregate, group.entry, 1, err));
     return stored_table_write(&aggregate->table, group.entry, group.latest_ms, aggregate->state,
                               err);
@@ -127,8 +76,8 @@ static Status push_event(Operator *op, const Row *row, Error *err)
     Aggregate *aggregate = (Aggregate *)op;
     if (!aggregate_takes(aggregate, row))
         return STATUS_OK;
-    aggregate_evaluate_arguments(aggregate, row->columns);
-    return aggregate_add_to_group(aggregate, row, row->window, err);
+    aggregate_evaluate(aggregate, row);
+    return aggregate_add_to_group(aggregate, row, (Window){0}, err);
 }
 
 /* As in ksqlDB, a group that loses its last row stays, with the result of no rows. */
@@ -145,14 +94,14 @@ static Status push_update(Operator *op, const Row *row, Error *err)
         return STATUS_OK;
     if (retracts) {
         bool was_strict = operator_begin_previous(op);
-        aggregate_evaluate_arguments(aggregate, row->previous);
+        aggregate_calls_evaluate(&aggregate->calls, row->previous);
         operator_end_previous(op, was_strict);
-        apply_arguments(aggregate, true);
+        aggregate_calls_remove(&aggregate->calls, aggregate->state);
         TRY(aggregate_change_sets(aggregate, group.entry, -1, err));
     }
     if (!row->no_value) {
-        aggregate_evaluate_arguments(aggregate, row->columns);
-        aggregate_add(aggregate);
+        aggregate_evaluate(aggregate, row);
+        aggregate_add(aggregate, row);
         TRY(aggregate_change_sets(aggregate, group.entry, 1, err));
     }
     return stored_table_write(&aggregate->table, group.entry, group.latest_ms, aggregate->state,
@@ -164,11 +113,11 @@ static Status push_windowed(Operator *op, const Row *row, Error *err)
     Aggregate *aggregate = (Aggregate *)op;
     if (!aggregate_takes(aggregate, row))
         return STATUS_OK;
-    aggregate_evaluate_arguments(aggregate, row->columns);
+    aggregate_evaluate(aggregate, row);
     aggregate_observe(aggregate, row);
 
     WindowKeeper *windows = &aggregate->windows;
-    Window window = window_keeper_first(windows, row->timestamp_ms);
+    Window window = window_first(windows->window, row->timestamp_ms);
     bool late = false;
     do {
         if (window_keeper_admit(windows, window))
@@ -176,7 +125,8 @@ static Status push_windowed(Operator *op, const Row *row, Error *err)
         else
             late = true;
     } while (window_keeper_next(windows, row->timestamp_ms, &window));
-    op->context->counters.late_rows += late;
+    if (late)
+        aggregate_count_late(aggregate, row);
     return aggregate_advance(op, err);
 }
 
@@ -217,35 +167,19 @@ static Status expire_sets(StoredTable *table, Bytes key, Bytes value, size_t *al
                                 allowance, err);
 }
 
-static Schema state_schema(const PlanNode *node, Arena *arena)
-{
-    VECTOR(Column) columns = {0};
-    for (size_t i = 0; i < node->aggregate.call_count; i++) {
-        const BoundCall *call = &node->aggregate.calls[i];
-        for (size_t part = 0; part < call->state_count; part++)
-            VECTOR_PUSH_IN(arena, &columns, (Column){.name = "", .type = call->state_types[part]});
-    }
-    return (Schema){columns.items, columns.count};
-}
-
 void aggregate_init(Aggregate *aggregate, Store *store)
 {
     StoredTable *table = &aggregate->table;
     const PlanNode *node = table->base.node;
     Arena *arena = &table->base.context->arena;
-    stored_table_init(table, store, state_schema(node, arena), complete_row);
+    stored_table_init(table, store, partials_append_states(arena, (Schema){0}, node), complete_row);
     table->base.wants_previous = node->inputs[0]->is_table;
     aggregate->required_key_count = node->aggregate.keeps_null_keys ? 0 : table->key.count;
-    aggregate->calls = distinct_sets_init(&aggregate->distinct, table);
+    aggregate->calls =
+        aggregate_calls_new(&table->base, distinct_sets_init(&aggregate->distinct, table));
     if (aggregate->distinct.calls.count > 0)
         table->expire_extras = expire_sets;
-    aggregate->call_count = node->aggregate.call_count;
     aggregate->state = ARENA_ARRAY(arena, Value, table->payload.count);
-    aggregate->arguments = ARENA_ARRAY(arena, EvalList, aggregate->call_count);
-    for (size_t i = 0; i < aggregate->call_count; i++) {
-        const BoundCall *call = &aggregate->calls[i];
-        aggregate->arguments[i] = eval_list_compile(call->arguments, call->argument_count, arena);
-    }
     if (node->aggregate.window.kind != WINDOW_NONE) {
         window_keeper_init(&aggregate->windows, table, &node->aggregate.window);
         aggregate->idle = idle_watch_new();

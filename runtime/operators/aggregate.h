@@ -2,14 +2,13 @@
  * after another; results are worked out from it as rows are emitted. */
 #pragma once
 
+#include "runtime/operators/aggregate_calls.h"
 #include "runtime/operators/distinct_sets.h"
 #include "runtime/operators/idle_watch.h"
 
 typedef struct Aggregate {
     StoredTable table;
-    const BoundCall *calls;
-    size_t call_count;
-    EvalList *arguments;       /* For each call. */
+    AggregateCalls calls;
     Value *state;              /* Of the group in hand. */
     size_t required_key_count; /* A row with a NULL in so many of its first columns is dropped. */
     DistinctSets distinct;
@@ -33,12 +32,33 @@ static inline void aggregate_observe(Aggregate *aggregate, const Row *row)
     aggregate->idle.heard_row = true;
 }
 
-void aggregate_evaluate_arguments(Aggregate *aggregate, const Value *columns);
+/* Comes once before a row is added, to any number of windows. */
+static inline void aggregate_evaluate(Aggregate *aggregate, const Row *row)
+{
+    if (row->combined_rows == 0)
+        aggregate_calls_evaluate(&aggregate->calls, row->columns);
+}
 
-/* These change `state`. Adding takes the arguments that were last evaluated. */
-void aggregate_start(Aggregate *aggregate);
-void aggregate_add(Aggregate *aggregate);
-void aggregate_merge(Aggregate *aggregate, const Value *later_state);
+/* These change `state`. */
+static inline void aggregate_start(Aggregate *aggregate)
+{
+    aggregate_calls_start(&aggregate->calls, aggregate->state);
+}
+
+static inline void aggregate_add(Aggregate *aggregate, const Row *row)
+{
+    if (row->combined_rows == 0)
+        aggregate_calls_add(&aggregate->calls, aggregate->state);
+    else
+        aggregate_calls_merge(&aggregate->calls, aggregate->state,
+                              row->columns + aggregate->table.key.count);
+}
+
+static inline void aggregate_count_late(Aggregate *aggregate, const Row *row)
+{
+    aggregate->table.base.context->counters.late_rows +=
+        row->combined_rows > 0 ? row->combined_rows : 1;
+}
 
 /* Goes with each aggregate_add. `change` is 1, or -1 to take the arguments back. */
 static inline Status aggregate_change_sets(Aggregate *aggregate, const StoreEntry *group,
@@ -47,7 +67,7 @@ static inline Status aggregate_change_sets(Aggregate *aggregate, const StoreEntr
     if (aggregate->distinct.calls.count == 0)
         return STATUS_OK;
     return distinct_sets_change(&aggregate->distinct, store_entry_key(group), aggregate->state,
-                                aggregate->arguments, change, err);
+                                aggregate->calls.arguments, change, err);
 }
 
 /* Writes a group that has no rows, and no window. */

@@ -57,13 +57,14 @@ Status operators_advance(OperatorContext *context, Error *err)
     return STATUS_OK;
 }
 
-void operators_end_turn(OperatorContext *context)
+Status operators_end_turn(OperatorContext *context, Error *err)
 {
     for (size_t i = context->operators.count; i-- > 0;) {
         Operator *op = context->operators.items[i];
         if (op->ops->end_turn != NULL)
-            op->ops->end_turn(op);
+            TRY(op->ops->end_turn(op, err));
     }
+    return STATUS_OK;
 }
 
 Status operators_seal(OperatorContext *context, Seal *seal, Error *err)
@@ -147,7 +148,9 @@ EvalList eval_list_compile(const Expr *const *expressions, size_t count, Arena *
         .values = ARENA_ARRAY(arena, Value, count),
         .count = count,
     };
-    for (size_t i = 0; i < count; i++)
-        list.evals[i] = eval_compile(expressions[i], arena);
+    for (size_t i = 0; i < count; i++) {
+        if (expressions[i]->kind != EXPR_COLUMN)
+            list.evals[i] = eval_compile(expressions[i], arena);
+    }
     return list;
 }

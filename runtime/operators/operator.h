@@ -41,7 +41,7 @@ typedef struct OperatorOps {
     /* Stream time has moved on without a row. */
     Status (*advance)(Operator *op, Error *err);
     /* The task's turn is ending: hand over what was only gathered for efficiency. */
-    void (*end_turn)(Operator *op);
+    Status (*end_turn)(Operator *op, Error *err);
     /* A commit is about to begin: emit all that is being held back. Upstream operators go first. */
     Status (*seal)(Operator *op, Seal *seal, Error *err);
     void (*close)(Operator *op);
@@ -63,6 +63,7 @@ struct OperatorContext {
     const char *query_id;
     const Plan *plan;
     bool thin_table_updates;
+    bool has_backlog; /* Many rows have come without a pause, and more are waiting. */
     Arena arena;
     Arena scratch; /* Reset between input rows. */
     EvalContext eval;
@@ -111,7 +112,7 @@ void operator_context_free(OperatorContext *context);
 /* Call the hook of every operator that has it, upstream first. */
 Status operators_prepare(OperatorContext *context, Error *err);
 Status operators_advance(OperatorContext *context, Error *err);
-void operators_end_turn(OperatorContext *context);
+Status operators_end_turn(OperatorContext *context, Error *err);
 Status operators_seal(OperatorContext *context, Seal *seal, Error *err);
 
 /* A zeroed operator of a type that starts with an Operator. Make downstream ones first. */
@@ -123,6 +124,13 @@ Operator *operator_allocate(size_t size, const OperatorOps *ops, const PlanNode 
 
 /* For an operator that keeps a stream time, as it is made. */
 StepClock *operator_take_clock(Operator *op);
+
+/* Of the row in hand. */
+static inline Origin operator_origin(const OperatorContext *context)
+{
+    return context->origin != NULL ? *context->origin
+                                   : (Origin){.source = context->plan->source_count};
+}
 
 static inline Status operator_push(Operator *op, const Row *row, Error *err)
 {
@@ -170,17 +178,26 @@ static inline Value operator_evaluate(Operator *op, const Eval *eval, const Valu
 /* Expressions that are evaluated together, with room for their values. */
 typedef struct EvalList {
     const Expr *const *expressions;
-    const Eval **evals;
+    const Eval **evals; /* NULL for one that only names a column. */
     Value *values;
     size_t count;
 } EvalList;
 
 EvalList eval_list_compile(const Expr *const *expressions, size_t count, Arena *arena);
 
+static inline EvalList eval_list_part(const EvalList *list, size_t first, size_t count)
+{
+    return (EvalList){list->expressions + first, list->evals + first, list->values + first, count};
+}
+
 static inline void operator_evaluate_list(Operator *op, const EvalList *list, const Value *columns)
 {
     eval_begin_row(&op->context->eval);
     for (size_t i = 0; i < list->count; i++) {
+        if (list->evals[i] == NULL) {
+            list->values[i] = columns[list->expressions[i]->column];
+            continue;
+        }
         Value result = eval_run(list->evals[i], columns, &op->context->eval);
         if (__builtin_expect(op->context->eval.failed, 0))
             result = operator_recover(op, list->expressions[i], columns, result);

@@ -28,6 +28,10 @@ Operator *distinct_new(const PlanNode *node, Store *store, Operator *next,
 /* Goes before the repartition that feeds `aggregate`, which is of a table. */
 Operator *argument_check_new(const PlanNode *aggregate, Operator *next, OperatorContext *context);
 
+/* Goes before a repartition that takes partial rows. Its memory comes out of *spare_bytes. */
+Operator *combiner_new(const PlanNode *aggregate, _Atomic int64_t *spare_bytes,
+                       Operator *repartition, OperatorContext *context);
+
 Operator *stream_table_join_new(const PlanNode *node, StoredTable *table, Operator *next,
                                 OperatorContext *context);
 

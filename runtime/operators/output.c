@@ -47,8 +47,9 @@ static Status output_push(Operator *op, const Row *row, Error *err)
     return STATUS_OK;
 }
 
-static void output_end_turn(Operator *op)
+static Status output_end_turn(Operator *op, Error *err)
 {
+    (void)err;
     Output *output = (Output *)op;
     for (size_t i = 0; i < output->held.count; i++) {
         HeldRow row = output->held.items[i];
@@ -56,6 +57,7 @@ static void output_end_turn(Operator *op)
     }
     output->held.count = 0;
     arena_reset(&output->held_arena);
+    return STATUS_OK;
 }
 
 static void output_close(Operator *op)

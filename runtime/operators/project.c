@@ -13,9 +13,11 @@ static void compute_surviving_columns(Project *project, const Row *row)
     const bool *survives = project->base.node->project.survives_deletion;
     EvalList *list = &project->columns;
     for (size_t i = 0; i < list->count; i++) {
-        list->values[i] = survives[i]
-                              ? operator_evaluate(&project->base, list->evals[i], row->columns)
-                              : VALUE_NULL;
+        EvalList one = eval_list_part(list, i, 1);
+        if (survives[i])
+            operator_evaluate_list(&project->base, &one, row->columns);
+        else
+            list->values[i] = VALUE_NULL;
     }
 }
 

@@ -94,10 +94,8 @@ __attribute__((cold, noinline)) static void note_pack(Undo *undo, PackWriter *pa
 
 static inline void pack_row(Repartition *repartition, int32_t partition, const Row *row)
 {
-    OperatorContext *context = repartition->base.context;
-    Origin in_store = {.source = context->plan->source_count};
-    pack_add_row(open_pack(repartition, partition), &repartition->layout, row,
-                 context->origin != NULL ? context->origin : &in_store,
+    Origin origin = operator_origin(repartition->base.context);
+    pack_add_row(open_pack(repartition, partition), &repartition->layout, row, &origin,
                  repartition->clock->time.now_ms);
 }
 
@@ -150,16 +148,31 @@ static Status repartition_push(Operator *op, const Row *row, Error *err)
     if (repartition->places_by_key && (has_key || (!row->no_key && repartition->key.count > 1)))
         TRY(place(repartition, row, &partition, err));
 
-    stream_time_observe(&repartition->clock->time, row->timestamp_ms);
+    /* The combiner moves time on itself, once all that it holds has gone. */
+    if (row->combined_rows == 0)
+        stream_time_observe(&repartition->clock->time, row->timestamp_ms);
     repartition->pushed_since_seal = true;
     return add_row(repartition, partition, row, err);
 }
 
-static void repartition_end_turn(Operator *op)
+static void mark_all_partitions(Repartition *repartition, Pace pace)
 {
+    for (int32_t partition = 0; partition < repartition->topic.partition_count; partition++)
+        pack_add_mark(open_pack(repartition, partition), pace, repartition->clock->time.now_ms);
+    repartition->marked_pace = pace;
+    repartition->marked_time_ms = repartition->clock->time.now_ms;
+}
+
+static Status repartition_end_turn(Operator *op, Error *err)
+{
+    (void)err;
     Repartition *repartition = (Repartition *)op;
+    /* Nobody waits for an idle sender, so one that finds a backlog says so before its next seal. */
+    if (op->context->has_backlog && repartition->marked_pace == PACE_IDLE)
+        mark_all_partitions(repartition, PACE_BEHIND);
     for (int32_t partition = 0; partition < repartition->topic.partition_count; partition++)
         send_pack(repartition, partition);
+    return STATUS_OK;
 }
 
 static Pace current_pace(const Repartition *repartition, const Seal *seal)
@@ -186,18 +199,15 @@ static Status repartition_seal(Operator *op, Seal *seal, Error *err)
     if (pace == PACE_CAUGHT_UP && idle_at_ms < seal->next_ms)
         seal->next_ms = idle_at_ms;
 
-    int64_t time_ms = repartition->clock->time.now_ms;
     if (seal->now_ms >= repartition->mark_due_ms || repartition->pushed_since_seal ||
-        pace != repartition->marked_pace || time_ms != repartition->marked_time_ms) {
-        for (int32_t partition = 0; partition < repartition->topic.partition_count; partition++)
-            pack_add_mark(open_pack(repartition, partition), pace, time_ms);
+        pace != repartition->marked_pace ||
+        repartition->clock->time.now_ms != repartition->marked_time_ms) {
+        mark_all_partitions(repartition, pace);
         repartition->mark_due_ms =
             seal->is_shared ? seal->now_ms + REPEAT_MARK_AFTER_MS : CLOCK_NEVER;
     }
     if (repartition->mark_due_ms < seal->next_ms)
         seal->next_ms = repartition->mark_due_ms;
-    repartition->marked_pace = pace;
-    repartition->marked_time_ms = time_ms;
     repartition->pushed_since_seal = false;
     return STATUS_OK;
 }

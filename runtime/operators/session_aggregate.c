@@ -20,7 +20,7 @@ static Status absorb(SessionAggregate *sessions, const Row *row, Window session,
         Bytes stored = arena_copy_bytes(&table->base.context->scratch, store_entry_value(entry));
         int64_t timestamp_ms;
         TRY(stored_table_decode(table, stored, &timestamp_ms, sessions->other_state, err));
-        aggregate_merge(aggregate, sessions->other_state);
+        aggregate_calls_merge(&aggregate->calls, aggregate->state, sessions->other_state);
         TRY(distinct_sets_merge(&aggregate->distinct, store_entry_key(entry), aggregate->state,
                                 sessions->other_state, err));
     }
@@ -35,17 +35,18 @@ static Status add_to_session(SessionAggregate *sessions, const Row *row, Error *
     Aggregate *aggregate = &sessions->aggregate;
     StoredTable *table = &aggregate->table;
     WindowIndex *index = &aggregate->windows.index;
-    Window reach = window_keeper_session_reach(&aggregate->windows, row->timestamp_ms);
+    Window merged = {row->combined_rows > 0 ? row->window.start_ms : row->timestamp_ms,
+                     row->timestamp_ms};
+    Window reach = window_keeper_session_reach(&aggregate->windows, merged);
     TRY(window_index_find(index, table->key, row->columns, reach, err));
 
-    Window merged = {row->timestamp_ms, row->timestamp_ms};
     for (size_t i = 0; i < index->found.count; i++) {
         Window session = index->found.items[i];
         merged.start_ms = session.start_ms < merged.start_ms ? session.start_ms : merged.start_ms;
         merged.end_ms = session.end_ms > merged.end_ms ? session.end_ms : merged.end_ms;
     }
     if (!window_keeper_admit(&aggregate->windows, merged)) {
-        table->base.context->counters.late_rows++;
+        aggregate_count_late(aggregate, row);
         return STATUS_OK;
     }
 
@@ -54,8 +55,8 @@ static Status add_to_session(SessionAggregate *sessions, const Row *row, Error *
     aggregate_start(aggregate);
     for (size_t i = 0; i < index->found.count; i++)
         TRY(absorb(sessions, row, index->found.items[i], merged.start_ms != merged.end_ms, err));
-    aggregate_evaluate_arguments(aggregate, row->columns);
-    aggregate_add(aggregate);
+    aggregate_evaluate(aggregate, row);
+    aggregate_add(aggregate, row);
 
     StoreEntry *entry;
     TRY(stored_table_find(table, row->columns, merged, &entry, err));

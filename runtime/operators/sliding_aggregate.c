@@ -77,7 +77,7 @@ static Status create_window(Slide *slide, int64_t start_ms, Bytes seed, Error *e
         TRY(stored_table_decode(table, seed, &latest_ms, aggregate->state, err));
     distinct_sets_adopt(&aggregate->distinct, aggregate->state, window.end_ms);
     if (start_ms <= row_ms) {
-        aggregate_add(aggregate);
+        aggregate_calls_add(&aggregate->calls, aggregate->state);
         TRY(aggregate_change_sets(aggregate, entry, 1, err));
     }
     return stored_table_write(table, entry, latest_ms > row_ms ? latest_ms : row_ms,
@@ -229,7 +229,7 @@ static Status add_row(Aggregate *aggregate, const Row *row, Error *err)
         counters->late_rows++;
         return STATUS_OK;
     }
-    aggregate_evaluate_arguments(aggregate, row->columns);
+    aggregate_evaluate(aggregate, row);
     Window reach = {slide.left_start_ms, saturating_add(row_ms, 1)};
     TRY(window_index_find(&windows->index, aggregate->table.key, row->columns, reach, err));
     TRY(find_neighbours(&slide, err));

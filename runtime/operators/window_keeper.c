@@ -54,33 +54,32 @@ void window_keeper_free(WindowKeeper *keeper)
     sweeper_free(&keeper->sweeper);
 }
 
-static Window window_at(const WindowKeeper *keeper, int64_t start_ms)
+static Window window_at(const PlanWindow *window, int64_t start_ms)
 {
-    return (Window){start_ms, saturating_add(start_ms, keeper->window->size_ms)};
+    return (Window){start_ms, saturating_add(start_ms, window->size_ms)};
 }
 
-Window window_keeper_first(const WindowKeeper *keeper, int64_t timestamp_ms)
+Window window_first(const PlanWindow *window, int64_t timestamp_ms)
 {
-    const PlanWindow *window = keeper->window;
     int64_t reach_ms = timestamp_ms - (window->size_ms - window->advance_ms);
-    return window_at(keeper, reach_ms > 0 ? reach_ms - reach_ms % window->advance_ms : 0);
+    return window_at(window, reach_ms > 0 ? reach_ms - reach_ms % window->advance_ms : 0);
 }
 
 bool window_keeper_next(const WindowKeeper *keeper, int64_t timestamp_ms, Window *window)
 {
     if (timestamp_ms - window->start_ms < keeper->window->advance_ms)
         return false;
-    *window = window_at(keeper, window->start_ms + keeper->window->advance_ms);
+    *window = window_at(keeper->window, window->start_ms + keeper->window->advance_ms);
     return true;
 }
 
-Window window_keeper_session_reach(const WindowKeeper *keeper, int64_t timestamp_ms)
+Window window_keeper_session_reach(const WindowKeeper *keeper, Window span)
 {
     /* As in Kafka Streams, a retained session can still grow, unless it was emitted as final. */
     const PlanWindow *window = keeper->window;
     int64_t settled_end_ms = window->emit_final ? closed_end_ms(keeper)
                                                 : stream_time_ms(keeper) - keeper->expiry_delay_ms;
-    Window reach = {timestamp_ms - window->size_ms, saturating_add(timestamp_ms, window->size_ms)};
+    Window reach = {span.start_ms - window->size_ms, saturating_add(span.end_ms, window->size_ms)};
     if (reach.start_ms <= settled_end_ms)
         reach.start_ms = settled_end_ms + 1;
     return reach;

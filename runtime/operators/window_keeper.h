@@ -30,13 +30,13 @@ void window_keeper_init(WindowKeeper *keeper, StoredTable *table, const PlanWind
 void window_keeper_free(WindowKeeper *keeper);
 
 /* The earliest window that holds the timestamp. Later ones follow at the window's advance. */
-Window window_keeper_first(const WindowKeeper *keeper, int64_t timestamp_ms);
+Window window_first(const PlanWindow *window, int64_t timestamp_ms);
 
 /* Moves to the next window that holds the timestamp, or returns false. */
 bool window_keeper_next(const WindowKeeper *keeper, int64_t timestamp_ms, Window *window);
 
-/* The stretch of time in which a session must have a point for a row to join it. */
-Window window_keeper_session_reach(const WindowKeeper *keeper, int64_t timestamp_ms);
+/* The stretch of time in which a session must have a point for rows in `span` to join it. */
+Window window_keeper_session_reach(const WindowKeeper *keeper, Window span);
 
 bool window_keeper_has_closed(const WindowKeeper *keeper, Window window);
 

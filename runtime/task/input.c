@@ -2,11 +2,6 @@
 
 #include <inttypes.h>
 
-static PackLayout pack_layout(const Input *input)
-{
-    return pack_layout_of(input->layout->node);
-}
-
 void input_init(Input *input, const InputSpan *span, bool is_joined, const char *directory,
                 SchemaCache *schemas)
 {
@@ -20,13 +15,18 @@ void input_init(Input *input, const InputSpan *span, bool is_joined, const char 
         .end_offset = span->end_offset,
         .offset = span->offset,
         .fetch = {.next_offset = LOG_NO_OFFSET},
-        .columns = MEMORY_ARRAY(Value, node->schema.count),
         .head_entry = {.origin = {.source = layout->source, .partition = span->partition}},
     };
+    size_t width = node->schema.count;
+    if (node->kind == PLAN_REPARTITION) {
+        input->pack_layout = pack_layout_of(node);
+        width = pack_layout_width(&input->pack_layout);
+    }
+    input->columns = MEMORY_ARRAY(Value, width);
     if (node->kind == PLAN_SOURCE)
         input->codec = record_codec_new_reader(node->source.source, layout->needed, schemas);
     else if (is_joined && !node->is_table)
-        input->lanes = lanes_new(pack_layout(input), &input->senders, directory, bookmark->places,
+        input->lanes = lanes_new(input->pack_layout, &input->senders, directory, bookmark->places,
                                  bookmark->place_count);
     else if (bookmark->place_count > 0)
         input->pack_entries = bookmark->places[0].entries;
@@ -163,9 +163,8 @@ static Status load_from_source(Input *input, const LogRecord *record, Judge *jud
 
 static Status read_pack_entry(Input *input, Error *err)
 {
-    PackLayout layout = pack_layout(input);
-    return pack_read(&input->pack, &layout, &input->scratch, &input->head_entry, input->columns,
-                     &input->head, err);
+    return pack_read(&input->pack, &input->pack_layout, &input->scratch, &input->head_entry,
+                     input->columns, &input->head, err);
 }
 
 /* The last commit may have fallen inside this pack. */

@@ -40,6 +40,7 @@ typedef struct Input {
     RecordCodec *codec;      /* For a source; NULL for a repartition topic. */
     bool has_header_columns; /* And they are needed. */
     bool in_pack;
+    PackLayout pack_layout;
     PackReader pack;
     Senders senders;
     Lanes *lanes; /* If a join needs the repartitioned rows in time order. */

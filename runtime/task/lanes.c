@@ -37,7 +37,7 @@ static void widen(Lanes *lanes, size_t count)
             .queue = {.directory = lanes->directory},
             .head = {.order_ms = STREAM_TIME_NONE},
             .pace = PACE_BEHIND,
-            .columns = MEMORY_ARRAY(Value, lanes->layout.schema.count),
+            .columns = MEMORY_ARRAY(Value, pack_layout_width(&lanes->layout)),
         };
     }
 }

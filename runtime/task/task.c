@@ -27,7 +27,7 @@ static Status send_output(Task *task, bool is_sealing, Error *err)
 {
     Outbox *outbox = &task->outbox;
     TRY(guard_check_stores(&task->guard, err));
-    operators_end_turn(&task->context);
+    TRY(operators_end_turn(&task->context, err));
     TRY(router_send(&task->router, task->environment->session, err));
     if (outbox->thins && (is_sealing || outbox->tally.waiting_bytes >= OUTBOX_FULL_BYTES))
         task->context.counters.records_out -= outbox_thin(outbox);
@@ -126,6 +126,8 @@ static Status process(Task *task, bool *more, Error *err)
             TRY(take_steps(task, &steps, err));
         *more = steps >= STEPS_PER_RUN || merge_turn_is_full(&task->merge);
         total_steps += steps;
+        task->context.has_backlog =
+            (task->context.has_backlog || steps >= STEPS_PER_RUN) && merge_behind(&task->merge);
     }
     TRY(send_output(task, false, err));
     *more = *more || (can_replay(task) && !hold_is_on(&task->hold) && !output_is_congested(task));
@@ -207,6 +209,7 @@ static Status seal(Task *task, Error *err)
         .inputs_ended = inputs_have_ended(task),
         .next_ms = CLOCK_NEVER,
     };
+    task->context.has_backlog &= seal.behind;
     /* Half-restored stores are not for operators to act on. They are prepared after that. */
     if (task->prepared) {
         /* Rows that went to other steps may have moved time on. */

@@ -77,7 +77,8 @@ static void write_to_processing_log(Judge *judge, const Suspect *suspect)
         .cause = &fault->cause,
         .topic = fault->kind == FAULT_PRODUCTION && sink != NULL ? sink->topic : suspect->topic,
         .record = suspect->record,
-        .schema = suspect->node->schema,
+        .schema =
+            suspect->row != NULL ? row_schema(suspect->node, suspect->row) : suspect->node->schema,
         .columns = suspect->row != NULL ? suspect->row->columns : NULL,
     };
     processing_log_report(context->processing_log, &message);

@@ -109,6 +109,9 @@ static Operator *sender_new(Task *task, const PlanNode *node)
         repartition_new(node, (PackSender){task->partition, stage->task_count}, output->sends_marks,
                         &task->outbox, outbox_find_topic(&task->outbox, output->topic), context);
     const PlanNode *reader = find_reader(plan_root(context->plan), node);
+    if (node->repartition.partial.count > 0)
+        return combiner_new(reader, &task->environment->runtime->spare_combining_bytes, op,
+                            context);
     bool regroups_table = node->is_table && reader != NULL && reader->kind == PLAN_AGGREGATE;
     return regroups_table ? argument_check_new(reader, op, context) : op;
 }

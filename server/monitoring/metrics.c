@@ -101,6 +101,8 @@ static const struct {
     {"weir_query_failures_total", "counter", COUNTER(failures), "Times that the query failed."},
     {"weir_query_late_records_total", "counter", COUNTER(late_rows),
      "Rows that came after their window had closed."},
+    {"weir_query_combined_rows_total", "counter", COUNTER(combined_rows),
+     "Rows that were folded into others before a repartition."},
     {"weir_query_state_bytes", "gauge", offsetof(Sample, state_bytes),
      "Disk space that its stores take."},
 };

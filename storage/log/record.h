@@ -39,6 +39,7 @@ static inline size_t log_record_size(const LogRecord *record, const LogHeader *h
 typedef struct LogBatch {
     const char *topic;
     int32_t partition;
+    bool is_plain; /* Its records have no headers, and may be stamped with the time of sending. */
     size_t record_count;
     Buffer encoded;
     int64_t end_offset; /* Set by a commit or an append: one past the batch's last record. */

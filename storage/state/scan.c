@@ -1,7 +1,5 @@
 #include "storage/state/scan.h"
 
-#include "storage/state/order.h"
-
 Bytes store_key_after_prefix(Bytes prefix, Buffer *room)
 {
     while (prefix.length > 0 && (uint8_t)prefix.data[prefix.length - 1] == UINT8_MAX)
@@ -72,12 +70,13 @@ static void offer(Candidate *least, Candidate other)
         *least = other;
 }
 
-static Candidate least_key(const Scan *scan, const StoreEntry *const *heads)
+static Candidate least_key(const Scan *scan, const OrderCursor *heads)
 {
     Candidate least = {0};
     for (size_t i = 0; i < scan->table_count; i++) {
-        if (heads[i] != NULL)
-            offer(&least, (Candidate){entry_key(heads[i]), entry_value(heads[i]), i});
+        const StoreEntry *entry = heads[i].entry;
+        if (entry != NULL)
+            offer(&least, (Candidate){entry_key(entry), entry_value(entry), i});
     }
     if (scan->cursor != NULL && scan->cursor->key.data != NULL)
         offer(&least, (Candidate){scan->cursor->key, scan->cursor->value, scan->table_count});
@@ -85,11 +84,11 @@ static Candidate least_key(const Scan *scan, const StoreEntry *const *heads)
 }
 
 /* Moves on every layer that is at `key`. LMDB goes last, as the key may be borrowed from it. */
-static int pass_key(const Scan *scan, const StoreEntry **heads, Bytes key)
+static int pass_key(const Scan *scan, OrderCursor *heads, Bytes key)
 {
     for (size_t i = 0; i < scan->table_count; i++) {
-        if (heads[i] != NULL && bytes_equal(entry_key(heads[i]), key))
-            heads[i] = order_next(scan->tables[i]->root, heads[i]);
+        if (heads[i].entry != NULL && bytes_equal(entry_key(heads[i].entry), key))
+            order_next(&heads[i]);
     }
     TreeCursor *cursor = scan->cursor;
     if (cursor != NULL && cursor->key.data != NULL && bytes_equal(cursor->key, key))
@@ -100,9 +99,9 @@ static int pass_key(const Scan *scan, const StoreEntry **heads, Bytes key)
 int scan_run(const Scan *scan, StoreVisitor visit, void *context)
 {
     Bytes from = scan->range.from.data != NULL ? scan->range.from : bytes_of("");
-    const StoreEntry *heads[SCAN_MAX_TABLES] = {0};
+    OrderCursor heads[SCAN_MAX_TABLES];
     for (size_t i = 0; i < scan->table_count; i++)
-        heads[i] = order_seek(scan->tables[i]->root, from);
+        order_seek(&scan->tables[i]->order, from, &heads[i]);
     int code = scan->cursor != NULL ? tree_cursor_seek(scan->cursor, from) : MDB_SUCCESS;
 
     while (code == MDB_SUCCESS) {

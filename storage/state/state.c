@@ -21,6 +21,7 @@ Status state_open(const StateOptions *options, State **state, Error *err)
         store->working.runs.epoch = 1;
         store->sealed.topic = arena_copy_text(&opened->arena, options->stores[i].changelog_topic);
         store->sealed.partition = options->partition;
+        store->sealed.is_plain = true;
     }
     committed_init(opened);
     atomic_fetch_add(&opened->budget->state_count, 1);

@@ -3,7 +3,7 @@
 #include <malloc.h>
 
 #include "base/check.h"
-#include "storage/state/order.h"
+#include "storage/state/sort.h"
 
 enum {
     LEAST_CAPACITY = 16,
@@ -102,16 +102,33 @@ StoreEntry *table_add(Table *table, Bytes key, Bytes value, size_t room)
     return entry;
 }
 
+static void add_to_index(Table *table, StoreEntry *entry)
+{
+    table->bytes -= table->order.bytes;
+    order_insert(&table->order, entry);
+    table->bytes += table->order.bytes;
+    entry->ordered = true;
+}
+
+static void remove_from_index(Table *table, StoreEntry *entry)
+{
+    table->bytes -= table->order.bytes;
+    order_remove(&table->order, entry);
+    table->bytes += table->order.bytes;
+    entry->ordered = false;
+    entry->run_epoch = 0;
+}
+
 void table_write(Table *table, StoreEntry *entry, Bytes value)
 {
     if (value.data != NULL) {
         copy_value(table, entry, value);
         if (table->ordered && !entry->ordered)
-            order_insert(&table->root, entry);
+            add_to_index(table, entry);
         return;
     }
     if (entry->ordered)
-        order_remove(&table->root, entry);
+        remove_from_index(table, entry);
     release_value_block(table, entry);
     table->absent_count += entry_has_value(entry);
     entry->value_length = ENTRY_NO_VALUE;
@@ -135,7 +152,7 @@ static StoreEntry **sort_entries(const Table *table, bool with_absent, size_t *c
         if (entry != NULL && (with_absent || entry_has_value(entry)))
             entries[(*count)++] = entry;
     }
-    order_sort(entries, *count);
+    entries_sort(entries, *count);
     return entries;
 }
 
@@ -145,7 +162,10 @@ void table_order(Table *table)
         return;
     size_t count;
     StoreEntry **entries = sort_entries(table, false, &count);
-    table->root = order_build(entries, count);
+    for (size_t i = 0; i < count; i++) {
+        entries_prefetch(entries, i, count);
+        add_to_index(table, entries[i]);
+    }
     table->ordered = true;
     free((void *)entries);
 }
@@ -195,7 +215,7 @@ static void sweep_block(Table *table, size_t block, TableDoomed doomed, void *co
             continue;
         }
         if (slot.entry->ordered)
-            order_remove(&table->root, slot.entry);
+            remove_from_index(table, slot.entry);
         vacate_slot(table, i);
         free_entry(table, slot.entry);
     }
@@ -212,11 +232,25 @@ static void shrink(Table *table)
         resize(table, capacity);
 }
 
+/* Asks for the entries of the block after this one, and for the slots of the block after that. */
+static void prefetch_sweep(const Table *table, size_t block_count)
+{
+    size_t next = (table->sweep_block + SWEEP_STRIDE) & (block_count - 1);
+    size_t later = (next + SWEEP_STRIDE) & (block_count - 1);
+    for (size_t i = 0; i < SWEEP_BLOCK_SLOTS; i++) {
+        const StoreEntry *entry = table->slots[next * SWEEP_BLOCK_SLOTS + i].entry;
+        if (entry != NULL)
+            entry_prefetch(entry);
+        __builtin_prefetch(&table->slots[later * SWEEP_BLOCK_SLOTS + i]);
+    }
+}
+
 void table_sweep(Table *table, size_t target_bytes, TableDoomed doomed, void *context)
 {
     size_t block_count = table->capacity / SWEEP_BLOCK_SLOTS;
     for (size_t i = 0; i < block_count && table->bytes > target_bytes; i++) {
         table->sweep_block = (table->sweep_block + SWEEP_STRIDE) & (block_count - 1);
+        prefetch_sweep(table, block_count);
         sweep_block(table, table->sweep_block, doomed, context);
     }
     shrink(table);
@@ -225,9 +259,14 @@ void table_sweep(Table *table, size_t target_bytes, TableDoomed doomed, void *co
 void table_free(Table *table)
 {
     for (size_t i = 0; i < table->capacity; i++) {
+        const StoreEntry *ahead =
+            table->slots[(i + 2 * (size_t)ENTRIES_AHEAD) & (table->capacity - 1)].entry;
+        if (ahead != NULL)
+            __builtin_prefetch(ahead);
         if (table->slots[i].entry != NULL)
             free_entry(table, table->slots[i].entry);
     }
+    order_free(&table->order);
     free(table->slots);
     *table = (Table){0};
 }

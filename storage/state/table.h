@@ -7,7 +7,7 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-#include "storage/state/entry.h"
+#include "storage/state/order.h"
 
 typedef struct TableSlot {
     uint64_t hash;
@@ -25,7 +25,7 @@ typedef struct Table {
 
     /* Once table_order has been called, indexes every entry that has been given a value. */
     bool ordered;
-    StoreEntry *root;
+    Order order;
 } Table;
 
 static inline uint64_t table_hash(const Table *table, Bytes key)
@@ -44,7 +44,7 @@ static inline StoreEntry *table_find(const Table *table, Bytes key)
         const TableSlot *slot = &table->slots[i];
         if (slot->entry == NULL)
             return NULL;
-        if (slot->hash == hash && bytes_equal(entry_key(slot->entry), key))
+        if (slot->hash == hash && bytes_equal_as_keys(entry_key(slot->entry), key))
             return slot->entry;
     }
 }

@@ -1,4 +1,6 @@
 /* The JSON format: an object with a member for each column, or a lone column by itself. */
+#include "base/digits.h"
+#include "runtime/formats/field.h"
 #include "runtime/formats/format.h"
 #include "runtime/formats/json/decoder.h"
 #include "runtime/formats/json/scanner.h"
@@ -10,13 +12,20 @@ enum {
     PREFIX_BLOCK_BYTES = 16
 };
 
+typedef struct Member {
+    /* What precedes the value, such as `,"PRICE":`. It is padded to whole blocks, since copying a
+     * fixed size needs no call. */
+    Bytes prefix;
+    const Type *type;
+    bool is_integer;
+    bool is_string;
+} Member;
+
 typedef struct JsonCodec {
     Codec base;
     JsonDecoder *decoder;
-    Schema columns;
-    /* What precedes each column, such as `,"PRICE":`. Each is padded to whole blocks, since
-     * copying a fixed size needs no call. */
-    Bytes *prefixes;
+    Member *members; /* For each column. */
+    size_t member_count;
 } JsonCodec;
 
 static Status decode(Codec *codec, Bytes bytes, Arena *scratch, Value *columns, bool *is_null,
@@ -25,12 +34,28 @@ static Status decode(Codec *codec, Bytes bytes, Arena *scratch, Value *columns, 
     return json_decode(((JsonCodec *)codec)->decoder, bytes, scratch, columns, is_null, err);
 }
 
-static void append_prefix(Buffer *out, Bytes prefix)
+/* Integers and strings with nothing to escape are written here, and the rest by the writer. */
+static inline void append_member(Buffer *out, const Member *member, Value value)
 {
-    char *end = buffer_reserve(out, prefix.length + PREFIX_BLOCK_BYTES);
-    out->length += prefix.length;
-    for (size_t i = 0; i < prefix.length; i += PREFIX_BLOCK_BYTES)
-        memcpy(end + i, prefix.data + i, PREFIX_BLOCK_BYTES);
+    Bytes text = member->is_string && value.present ? value_bytes(value) : BYTES_ABSENT;
+    size_t room = member->prefix.length + PREFIX_BLOCK_BYTES + DIGITS_ROOM + text.length;
+    char *end = buffer_reserve(out, room);
+    for (size_t i = 0; i < member->prefix.length; i += PREFIX_BLOCK_BYTES)
+        memcpy(end + i, member->prefix.data + i, PREFIX_BLOCK_BYTES);
+    end += member->prefix.length;
+
+    const char *text_end = text.length > 0 ? text.data + text.length : NULL;
+    if (member->is_integer && value.present) {
+        out->length = (size_t)(digits_write_signed(end, value.integer) - out->data);
+    } else if (text_end != NULL && json_skip_plain(text.data, text_end) == text_end) {
+        *end++ = '"';
+        end = mempcpy(end, text.data, text.length);
+        *end++ = '"';
+        out->length = (size_t)(end - out->data);
+    } else {
+        out->length = (size_t)(end - out->data);
+        json_write_value(out, member->type, value, JSON_STYLE_RECORD);
+    }
 }
 
 static Status encode_wrapped(Codec *base, const Value *columns, Buffer *out, Error *err)
@@ -38,10 +63,8 @@ static Status encode_wrapped(Codec *base, const Value *columns, Buffer *out, Err
     (void)err;
     const JsonCodec *codec = (JsonCodec *)base;
     buffer_append_byte(out, '{');
-    for (size_t i = 0; i < codec->columns.count; i++) {
-        append_prefix(out, codec->prefixes[i]);
-        json_write_value(out, codec->columns.columns[i].type, columns[i], JSON_STYLE_RECORD);
-    }
+    for (size_t i = 0; i < codec->member_count; i++)
+        append_member(out, &codec->members[i], columns[i]);
     buffer_append_byte(out, '}');
     return STATUS_OK;
 }
@@ -49,8 +72,7 @@ static Status encode_wrapped(Codec *base, const Value *columns, Buffer *out, Err
 static Status encode_unwrapped(Codec *base, const Value *columns, Buffer *out, Error *err)
 {
     (void)err;
-    const JsonCodec *codec = (JsonCodec *)base;
-    json_write_value(out, codec->columns.columns[0].type, columns[0], JSON_STYLE_RECORD);
+    json_write_value(out, ((JsonCodec *)base)->members[0].type, columns[0], JSON_STYLE_RECORD);
     return STATUS_OK;
 }
 
@@ -73,10 +95,17 @@ static Codec *compile(const FormatSpec *spec, Schema columns, const bool *needed
     codec->base =
         (Codec){.decode = decode, .encode = unwrapped ? encode_unwrapped : encode_wrapped};
     codec->decoder = json_decoder_new(columns, unwrapped, needed, arena);
-    codec->columns = columns;
-    codec->prefixes = ARENA_ARRAY(arena, Bytes, columns.count);
-    for (size_t i = 0; i < columns.count; i++)
-        codec->prefixes[i] = make_prefix(columns.columns[i].name, i == 0, arena);
+    codec->members = ARENA_ARRAY(arena, Member, columns.count);
+    codec->member_count = columns.count;
+    for (size_t i = 0; i < columns.count; i++) {
+        const Type *type = columns.columns[i].type;
+        codec->members[i] = (Member){
+            .prefix = make_prefix(columns.columns[i].name, i == 0, arena),
+            .type = type,
+            .is_integer = field_is_integer(type->kind),
+            .is_string = type->kind == TYPE_STRING,
+        };
+    }
     return &codec->base;
 }
 

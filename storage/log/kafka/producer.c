@@ -4,7 +4,7 @@
 
 enum {
     MESSAGE_OVERHEAD_BYTES = 200, /* What librdkafka allocates beside a record's own bytes. */
-    REPORTS_AT_ONCE = 256,
+    MESSAGES_AT_ONCE = 256,
 };
 
 Status kafka_refusal(KafkaClient *producer, rd_kafka_resp_err_t code, const char *topic, Error *err)
@@ -56,6 +56,61 @@ size_t kafka_batch_bytes(const LogBatch *batch)
     return batch->encoded.length + batch->record_count * MESSAGE_OVERHEAD_BYTES;
 }
 
+/* What is left of a batch. */
+typedef struct Unsent {
+    size_t records;
+    size_t bytes;
+} Unsent;
+
+static void count_as_sent(Unsent *unsent, size_t key_length, size_t value_length)
+{
+    unsent->records--;
+    unsent->bytes -= key_length + value_length + MESSAGE_OVERHEAD_BYTES;
+}
+
+static rd_kafka_resp_err_t produce_each(rd_kafka_t *handle, rd_kafka_topic_t *topic,
+                                        const LogBatch *batch, Receipt *receipt, Unsent *unsent)
+{
+    LogRecord record;
+    Bytes headers;
+    for (Bytes rest = buffer_bytes(&batch->encoded); log_batch_next(&rest, &record, &headers);) {
+        rd_kafka_resp_err_t code =
+            produce_record(handle, topic, batch->partition, &record, headers, receipt);
+        if (code != RD_KAFKA_RESP_ERR_NO_ERROR)
+            return code;
+        count_as_sent(unsent, record.key.length, record.value.length);
+    }
+    return RD_KAFKA_RESP_ERR_NO_ERROR;
+}
+
+/* This call spares each record two looks at the clock and a lock, but takes no timestamp. */
+static rd_kafka_resp_err_t produce_in_bulk(rd_kafka_topic_t *topic, const LogBatch *batch,
+                                           Receipt *receipt, Unsent *unsent)
+{
+    rd_kafka_resp_err_t code = RD_KAFKA_RESP_ERR_NO_ERROR;
+    Bytes rest = buffer_bytes(&batch->encoded);
+    while (rest.length > 0 && code == RD_KAFKA_RESP_ERR_NO_ERROR) {
+        rd_kafka_message_t messages[MESSAGES_AT_ONCE];
+        int count = 0;
+        LogRecord record;
+        Bytes headers;
+        while (count < MESSAGES_AT_ONCE && log_batch_next(&rest, &record, &headers))
+            messages[count++] = (rd_kafka_message_t){.payload = (void *)record.value.data,
+                                                     .len = record.value.length,
+                                                     .key = (void *)record.key.data,
+                                                     .key_len = record.key.length,
+                                                     ._private = receipt};
+        rd_kafka_produce_batch(topic, batch->partition, RD_KAFKA_MSG_F_COPY, messages, count);
+        for (int i = count; i-- > 0;) {
+            if (messages[i].err != RD_KAFKA_RESP_ERR_NO_ERROR)
+                code = messages[i].err;
+            else
+                count_as_sent(unsent, messages[i].key_len, messages[i].len);
+        }
+    }
+    return code;
+}
+
 Status kafka_produce(KafkaClient *producer, const LogBatch *batch, Receipt *receipt,
                      atomic_size_t *held_bytes, Error *err)
 {
@@ -67,27 +122,18 @@ Status kafka_produce(KafkaClient *producer, const LogBatch *batch, Receipt *rece
         return kafka_refusal(producer, rd_kafka_last_error(), batch->topic, err);
 
     /* Reports can come before the loop ends, so count generously first and correct it after. */
-    size_t unsent_records = batch->record_count;
-    size_t unsent_bytes = kafka_batch_bytes(batch);
-    receipt->pending_records += unsent_records;
+    Unsent unsent = {batch->record_count, kafka_batch_bytes(batch)};
+    receipt->pending_records += unsent.records;
     if (held_bytes != NULL)
-        *held_bytes += unsent_bytes;
-
-    rd_kafka_resp_err_t code = RD_KAFKA_RESP_ERR_NO_ERROR;
-    LogRecord record;
-    Bytes headers;
-    for (Bytes rest = buffer_bytes(&batch->encoded); log_batch_next(&rest, &record, &headers);) {
-        code = produce_record(producer->handle, topic, batch->partition, &record, headers, receipt);
-        if (code != RD_KAFKA_RESP_ERR_NO_ERROR)
-            break;
-        unsent_records--;
-        unsent_bytes -= record.key.length + record.value.length + MESSAGE_OVERHEAD_BYTES;
-    }
+        *held_bytes += unsent.bytes;
+    rd_kafka_resp_err_t code = batch->is_plain
+                                   ? produce_in_bulk(topic, batch, receipt, &unsent)
+                                   : produce_each(producer->handle, topic, batch, receipt, &unsent);
     rd_kafka_topic_destroy(topic);
 
-    receipt->pending_records -= unsent_records;
+    receipt->pending_records -= unsent.records;
     if (held_bytes != NULL)
-        *held_bytes -= unsent_bytes;
+        *held_bytes -= unsent.bytes;
     if (code != RD_KAFKA_RESP_ERR_NO_ERROR)
         return kafka_refusal(producer, code, batch->topic, err);
     return STATUS_OK;
@@ -112,7 +158,7 @@ static size_t settle_run(const rd_kafka_message_t *const *messages, size_t count
 
 size_t kafka_settle(rd_kafka_event_t *report)
 {
-    const rd_kafka_message_t *messages[REPORTS_AT_ONCE];
+    const rd_kafka_message_t *messages[MESSAGES_AT_ONCE];
     size_t bytes = 0;
     size_t count;
     while ((count = rd_kafka_event_message_array(report, messages, COUNT_OF(messages))) > 0) {

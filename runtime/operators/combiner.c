@@ -1,0 +1,269 @@
+/* combiner.c: while its task has a backlog, folds the rows of a group into one partial row before
+ * they cross a repartition. The aggregate on the other side merges that in.
+ *
+ * The answer stays the same. Rows are combined only if they lie in the same windows, and none of
+ * those has closed by this task's time. That time reaches the aggregate only after they have. */
+#include "base/check.h"
+#include "base/saturating.h"
+#include "base/wire.h"
+#include "runtime/formats/binary.h"
+#include "runtime/operators/aggregate_calls.h"
+#include "runtime/operators/group_table.h"
+#include "runtime/operators/operators.h"
+#include "runtime/operators/window_keeper.h"
+
+/* When combining has saved little, so many rows pass as they are; and twice as many each time. */
+enum {
+    SHORTEST_REST_ROWS = 256,
+    LONGEST_REST_ROWS = 1 << 20,
+};
+
+/* The stretch of time whose rows all lie in the same windows. */
+typedef struct Pane {
+    Window span;
+    int64_t closes_ms; /* The stream time at which the first of those closes. */
+} Pane;
+
+typedef struct Combiner {
+    Operator base;
+    const PlanWindow *window;
+    Schema key;
+    AggregateCalls calls;
+    bool has_decimals;
+    int64_t pane_ms; /* 0 unless windows are tumbling or hopping. */
+    Pane pane;       /* Of the latest row. */
+
+    StepClock *clock;   /* The repartition's, which is kept from the rows that are held. */
+    int64_t highest_ms; /* Of those rows. */
+    GroupTable groups;  /* By pane, if there are any, and key. */
+    size_t held_rows;
+    size_t sent_groups; /* Ahead of the rest, as their sessions ended. */
+    size_t rest_rows;
+    size_t rest_rows_left;
+
+    Buffer group_key;
+    Value *columns;
+} Combiner;
+
+static Status send_group(Combiner *combiner, const Group *group, Arena *scratch, Error *err)
+{
+    Bytes key = bytes_after(group_key(&combiner->groups, group),
+                            combiner->pane_ms > 0 ? sizeof(uint64_t) : 0);
+    CHECK(binary_key_decode(&key, combiner->key, scratch, combiner->columns));
+    memcpy(combiner->columns + combiner->key.count, group->state,
+           combiner->groups.state_count * sizeof(Value));
+    Row partial = {
+        .columns = combiner->columns,
+        .timestamp_ms = group->span.end_ms,
+        .window = group->span,
+        .combined_rows = group->row_count,
+    };
+    OperatorContext *context = combiner->base.context;
+    const Origin *in_hand = context->origin;
+    context->origin = &group->origin;
+    context->counters.combined_rows += group->row_count - 1;
+    Status status = operator_push(combiner->base.next, &partial, err);
+    context->origin = in_hand;
+    return status;
+}
+
+static void rest_unless_it_paid(Combiner *combiner)
+{
+    size_t sent = combiner->groups.count + combiner->sent_groups;
+    if (sent <= combiner->held_rows / 3 * 2)
+        combiner->rest_rows = 0;
+    else if (combiner->rest_rows < LONGEST_REST_ROWS)
+        combiner->rest_rows =
+            combiner->rest_rows > 0 ? 2 * combiner->rest_rows : SHORTEST_REST_ROWS;
+    /* A long try that failed must not soon be made again. */
+    bool is_short = combiner->rest_rows > 0 && combiner->rest_rows < 4 * combiner->held_rows;
+    combiner->rest_rows_left = is_short ? 4 * combiner->held_rows : combiner->rest_rows;
+}
+
+static Status send_all(Combiner *combiner, Error *err)
+{
+    if (combiner->held_rows == 0)
+        return STATUS_OK;
+    Arena scratch = {0};
+    Status status = STATUS_OK;
+    for (const Group *group = group_table_next(&combiner->groups, NULL);
+         group != NULL && status == STATUS_OK; group = group_table_next(&combiner->groups, group)) {
+        status = send_group(combiner, group, &scratch, err);
+        arena_reset(&scratch);
+    }
+    arena_free(&scratch);
+    stream_time_observe(&combiner->clock->time, combiner->highest_ms);
+    rest_unless_it_paid(combiner);
+    group_table_clear(&combiner->groups);
+    combiner->held_rows = 0;
+    combiner->sent_groups = 0;
+    return status;
+}
+
+static Status pass_on(Combiner *combiner, const Row *row, Error *err)
+{
+    TRY(send_all(combiner, err));
+    return operator_push(combiner->base.next, row, err);
+}
+
+static void enter_pane(Combiner *combiner, int64_t timestamp_ms)
+{
+    int64_t start_ms = timestamp_ms - timestamp_ms % combiner->pane_ms;
+    Window first = window_first(combiner->window, timestamp_ms);
+    combiner->pane = (Pane){{start_ms, saturating_add(start_ms, combiner->pane_ms)},
+                            saturating_add(first.end_ms, combiner->window->grace_ms)};
+}
+
+/* A row within a session's grace can reach no session that has closed. */
+static bool may_be_late(Combiner *combiner, int64_t timestamp_ms)
+{
+    if (combiner->window->kind == WINDOW_NONE)
+        return false;
+    int64_t time_ms = combiner->clock->time.highest_ms;
+    if (combiner->highest_ms > time_ms)
+        time_ms = combiner->highest_ms;
+    if (combiner->window->kind == WINDOW_SESSION)
+        return saturating_add(timestamp_ms, combiner->window->grace_ms) < time_ms;
+    if (timestamp_ms < combiner->pane.span.start_ms || timestamp_ms >= combiner->pane.span.end_ms)
+        enter_pane(combiner, timestamp_ms);
+    return combiner->pane.closes_ms <= time_ms;
+}
+
+/* NULL if the key is too long, or there is no room. */
+static Group *find_group(Combiner *combiner, const Row *row)
+{
+    Buffer *key = &combiner->group_key;
+    key->length = 0;
+    if (combiner->pane_ms > 0)
+        wire_put_u64(key, (uint64_t)combiner->pane.span.start_ms);
+    binary_key_encode(key, combiner->key, row->columns);
+    if (key->length > GROUP_KEY_MAX_BYTES)
+        return NULL;
+    return group_table_find(&combiner->groups, buffer_bytes(key));
+}
+
+static bool is_other_session(const Combiner *combiner, const Group *group, int64_t timestamp_ms)
+{
+    int64_t gap_ms = combiner->window->size_ms;
+    return combiner->window->kind == WINDOW_SESSION &&
+           (timestamp_ms - group->span.end_ms > gap_ms ||
+            group->span.start_ms - timestamp_ms > gap_ms);
+}
+
+/* A DECIMAL past 64 bits points into memory that lasts only as long as the row. */
+static bool borrows_from_row(const Combiner *combiner, const Group *group)
+{
+    for (size_t i = 0; combiner->has_decimals && i < combiner->groups.state_count; i++) {
+        if (group->state[i].length > 0)
+            return true;
+    }
+    return false;
+}
+
+static Status add_to_group(Combiner *combiner, Group *group, const Row *row, Error *err)
+{
+    OperatorContext *context = combiner->base.context;
+    int64_t timestamp_ms = row->timestamp_ms;
+    if (group->row_count > 0 && is_other_session(combiner, group, timestamp_ms)) {
+        TRY(send_group(combiner, group, &context->scratch, err));
+        combiner->sent_groups++;
+        group->row_count = 0;
+    }
+    if (group->row_count++ == 0) {
+        aggregate_calls_start(&combiner->calls, group->state);
+        group->span = (Window){timestamp_ms, timestamp_ms};
+    }
+    if (timestamp_ms < group->span.start_ms)
+        group->span.start_ms = timestamp_ms;
+    if (timestamp_ms > group->span.end_ms)
+        group->span.end_ms = timestamp_ms;
+    if (timestamp_ms > combiner->highest_ms)
+        combiner->highest_ms = timestamp_ms;
+    group->origin = operator_origin(context);
+    aggregate_calls_evaluate(&combiner->calls, row->columns);
+    aggregate_calls_add(&combiner->calls, group->state);
+    if (++combiner->held_rows == UINT32_MAX || borrows_from_row(combiner, group))
+        return send_all(combiner, err);
+    return STATUS_OK;
+}
+
+static Status combiner_push(Operator *op, const Row *row, Error *err)
+{
+    Combiner *combiner = (Combiner *)op;
+    if (combiner->rest_rows_left > 0) {
+        combiner->rest_rows_left--;
+        return operator_push(op->next, row, err);
+    }
+    if (row->no_value || !row_has_whole_key(row, combiner->key.count))
+        return STATUS_OK;
+    if (!op->context->has_backlog || !op->context->thin_table_updates ||
+        may_be_late(combiner, row->timestamp_ms))
+        return pass_on(combiner, row, err);
+    Group *group = find_group(combiner, row);
+    return group != NULL ? add_to_group(combiner, group, row, err) : pass_on(combiner, row, err);
+}
+
+static Status combiner_end_turn(Operator *op, Error *err)
+{
+    Combiner *combiner = (Combiner *)op;
+    if (op->context->has_backlog)
+        return STATUS_OK;
+    TRY(send_all(combiner, err));
+    group_table_free(&combiner->groups);
+    return STATUS_OK;
+}
+
+static Status combiner_seal(Operator *op, Seal *seal, Error *err)
+{
+    Combiner *combiner = (Combiner *)op;
+    bool was_unused = combiner->held_rows == 0;
+    TRY(send_all(combiner, err));
+    if (was_unused || seal->paused)
+        group_table_free(&combiner->groups);
+    return STATUS_OK;
+}
+
+static void combiner_close(Operator *op)
+{
+    Combiner *combiner = (Combiner *)op;
+    group_table_free(&combiner->groups);
+    buffer_free(&combiner->group_key);
+}
+
+/* The greatest common divisor of the size and the advance. */
+static int64_t pane_length_ms(const PlanWindow *window)
+{
+    if (window->kind != WINDOW_TUMBLING && window->kind != WINDOW_HOPPING)
+        return 0;
+    int64_t length_ms = window->advance_ms;
+    for (int64_t rest_ms = window->size_ms % length_ms; rest_ms != 0;) {
+        int64_t next_ms = length_ms % rest_ms;
+        length_ms = rest_ms;
+        rest_ms = next_ms;
+    }
+    return length_ms;
+}
+
+Operator *combiner_new(const PlanNode *aggregate, _Atomic int64_t *spare_bytes,
+                       Operator *repartition, OperatorContext *context)
+{
+    static const OperatorOps ops = {
+        .push = combiner_push,
+        .end_turn = combiner_end_turn,
+        .seal = combiner_seal,
+        .close = combiner_close,
+    };
+    Combiner *combiner = OPERATOR_NEW(Combiner, &ops, aggregate, repartition, context);
+    Schema partial = repartition->node->repartition.partial;
+    combiner->window = &aggregate->aggregate.window;
+    combiner->key = schema_part(partial, COLUMN_KEY);
+    combiner->calls = aggregate_calls_new(&combiner->base, aggregate->aggregate.calls);
+    for (size_t i = combiner->key.count; i < partial.count; i++)
+        combiner->has_decimals |= partial.columns[i].type->kind == TYPE_DECIMAL;
+    combiner->pane_ms = pane_length_ms(combiner->window);
+    combiner->clock = step_clocks_find(&context->time, repartition->node);
+    combiner->highest_ms = STREAM_TIME_NONE;
+    combiner->groups = (GroupTable){partial.count - combiner->key.count, spare_bytes};
+    combiner->columns = ARENA_ARRAY(&context->arena, Value, partial.count);
+    return &combiner->base;
+}
