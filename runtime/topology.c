@@ -122,6 +122,8 @@ static void add_outputs(Stage *stage, const PlanStage *steps, Arena *arena)
 {
     stage->steps = steps;
     stage->root = steps->roots.items[0];
+    if (stage->root->kind == PLAN_REPARTITION)
+        stage->convoy = ARENA_NEW(arena, Convoy);
     for (size_t i = 0; i < steps->roots.count; i++) {
         const PlanNode *root = steps->roots.items[i];
         if (root->kind == PLAN_SINK)

@@ -12,6 +12,7 @@
 #include "planner/plan.h"
 #include "runtime/bounds.h"
 #include "runtime/resources.h"
+#include "runtime/task/convoy.h"
 
 typedef struct StageInput {
     const PlanNode *node; /* A PLAN_SOURCE, or the PLAN_REPARTITION of an earlier stage. */
@@ -41,6 +42,7 @@ typedef struct Stage {
     VECTOR(StoreOptions) stores; /* For each of `store_nodes`: each before those that feed it. */
     VECTOR(StageOutput) outputs; /* For each root, if it writes a topic. */
     int32_t task_count;
+    Convoy *convoy; /* NULL unless it feeds another stage. */
     bool reads_topic_set;
     bool decodes_twice;                  /* Several sources are on one of its topics. */
     _Atomic(const StageTopics *) topics; /* Of such a stage. See stage_topics.h. */

@@ -23,6 +23,8 @@ struct Lanes {
     size_t count;
     size_t sender_count; /* As the latest pack has it. Lanes beyond that are not waited for. */
     Lane *chosen;
+    /* No other lane has, or may yet get, a row before this. It holds while there is a `chosen`. */
+    int64_t chosen_until_ms;
 };
 
 static void widen(Lanes *lanes, size_t count)
@@ -130,6 +132,7 @@ Status lanes_add(Lanes *lanes, const LogRecord *record, Error *err)
     size_t sender_count = (size_t)reader.sender.task_count;
     widen(lanes, sender_count < BOOKMARK_MOST_PLACES ? sender_count : BOOKMARK_MOST_PLACES);
     lanes->sender_count = sender_count;
+    lanes->chosen = NULL;
     size_t index = (size_t)reader.sender.partition % BOOKMARK_MOST_PLACES;
     if (record->offset < lanes->places[index].offset)
         return STATUS_OK;
@@ -137,21 +140,37 @@ Status lanes_add(Lanes *lanes, const LogRecord *record, Error *err)
     return advance(lanes, index, err);
 }
 
-Status lanes_find_head(Lanes *lanes, const LaneHead **head, Error *err)
+static Status choose_lane(Lanes *lanes, Error *err)
 {
     Lane *earliest = NULL;
     int64_t awaited_ms = STREAM_TIME_UNLIMITED;
+    int64_t runner_up_ms = STREAM_TIME_UNLIMITED;
     for (size_t i = 0; i < lanes->count; i++) {
         Lane *lane = &lanes->all[i];
         TRY(advance(lanes, i, err));
         int64_t order_ms = lane->head.order_ms;
-        if (lane->has_head && (earliest == NULL || order_ms < earliest->head.order_ms))
+        if (!lane->has_head) {
+            if (lane->pace == PACE_BEHIND && i < lanes->sender_count && order_ms < awaited_ms)
+                awaited_ms = order_ms;
+        } else if (earliest == NULL || order_ms < earliest->head.order_ms) {
+            runner_up_ms = earliest != NULL ? earliest->head.order_ms : runner_up_ms;
             earliest = lane;
-        if (!lane->has_head && lane->pace == PACE_BEHIND && i < lanes->sender_count &&
-            order_ms < awaited_ms)
-            awaited_ms = order_ms;
+        } else if (order_ms < runner_up_ms) {
+            runner_up_ms = order_ms;
+        }
     }
     lanes->chosen = earliest != NULL && earliest->head.order_ms <= awaited_ms ? earliest : NULL;
+    lanes->chosen_until_ms = runner_up_ms < awaited_ms ? runner_up_ms : awaited_ms;
+    return STATUS_OK;
+}
+
+Status lanes_find_head(Lanes *lanes, const LaneHead **head, Error *err)
+{
+    Lane *last = lanes->chosen;
+    if (last != NULL)
+        TRY(advance(lanes, (size_t)(last - lanes->all), err));
+    if (last == NULL || !last->has_head || last->head.order_ms >= lanes->chosen_until_ms)
+        TRY(choose_lane(lanes, err));
     *head = lanes->chosen != NULL ? &lanes->chosen->head : NULL;
     return STATUS_OK;
 }

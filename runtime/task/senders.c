@@ -16,6 +16,9 @@ static SendersSummary with_sender(SendersSummary summary, const Sender *sender)
 
 void senders_begin_pack(Senders *senders, PackSender sender)
 {
+    if ((size_t)sender.task_count == senders->count &&
+        senders->current == &senders->all[sender.partition])
+        return;
     /* The count rises when partitions are added to the source. */
     if ((size_t)sender.task_count > senders->count) {
         senders->all = memory_resize(senders->all, (size_t)sender.task_count, sizeof(Sender));

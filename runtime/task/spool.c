@@ -94,8 +94,10 @@ Status spool_take(Spool *spool, int64_t *tag, Buffer *bytes, Error *err)
         TRY(take_bytes(spool, buffer_reserve(bytes, header.length), header.length, err));
     bytes->length = header.length;
 
-    if (spool->memory_taken == spool->memory.length) {
-        spool->memory.length = 0;
+    size_t left = spool->memory.length - spool->memory_taken;
+    if (spool->memory_taken > left) {
+        memmove(spool->memory.data, spool->memory.data + spool->memory_taken, left);
+        spool->memory.length = left;
         spool->memory_taken = 0;
     }
     if (spool->file_length > 0 && spool->file_taken == spool->file_length) {

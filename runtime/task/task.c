@@ -115,12 +115,27 @@ static bool needs_commit(const Task *task)
            (replayer_has_letters(&task->replayer) && !task->guard.is_up);
 }
 
+static int runs_in_turn(const Task *task)
+{
+    return convoy_is_ahead(task->stage->convoy, &task->place) ? 1 : RUNS_PER_TURN;
+}
+
+static void update_place(Task *task)
+{
+    Convoy *convoy = task->stage->convoy;
+    if (convoy != NULL && task->context.has_backlog)
+        convoy_move(convoy, &task->place, task->merge.inputs[0].head.timestamp_ms);
+    else
+        convoy_leave(convoy, &task->place);
+}
+
 static Status process(Task *task, bool *more, Error *err)
 {
     size_t total_steps = 0;
     *more = true;
     task->context.receiver_is_full = false;
-    for (int run = 0; run < RUNS_PER_TURN && *more && !merge_turn_is_full(&task->merge); run++) {
+    int run_count = runs_in_turn(task);
+    for (int run = 0; run < run_count && *more && !merge_turn_is_full(&task->merge); run++) {
         size_t steps = 0;
         if (may_proceed(task))
             TRY(take_steps(task, &steps, err));
@@ -129,6 +144,7 @@ static Status process(Task *task, bool *more, Error *err)
         task->context.has_backlog =
             (task->context.has_backlog || steps >= STEPS_PER_RUN) && merge_behind(&task->merge);
     }
+    update_place(task);
     TRY(send_output(task, false, err));
     *more = *more || (can_replay(task) && !hold_is_on(&task->hold) && !output_is_congested(task));
 
@@ -414,6 +430,7 @@ void task_shelve_state(Task *task)
 
 void task_free(Task *task)
 {
+    convoy_leave(task->stage->convoy, &task->place);
     for (size_t i = 0; i < task->merge.input_count; i++) {
         input_free(&task->merge.inputs[i]);
         buffer_free(&task->sealed_inputs[i].bookmark);

@@ -98,6 +98,7 @@ typedef struct Task {
     bool prepared;   /* Its operators are. */
     Hold hold;
     Merge merge;
+    ConvoyPlace place;
     VECTOR(Entrance) entrances;
     OperatorContext context;
     Outbox outbox;
