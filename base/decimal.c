@@ -184,7 +184,7 @@ static Value big_apply_aligned(BigOperation *operation, Decimal a, Decimal b, Ar
     return big_apply(operation, a.unscaled, scale - a.scale, b.unscaled, scale - b.scale, arena);
 }
 
-Value decimal_add(Decimal a, Decimal b, Arena *arena)
+Value decimal_add_any(Decimal a, Decimal b, Arena *arena)
 {
     Int128 left;
     Int128 right;
@@ -193,7 +193,7 @@ Value decimal_add(Decimal a, Decimal b, Arena *arena)
     return big_apply_aligned(mpz_add, a, b, arena);
 }
 
-Value decimal_subtract(Decimal a, Decimal b, Arena *arena)
+Value decimal_subtract_any(Decimal a, Decimal b, Arena *arena)
 {
     Int128 left;
     Int128 right;
@@ -212,13 +212,8 @@ Value decimal_remainder(Decimal a, Decimal b, Arena *arena)
     return big_apply_aligned(mpz_tdiv_r, a, b, arena);
 }
 
-Value decimal_multiply(Decimal a, Decimal b, Arena *arena)
+Value decimal_multiply_any(Decimal a, Decimal b, Arena *arena)
 {
-    int64_t narrow;
-    if (a.unscaled.length == 0 && b.unscaled.length == 0 &&
-        !__builtin_mul_overflow(a.unscaled.integer, b.unscaled.integer, &narrow))
-        return value_integer(narrow);
-
     Int128 left;
     Int128 right;
     Int128 product;

@@ -53,14 +53,47 @@ static inline bool decimal_is_zero(Value value)
     return value.length == 0 && value.integer == 0;
 }
 
+/* What the next functions call, unless 64 bits are enough. */
+Value decimal_add_any(Decimal a, Decimal b, Arena *arena);
+Value decimal_subtract_any(Decimal a, Decimal b, Arena *arena);
+Value decimal_multiply_any(Decimal a, Decimal b, Arena *arena);
+
+static inline bool decimals_are_narrow(Decimal a, Decimal b)
+{
+    return a.unscaled.length == 0 && b.unscaled.length == 0;
+}
+
 /* These three give a result at the larger of the two scales. The remainder has the sign of `a`,
  * and needs a `b` that is not zero. */
-Value decimal_add(Decimal a, Decimal b, Arena *arena);
-Value decimal_subtract(Decimal a, Decimal b, Arena *arena);
+static inline Value decimal_add(Decimal a, Decimal b, Arena *arena)
+{
+    int64_t sum;
+    if (decimals_are_narrow(a, b) && a.scale == b.scale &&
+        !__builtin_add_overflow(a.unscaled.integer, b.unscaled.integer, &sum))
+        return value_integer(sum);
+    return decimal_add_any(a, b, arena);
+}
+
+static inline Value decimal_subtract(Decimal a, Decimal b, Arena *arena)
+{
+    int64_t difference;
+    if (decimals_are_narrow(a, b) && a.scale == b.scale &&
+        !__builtin_sub_overflow(a.unscaled.integer, b.unscaled.integer, &difference))
+        return value_integer(difference);
+    return decimal_subtract_any(a, b, arena);
+}
+
 Value decimal_remainder(Decimal a, Decimal b, Arena *arena);
 
 /* At the sum of the two scales. */
-Value decimal_multiply(Decimal a, Decimal b, Arena *arena);
+static inline Value decimal_multiply(Decimal a, Decimal b, Arena *arena)
+{
+    int64_t product;
+    if (decimals_are_narrow(a, b) &&
+        !__builtin_mul_overflow(a.unscaled.integer, b.unscaled.integer, &product))
+        return value_integer(product);
+    return decimal_multiply_any(a, b, arena);
+}
 
 /* Rounded half up to `scale`, which is at least that of `a`. `b` must not be zero. */
 Value decimal_divide(Decimal a, Decimal b, int scale, Arena *arena);

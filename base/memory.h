@@ -8,6 +8,10 @@
 #define PRINTF_LIKE(format_index, first_argument) \
     __attribute__((format(printf, format_index, first_argument)))
 
+enum {
+    CACHE_LINE_BYTES = 64
+};
+
 /* Zeroed. */
 #define MEMORY_NEW(type) ((type *)memory_allocate(1, sizeof(type)))
 #define MEMORY_ARRAY(type, count) ((type *)memory_allocate((count), sizeof(type)))

@@ -30,7 +30,7 @@ typedef struct Value {
         const struct Value *items;
     };
     uint32_t length;
-    bool present;
+    int32_t present; /* 0 or 1. A bool's padding would send a Value through memory, and stall. */
 } Value;
 
 #define VALUE_NULL ((Value){.present = false})

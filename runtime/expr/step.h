@@ -29,7 +29,10 @@ static inline const Step *step_of(const Eval *eval)
 static inline Value step_operand(const Step *step, size_t index, const Value *row,
                                  EvalContext *context)
 {
-    return eval_run(&step->operands[index]->eval, row, context);
+    const Step *operand = step->operands[index];
+    if (operand->is_column)
+        return row[operand->column];
+    return operand->is_constant ? operand->constant : eval_run(&operand->eval, row, context);
 }
 
 static inline const Type *step_operand_type(const Step *step, size_t index)

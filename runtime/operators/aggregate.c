@@ -4,6 +4,10 @@
 #include "planner/partials.h"
 #include "runtime/operators/operators.h"
 
+enum {
+    MOST_ANTICIPATED_WINDOWS = 16
+};
+
 static void complete_row(StoredTable *table, const Value *payload, const Row *row, Value *columns)
 {
     Aggregate *aggregate = (Aggregate *)table;
@@ -80,6 +84,11 @@ static Status push_event(Operator *op, const Row *row, Error *err)
     return aggregate_add_to_group(aggregate, row, (Window){0}, err);
 }
 
+static bool anticipate_group(Operator *op, const Row *row)
+{
+    return stored_table_prefetch((StoredTable *)op, row->columns, row->window);
+}
+
 /* As in ksqlDB, a group that loses its last row stays, with the result of no rows. */
 static Status push_update(Operator *op, const Row *row, Error *err)
 {
@@ -96,7 +105,8 @@ static Status push_update(Operator *op, const Row *row, Error *err)
         bool was_strict = operator_begin_previous(op);
         aggregate_calls_evaluate(&aggregate->calls, row->previous);
         operator_end_previous(op, was_strict);
-        aggregate_calls_remove(&aggregate->calls, aggregate->state);
+        aggregate_calls_remove(&aggregate->calls, aggregate->state,
+                               aggregate->calls.all_arguments.values);
         TRY(aggregate_change_sets(aggregate, group.entry, -1, err));
     }
     if (!row->no_value) {
@@ -128,6 +138,19 @@ static Status push_windowed(Operator *op, const Row *row, Error *err)
     if (late)
         aggregate_count_late(aggregate, row);
     return aggregate_advance(op, err);
+}
+
+static bool anticipate_windows(Operator *op, const Row *row)
+{
+    Aggregate *aggregate = (Aggregate *)op;
+    Window window = window_first(aggregate->windows.window, row->timestamp_ms);
+    for (int i = 0; i < MOST_ANTICIPATED_WINDOWS; i++) {
+        if (!stored_table_prefetch(&aggregate->table, row->columns, window))
+            return false;
+        if (!window_keeper_next(&aggregate->windows, row->timestamp_ms, &window))
+            break;
+    }
+    return true;
 }
 
 Status aggregate_advance(Operator *op, Error *err)
@@ -192,16 +215,19 @@ StoredTable *aggregate_new(const PlanNode *node, Store *store, Operator *next,
 {
     static const OperatorOps stream_ops = {
         .push = push_event,
+        .anticipate = anticipate_group,
         .seal = stored_table_seal,
         .close = aggregate_close,
     };
     static const OperatorOps table_ops = {
         .push = push_update,
+        .anticipate = anticipate_group,
         .seal = stored_table_seal,
         .close = aggregate_close,
     };
     static const OperatorOps windowed_ops = {
         .push = push_windowed,
+        .anticipate = anticipate_windows,
         .advance = aggregate_advance,
         .seal = aggregate_seal_windows,
         .close = aggregate_close_windows,

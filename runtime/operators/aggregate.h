@@ -48,7 +48,8 @@ static inline void aggregate_start(Aggregate *aggregate)
 static inline void aggregate_add(Aggregate *aggregate, const Row *row)
 {
     if (row->combined_rows == 0)
-        aggregate_calls_add(&aggregate->calls, aggregate->state);
+        aggregate_calls_add(&aggregate->calls, aggregate->state,
+                            aggregate->calls.all_arguments.values);
     else
         aggregate_calls_merge(&aggregate->calls, aggregate->state,
                               row->columns + aggregate->table.key.count);

@@ -42,9 +42,9 @@ static inline void take_step(Operator *op, AggregateStep *step, const BoundCall 
         operator_report_failure(op, NULL, NULL);
 }
 
-static inline void apply_arguments(const AggregateCalls *calls, Value *state, bool retracts)
+static inline void apply_arguments(const AggregateCalls *calls, Value *state, const Value *values,
+                                   bool retracts)
 {
-    const Value *values = calls->all_arguments.values;
     for (const BoundCall *call = calls->all, *end = call + calls->count; call < end; call++) {
         take_step(calls->op, retracts ? call->aggregate->remove : call->aggregate->add, call, state,
                   values);
@@ -53,14 +53,14 @@ static inline void apply_arguments(const AggregateCalls *calls, Value *state, bo
     }
 }
 
-void aggregate_calls_add(const AggregateCalls *calls, Value *state)
+void aggregate_calls_add(const AggregateCalls *calls, Value *state, const Value *arguments)
 {
-    apply_arguments(calls, state, false);
+    apply_arguments(calls, state, arguments, false);
 }
 
-void aggregate_calls_remove(const AggregateCalls *calls, Value *state)
+void aggregate_calls_remove(const AggregateCalls *calls, Value *state, const Value *arguments)
 {
-    apply_arguments(calls, state, true);
+    apply_arguments(calls, state, arguments, true);
 }
 
 void aggregate_calls_merge(const AggregateCalls *calls, Value *state, const Value *later_state)

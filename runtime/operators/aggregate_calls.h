@@ -22,8 +22,8 @@ static inline void aggregate_calls_evaluate(const AggregateCalls *calls, const V
     operator_evaluate_list(calls->op, &calls->all_arguments, columns);
 }
 
-/* Adding and removing take the arguments that were last evaluated. */
+/* `arguments` are laid out as `all_arguments`. */
 void aggregate_calls_start(const AggregateCalls *calls, Value *state);
-void aggregate_calls_add(const AggregateCalls *calls, Value *state);
-void aggregate_calls_remove(const AggregateCalls *calls, Value *state);
+void aggregate_calls_add(const AggregateCalls *calls, Value *state, const Value *arguments);
+void aggregate_calls_remove(const AggregateCalls *calls, Value *state, const Value *arguments);
 void aggregate_calls_merge(const AggregateCalls *calls, Value *state, const Value *later_state);

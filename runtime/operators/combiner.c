@@ -12,11 +12,24 @@
 #include "runtime/operators/operators.h"
 #include "runtime/operators/window_keeper.h"
 
-/* When combining has saved little, so many rows pass as they are; and twice as many each time. */
+/* When combining has saved little, some rows pass as they are, and twice as many each time. */
 enum {
     SHORTEST_REST_ROWS = 256,
     LONGEST_REST_ROWS = 1 << 20,
 };
+
+enum {
+    QUEUE_ROWS = 32
+};
+
+/* Rows wait to be added a few at a time, since their groups are seldom in the CPU's cache. */
+typedef struct QueuedRow {
+    size_t key_end;
+    uint32_t hash;
+    int64_t timestamp_ms;
+    Origin origin;
+    EvalList arguments;
+} QueuedRow;
 
 /* The stretch of time whose rows all lie in the same windows. */
 typedef struct Pane {
@@ -37,19 +50,24 @@ typedef struct Combiner {
     int64_t highest_ms; /* Of those rows. */
     GroupTable groups;  /* By pane, if there are any, and key. */
     size_t held_rows;
-    size_t sent_groups; /* Ahead of the rest, as their sessions ended. */
+    size_t sent_groups;
     size_t rest_rows;
     size_t rest_rows_left;
 
-    Buffer group_key;
+    QueuedRow queue[QUEUE_ROWS];
+    size_t queue_count;
+    Buffer queued_keys;
     Value *columns;
+    Arena scratch;
 } Combiner;
 
-static Status send_group(Combiner *combiner, const Group *group, Arena *scratch, Error *err)
+/* Leaves the group with no rows. */
+static Status send_group(Combiner *combiner, Group *group, Error *err)
 {
-    Bytes key = bytes_after(group_key(&combiner->groups, group),
-                            combiner->pane_ms > 0 ? sizeof(uint64_t) : 0);
-    CHECK(binary_key_decode(&key, combiner->key, scratch, combiner->columns));
+    size_t pane_bytes = combiner->pane_ms > 0 ? sizeof(uint64_t) : 0;
+    Bytes key = bytes_after(group_key(&combiner->groups, group), pane_bytes);
+    arena_reset(&combiner->scratch);
+    CHECK(binary_key_decode(&key, combiner->key, &combiner->scratch, combiner->columns));
     memcpy(combiner->columns + combiner->key.count, group->state,
            combiner->groups.state_count * sizeof(Value));
     Row partial = {
@@ -59,45 +77,98 @@ static Status send_group(Combiner *combiner, const Group *group, Arena *scratch,
         .combined_rows = group->row_count,
     };
     OperatorContext *context = combiner->base.context;
+    context->counters.combined_rows += group->row_count - 1;
+    combiner->sent_groups++;
+    group->row_count = 0;
+
     const Origin *in_hand = context->origin;
     context->origin = &group->origin;
-    context->counters.combined_rows += group->row_count - 1;
     Status status = operator_push(combiner->base.next, &partial, err);
     context->origin = in_hand;
     return status;
 }
 
+static bool is_other_session(const Combiner *combiner, const Group *group, int64_t timestamp_ms)
+{
+    int64_t gap_ms = combiner->window->size_ms;
+    return combiner->window->kind == WINDOW_SESSION &&
+           (timestamp_ms - group->span.end_ms > gap_ms ||
+            group->span.start_ms - timestamp_ms > gap_ms);
+}
+
+/* A DECIMAL past 64 bits points into memory that lasts only as long as the row in hand. */
+static bool borrow_from_row(const Combiner *combiner, const Value *values, size_t count)
+{
+    for (size_t i = 0; combiner->has_decimals && i < count; i++) {
+        if (values[i].length > 0)
+            return true;
+    }
+    return false;
+}
+
+static Status add_to_group(Combiner *combiner, Group *group, const QueuedRow *row, Error *err)
+{
+    int64_t timestamp_ms = row->timestamp_ms;
+    if (group->row_count > 0 && is_other_session(combiner, group, timestamp_ms))
+        TRY(send_group(combiner, group, err));
+    if (group->row_count++ == 0) {
+        aggregate_calls_start(&combiner->calls, group->state);
+        group->span = (Window){timestamp_ms, timestamp_ms};
+    }
+    group->span.start_ms =
+        timestamp_ms < group->span.start_ms ? timestamp_ms : group->span.start_ms;
+    group->span.end_ms = timestamp_ms > group->span.end_ms ? timestamp_ms : group->span.end_ms;
+    group->origin = row->origin;
+    aggregate_calls_add(&combiner->calls, group->state, row->arguments.values);
+    if (group->row_count == UINT32_MAX ||
+        borrow_from_row(combiner, group->state, combiner->groups.state_count))
+        return send_group(combiner, group, err);
+    return STATUS_OK;
+}
+
+static Status empty_queue(Combiner *combiner, Error *err)
+{
+    size_t count = combiner->queue_count;
+    combiner->queue_count = 0;
+    for (size_t i = 0; i < count; i++)
+        group_table_prefetch(&combiner->groups, combiner->queue[i].hash);
+    for (size_t i = 0, key_start = 0; i < count; key_start = combiner->queue[i++].key_end) {
+        const QueuedRow *row = &combiner->queue[i];
+        Bytes key = {combiner->queued_keys.data + key_start, row->key_end - key_start};
+        TRY(add_to_group(combiner, group_table_find(&combiner->groups, key, row->hash), row, err));
+    }
+    combiner->queued_keys.length = 0;
+    return STATUS_OK;
+}
+
 static void rest_unless_it_paid(Combiner *combiner)
 {
-    size_t sent = combiner->groups.count + combiner->sent_groups;
-    if (sent <= combiner->held_rows / 3 * 2)
+    if (combiner->sent_groups <= combiner->held_rows / 3 * 2) {
         combiner->rest_rows = 0;
-    else if (combiner->rest_rows < LONGEST_REST_ROWS)
-        combiner->rest_rows =
-            combiner->rest_rows > 0 ? 2 * combiner->rest_rows : SHORTEST_REST_ROWS;
-    /* A long try that failed must not soon be made again. */
-    bool is_short = combiner->rest_rows > 0 && combiner->rest_rows < 4 * combiner->held_rows;
-    combiner->rest_rows_left = is_short ? 4 * combiner->held_rows : combiner->rest_rows;
+        return;
+    }
+    size_t tried_rows =
+        combiner->held_rows > combiner->rest_rows ? combiner->held_rows : combiner->rest_rows;
+    size_t rows = 2 * tried_rows + SHORTEST_REST_ROWS;
+    combiner->rest_rows = rows < LONGEST_REST_ROWS ? rows : LONGEST_REST_ROWS;
+    combiner->rest_rows_left = combiner->rest_rows;
 }
 
 static Status send_all(Combiner *combiner, Error *err)
 {
     if (combiner->held_rows == 0)
         return STATUS_OK;
-    Arena scratch = {0};
-    Status status = STATUS_OK;
-    for (const Group *group = group_table_next(&combiner->groups, NULL);
-         group != NULL && status == STATUS_OK; group = group_table_next(&combiner->groups, group)) {
-        status = send_group(combiner, group, &scratch, err);
-        arena_reset(&scratch);
+    TRY(empty_queue(combiner, err));
+    for (Group *group = NULL; (group = group_table_next(&combiner->groups, group)) != NULL;) {
+        if (group->row_count > 0)
+            TRY(send_group(combiner, group, err));
     }
-    arena_free(&scratch);
     stream_time_observe(&combiner->clock->time, combiner->highest_ms);
     rest_unless_it_paid(combiner);
     group_table_clear(&combiner->groups);
     combiner->held_rows = 0;
     combiner->sent_groups = 0;
-    return status;
+    return STATUS_OK;
 }
 
 static Status pass_on(Combiner *combiner, const Row *row, Error *err)
@@ -129,61 +200,33 @@ static bool may_be_late(Combiner *combiner, int64_t timestamp_ms)
     return combiner->pane.closes_ms <= time_ms;
 }
 
-/* NULL if the key is too long, or there is no room. */
-static Group *find_group(Combiner *combiner, const Row *row)
+static Status hold(Combiner *combiner, const Row *row, Error *err)
 {
-    Buffer *key = &combiner->group_key;
-    key->length = 0;
+    if (combiner->queue_count == 0 && !group_table_make_room(&combiner->groups, QUEUE_ROWS))
+        return pass_on(combiner, row, err);
+    Buffer *keys = &combiner->queued_keys;
+    size_t key_start = keys->length;
     if (combiner->pane_ms > 0)
-        wire_put_u64(key, (uint64_t)combiner->pane.span.start_ms);
-    binary_key_encode(key, combiner->key, row->columns);
-    if (key->length > GROUP_KEY_MAX_BYTES)
-        return NULL;
-    return group_table_find(&combiner->groups, buffer_bytes(key));
-}
-
-static bool is_other_session(const Combiner *combiner, const Group *group, int64_t timestamp_ms)
-{
-    int64_t gap_ms = combiner->window->size_ms;
-    return combiner->window->kind == WINDOW_SESSION &&
-           (timestamp_ms - group->span.end_ms > gap_ms ||
-            group->span.start_ms - timestamp_ms > gap_ms);
-}
-
-/* A DECIMAL past 64 bits points into memory that lasts only as long as the row. */
-static bool borrows_from_row(const Combiner *combiner, const Group *group)
-{
-    for (size_t i = 0; combiner->has_decimals && i < combiner->groups.state_count; i++) {
-        if (group->state[i].length > 0)
-            return true;
+        wire_put_u64(keys, (uint64_t)combiner->pane.span.start_ms);
+    binary_key_encode(keys, combiner->key, row->columns);
+    Bytes key = bytes_after(buffer_bytes(keys), key_start);
+    if (key.length > GROUP_KEY_MAX_BYTES) {
+        keys->length = key_start;
+        return pass_on(combiner, row, err);
     }
-    return false;
-}
 
-static Status add_to_group(Combiner *combiner, Group *group, const Row *row, Error *err)
-{
-    OperatorContext *context = combiner->base.context;
-    int64_t timestamp_ms = row->timestamp_ms;
-    if (group->row_count > 0 && is_other_session(combiner, group, timestamp_ms)) {
-        TRY(send_group(combiner, group, &context->scratch, err));
-        combiner->sent_groups++;
-        group->row_count = 0;
-    }
-    if (group->row_count++ == 0) {
-        aggregate_calls_start(&combiner->calls, group->state);
-        group->span = (Window){timestamp_ms, timestamp_ms};
-    }
-    if (timestamp_ms < group->span.start_ms)
-        group->span.start_ms = timestamp_ms;
-    if (timestamp_ms > group->span.end_ms)
-        group->span.end_ms = timestamp_ms;
-    if (timestamp_ms > combiner->highest_ms)
-        combiner->highest_ms = timestamp_ms;
-    group->origin = operator_origin(context);
-    aggregate_calls_evaluate(&combiner->calls, row->columns);
-    aggregate_calls_add(&combiner->calls, group->state);
-    if (++combiner->held_rows == UINT32_MAX || borrows_from_row(combiner, group))
-        return send_all(combiner, err);
+    QueuedRow *queued = &combiner->queue[combiner->queue_count++];
+    queued->key_end = keys->length;
+    queued->hash = group_table_begin_lookup(&combiner->groups, key);
+    queued->timestamp_ms = row->timestamp_ms;
+    queued->origin = operator_origin(combiner->base.context);
+    operator_evaluate_list(&combiner->base, &queued->arguments, row->columns);
+    if (row->timestamp_ms > combiner->highest_ms)
+        combiner->highest_ms = row->timestamp_ms;
+    combiner->held_rows++;
+    if (combiner->queue_count == QUEUE_ROWS ||
+        borrow_from_row(combiner, queued->arguments.values, queued->arguments.count))
+        return empty_queue(combiner, err);
     return STATUS_OK;
 }
 
@@ -199,8 +242,7 @@ static Status combiner_push(Operator *op, const Row *row, Error *err)
     if (!op->context->has_backlog || !op->context->thin_table_updates ||
         may_be_late(combiner, row->timestamp_ms))
         return pass_on(combiner, row, err);
-    Group *group = find_group(combiner, row);
-    return group != NULL ? add_to_group(combiner, group, row, err) : pass_on(combiner, row, err);
+    return hold(combiner, row, err);
 }
 
 static Status combiner_end_turn(Operator *op, Error *err)
@@ -227,7 +269,8 @@ static void combiner_close(Operator *op)
 {
     Combiner *combiner = (Combiner *)op;
     group_table_free(&combiner->groups);
-    buffer_free(&combiner->group_key);
+    buffer_free(&combiner->queued_keys);
+    arena_free(&combiner->scratch);
 }
 
 /* The greatest common divisor of the size and the advance. */
@@ -258,6 +301,11 @@ Operator *combiner_new(const PlanNode *aggregate, _Atomic int64_t *spare_bytes,
     combiner->window = &aggregate->aggregate.window;
     combiner->key = schema_part(partial, COLUMN_KEY);
     combiner->calls = aggregate_calls_new(&combiner->base, aggregate->aggregate.calls);
+    for (size_t i = 0; i < QUEUE_ROWS; i++) {
+        EvalList *arguments = &combiner->queue[i].arguments;
+        *arguments = combiner->calls.all_arguments;
+        arguments->values = ARENA_ARRAY(&context->arena, Value, arguments->count);
+    }
     for (size_t i = combiner->key.count; i < partial.count; i++)
         combiner->has_decimals |= partial.columns[i].type->kind == TYPE_DECIMAL;
     combiner->pane_ms = pane_length_ms(combiner->window);

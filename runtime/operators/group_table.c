@@ -61,34 +61,50 @@ static bool grow(GroupTable *table)
     return true;
 }
 
-static Group *add(GroupTable *table, Bytes key, uint32_t hash)
+bool group_table_make_room(GroupTable *table, size_t count)
 {
-    size_t size = group_bytes(table, key.length);
-    while (table->used_bytes + size > table->capacity_bytes) {
+    size_t wanted_bytes = table->used_bytes + count * group_bytes(table, GROUP_KEY_MAX_BYTES);
+    while (wanted_bytes > table->capacity_bytes) {
         if (!grow(table))
-            return NULL;
+            return false;
+    }
+    return true;
+}
+
+uint32_t group_table_begin_lookup(const GroupTable *table, Bytes key)
+{
+    /* Addresses are randomised, so keys cannot be chosen to collide. */
+    uint32_t hash = (uint32_t)XXH3_64bits_withSeed(key.data, key.length, (uintptr_t)table);
+    __builtin_prefetch(&table->slots[hash & (table->slot_count - 1)]);
+    return hash;
+}
+
+void group_table_prefetch(const GroupTable *table, uint32_t hash)
+{
+    const char *start = table->groups + table->slots[hash & (table->slot_count - 1)].end;
+    size_t size = group_bytes(table, sizeof(uint64_t));
+    for (size_t offset = 0; offset < size; offset += CACHE_LINE_BYTES)
+        __builtin_prefetch(start + offset);
+    __builtin_prefetch(start + size - 1);
+}
+
+Group *group_table_find(GroupTable *table, Bytes key, uint32_t hash)
+{
+    size_t mask = table->slot_count - 1;
+    size_t i = hash & mask;
+    for (; table->slots[i].end != 0; i = (i + 1) & mask) {
+        Group *group = (Group *)(table->groups + table->slots[i].end - 1);
+        if (table->slots[i].hash == hash && bytes_equal_as_keys(group_key(table, group), key))
+            return group;
     }
     Group *group = (Group *)(table->groups + table->used_bytes);
     group->row_count = 0;
     group->key_length = (uint32_t)key.length;
     memcpy(group->state + table->state_count, key.data, key.length);
-    place(table, (GroupSlot){hash, (uint32_t)table->used_bytes + 1});
-    table->used_bytes += size;
+    table->slots[i] = (GroupSlot){hash, (uint32_t)table->used_bytes + 1};
+    table->used_bytes += group_bytes(table, key.length);
     table->count++;
     return group;
-}
-
-Group *group_table_find(GroupTable *table, Bytes key)
-{
-    /* Addresses are randomised, so keys cannot be chosen to collide. */
-    uint32_t hash = (uint32_t)XXH3_64bits_withSeed(key.data, key.length, (uintptr_t)table);
-    size_t mask = table->slot_count - 1;
-    for (size_t i = hash & mask; table->count > 0 && table->slots[i].end != 0; i = (i + 1) & mask) {
-        Group *group = (Group *)(table->groups + table->slots[i].end - 1);
-        if (table->slots[i].hash == hash && bytes_equal_as_keys(group_key(table, group), key))
-            return group;
-    }
-    return add(table, key, hash);
 }
 
 Group *group_table_next(const GroupTable *table, const Group *group)

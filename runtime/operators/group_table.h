@@ -35,9 +35,15 @@ typedef struct GroupTable {
     size_t slot_count; /* Zero or a power of two. */
 } GroupTable;
 
-/* Finds the key's group, or adds one with a `row_count` of 0. NULL if there is no room for that.
- * Groups may move at the next call. */
-Group *group_table_find(GroupTable *table, Bytes key);
+/* Whether it now has room for `count` more groups. Groups may move. */
+bool group_table_make_room(GroupTable *table, size_t count);
+
+/* A lookup takes three steps, so that those of several keys can wait for memory together. The first
+ * gives the key's hash. The last adds a group with a `row_count` of 0 if there is none, and there
+ * must be room for that. */
+uint32_t group_table_begin_lookup(const GroupTable *table, Bytes key);
+void group_table_prefetch(const GroupTable *table, uint32_t hash);
+Group *group_table_find(GroupTable *table, Bytes key, uint32_t hash);
 
 /* The group after `group`, or the first if that is NULL. NULL at the end. */
 Group *group_table_next(const GroupTable *table, const Group *group);

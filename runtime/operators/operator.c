@@ -142,15 +142,13 @@ void operator_report_failure(Operator *op, const Expr *expr, const Value *column
 
 EvalList eval_list_compile(const Expr *const *expressions, size_t count, Arena *arena)
 {
-    EvalList list = {
-        .expressions = expressions,
-        .evals = ARENA_ARRAY(arena, const Eval *, count),
-        .values = ARENA_ARRAY(arena, Value, count),
-        .count = count,
-    };
+    EvalItem *items = ARENA_ARRAY(arena, EvalItem, count);
     for (size_t i = 0; i < count; i++) {
-        if (expressions[i]->kind != EXPR_COLUMN)
-            list.evals[i] = eval_compile(expressions[i], arena);
+        items[i].expression = expressions[i];
+        if (expressions[i]->kind == EXPR_COLUMN)
+            items[i].column = expressions[i]->column;
+        else
+            items[i].eval = eval_compile(expressions[i], arena);
     }
-    return list;
+    return (EvalList){items, ARENA_ARRAY(arena, Value, count), count};
 }

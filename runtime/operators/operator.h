@@ -38,6 +38,9 @@ typedef struct OperatorOps {
     /* Comes before the rest. After ERROR_UNAVAILABLE it is called again later. */
     Status (*prepare)(Operator *op, Error *err);
     Status (*push)(Operator *op, const Row *row, Error *err);
+    /* The row is soon to be pushed: fetch into the CPU's cache what it will need. Returns false,
+     * having done nothing, if that is not worth reading ahead for. */
+    bool (*anticipate)(Operator *op, const Row *row);
     /* Stream time has moved on without a row. */
     Status (*advance)(Operator *op, Error *err);
     /* The task's turn is ending: hand over what was only gathered for efficiency. */
@@ -175,10 +178,15 @@ static inline Value operator_evaluate(Operator *op, const Eval *eval, const Valu
     return operator_checked(op, columns, eval_run(eval, columns, &op->context->eval));
 }
 
+typedef struct EvalItem {
+    const Eval *eval; /* NULL if it only copies `column`. */
+    size_t column;
+    const Expr *expression;
+} EvalItem;
+
 /* Expressions that are evaluated together, with room for their values. */
 typedef struct EvalList {
-    const Expr *const *expressions;
-    const Eval **evals; /* NULL for one that only names a column. */
+    const EvalItem *items;
     Value *values;
     size_t count;
 } EvalList;
@@ -187,21 +195,23 @@ EvalList eval_list_compile(const Expr *const *expressions, size_t count, Arena *
 
 static inline EvalList eval_list_part(const EvalList *list, size_t first, size_t count)
 {
-    return (EvalList){list->expressions + first, list->evals + first, list->values + first, count};
+    return (EvalList){list->items + first, list->values + first, count};
 }
 
 static inline void operator_evaluate_list(Operator *op, const EvalList *list, const Value *columns)
 {
-    eval_begin_row(&op->context->eval);
-    for (size_t i = 0; i < list->count; i++) {
-        if (list->evals[i] == NULL) {
-            list->values[i] = columns[list->expressions[i]->column];
+    EvalContext *context = &op->context->eval;
+    Value *value = list->values;
+    eval_begin_row(context);
+    for (const EvalItem *item = list->items, *end = item + list->count; item < end; item++) {
+        if (item->eval == NULL) {
+            *value++ = columns[item->column];
             continue;
         }
-        Value result = eval_run(list->evals[i], columns, &op->context->eval);
-        if (__builtin_expect(op->context->eval.failed, 0))
-            result = operator_recover(op, list->expressions[i], columns, result);
-        list->values[i] = result;
+        Value result = eval_run(item->eval, columns, context);
+        if (__builtin_expect(context->failed, 0))
+            result = operator_recover(op, item->expression, columns, result);
+        *value++ = result;
     }
 }
 

@@ -47,14 +47,24 @@ Status stored_table_damaged(const StoredTable *table, Error *err)
                      table->base.node->id);
 }
 
-Status stored_table_find(StoredTable *table, const Value *key, Window window, StoreEntry **entry,
-                         Error *err)
+static inline Bytes encode_key(StoredTable *table, const Value *key, Window window)
 {
     table->encoded.length = 0;
     if (table->base.node->windowed)
         stored_window_encode(&table->encoded, window);
     binary_key_encode(&table->encoded, table->key, key);
-    return store_find(table->store, buffer_bytes(&table->encoded), entry, err);
+    return buffer_bytes(&table->encoded);
+}
+
+Status stored_table_find(StoredTable *table, const Value *key, Window window, StoreEntry **entry,
+                         Error *err)
+{
+    return store_find(table->store, encode_key(table, key, window), entry, err);
+}
+
+bool stored_table_prefetch(StoredTable *table, const Value *key, Window window)
+{
+    return store_prefetch(table->store, encode_key(table, key, window));
 }
 
 /* A row from before an upgrade ends short of the columns that were added since. */
@@ -215,6 +225,8 @@ Status stored_table_seal(Operator *op, Seal *seal, Error *err)
               by_entry_then_age);
     for (size_t i = 0; i < table->held.count; i++) {
         const HeldUpdate *update = &table->held.items[i];
+        if (i + STORE_PREFETCH_LAG < table->held.count)
+            store_entry_prefetch(update[STORE_PREFETCH_LAG].entry);
         Bytes value = store_entry_value(update->entry);
         if (value.data == NULL && !update->existed)
             continue;

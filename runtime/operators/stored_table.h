@@ -71,6 +71,9 @@ bool stored_window_decode(Bytes *key, Window *window);
 Status stored_table_find(StoredTable *table, const Value *key, Window window, StoreEntry **entry,
                          Error *err);
 
+/* store_prefetch, for the same. */
+bool stored_table_prefetch(StoredTable *table, const Value *key, Window window);
+
 Status stored_table_timestamp(const StoredTable *table, Bytes value, int64_t *timestamp_ms,
                               Error *err);
 

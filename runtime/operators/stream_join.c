@@ -51,6 +51,7 @@ typedef struct StreamJoin {
     JoinSide probe_side;
     bool probe_matched;
     Buffer identity; /* Its window and key, encoded. */
+    Buffer row_key;  /* Its key in the store. */
     Buffer entry_key;
     Buffer entry_value;
     JoinWalk walk;
@@ -141,16 +142,20 @@ static Bytes waiting_key(StreamJoin *join, JoinSide side, Arrival arrival)
     return buffer_bytes(&join->entry_key);
 }
 
-static Status keep_row(StreamJoin *join, JoinSide side, const Row *row, bool waits, Error *err)
+static void encode_row_key(StreamJoin *join, JoinSide side, Arrival arrival)
 {
-    Arrival arrival = {(uint64_t)row->timestamp_ms, join->clock.sequence};
-    start_row_key(join, &join->entry_key, arrival.timestamp_ms / join->segment_ms, side,
+    start_row_key(join, &join->row_key, arrival.timestamp_ms / join->segment_ms, side,
                   arrival.timestamp_ms);
-    wire_put_u64(&join->entry_key, arrival.sequence);
+    wire_put_u64(&join->row_key, arrival.sequence);
+}
+
+static Status keep_row(StreamJoin *join, JoinSide side, const Row *row, Arrival arrival, bool waits,
+                       Error *err)
+{
     join->entry_value.length = 0;
     binary_row_encode(&join->entry_value, join->payloads[side], row->columns + join->key.count);
     StoreEntry *kept;
-    TRY(store_find(join->store, buffer_bytes(&join->entry_key), &kept, err));
+    TRY(store_find(join->store, buffer_bytes(&join->row_key), &kept, err));
     store_write(join->store, kept, buffer_bytes(&join->entry_value));
     if (!waits)
         return STATUS_OK;
@@ -295,13 +300,16 @@ static Status push_side(StreamJoin *join, JoinSide side, const Row *row, Error *
 
     bool matched;
     encode_identity(join, row);
-    TRY(emit_matches(join, side, row, &matched, err));
     uint64_t timestamp_ms = (uint64_t)row->timestamp_ms;
+    Arrival arrival = {timestamp_ms, join->clock.sequence};
+    encode_row_key(join, side, arrival);
+    store_prefetch(join->store, buffer_bytes(&join->row_key));
+    TRY(emit_matches(join, side, row, &matched, err));
     bool is_open = timestamp_ms + join->reach_ms[side] >= first_open_ms(join);
     bool waits = !matched && join->waits[side] && is_open;
     join->base.context->counters.late_rows += !is_open;
     if (timestamp_ms >= oldest_retained_ms(join))
-        TRY(keep_row(join, side, row, waits, err));
+        TRY(keep_row(join, side, row, arrival, waits, err));
     if (matched || waits || !keeps_unmatched)
         return STATUS_OK;
     return emit_unmatched(join, side, *row, err);
@@ -349,6 +357,7 @@ static void join_close(Operator *op)
 {
     StreamJoin *join = (StreamJoin *)op;
     buffer_free(&join->identity);
+    buffer_free(&join->row_key);
     buffer_free(&join->entry_key);
     buffer_free(&join->entry_value);
     join_walk_free(&join->walk);

@@ -30,6 +30,8 @@ void input_init(Input *input, const InputSpan *span, bool is_joined, const char 
                                  bookmark->place_count);
     else if (bookmark->place_count > 0)
         input->pack_entries = bookmark->places[0].entries;
+    if (node->kind == PLAN_SOURCE)
+        input->first_pseudocolumn = node->source.source->schema.count;
     if (node->kind == PLAN_SOURCE && plan_source_has_topic_column(node))
         input->topic = value_from_bytes(bytes_of(layout->topic));
     input->has_header_columns = input->codec != NULL && record_codec_needs_headers(input->codec);
@@ -42,6 +44,7 @@ void input_free(Input *input)
     if (input->lanes != NULL)
         lanes_free(input->lanes);
     senders_free(&input->senders);
+    scout_free(&input->scout);
     arena_free(&input->scratch);
     free(input->columns);
 }
@@ -82,7 +85,7 @@ static inline Status decode(const Input *input, const LogRecord *record, const L
     if (input->has_header_columns && !row->no_value)
         record_decode_headers(input->codec, headers, header_count, scratch, columns);
     const PlanNode *node = input->layout->node;
-    Value *pseudo = columns + node->source.source->schema.count;
+    Value *pseudo = columns + input->first_pseudocolumn;
     pseudo[PSEUDO_ROWTIME] = value_integer(row->timestamp_ms);
     pseudo[PSEUDO_ROWPARTITION] = value_integer(input->partition);
     pseudo[PSEUDO_ROWOFFSET] = value_integer(record->offset);
@@ -175,6 +178,7 @@ static Status enter_pack(Input *input, const LogRecord *record, Error *err)
     for (uint64_t i = 0; i < input->pack_entries && input->pack.rest.length > 0; i++)
         TRY(read_pack_entry(input, err));
     input->in_pack = true;
+    scout_enter_pack(&input->scout, &input->pack, &input->pack_layout, input->first_operator);
     return STATUS_OK;
 }
 
@@ -193,6 +197,7 @@ static Status load_from_pack(Input *input, const LogRecord *record, Error *err)
         leave_pack_if_empty(input);
         return STATUS_OK;
     }
+    scout_step(&input->scout);
     TRY(read_pack_entry(input, err));
     input->has_head = true;
     input->head_order_ms = input->head.timestamp_ms;

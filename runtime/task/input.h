@@ -6,6 +6,7 @@
 
 #include "runtime/formats/record_codec.h"
 #include "runtime/task/lanes.h"
+#include "runtime/task/scout.h"
 #include "runtime/task/verdict.h"
 #include "runtime/topology.h"
 #include "storage/log/session.h"
@@ -36,12 +37,14 @@ typedef struct Input {
     Arena scratch;
     PackEntry head_entry; /* Has the head's origin, whichever kind of topic it is from. */
 
-    Value topic;             /* For ROWTOPIC; NULL unless the query reads that. */
-    RecordCodec *codec;      /* For a source; NULL for a repartition topic. */
+    Value topic;        /* For ROWTOPIC; NULL unless the query reads that. */
+    RecordCodec *codec; /* For a source; NULL for a repartition topic. */
+    size_t first_pseudocolumn;
     bool has_header_columns; /* And they are needed. */
     bool in_pack;
     PackLayout pack_layout;
     PackReader pack;
+    Scout scout;
     Senders senders;
     Lanes *lanes; /* If a join needs the repartitioned rows in time order. */
 } Input;

@@ -9,6 +9,7 @@ enum {
     TRANSACTION_SHARE = 4,
     SMALLEST_TRANSACTION_BYTES = 256 << 10,
     LARGEST_TRANSACTION_BYTES = 32 << 20,
+    PUBLISHED_AT_ONCE = 32,
 };
 
 static void lock_to_read(State *state)
@@ -161,14 +162,31 @@ Status state_replay(State *state, size_t index, const LogRecord *records, size_t
     return STATUS_OK;
 }
 
+/* Takes records off the front of `rest`. It fetches their slots together, and then their entries.
+ */
+static void publish_some(Table *table, Bytes *rest)
+{
+    LogRecord records[PUBLISHED_AT_ONCE];
+    uint64_t hashes[PUBLISHED_AT_ONCE];
+    Bytes headers;
+    size_t count = 0;
+    while (count < PUBLISHED_AT_ONCE && log_batch_next(rest, &records[count], &headers))
+        count++;
+    for (size_t i = 0; i < count && table->count > 0; i++) {
+        hashes[i] = table_hash(table, bytes_after(records[i].key, 1));
+        table_prefetch_slot(table, hashes[i]);
+    }
+    for (size_t i = 0; i < count && table->count > 0; i++)
+        table_prefetch_entry(table, hashes[i]);
+    for (size_t i = 0; i < count; i++)
+        table_put(table, bytes_after(records[i].key, 1), records[i].value);
+}
+
 static void publish_store(Store *store)
 {
     LogBatch *batch = &store->sealed;
-    Bytes rest = buffer_bytes(&batch->encoded);
-    LogRecord record;
-    Bytes headers;
-    while (log_batch_next(&rest, &record, &headers))
-        table_put(&store->recent.table, bytes_after(record.key, 1), record.value);
+    for (Bytes rest = buffer_bytes(&batch->encoded); rest.length > 0;)
+        publish_some(&store->recent.table, &rest);
     forget_deletions(store);
     store->recent.generation = store->sealed_generation;
     if (batch->topic != NULL)
@@ -208,10 +226,9 @@ static void freeze(Store *store)
         *recent = (Table){0};
     }
     /* After a failed checkpoint, the newer changes join those that it left. */
-    for (size_t i = 0; i < recent->capacity; i++) {
-        const StoreEntry *entry = recent->slots[i].entry;
-        if (entry != NULL)
-            table_put(frozen, entry_key(entry), entry_value(entry));
+    for (size_t i = 0; i < recent->count; i++) {
+        const StoreEntry *entry = table_entry(recent, i);
+        table_put(frozen, entry_key(entry), entry_value(entry));
     }
     table_free(recent);
     store->frozen.generation = store->recent.generation;

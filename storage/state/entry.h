@@ -27,8 +27,7 @@ struct StoreEntry {
 };
 
 enum {
-    CACHE_LINE_BYTES = 64,
-    ENTRIES_AHEAD = 8,
+    ENTRIES_AHEAD = 8
 };
 
 static inline void entry_prefetch(const StoreEntry *entry)

@@ -66,6 +66,15 @@ static int compare_with_prefix(const OrderNode *node, Bytes key)
     return bytes_compare(key, node_prefix(node));
 }
 
+/* A binary search with no branch to mispredict. */
+static size_t count_lesser_heads(const OrderNode *node, uint64_t head)
+{
+    size_t low = 0;
+    for (size_t count = node->count; count > 1; count -= count / 2)
+        low += node->heads[low + count / 2 - 1] < head ? count / 2 : 0;
+    return low + (node->count > 0 && node->heads[low] < head);
+}
+
 /* How many of the node's keys are less than `key`, or with a `margin` of 1 no greater. */
 static size_t count_before(const OrderNode *node, Bytes key, int margin)
 {
@@ -73,12 +82,10 @@ static size_t count_before(const OrderNode *node, Bytes key, int margin)
     if (side != 0)
         return side < 0 ? 0 : node->count;
     uint64_t head = key_head(key, node->prefix_length);
-    size_t low = 0;
-    size_t high = 0;
-    for (size_t i = 0; i < node->count; i++) {
-        low += node->heads[i] < head;
-        high += node->heads[i] <= head;
-    }
+    size_t low = count_lesser_heads(node, head);
+    size_t high = low;
+    while (high < node->count && node->heads[high] == head)
+        high++;
     while (low < high) {
         size_t middle = low + (high - low) / 2;
         if (bytes_compare(entry_key(node->entries[middle]), key) < margin)

@@ -19,6 +19,16 @@ typedef struct StoreEntry StoreEntry;
  * value gets an entry too, so that reading and then writing costs one lookup. */
 Status store_find(Store *store, Bytes key, StoreEntry **entry, Error *err);
 
+enum {
+    STORE_PREFETCH_LAG = 6
+};
+
+/* Starts to bring what store_find will need into the CPU's cache. That takes two steps, and the
+ * second comes STORE_PREFETCH_LAG calls later. Returns false if the store is too small to gain. */
+bool store_prefetch(Store *store, Bytes key);
+
+void store_entry_prefetch(const StoreEntry *entry);
+
 Bytes store_entry_key(const StoreEntry *entry);
 
 /* Absent if the key has no value. Borrowed until the entry is next written. */

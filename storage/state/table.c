@@ -7,14 +7,11 @@
 
 enum {
     LEAST_CAPACITY = 16,
-    SWEEP_BLOCK_SLOTS = LEAST_CAPACITY,
+    BYTES_PER_SLOT = sizeof(TableSlot) + sizeof(StoreEntry *),
+    SWEPT_AT_ONCE = 32,
     /* A larger value gets a block of its own, which can be given back when it is replaced. */
     IN_PLACE_MAX_BYTES = 512,
 };
-
-/* Odd, so that it reaches every block. Sweeping the blocks in order would empty one part of the
- * table while the probe sequences in the rest grew long. */
-static const size_t SWEEP_STRIDE = 0x9E3779B1;
 
 static void place(Table *table, TableSlot slot)
 {
@@ -27,12 +24,19 @@ static void place(Table *table, TableSlot slot)
 
 static void resize(Table *table, size_t capacity)
 {
+    StoreEntry **line = memory_resize(NULL, capacity, sizeof(StoreEntry *));
+    for (size_t i = 0; i < table->count; i++)
+        line[i] = table_entry(table, i);
+    free((void *)table->line);
+    table->line = line;
+    table->line_start = 0;
+
     TableSlot *old_slots = table->slots;
     size_t old_capacity = table->capacity;
     table->slots = MEMORY_ARRAY(TableSlot, capacity);
     table->capacity = capacity;
-    table->bytes += capacity * sizeof(TableSlot);
-    table->bytes -= old_capacity * sizeof(TableSlot);
+    table->bytes += capacity * BYTES_PER_SLOT;
+    table->bytes -= old_capacity * BYTES_PER_SLOT;
     /* Addresses are randomised, so keys cannot be chosen to collide. */
     if (old_capacity == 0)
         table->seed = (uintptr_t)table->slots;
@@ -41,6 +45,21 @@ static void resize(Table *table, size_t capacity)
             place(table, old_slots[i]);
     }
     free(old_slots);
+}
+
+static void join_line(Table *table, StoreEntry *entry)
+{
+    table->line[(table->line_start + table->count++) & (table->capacity - 1)] = entry;
+}
+
+static StoreEntry *leave_line(Table *table)
+{
+    if (table->count > 2 * (size_t)ENTRIES_AHEAD)
+        entry_prefetch(table_entry(table, 2 * (size_t)ENTRIES_AHEAD));
+    StoreEntry *entry = table_entry(table, 0);
+    table->line_start++;
+    table->count--;
+    return entry;
 }
 
 static bool value_is_in_place(const StoreEntry *entry)
@@ -93,7 +112,7 @@ StoreEntry *table_add(Table *table, Bytes key, Bytes value, size_t room)
     };
     if (key.length > 0)
         memcpy(entry->key, key.data, key.length);
-    table->count++;
+    join_line(table, entry);
     table->absent_count++;
     table->bytes += malloc_usable_size(entry);
     if (value.data != NULL)
@@ -147,9 +166,9 @@ static StoreEntry **sort_entries(const Table *table, bool with_absent, size_t *c
 {
     StoreEntry **entries = MEMORY_ARRAY(StoreEntry *, table->count);
     *count = 0;
-    for (size_t i = 0; i < table->capacity; i++) {
-        StoreEntry *entry = table->slots[i].entry;
-        if (entry != NULL && (with_absent || entry_has_value(entry)))
+    for (size_t i = 0; i < table->count; i++) {
+        StoreEntry *entry = table_entry(table, i);
+        if (with_absent || entry_has_value(entry))
             entries[(*count)++] = entry;
     }
     entries_sort(entries, *count);
@@ -179,7 +198,6 @@ StoreEntry **table_sorted(const Table *table)
 static void free_entry(Table *table, StoreEntry *entry)
 {
     release_value_block(table, entry);
-    table->count--;
     table->absent_count -= !entry_has_value(entry);
     table->bytes -= malloc_usable_size(entry);
     free(entry);
@@ -199,26 +217,40 @@ static void vacate_slot(Table *table, size_t hole)
     table->slots[hole].entry = NULL;
 }
 
-/* Offers each entry whose home slot is in the block, wherever probing has put it. */
-static void sweep_block(Table *table, size_t block, TableDoomed doomed, void *context)
+static void remove_entry(Table *table, TableSlot slot)
 {
     size_t mask = table->capacity - 1;
-    size_t step = 0;
-    while (step < table->capacity) {
-        size_t i = (block * SWEEP_BLOCK_SLOTS + step) & mask;
-        TableSlot slot = table->slots[i];
-        if (slot.entry == NULL && step >= SWEEP_BLOCK_SLOTS)
-            return;
-        if (slot.entry == NULL || (slot.hash & mask) / SWEEP_BLOCK_SLOTS != block ||
-            !doomed(context, slot.entry)) {
-            step++;
+    size_t i = slot.hash & mask;
+    while (table->slots[i].entry != slot.entry)
+        i = (i + 1) & mask;
+    vacate_slot(table, i);
+    if (slot.entry->ordered)
+        remove_from_index(table, slot.entry);
+    free_entry(table, slot.entry);
+}
+
+/* Picks a few entries, and only then removes them, so that their slots are fetched together.
+ * Returns how many it offered. */
+static size_t sweep_some(Table *table, size_t most, size_t wanted_bytes, TableDoomed doomed,
+                         void *context)
+{
+    TableSlot picked[SWEPT_AT_ONCE];
+    size_t picked_count = 0;
+    size_t offered = 0;
+    for (size_t bytes = 0; offered < most && picked_count < SWEPT_AT_ONCE && bytes < wanted_bytes;
+         offered++) {
+        StoreEntry *entry = leave_line(table);
+        if (!doomed(context, entry)) {
+            join_line(table, entry);
             continue;
         }
-        if (slot.entry->ordered)
-            remove_from_index(table, slot.entry);
-        vacate_slot(table, i);
-        free_entry(table, slot.entry);
+        bytes += sizeof *entry + entry->key_length + entry->value_capacity;
+        picked[picked_count] = (TableSlot){table_hash(table, entry_key(entry)), entry};
+        table_prefetch_slot(table, picked[picked_count++].hash);
     }
+    for (size_t i = 0; i < picked_count; i++)
+        remove_entry(table, picked[i]);
+    return offered;
 }
 
 static void shrink(Table *table)
@@ -232,41 +264,19 @@ static void shrink(Table *table)
         resize(table, capacity);
 }
 
-/* Asks for the entries of the block after this one, and for the slots of the block after that. */
-static void prefetch_sweep(const Table *table, size_t block_count)
-{
-    size_t next = (table->sweep_block + SWEEP_STRIDE) & (block_count - 1);
-    size_t later = (next + SWEEP_STRIDE) & (block_count - 1);
-    for (size_t i = 0; i < SWEEP_BLOCK_SLOTS; i++) {
-        const StoreEntry *entry = table->slots[next * SWEEP_BLOCK_SLOTS + i].entry;
-        if (entry != NULL)
-            entry_prefetch(entry);
-        __builtin_prefetch(&table->slots[later * SWEEP_BLOCK_SLOTS + i]);
-    }
-}
-
 void table_sweep(Table *table, size_t target_bytes, TableDoomed doomed, void *context)
 {
-    size_t block_count = table->capacity / SWEEP_BLOCK_SLOTS;
-    for (size_t i = 0; i < block_count && table->bytes > target_bytes; i++) {
-        table->sweep_block = (table->sweep_block + SWEEP_STRIDE) & (block_count - 1);
-        prefetch_sweep(table, block_count);
-        sweep_block(table, table->sweep_block, doomed, context);
-    }
+    for (size_t left = table->count; left > 0 && table->bytes > target_bytes;)
+        left -= sweep_some(table, left, table->bytes - target_bytes, doomed, context);
     shrink(table);
 }
 
 void table_free(Table *table)
 {
-    for (size_t i = 0; i < table->capacity; i++) {
-        const StoreEntry *ahead =
-            table->slots[(i + 2 * (size_t)ENTRIES_AHEAD) & (table->capacity - 1)].entry;
-        if (ahead != NULL)
-            __builtin_prefetch(ahead);
-        if (table->slots[i].entry != NULL)
-            free_entry(table, table->slots[i].entry);
-    }
+    while (table->count > 0)
+        free_entry(table, leave_line(table));
     order_free(&table->order);
     free(table->slots);
+    free((void *)table->line);
     *table = (Table){0};
 }

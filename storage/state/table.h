@@ -21,7 +21,11 @@ typedef struct Table {
     size_t count;
     size_t absent_count; /* Of entries with no value. */
     size_t bytes;        /* All the memory that it holds. */
-    size_t sweep_block;  /* Where the last sweep stopped. */
+
+    /* A ring of the entries, from the one that was added, or spared by a sweep, longest ago. Walks
+     * go by this, since entries that were added together lie together in memory. */
+    StoreEntry **line;
+    size_t line_start;
 
     /* Once table_order has been called, indexes every entry that has been given a value. */
     bool ordered;
@@ -31,6 +35,29 @@ typedef struct Table {
 static inline uint64_t table_hash(const Table *table, Bytes key)
 {
     return XXH3_64bits_withSeed(key.data, key.length, table->seed);
+}
+
+/* For an `index` below `table->count`. */
+static inline StoreEntry *table_entry(const Table *table, size_t index)
+{
+    return table->line[(table->line_start + index) & (table->capacity - 1)];
+}
+
+/* These two need a table that is not empty. The second looks at the slot that the first fetches. */
+static inline void table_prefetch_slot(const Table *table, uint64_t hash)
+{
+    __builtin_prefetch(&table->slots[hash & (table->capacity - 1)]);
+}
+
+static inline void table_prefetch_entry(const Table *table, uint64_t hash)
+{
+    size_t mask = table->capacity - 1;
+    for (size_t i = hash & mask; table->slots[i].entry != NULL; i = (i + 1) & mask) {
+        if (table->slots[i].hash == hash) {
+            entry_prefetch(table->slots[i].entry);
+            return;
+        }
+    }
 }
 
 /* NULL if the table has no entry for the key. */

@@ -24,6 +24,8 @@ typedef struct Working {
     size_t longest_write;
     StoreJournal *journal;
     Bytes later_prefix;
+    uint64_t prefetched_hashes[STORE_PREFETCH_LAG];
+    size_t prefetch_count;
 
     size_t absent_after_purge;
     /* What an eviction that ran out of candidates left, and how far LMDB had got by then. */

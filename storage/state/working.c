@@ -6,6 +6,7 @@
 enum {
     /* What a changelog record costs on its way, apart from its key and value. */
     CHANGE_OVERHEAD_BYTES = 64,
+    LEAST_COUNT_TO_PREFETCH = 2048,
 };
 
 static Status hold_snapshot(State *state, Error *err)
@@ -53,6 +54,24 @@ Status store_find(Store *store, Bytes key, StoreEntry **entry, Error *err)
     found->referenced = true;
     *entry = found;
     return STATUS_OK;
+}
+
+bool store_prefetch(Store *store, Bytes key)
+{
+    Working *working = &store->working;
+    const Table *table = &working->table;
+    if (table->count < LEAST_COUNT_TO_PREFETCH)
+        return false;
+    uint64_t *hash = &working->prefetched_hashes[working->prefetch_count++ % STORE_PREFETCH_LAG];
+    table_prefetch_entry(table, *hash);
+    *hash = table_hash(table, key);
+    table_prefetch_slot(table, *hash);
+    return true;
+}
+
+void store_entry_prefetch(const StoreEntry *entry)
+{
+    entry_prefetch(entry);
 }
 
 Bytes store_entry_key(const StoreEntry *entry)

@@ -50,6 +50,22 @@ def memory_mb(pid: int, figure: str) -> float:
     return int(status.split(f"{figure}:")[1].split()[0]) / 1024
 
 
+def start_profiler(pid: int, profile: Path) -> subprocess.Popen[bytes]:
+    """Returns once perf is attached, since it misses threads that start while it attaches."""
+    profiler = subprocess.Popen(
+        ["perf", "record", "--quiet", "--control", "fd:0,1", "-p", str(pid), "-o", profile],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        bufsize=0,
+    )
+    assert profiler.stdin
+    assert profiler.stdout
+    profiler.stdin.write(b"enable\n")
+    if not profiler.stdout.readline():
+        raise BenchError("perf did not start")
+    return profiler
+
+
 class Meter:
     """Counts from its creation until `await_exit` or `read_jvm`."""
 
@@ -58,11 +74,7 @@ class Meter:
     ) -> None:
         self._process = process
         self._broker_pid = broker_pid
-        self._profiler = None
-        if profile:
-            self._profiler = subprocess.Popen(
-                ["perf", "record", "--quiet", "-g", "-p", str(process.pid), "-o", profile]
-            )
+        self._profiler = start_profiler(process.pid, profile) if profile else None
         self._jit_before_s = jit_seconds(process.pid)
         self._cpu_before_s = cpu_seconds(process.pid)
         self._broker_cpu_before_s = cpu_seconds(broker_pid)

@@ -115,15 +115,15 @@ static void give_exponent_if_tiny(Buffer *out, size_t start)
     text_integer_print(out, exponent);
 }
 
-static void write_decimal(Buffer *out, Decimal number, JsonStyle style)
+static void write_decimal(Buffer *out, Value unscaled, int scale, JsonStyle style)
 {
     if (style == JSON_STYLE_CLIENT_IN_STRUCT) {
-        write_double(out, decimal_to_double(number));
+        write_double(out, decimal_to_double((Decimal){unscaled, scale}));
         return;
     }
     size_t start = out->length;
-    decimal_print(out, number.unscaled, number.scale);
-    if (style == JSON_STYLE_RECORD)
+    decimal_print(out, unscaled, scale);
+    if (style == JSON_STYLE_RECORD && -scale < PLAIN_EXPONENT_MIN)
         give_exponent_if_tiny(out, start);
 }
 
@@ -229,7 +229,7 @@ void json_write_value(Buffer *out, const Type *type, Value value, JsonStyle styl
         write_double(out, value.real);
         break;
     case TYPE_DECIMAL:
-        write_decimal(out, (Decimal){value, type->scale}, style);
+        write_decimal(out, value, type->scale, style);
         break;
     case TYPE_STRING:
         json_write_string(out, value_bytes(value), style);
