@@ -66,8 +66,9 @@ static void encode_double(Buffer *out, double number)
 
 static inline void encode_text(Buffer *out, Bytes text, bool is_string)
 {
-    char *start = buffer_reserve(out, 2 * text.length + 1);
+    char *start = buffer_reserve(out, 2 * text.length + 2);
     char *end = start;
+    *end++ = TAG_PRESENT;
     for (size_t i = 0; i < text.length; i++) {
         uint8_t byte = (uint8_t)text.data[i];
         if (__builtin_expect(byte <= MARK_ESCAPE, false)) {
@@ -139,7 +140,6 @@ static void encode_value(Buffer *out, const Type *type, Value value)
         break;
     case TYPE_STRING:
     case TYPE_BYTES:
-        buffer_append_byte(out, TAG_PRESENT);
         encode_text(out, value_bytes(value), type->kind == TYPE_STRING);
         break;
     case TYPE_ARRAY:
@@ -157,10 +157,18 @@ static void encode_value(Buffer *out, const Type *type, Value value)
     }
 }
 
+/* The usual kinds are spared the call, which is costly for what the others need. */
 void binary_key_encode(Buffer *out, Schema schema, const Value *columns)
 {
-    for (size_t i = 0; i < schema.count; i++)
-        encode_value(out, schema.columns[i].type, columns[i]);
+    for (size_t i = 0; i < schema.count; i++) {
+        TypeKind kind = columns[i].present ? schema.columns[i].type->kind : TYPE_NULL;
+        if (kind == TYPE_BIGINT || kind == TYPE_INT)
+            encode_integer(out, columns[i].integer);
+        else if (kind == TYPE_STRING)
+            encode_text(out, value_bytes(columns[i]), true);
+        else
+            encode_value(out, schema.columns[i].type, columns[i]);
+    }
 }
 
 /* -1 at the end. */

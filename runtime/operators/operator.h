@@ -15,6 +15,7 @@
 #include "runtime/pack.h"
 #include "runtime/processing_log.h"
 #include "runtime/query.h"
+#include "runtime/record_headers.h"
 #include "runtime/step_clocks.h"
 #include "runtime/undo.h"
 #include "storage/log/record.h"
@@ -73,11 +74,10 @@ struct OperatorContext {
     StepClocks time;
     bool finished; /* An earlier seal, even one before a restart, had `inputs_ended`. */
     GlobalPins global_tables;
-    const Origin *origin;     /* Of the row in hand; NULL if it comes from a store. */
-    const LogRecord *record;  /* A source's record in hand. Set only while the guard is up. */
-    const LogHeader *headers; /* Of the source record in hand, which a sink passes on. */
-    size_t header_count;
-    bool receiver_is_full; /* Since a row of this turn. */
+    const Origin *origin;    /* Of the row in hand; NULL if it comes from a store. */
+    const LogRecord *record; /* A source's record in hand. Set only while the guard is up. */
+    RecordHeaders *headers;  /* Of that record, for a sink to pass on; or NULL. */
+    bool receiver_is_full;   /* Since a row of this turn. */
     QueryCounters counters;
     LoggingThrottle throttle;
     ProcessingLog *processing_log; /* NULL if there is none. */

@@ -152,14 +152,14 @@ static Status fire_due(Processor *processor, TimerClock clock, int64_t due_ms, s
         return STATUS_OK;
     TRY(fault_check(context, err));
     const Origin *origin = context->origin;
-    size_t header_count = context->header_count;
+    RecordHeaders *headers = context->headers;
     context->origin = NULL;
-    context->header_count = 0;
+    context->headers = NULL;
     processor->state.sweep = (TimerSweep){.clock = clock, .due_ms = due_ms};
     Status status = fire_in_order(processor, most, err);
     processor->state.sweep.due_ms = -1;
     context->origin = origin;
-    context->header_count = header_count;
+    context->headers = headers;
     return status;
 }
 

@@ -43,6 +43,15 @@ static Status read_headers(Operator *op, Value column, Headers *headers, Error *
     return STATUS_OK;
 }
 
+static Status pass_headers_on(Operator *op, Headers *headers, Error *err)
+{
+    RecordHeaders *source = op->context->headers;
+    if (record_headers_parse(source, err) != STATUS_OK)
+        return fault_raise(op->context, FAULT_DESERIALIZATION, op->node, err);
+    *headers = (Headers){source->items, source->count};
+    return STATUS_OK;
+}
+
 static Status sink_push(Operator *op, const Row *row, Error *err)
 {
     Sink *sink = (Sink *)op;
@@ -63,9 +72,11 @@ static Status sink_push(Operator *op, const Row *row, Error *err)
     if (sink->route_column >= 0)
         TRY(router_choose(sink->router, op, row->columns[sink->route_column], &outbox, err));
     /* A thinned update stands for many records, so it has no one's headers. */
-    Headers headers = {op->context->headers, outbox->thins ? 0 : op->context->header_count};
+    Headers headers = {0};
     if (sink->headers_column >= 0)
         TRY(read_headers(op, row->columns[sink->headers_column], &headers, err));
+    else if (op->context->headers != NULL && !outbox->thins)
+        TRY(pass_headers_on(op, &headers, err));
     size_t size = log_record_size(&record, headers.items, headers.count);
     if (size > outbox->limit.bytes)
         return fault_too_large(op->context, op->node, outbox->batches[0].topic, outbox->limit, size,

@@ -77,13 +77,14 @@ static Status fetch_more(Input *input, Error *err)
     return STATUS_OK;
 }
 
-static inline Status decode(const Input *input, const LogRecord *record, const LogHeader *headers,
-                            size_t header_count, Arena *scratch, Value *columns, Row *row,
-                            Error *err)
+static inline Status decode(const Input *input, const LogRecord *record, RecordHeaders *headers,
+                            Arena *scratch, Value *columns, Row *row, Error *err)
 {
     TRY(record_decode(input->codec, record, scratch, columns, row, err));
-    if (input->has_header_columns && !row->no_value)
-        record_decode_headers(input->codec, headers, header_count, scratch, columns);
+    if (input->has_header_columns && !row->no_value) {
+        TRY(record_headers_parse(headers, err));
+        record_decode_headers(input->codec, headers->items, headers->count, scratch, columns);
+    }
     const PlanNode *node = input->layout->node;
     Value *pseudo = columns + input->first_pseudocolumn;
     pseudo[PSEUDO_ROWTIME] = value_integer(row->timestamp_ms);
@@ -98,13 +99,13 @@ static inline Status decode(const Input *input, const LogRecord *record, const L
     return STATUS_OK;
 }
 
-Status input_decode(const Input *input, const LogRecord *record, const LogHeader *headers,
-                    size_t header_count, Arena *scratch, Value *columns, Row *row, Error *err)
+Status input_decode(const Input *input, const LogRecord *record, RecordHeaders *headers,
+                    Arena *scratch, Value *columns, Row *row, Error *err)
 {
-    return decode(input, record, headers, header_count, scratch, columns, row, err);
+    return decode(input, record, headers, scratch, columns, row, err);
 }
 
-Suspect input_suspect(const Input *input)
+Suspect input_suspect(Input *input)
 {
     Suspect suspect = {
         .node = input->layout->node,
@@ -117,8 +118,10 @@ Suspect input_suspect(const Input *input)
         suspect.origin = &input->head_entry.origin;
     } else {
         suspect.record = &input->fetch.records[input->fetch_index];
-        suspect.headers = input->headers;
-        suspect.header_count = input->header_count;
+        Error left_off_the_letter;
+        (void)record_headers_parse(&input->headers, &left_off_the_letter);
+        suspect.headers = input->headers.items;
+        suspect.header_count = input->headers.count;
     }
     return suspect;
 }
@@ -144,13 +147,10 @@ static Status reject_record(Input *input, const LogRecord *record, Judge *judge,
 
 static Status load_from_source(Input *input, const LogRecord *record, Judge *judge, Error *err)
 {
-    if (log_reader_headers(input->reader, input->fetch_index, &input->scratch, &input->headers,
-                           &input->header_count, err) != STATUS_OK) {
-        input->header_count = 0; /* Headers that cannot be read are left off the letter. */
-        return reject_record(input, record, judge, err);
-    }
-    if (decode(input, record, input->headers, input->header_count, &input->scratch, input->columns,
-               &input->head, err) != STATUS_OK)
+    input->headers = (RecordHeaders){
+        .reader = input->reader, .index = input->fetch_index, .arena = &input->scratch};
+    if (decode(input, record, &input->headers, &input->scratch, input->columns, &input->head,
+               err) != STATUS_OK)
         return reject_record(input, record, judge, err);
     if (input->head.no_key && input->layout->node->is_table) {
         Suspect keyless = input_suspect(input);

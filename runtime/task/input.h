@@ -32,8 +32,7 @@ typedef struct Input {
     Row head;
     int64_t head_order_ms; /* Its place in the merge: usually its timestamp. */
     Value *columns;
-    const LogHeader *headers; /* Of a source's record. A repartition does not carry them. */
-    size_t header_count;
+    RecordHeaders headers; /* Of a source's record. A repartition does not carry them. */
     Arena scratch;
     PackEntry head_entry; /* Has the head's origin, whichever kind of topic it is from. */
 
@@ -70,11 +69,11 @@ void input_free(Input *input);
 Status input_load(Input *input, Judge *judge, Error *err);
 
 /* Makes a row of one of the source's records, wherever that came from. */
-Status input_decode(const Input *input, const LogRecord *record, const LogHeader *headers,
-                    size_t header_count, Arena *scratch, Value *columns, Row *row, Error *err);
+Status input_decode(const Input *input, const LogRecord *record, RecordHeaders *headers,
+                    Arena *scratch, Value *columns, Row *row, Error *err);
 
 /* The head, or the record in hand if that did not decode. */
-Suspect input_suspect(const Input *input);
+Suspect input_suspect(Input *input);
 
 /* Call just before the head goes to the operators, and just after. */
 void input_take_head(Input *input);

@@ -90,13 +90,12 @@ static Status push_head(Merge *merge, Input *input, Error *err)
     if (input->layout->has_marks)
         TRY(follow_marks(merge, err));
     context->origin = &input->head_entry.origin;
-    context->headers = input->headers;
-    context->header_count = input->header_count;
+    context->headers = &input->headers;
     Verdict verdict = VERDICT_GO_ON;
     Status status = merge->guard->is_up ? push_guarded(merge, input, &verdict, err)
                                         : operator_push(input->first_operator, &input->head, err);
     context->origin = NULL;
-    context->header_count = 0;
+    context->headers = NULL;
     arena_reset(&context->scratch);
     if (status != STATUS_OK || verdict == VERDICT_HELD)
         return status;

@@ -18,8 +18,8 @@ static Status redecode_push(Operator *op, const Row *cue, Error *err)
     decoder->partition = context->origin->partition;
     Row row;
     TRY(fault_check(context, err));
-    if (input_decode(decoder, &record, context->headers, context->header_count, &context->scratch,
-                     decoder->columns, &row, err) != STATUS_OK)
+    if (input_decode(decoder, &record, context->headers, &context->scratch, decoder->columns, &row,
+                     err) != STATUS_OK)
         return fault_raise(context, FAULT_DESERIALIZATION, op->node, err);
     return row.no_key && op->node->is_table ? STATUS_OK : operator_push(op->next, &row, err);
 }

@@ -9,6 +9,7 @@ typedef struct Replayed {
     Suspect suspect;
     Origin origin;
     Row row;
+    RecordHeaders headers;
     Operator *first_operator;
 } Replayed;
 
@@ -59,8 +60,9 @@ static Status read_record(Replayer *replayer, Input *input, const Letter *letter
     record.offset = suspect->offset;
     replayed->origin = (Origin){input->layout->source, input->partition, suspect->offset};
     Value *columns = ARENA_ARRAY(&replayer->scratch, Value, suspect->node->schema.count);
-    return input_decode(input, &record, letter->headers, letter->header_count, &replayer->scratch,
-                        columns, &replayed->row, err);
+    replayed->headers = (RecordHeaders){letter->headers, letter->header_count};
+    return input_decode(input, &record, &replayed->headers, &replayer->scratch, columns,
+                        &replayed->row, err);
 }
 
 static Status read_letter(Replayer *replayer, const AddressedLetter *addressed, Replayed *replayed,
@@ -107,12 +109,11 @@ static Status push_letter(Replayer *replayer, const AddressedLetter *addressed, 
     replayed->suspect.row = &replayed->row;
     context->origin = &replayed->origin;
     context->record = &addressed->letter.record;
-    context->headers = addressed->letter.headers;
-    context->header_count = node->kind == PLAN_SOURCE ? addressed->letter.header_count : 0;
+    context->headers = &replayed->headers;
     Status status =
         guard_push(replayer->merge->guard, replayed->first_operator, &replayed->row, false, err);
     context->origin = NULL;
-    context->header_count = 0;
+    context->headers = NULL;
     return status;
 }
 

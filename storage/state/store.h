@@ -19,6 +19,10 @@ typedef struct StoreEntry StoreEntry;
  * value gets an entry too, so that reading and then writing costs one lookup. */
 Status store_find(Store *store, Bytes key, StoreEntry **entry, Error *err);
 
+/* The same, for a key that is about to be written and whose old value does not matter. LMDB is
+ * not asked. */
+StoreEntry *store_find_new(Store *store, Bytes key);
+
 enum {
     STORE_PREFETCH_LAG = 6
 };

@@ -9,6 +9,7 @@ enum {
     LEAST_CAPACITY = 16,
     BYTES_PER_SLOT = sizeof(TableSlot) + sizeof(StoreEntry *),
     SWEPT_AT_ONCE = 32,
+    LEAST_INDEX_LIFE = 4096, /* In insertions. */
     /* A larger value gets a block of its own, which can be given back when it is replaced. */
     IN_PLACE_MAX_BYTES = 512,
 };
@@ -138,12 +139,27 @@ static void remove_from_index(Table *table, StoreEntry *entry)
     entry->run_epoch = 0;
 }
 
+static void drop_index(Table *table)
+{
+    for (size_t i = 0; i < table->count; i++) {
+        table_entry(table, i)->run_epoch = 0;
+        table_entry(table, i)->ordered = false;
+    }
+    table->bytes -= table->order.bytes;
+    order_free(&table->order);
+    table->ordered = false;
+}
+
 void table_write(Table *table, StoreEntry *entry, Bytes value)
 {
     if (value.data != NULL) {
         copy_value(table, entry, value);
-        if (table->ordered && !entry->ordered)
+        if (!table->ordered || entry->ordered)
+            return;
+        if (table->insertions_left-- > 0)
             add_to_index(table, entry);
+        else
+            drop_index(table);
         return;
     }
     if (entry->ordered)
@@ -177,6 +193,7 @@ static StoreEntry **sort_entries(const Table *table, bool with_absent, size_t *c
 
 void table_order(Table *table)
 {
+    table->insertions_left = 2 * table->count + LEAST_INDEX_LIFE;
     if (table->ordered)
         return;
     size_t count;

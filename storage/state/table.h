@@ -30,6 +30,7 @@ typedef struct Table {
     /* Once table_order has been called, indexes every entry that has been given a value. */
     bool ordered;
     Order order;
+    size_t insertions_left; /* Before the index is dropped, unless table_order is called again. */
 } Table;
 
 static inline uint64_t table_hash(const Table *table, Bytes key)
@@ -86,7 +87,8 @@ void table_write(Table *table, StoreEntry *entry, Bytes value);
 /* Finds or adds the key, and writes it. */
 StoreEntry *table_put(Table *table, Bytes key, Bytes value);
 
-/* Builds the index, unless it is built already. */
+/* Builds the index, unless it is built already. It lasts until it has cost more to keep up than it
+ * would to build again. */
 void table_order(Table *table);
 
 /* All `table->count` entries in key order. The caller frees the array. */

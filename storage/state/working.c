@@ -56,6 +56,15 @@ Status store_find(Store *store, Bytes key, StoreEntry **entry, Error *err)
     return STATUS_OK;
 }
 
+StoreEntry *store_find_new(Store *store, Bytes key)
+{
+    Working *working = &store->working;
+    StoreEntry *entry = table_find(&working->table, key);
+    return entry != NULL
+               ? entry
+               : table_add(&working->table, key, BYTES_ABSENT, working->last_value_length);
+}
+
 bool store_prefetch(Store *store, Bytes key)
 {
     Working *working = &store->working;

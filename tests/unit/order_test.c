@@ -51,6 +51,7 @@ static void make_entries(uint64_t first_seed)
 /* Whether a walk from `key` meets exactly the entries that have values, for `most` of them. */
 static bool walk_agrees(Bytes key, size_t most)
 {
+    table_order(&table);
     OrderCursor cursor;
     order_seek(&table.order, key, &cursor);
     for (size_t i = 0; i < KEY_COUNT && most > 0; i++) {
@@ -94,6 +95,20 @@ START_TEST(the_index_follows_writes_in_any_order)
 }
 END_TEST
 
+START_TEST(an_index_that_nobody_reads_is_dropped_and_built_again)
+{
+    make_entries(7);
+    table_order(&table);
+    for (size_t step = 0; table.ordered; step++) {
+        ck_assert_uint_lt(step, 100 * (size_t)KEY_COUNT);
+        table_write(&table, entries[below(KEY_COUNT)], below(3) == 0 ? BYTES_ABSENT : bytes_of(""));
+    }
+    ck_assert_uint_eq(table.order.bytes, 0);
+    ck_assert(walk_agrees(bytes_of(""), SIZE_MAX));
+    table_free(&table);
+}
+END_TEST
+
 START_TEST(sorting_agrees_with_qsort)
 {
     make_entries((uint64_t)_i + 100);
@@ -108,6 +123,7 @@ Suite *test_suite(void)
 {
     TCase *tests = tcase_create("order");
     tcase_add_loop_test(tests, the_index_follows_writes_in_any_order, 0, 12);
+    tcase_add_test(tests, an_index_that_nobody_reads_is_dropped_and_built_again);
     tcase_add_loop_test(tests, sorting_agrees_with_qsort, 0, 4);
     Suite *suite = suite_create("order");
     suite_add_tcase(suite, tests);
