@@ -24,6 +24,11 @@ int64_t clock_monotonic_ms(void)
     return read_ms(CLOCK_MONOTONIC);
 }
 
+void clock_sleep_ms(int64_t duration_ms)
+{
+    nanosleep(&(struct timespec){duration_ms / SECOND_MS, duration_ms % SECOND_MS * 1000000}, NULL);
+}
+
 void clock_set_wall_lead_ms(int64_t lead_ms)
 {
     atomic_store(&wall_lead_ms, lead_ms);

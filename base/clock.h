@@ -14,5 +14,8 @@
 int64_t clock_wall_ms(void);
 int64_t clock_monotonic_ms(void);
 
+/* Between two tries of something that cannot be waited on. A signal may cut it short. */
+void clock_sleep_ms(int64_t duration_ms);
+
 /* For `weir test`: puts the wall clock of the whole process this far ahead of the real one. */
 void clock_set_wall_lead_ms(int64_t lead_ms);

@@ -351,7 +351,7 @@ const SettingDef setting_table[SETTING_COUNT] = {
             .kind = SETTING_KIND_NUMBER,
             .initial = "100",
             .maximum = INT32_MAX,
-            .description = "The least time between a query's commits.",
+            .description = "The least time from the end of a query's commit to the next.",
         },
     [SETTING_CACHE_BYTES] =
         {

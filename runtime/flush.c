@@ -3,15 +3,14 @@
 #include "runtime/flush.h"
 
 #include <inttypes.h>
-#include <time.h>
 
 #include "base/clock.h"
 #include "runtime/query_internal.h"
 #include "runtime/stage_topics.h"
 
 enum {
-    READABLE_POLL_NS = 5000000,
-    PEER_RETRY_NS = 100000000,
+    READABLE_POLL_MS = 5,
+    PEER_RETRY_MS = 100,
 };
 
 /* The functions that take a Bulletin are called with its monitor held. */
@@ -119,7 +118,7 @@ static Status await_readable(Log *log, const char *topic, int64_t deadline_ms, A
             return error_set(err, ERROR_UNAVAILABLE,
                              "timed out while a transaction was still open in topic %s", topic);
         if (!reached)
-            nanosleep(&(struct timespec){.tv_nsec = READABLE_POLL_NS}, NULL);
+            clock_sleep_ms(READABLE_POLL_MS);
     }
     return STATUS_OK;
 }
@@ -223,7 +222,7 @@ static Status reach_goal(const Flush *flush, FlushGoal *goal, Error *err)
             return STATUS_OK;
         if (err->kind != ERROR_UNAVAILABLE)
             return STATUS_ERROR;
-        nanosleep(&(struct timespec){.tv_nsec = PEER_RETRY_NS}, NULL);
+        clock_sleep_ms(PEER_RETRY_MS);
         if (clock_monotonic_ms() >= flush->deadline_ms)
             return error_wrap(err, "timed out waiting for topic %s, partition %" PRId32,
                               goal->ends.items[0].topic, goal->ends.items[0].partition);

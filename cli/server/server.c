@@ -144,12 +144,16 @@ static void set_up_logging(const Settings *settings)
     logging_set_json(strcmp(settings_text(settings, SETTING_LOG_FORMAT), "json") == 0);
 }
 
+enum {
+    LONGEST_STOP_MS = 4500
+};
+
 /* All that is acknowledged or committed is safe whenever the process ends. So a broker that does
  * not answer, or a long checkpoint, need not keep it from ending on time. */
 static void *end_process_in_time(void *context)
 {
     (void)context;
-    nanosleep(&(struct timespec){.tv_sec = 4, .tv_nsec = 500000000}, NULL);
+    clock_sleep_ms(LONGEST_STOP_MS);
     LOG_WARNING("stopped without waiting any longer; the next start recovers from the last commit");
     _exit(EXIT_SUCCESS);
 }

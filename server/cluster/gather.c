@@ -1,12 +1,10 @@
 #include "server/cluster/gather.h"
 
-#include <time.h>
-
 #include "base/clock.h"
 #include "server/cluster/share_request.h"
 
 enum {
-    RETRY_PAUSE_NS = 50000000,
+    RETRY_PAUSE_MS = 50,
     /* While no server is known to be down, an owner is worth this wait before a standby. */
     OWNER_PATIENCE_MS = 1000,
     /* For some server to hear of a hand-over. While one expects partitions, the wait goes on. */
@@ -233,7 +231,7 @@ Status gather(Gathering *gathering, const bool *wanted, PartList *parts, Error *
     bool is_met;
     TRY(try_round(gathering, wanted, true, parts, &is_met, err));
     while (!is_met) {
-        nanosleep(&(struct timespec){.tv_nsec = RETRY_PAUSE_NS}, NULL);
+        clock_sleep_ms(RETRY_PAUSE_MS);
         TRY(check_still_current(gathering, err));
         TRY(try_round(gathering, wanted, false, parts, &is_met, err));
     }

@@ -1,8 +1,7 @@
 #include "server/cluster/peer_flush.h"
 
-#include <time.h>
-
 #include "base/clock.h"
+#include "base/logging.h"
 #include "runtime/formats/json_document.h"
 #include "runtime/lost_topic.h"
 #include "server/document.h"
@@ -10,7 +9,7 @@
 
 enum {
     SLICE_MS = 1000,
-    RETRY_PAUSE_NS = 100000000,
+    RETRY_PAUSE_MS = 100,
 };
 
 static void put_goal(json_object *document, const FlushGoal *goal)
@@ -123,12 +122,14 @@ static Status insist(Dialer *dialer, const Peer *peer, const PeerRequest *reques
         PeerFailure failure;
         Status status = peer_ask(dialer, peer, request, &answer, &failure);
         json_object_put(answer);
+        if (status != STATUS_OK && failure.is_down)
+            LOG_WARNING("going on without another server: %s", failure.error.message);
         if (status == STATUS_OK || failure.is_down)
             return STATUS_OK;
         *err = failure.error;
         if (err->kind != ERROR_UNAVAILABLE || clock_monotonic_ms() >= deadline_ms)
             return STATUS_ERROR;
-        nanosleep(&(struct timespec){.tv_nsec = RETRY_PAUSE_NS}, NULL);
+        clock_sleep_ms(RETRY_PAUSE_MS);
     }
 }
 

@@ -44,15 +44,18 @@ void route_peer_flush(const Call *call)
 typedef struct ShareStream {
     HttpStream base;
     Result *result;
+    Pass pass;
     Buffer content;
 } ShareStream;
 
 static HttpFlow read_share(HttpStream *base, Buffer *out)
 {
     ShareStream *stream = (ShareStream *)base;
-    ResultChunk chunk;
+    ResultChunk chunk = {0};
     Error err;
-    ResultState state = result_read(stream->result, &chunk, &err);
+    ResultState state = RESULT_FAILED;
+    if (pass_check(&stream->pass, &err) == STATUS_OK)
+        state = result_read(stream->result, &chunk, &err);
     stream->content.length = 0;
     for (size_t i = 0; i < chunk.count; i++) {
         buffer_append_byte(&stream->content, 0);
@@ -76,10 +79,11 @@ static void close_share(HttpStream *base)
     free(stream);
 }
 
-static void reply_with_share(HttpResponse *response, Result *result, const PullShare *share)
+static void reply_with_share(const Call *call, Result *result, const PullShare *share)
 {
+    HttpResponse *response = call->response;
     ShareStream *stream = MEMORY_NEW(ShareStream);
-    *stream = (ShareStream){{read_share, close_share}, result};
+    *stream = (ShareStream){{read_share, close_share}, result, call->admission.pass};
     response->status = 200;
     response->content_type = "application/octet-stream";
     share_print_partitions(&stream->content, &share->claim);
@@ -103,7 +107,7 @@ void route_peer_pull(const Call *call)
     Error err;
     if (share_request_read(request.document, &arena, &origin, &share, &err) == STATUS_OK &&
         engine_open_share(call->engine, &origin, &result, &err) == STATUS_OK)
-        reply_with_share(call->response, result, &share);
+        reply_with_share(call, result, &share);
     else
         reply_error(call->response, &err);
     arena_free(&arena);

@@ -1,8 +1,6 @@
 /* drop.c: DROP and TERMINATE, and the clean-up that falls to the server that sent them. */
 #include "server/statements/drop.h"
 
-#include <time.h>
-
 #include "base/clock.h"
 #include "base/logging.h"
 #include "server/cluster/peer_queries.h"
@@ -15,7 +13,7 @@
 enum {
     /* Longer than a group keeps a member that has failed. */
     EMPTY_GROUP_PATIENCE_MS = 12000,
-    EMPTY_GROUP_POLL_NS = 20000000,
+    EMPTY_GROUP_POLL_MS = 20,
 };
 
 /* A server that still ran the query would create its internal topics again. */
@@ -34,7 +32,7 @@ static void await_other_servers(Execution *execution, const Entry *entry)
             group.members.count > 0;
         arena_free(&arena);
         if (has_members)
-            nanosleep(&(struct timespec){.tv_nsec = EMPTY_GROUP_POLL_NS}, NULL);
+            clock_sleep_ms(EMPTY_GROUP_POLL_MS);
     }
 }
 

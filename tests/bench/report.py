@@ -1,10 +1,11 @@
-"""What a run has found, as tables and as bench.json."""
+"""What a run has found, as tables, as bench.json and as a chart."""
 
 import json
 import os
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
+import chart
 from light_load import Idle, Latency
 from rounds import Result
 from serving import Serving
@@ -34,6 +35,8 @@ class Report:
             "targets": [{**asdict(target), "verdict": target.verdict} for target in self.targets()],
         }
         path.write_text(json.dumps(document, indent=2) + "\n")
+        if main := [result for result in self.workloads if result.role == "main"]:
+            path.with_suffix(".svg").write_text(chart.draw(main))
 
     def show(self) -> None:
         if self.workloads:

@@ -101,6 +101,19 @@ def test_letters_from_both_sides_of_a_repartition_are_shown_and_replayed_once(in
     assert server.pull_pairs("SELECT shop, total FROM totals;") == {"x": 2, "y": 7}
 
 
+def test_a_record_with_more_headers_than_can_be_read_becomes_a_letter(kafka_server):
+    server = kafka_server
+    topic = server.declare("STREAM notes (n INT)", partitions=1)
+    headers = [[], [{"key": "h", "value": None}] * 100_001, []]
+    server.append(topic, ({"value": {"n": n}, "headers": h} for n, h in enumerate(headers)))
+    query_id = server.start_query("CREATE STREAM copies AS SELECT * FROM notes;")
+    await_flush(server)
+    assert set(column(server, "copies", "N")) == {0, 2}
+    [letter] = letters(server, query_id)
+    assert (letter["offset"], letter["exception"]) == (1, "DeserializationError")
+    assert "headers cannot be read" in letter["message"]
+
+
 def test_a_corrected_letter_goes_to_the_task_of_its_new_key(kafka_server, kcat):
     server = kafka_server
     topic = server.declare("STREAM votes (k STRING KEY, n INT)")

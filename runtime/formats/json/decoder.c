@@ -16,11 +16,13 @@ enum {
     GUESS_MAX_BYTES = 48,
     GUESS_SHORT_BYTES = 16, /* A guess this short is compared as two words. */
     UNDECLARED_GUESSES = 32,
+    KNOWN_GUESS_BITS = 6,
 };
 
 typedef enum ShortCut {
     SHORT_CUT_NONE,
     SHORT_CUT_INTEGER,
+    SHORT_CUT_UNNEEDED_BIGINT, /* It is only checked. */
     SHORT_CUT_STRING,
     SHORT_CUT_DOUBLE,
     SHORT_CUT_BOOLEAN,
@@ -67,6 +69,9 @@ struct Shape {
     uint64_t last_with_repeats; /* The last object that named a field twice. */
     Guess first;
     Guess after_undeclared[UNDECLARED_GUESSES];
+    /* For members that come in any order: the guesses that were learnt lately, by a hash of their
+     * first word. One that starts with a quote is right only for an object's first member. */
+    Guess known[1 << KNOWN_GUESS_BITS];
 };
 
 struct JsonDecoder {
@@ -83,7 +88,7 @@ typedef struct Reading {
 } Reading;
 
 /* Takes a character off the front of valid text, and returns it in upper case. */
-static uint32_t take_folded(Bytes *text)
+static inline uint32_t take_folded(Bytes *text)
 {
     uint32_t character = (uint8_t)text->data[0];
     if (character < 0x80) {
@@ -191,8 +196,11 @@ JsonDecoder *json_decoder_new(Schema columns, bool unwrapped, const bool *needed
     decoder->unwrapped = unwrapped;
     for (size_t i = 0; i < columns.count; i++) {
         shape_add(decoder->shape, columns.columns[i].name, columns.columns[i].type, arena);
-        if (needed != NULL && !needed[i])
-            VECTOR_PUSH_IN(arena, &decoder->unneeded, i);
+        if (needed == NULL || needed[i])
+            continue;
+        VECTOR_PUSH_IN(arena, &decoder->unneeded, i);
+        if (columns.columns[i].type->kind == TYPE_BIGINT && !unwrapped)
+            decoder->shape->fields[i].node.short_cut = SHORT_CUT_UNNEEDED_BIGINT;
     }
     return decoder;
 }
@@ -269,6 +277,8 @@ JSON_QUICK const char *take_short_cut(const Node *node, const char *at, const ch
         return json_quick_integer(at, end, node->range, value);
     if (node->short_cut == SHORT_CUT_STRING)
         return json_quick_string(at, end, value);
+    if (node->short_cut == SHORT_CUT_UNNEEDED_BIGINT)
+        return json_quick_skip_bigint(at, end);
     if (node->short_cut == SHORT_CUT_DOUBLE)
         return json_quick_double(at, end, value);
     return node->short_cut == SHORT_CUT_BOOLEAN ? json_quick_boolean(at, end, value) : NULL;
@@ -330,8 +340,7 @@ static uint64_t mask_of_first_bytes(size_t count)
     return count >= 8 ? UINT64_MAX : (UINT64_C(1) << (8 * count)) - 1;
 }
 
-/* Scans to the next member's value, and makes `guess` describe that member. */
-static Status learn_member(Reading *reading, Shape *shape, Guess *guess, bool *has_member)
+static Status scan_member(Reading *reading, Shape *shape, Guess *guess, bool *has_member)
 {
     const char *start = reading->scanner.at;
     JsonToken token;
@@ -346,6 +355,28 @@ static Status learn_member(Reading *reading, Shape *shape, Guess *guess, bool *h
     memcpy(guess->text, start, guess->length);
     guess->masks[0] = mask_of_first_bytes(length);
     guess->masks[1] = mask_of_first_bytes(length > 8 ? length - 8 : 0);
+    return STATUS_OK;
+}
+
+/* Moves to the next member's value, and makes `guess` describe that member. */
+static Status learn_member(Reading *reading, Shape *shape, Guess *guess, bool *has_member)
+{
+    JsonScanner *scanner = &reading->scanner;
+    bool is_usual = scanner->end - scanner->at >= (ptrdiff_t)sizeof(uint64_t) &&
+                    *scanner->at == (guess == &shape->first ? '"' : ',');
+    if (!is_usual)
+        return scan_member(reading, shape, guess, has_member);
+    Guess *known = &shape->known[json_load_word(scanner->at) * UINT64_C(0x9E3779B97F4A7C15) >>
+                                 (64 - KNOWN_GUESS_BITS)];
+    *has_member = guess_is_right(known, scanner->at, scanner->end);
+    if (*has_member) {
+        *guess = *known;
+        scanner->at += known->length;
+        return STATUS_OK;
+    }
+    TRY(scan_member(reading, shape, guess, has_member));
+    if (*has_member)
+        *known = *guess;
     return STATUS_OK;
 }
 

@@ -95,6 +95,13 @@ JSON_QUICK const char *json_quick_integer(const char *at, const char *end, Field
     return number >= range.minimum && number <= range.maximum ? stop : NULL;
 }
 
+/* The compiler leaves out the arithmetic. */
+JSON_QUICK const char *json_quick_skip_bigint(const char *at, const char *end)
+{
+    Value unused;
+    return json_quick_integer(at, end, (FieldRange){INT64_MIN, INT64_MAX}, &unused);
+}
+
 JSON_QUICK const char *json_quick_double(const char *at, const char *end, Value *value)
 {
     bool negative = *at == '-';

@@ -1,6 +1,5 @@
 /* Questions about the cluster and its topics. */
 #include <stdio.h>
-#include <time.h>
 
 #include "base/clock.h"
 #include "storage/log/kafka/kafka.h"
@@ -14,7 +13,7 @@ bool kafka_pause_before_retry(int64_t deadline_ms)
 {
     if (clock_monotonic_ms() + RETRY_PAUSE_MS >= deadline_ms)
         return false;
-    nanosleep(&(struct timespec){.tv_nsec = RETRY_PAUSE_MS * 1000000L}, NULL);
+    clock_sleep_ms(RETRY_PAUSE_MS);
     return true;
 }
 
