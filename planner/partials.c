@@ -24,10 +24,18 @@ static bool has_small_state(const BoundCall *call)
     return true;
 }
 
+/* A partial row is taken whole. If its sender had been idle, it could span a session that has been
+ * emitted as final. */
+static bool window_takes_partial_rows(const PlanWindow *window)
+{
+    return window->kind != WINDOW_SLIDING &&
+           !(window->kind == WINDOW_SESSION && window->emit_final);
+}
+
 static bool takes_partial_rows(const PlanNode *node)
 {
     const PlanNode *input = node->inputs[0];
-    if (node->kind != PLAN_AGGREGATE || node->aggregate.window.kind == WINDOW_SLIDING ||
+    if (node->kind != PLAN_AGGREGATE || !window_takes_partial_rows(&node->aggregate.window) ||
         node->state_ttl_ms > 0 || input->kind != PLAN_REPARTITION || input->is_table ||
         input->windowed || input->repartition.keep_null_keys)
         return false;

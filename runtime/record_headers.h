@@ -15,16 +15,16 @@ typedef struct RecordHeaders {
     Arena *arena;
 } RecordHeaders;
 
-/* After a failure it has none. */
+/* After a failure it has none, and fails again if it is asked again. */
 static inline Status record_headers_parse(RecordHeaders *headers, Error *err)
 {
-    LogReader *reader = headers->reader;
-    if (reader == NULL)
+    if (headers->reader == NULL)
         return STATUS_OK;
-    headers->reader = NULL;
-    Status status = log_reader_headers(reader, headers->index, headers->arena, &headers->items,
-                                       &headers->count, err);
-    if (status != STATUS_OK)
+    if (log_reader_headers(headers->reader, headers->index, headers->arena, &headers->items,
+                           &headers->count, err) != STATUS_OK) {
         headers->count = 0;
-    return status;
+        return STATUS_ERROR;
+    }
+    headers->reader = NULL;
+    return STATUS_OK;
 }

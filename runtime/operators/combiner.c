@@ -1,7 +1,7 @@
 /* combiner.c: while its task has a backlog, folds the rows of a group into one partial row before
  * they cross a repartition. The aggregate on the other side merges that in.
  *
- * The answer stays the same. Rows are combined only if they lie in the same windows, and none of
+ * Combining makes no row late. Rows are combined only if they lie in the same windows, and none of
  * those has closed by this task's time. That time reaches the aggregate only after they have. */
 #include "base/check.h"
 #include "base/saturating.h"

@@ -155,7 +155,8 @@ static Status keep_row(StreamJoin *join, JoinSide side, const Row *row, Arrival 
     join->entry_value.length = 0;
     binary_row_encode(&join->entry_value, join->payloads[side], row->columns + join->key.count);
     /* At least once, a replay may find this very row there already, and writes it again. */
-    StoreEntry *kept = store_find_new(join->store, buffer_bytes(&join->row_key));
+    StoreEntry *kept;
+    TRY(store_find_new(join->store, buffer_bytes(&join->row_key), &kept, err));
     store_write(join->store, kept, buffer_bytes(&join->entry_value));
     if (!waits)
         return STATUS_OK;

@@ -7,6 +7,8 @@ void convoy_move(Convoy *convoy, ConvoyPlace *place, int64_t time_ms)
 {
     if (time_ms > LATEST_MS)
         time_ms = LATEST_MS;
+    if (time_ms < 0) /* The record was refused for it. */
+        time_ms = 0;
     atomic_fetch_add(&convoy->time_sum_ms, time_ms - place->time_ms);
     if (!place->has_joined)
         atomic_fetch_add(&convoy->count, 1);

@@ -119,7 +119,7 @@ Suspect input_suspect(Input *input)
     } else {
         suspect.record = &input->fetch.records[input->fetch_index];
         Error left_off_the_letter;
-        (void)record_headers_parse(&input->headers, &left_off_the_letter);
+        (void)record_headers_parse(input_headers(input), &left_off_the_letter);
         suspect.headers = input->headers.items;
         suspect.header_count = input->headers.count;
     }
@@ -147,9 +147,8 @@ static Status reject_record(Input *input, const LogRecord *record, Judge *judge,
 
 static Status load_from_source(Input *input, const LogRecord *record, Judge *judge, Error *err)
 {
-    input->headers = (RecordHeaders){
-        .reader = input->reader, .index = input->fetch_index, .arena = &input->scratch};
-    if (decode(input, record, &input->headers, &input->scratch, input->columns, &input->head,
+    input->headers = (RecordHeaders){.reader = input->reader, .index = input->fetch_index};
+    if (decode(input, record, input_headers(input), &input->scratch, input->columns, &input->head,
                err) != STATUS_OK)
         return reject_record(input, record, judge, err);
     if (input->head.no_key && input->layout->node->is_table) {

@@ -85,6 +85,13 @@ int64_t input_resume_offset(const Input *input);
 /* Adds its places to a bookmark that has the rest, and prints it. */
 void input_print_bookmark(const Input *input, Bookmark bookmark, Buffer *out);
 
+/* Of the record in hand. Use it before the Input next moves in memory. */
+static inline RecordHeaders *input_headers(Input *input)
+{
+    input->headers.arena = &input->scratch;
+    return &input->headers;
+}
+
 static inline bool input_finished(const Input *input)
 {
     return input->offset >= input->end_offset;

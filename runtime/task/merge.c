@@ -71,8 +71,11 @@ __attribute__((noinline)) static Status push_guarded(Merge *merge, Input *input,
     merge->context->record =
         input->codec != NULL ? &input->fetch.records[input->fetch_index] : NULL;
     bool will_retry = input->retries < judge->options->errors.retry_attempts;
-    if (guard_push(merge->guard, input->first_operator, &input->head, will_retry, err) ==
-        STATUS_OK) {
+    /* Left to the sink, this fault could fall on a stored row that the record only sets free. */
+    if (record_headers_parse(input_headers(input), err) != STATUS_OK) {
+        fault_raise(merge->context, FAULT_DESERIALIZATION, input->layout->node, err);
+    } else if (guard_push(merge->guard, input->first_operator, &input->head, will_retry, err) ==
+               STATUS_OK) {
         input->retries = 0;
         return STATUS_OK;
     }
@@ -90,7 +93,7 @@ static Status push_head(Merge *merge, Input *input, Error *err)
     if (input->layout->has_marks)
         TRY(follow_marks(merge, err));
     context->origin = &input->head_entry.origin;
-    context->headers = &input->headers;
+    context->headers = input_headers(input);
     Verdict verdict = VERDICT_GO_ON;
     Status status = merge->guard->is_up ? push_guarded(merge, input, &verdict, err)
                                         : operator_push(input->first_operator, &input->head, err);

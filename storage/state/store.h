@@ -20,8 +20,8 @@ typedef struct StoreEntry StoreEntry;
 Status store_find(Store *store, Bytes key, StoreEntry **entry, Error *err);
 
 /* The same, for a key that is about to be written and whose old value does not matter. LMDB is
- * not asked. */
-StoreEntry *store_find_new(Store *store, Bytes key);
+ * not asked, unless the write may have to be undone. */
+Status store_find_new(Store *store, Bytes key, StoreEntry **entry, Error *err);
 
 enum {
     STORE_PREFETCH_LAG = 6

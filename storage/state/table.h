@@ -27,7 +27,7 @@ typedef struct Table {
     StoreEntry **line;
     size_t line_start;
 
-    /* Once table_order has been called, indexes every entry that has been given a value. */
+    /* While `ordered`, indexes every entry that has been given a value. */
     bool ordered;
     Order order;
     size_t insertions_left; /* Before the index is dropped, unless table_order is called again. */

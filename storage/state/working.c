@@ -56,13 +56,13 @@ Status store_find(Store *store, Bytes key, StoreEntry **entry, Error *err)
     return STATUS_OK;
 }
 
-StoreEntry *store_find_new(Store *store, Bytes key)
+Status store_find_new(Store *store, Bytes key, StoreEntry **entry, Error *err)
 {
     Working *working = &store->working;
-    StoreEntry *entry = table_find(&working->table, key);
-    return entry != NULL
-               ? entry
-               : table_add(&working->table, key, BYTES_ABSENT, working->last_value_length);
+    if (working->journal != NULL || table_find(&working->table, key) != NULL)
+        return store_find(store, key, entry, err);
+    *entry = table_add(&working->table, key, BYTES_ABSENT, working->last_value_length);
+    return STATUS_OK;
 }
 
 bool store_prefetch(Store *store, Bytes key)

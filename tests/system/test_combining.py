@@ -47,14 +47,15 @@ def test_a_combined_backlog_gives_what_it_gives_row_by_row(server, emit):
     """With one sender, which rows are late does not depend on timing."""
     topic = server.declare("STREAM events (k STRING, v INT, d DECIMAL(36, 2))", partitions=1)
     server.append(topic, untidy_events(random.Random(len(emit)), 20_000))
-    kinds = {name: window for name, window in WINDOWS.items() if window or emit == "CHANGES"}
+    kinds = WINDOWS if emit == "CHANGES" else ["tumbling", "hopping"]
     queries = {}
-    for name, window in kinds.items():
+    for name in kinds:
+        window = WINDOWS[name].format("GRACE PERIOD 50 MILLISECONDS")
         for suffix, cache in (("combined", 1 << 20), ("single", 0)):
             queries[name, suffix] = server.start_query(
                 f"""SET 'cache.max.bytes.buffering'='{cache}';
                     CREATE TABLE {name}_{suffix} AS SELECT k, {TOTALS} FROM events
-                    {window.format("GRACE PERIOD 50 MILLISECONDS")} GROUP BY k EMIT {emit};"""
+                    {window} GROUP BY k EMIT {emit};"""
             )
     server.flush()
 
@@ -90,19 +91,6 @@ def test_a_backlog_in_several_partitions_is_counted_once_across_a_kill(unstarted
     expected = Counter((k, start) for k, start in starts if start >= 0)
     pulled = server.pull("SELECT k, WINDOWSTART, n FROM counts;")
     assert {(k, start): n for k, start, n in pulled} == expected
-
-
-@pytest.mark.parametrize("call", ["SUM(CAST(v AS DOUBLE))", "LATEST_BY_OFFSET(v)", "MAX(k)"])
-def test_an_aggregate_that_depends_on_order_or_holds_text_is_not_combined(embedded_server, call):
-    server = embedded_server
-    server.declare("STREAM events (k STRING, v INT)")
-
-    def plan(calls):
-        sql = f"EXPLAIN CREATE TABLE t AS SELECT k, {calls} FROM events GROUP BY k;"
-        return json.dumps(server.execute(sql))
-
-    assert "combining a backlog" in plan("COUNT(*)")
-    assert "combining a backlog" not in plan(f"COUNT(*), {call}")
 
 
 def test_a_partial_row_that_fails_becomes_a_letter_and_is_replayed_whole(unstarted_server):

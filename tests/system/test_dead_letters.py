@@ -101,12 +101,15 @@ def test_letters_from_both_sides_of_a_repartition_are_shown_and_replayed_once(in
     assert server.pull_pairs("SELECT shop, total FROM totals;") == {"x": 2, "y": 7}
 
 
-def test_a_record_with_more_headers_than_can_be_read_becomes_a_letter(kafka_server):
+@pytest.mark.parametrize("retries", [0, 2])
+def test_a_record_with_more_headers_than_can_be_read_becomes_a_letter(kafka_server, retries):
     server = kafka_server
     topic = server.declare("STREAM notes (n INT)", partitions=1)
     headers = [[], [{"key": "h", "value": None}] * 100_001, []]
     server.append(topic, ({"value": {"n": n}, "headers": h} for n, h in enumerate(headers)))
-    query_id = server.start_query("CREATE STREAM copies AS SELECT * FROM notes;")
+    query_id = server.start_query(
+        f"CREATE STREAM copies WITH (RETRY_ATTEMPTS={retries}) AS SELECT * FROM notes;"
+    )
     await_flush(server)
     assert set(column(server, "copies", "N")) == {0, 2}
     [letter] = letters(server, query_id)

@@ -292,17 +292,41 @@ START_TEST(a_refusal_points_at_its_cause)
 }
 END_TEST
 
+static bool combines(const char *calls, const char *rest)
+{
+    const char *sql = arena_format(
+        &planning.arena, "CREATE TABLE t AS SELECT page, %s FROM clicks %s;", calls, rest);
+    return plan_find_node(planning_plan(sql), "repartition-1")->repartition.partial.count > 0;
+}
+
+START_TEST(rows_are_combined_only_where_order_does_not_count)
+{
+    const char *plain = "GROUP BY page";
+    ck_assert(combines("COUNT(*), SUM(ms), AVG(ms), MIN(CAST(ms AS DOUBLE))", plain));
+    ck_assert(combines("COUNT(*)", "WINDOW SESSION (1 SECOND) GROUP BY page"));
+    ck_assert(!combines("COUNT(*)", "WINDOW SESSION (1 SECOND) GROUP BY page EMIT FINAL"));
+    ck_assert(!combines("COUNT(*), SUM(CAST(ms AS DOUBLE))", plain));
+    ck_assert(!combines("AVG(CAST(ms AS DOUBLE))", plain));
+    ck_assert(!combines("LATEST_BY_OFFSET(ms)", plain));
+    ck_assert(!combines("MAX(CAST(ms AS STRING))", plain));
+    ck_assert(!combines("COUNT(DISTINCT ms)", plain));
+    planning.planner.plan_version = PLAN_VERSION_PARTIAL_ROWS - 1;
+    ck_assert(!combines("COUNT(*)", plain));
+}
+END_TEST
+
 START_TEST(explain_shows_steps_and_stages)
 {
     const Plan *plan = planning_plan("CREATE TABLE hits AS SELECT page, COUNT(*) AS n FROM clicks"
                                      " WHERE ms > 5 GROUP BY page;");
-    ck_assert_str_eq(plan_steps_text(plan), "[sink-1] table HITS (PAGE KEY, N)\n"
-                                            "  [project-2] (PAGE KEY, N)\n"
-                                            "    [aggregate-1] COUNT(*) by PAGE\n"
-                                            "      [repartition-1] 4 partitions\n"
-                                            "        [project-1] key by PAGE (PAGE KEY)\n"
-                                            "          [filter-1] MS > 5\n"
-                                            "            [source-1] stream CLICKS (PAGE, MS)\n");
+    ck_assert_str_eq(plan_steps_text(plan),
+                     "[sink-1] table HITS (PAGE KEY, N)\n"
+                     "  [project-2] (PAGE KEY, N)\n"
+                     "    [aggregate-1] COUNT(*) by PAGE\n"
+                     "      [repartition-1] 4 partitions, combining a backlog\n"
+                     "        [project-1] key by PAGE (PAGE KEY)\n"
+                     "          [filter-1] MS > 5\n"
+                     "            [source-1] stream CLICKS (PAGE, MS)\n");
     Buffer stages = {0};
     plan_print_stages(&stages, plan);
     ck_assert_str_eq(buffer_text(&stages), "Stage 1\n"
@@ -337,6 +361,7 @@ Suite *test_suite(void)
                         COUNT_OF(lookups));
     tcase_add_test(tests, an_insert_has_a_typed_value_for_every_column);
     tcase_add_test(tests, a_refusal_points_at_its_cause);
+    tcase_add_test(tests, rows_are_combined_only_where_order_does_not_count);
     tcase_add_test(tests, explain_shows_steps_and_stages);
     Suite *suite = suite_create("planner");
     suite_add_tcase(suite, tests);

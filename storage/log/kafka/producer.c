@@ -83,7 +83,8 @@ static rd_kafka_resp_err_t produce_each(rd_kafka_t *handle, rd_kafka_topic_t *to
     return RD_KAFKA_RESP_ERR_NO_ERROR;
 }
 
-/* This call spares each record two looks at the clock and a lock, but takes no timestamp. */
+/* This call spares each record two looks at the clock and a lock, but takes no timestamp. It
+ * would go on past a record that is too large, which a task refuses before it gets here. */
 static rd_kafka_resp_err_t produce_in_bulk(rd_kafka_topic_t *topic, const LogBatch *batch,
                                            Receipt *receipt, Unsent *unsent)
 {
