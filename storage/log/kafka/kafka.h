@@ -25,6 +25,7 @@ typedef struct KafkaLog {
     pthread_mutex_t altering; /* Held from reading a topic's settings until they are written. */
 
     PartitionCounts counts;
+    atomic_int consumer_count; /* Of its sessions. */
 
     Monitor monitor; /* Guards what follows, and the receipts of appends. */
     bool awaiting_reports;

@@ -19,6 +19,9 @@ enum {
     MOST_PARTITION_BYTES = 16 << 20,
     MOST_FETCH_BYTES = 1 << 20,
     QUEUED_RECORD_BYTES = 512, /* What a small record costs in a prefetch queue. */
+    LEAST_FETCH_WAIT_MS = 10,
+    MOST_FETCH_WAIT_MS = 50,
+    LONE_FETCH_WAIT_MS = 100,
     COMMITTED_TIMEOUT_MS = 1000,
     TRANSACTION_TIMEOUT_MS = 10000, /* Beyond the time between commits. */
 };
@@ -57,11 +60,18 @@ static int64_t clamp(int64_t value, int64_t least, int64_t most)
     return value < least ? least : value > most ? most : value;
 }
 
-/* librdkafka's limits apply to each partition's queue, which can hold them and one fetch more.
- *
- * A broker holds a fetch that finds nothing, and a consumer has one fetch at a time with it. So
+/* A broker holds a fetch that finds nothing, and a consumer has one fetch at a time with it. So
  * while idle partitions are waited on, a busy one whose queue was full cannot be refilled. With
- * several partitions the wait is therefore short. A new record ends it at once in any case. */
+ * several partitions the wait is therefore short. But each ends in another request, so it is longer
+ * where there are many consumers already. A new record ends it at once in any case. */
+static int64_t fetch_wait_ms(const KafkaSession *session, size_t partition_count)
+{
+    if (partition_count <= 1)
+        return LONE_FETCH_WAIT_MS;
+    return clamp(session->log->consumer_count * 3 / 2, LEAST_FETCH_WAIT_MS, MOST_FETCH_WAIT_MS);
+}
+
+/* librdkafka's limits apply to each partition's queue, which can hold them and one fetch more. */
 static Status open_consumer(KafkaSession *session, size_t partition_count, Error *err)
 {
     int64_t share = clamp((int64_t)(session->buffer_bytes / (partition_count + !partition_count)),
@@ -75,7 +85,8 @@ static Status open_consumer(KafkaSession *session, size_t partition_count, Error
          arena_format(arena, "%" PRId64, session->prefetch.bytes >> 10)},
         {"max.partition.fetch.bytes", arena_format(arena, "%" PRId64, fetch_bytes)},
         {"fetch.max.bytes", "52428800"}, /* Left unset, it shrinks to one queue's limit. */
-        {"fetch.wait.max.ms", partition_count > 1 ? "10" : "100"},
+        {"fetch.wait.max.ms",
+         arena_format(arena, "%" PRId64, fetch_wait_ms(session, partition_count))},
         {"fetch.error.backoff.ms", "100"},
         /* Until added partitions are noticed, keys that have moved are counted in two places. */
         {"topic.metadata.refresh.interval.ms", "5000"},
@@ -87,8 +98,10 @@ static Status open_consumer(KafkaSession *session, size_t partition_count, Error
     };
     size_t unset_count = (session->group == NULL) + (session->member_name == NULL);
     KafkaRole role = {RD_KAFKA_CONSUMER, settings, COUNT_OF(settings) - unset_count, 0};
-    return kafka_client_open(&session->client_options, &role, session->waker, &session->consumer,
-                             err);
+    TRY(kafka_client_open(&session->client_options, &role, session->waker, &session->consumer,
+                          err));
+    session->log->consumer_count++;
+    return STATUS_OK;
 }
 
 static Status open_producer(KafkaSession *session, Error *err)
@@ -232,6 +245,7 @@ void kafka_session_close(LogSession *base)
     if (session->guarantee != NULL)
         drop_output(session);
     membership_leave(&session->membership);
+    session->log->consumer_count -= session->consumer != NULL;
     KafkaClient *clients[] = {session->producer, session->consumer};
     kafka_clients_close(clients, COUNT_OF(clients));
     guarantee_free(session->guarantee);
