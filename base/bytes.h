@@ -33,7 +33,7 @@ static inline bool bytes_equal(Bytes a, Bytes b)
     (memcmp((a).data, (b).data, size) != 0 || \
      memcmp((a).data + (a).length - (size), (b).data + (a).length - (size), size) != 0)
 
-/* The same, for the keys of a hash table, most of which are too short to be worth a call. */
+/* bytes_equal for the keys of a hash table, most of which are too short to be worth a call. */
 static inline bool bytes_equal_as_keys(Bytes a, Bytes b)
 {
     if (a.length != b.length || a.length < 2 || a.length > 32)

@@ -52,12 +52,10 @@ const PlanNode *partials_allow(Arena *arena, const PlanNode *root)
 {
     if (root->input_count != 1 || root->kind == PLAN_CHANGES)
         return root;
-    PlanNode *copy = ARENA_NEW(arena, PlanNode);
-    *copy = *root;
+    PlanNode *copy = plan_node_copy(arena, root);
     copy->inputs[0] = partials_allow(arena, root->inputs[0]);
     if (takes_partial_rows(copy)) {
-        PlanNode *repartition = ARENA_NEW(arena, PlanNode);
-        *repartition = *copy->inputs[0];
+        PlanNode *repartition = plan_node_copy(arena, copy->inputs[0]);
         repartition->repartition.partial =
             partials_append_states(arena, schema_part(repartition->schema, COLUMN_KEY), copy);
         copy->inputs[0] = repartition;

@@ -332,6 +332,14 @@ static inline bool plan_keeps_state_in_memory(const Plan *plan)
     return plan->view.store != NULL && plan->sources[0]->state_in_memory;
 }
 
+/* It shares its inputs, and all else that it points to, with the original. */
+static inline PlanNode *plan_node_copy(Arena *arena, const PlanNode *original)
+{
+    PlanNode *copy = ARENA_NEW(arena, PlanNode);
+    *copy = *original;
+    return copy;
+}
+
 /* Whether both nodes are reads of one topic, or of one source's set of them. */
 static inline bool plan_nodes_read_alike(const PlanNode *a, const PlanNode *b)
 {

@@ -75,13 +75,6 @@ static const BoundCall *renumber_calls(Arena *arena, const BoundCall *calls, siz
     return copies;
 }
 
-static PlanNode *copy_node(Arena *arena, const PlanNode *original)
-{
-    PlanNode *node = ARENA_NEW(arena, PlanNode);
-    *node = *original;
-    return node;
-}
-
 /* Moves the node's columns to their new places. */
 static Pruned rearrange(Arena *arena, PlanNode *node, const size_t *new_index)
 {
@@ -146,7 +139,7 @@ static void select_inherited(Selection *selection, const PlanNode *project,
 static Pruned prune_project(const Pruning *pruning, const PlanNode *original, Selection selection)
 {
     Arena *arena = pruning->arena;
-    PlanNode *node = copy_node(arena, original);
+    PlanNode *node = plan_node_copy(arena, original);
     bool *flags = input_flags(arena, node->inputs[0], NULL);
     for (size_t i = 0; i < node->schema.count; i++) {
         if (selection.new_index[i] != REMOVED)
@@ -472,7 +465,7 @@ static Pruned prune(const Pruning *pruning, const PlanNode *original, const bool
         select_wanted(&selection, original->schema, wanted);
         return prune_project(pruning, original, selection);
     }
-    PlanNode *node = copy_node(pruning->arena, original);
+    PlanNode *node = plan_node_copy(pruning->arena, original);
     Pruning below = *pruning;
     below.passes_deletions &= !plan_node_has_store(node);
     Pruned pruned = rearrange(pruning->arena, node, prune_step(&below, node, wanted));

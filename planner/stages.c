@@ -54,18 +54,11 @@ static const Source *only_source(const PlanNode *node)
                                                                                        : NULL;
 }
 
-static PlanNode *copy_step(Arena *arena, const PlanNode *node)
-{
-    PlanNode *copy = ARENA_NEW(arena, PlanNode);
-    *copy = *node;
-    return copy;
-}
-
 /* A PLAN_TABLE stays with the join that it belongs to. */
 static const PlanNode *hand_over(PlanBuilder *builder, const PlanNode *node, const Source *source)
 {
     if (node->kind == PLAN_TABLE) {
-        PlanNode *table = copy_step(builder->arena, node);
+        PlanNode *table = plan_node_copy(builder->arena, node);
         table->inputs[0] = hand_over(builder, node->inputs[0], source);
         return table;
     }
@@ -82,7 +75,7 @@ static const PlanNode *hand_over(PlanBuilder *builder, const PlanNode *node, con
 
 static const PlanNode *set_apart(PlanBuilder *builder, Reads reads, const PlanNode *node)
 {
-    PlanNode *copy = copy_step(builder->arena, node);
+    PlanNode *copy = plan_node_copy(builder->arena, node);
     bool mixes_inputs = node->input_count > 1 && only_source(node) == NULL;
     for (size_t i = 0; i < node->input_count; i++) {
         const Source *source = mixes_inputs ? only_source(node->inputs[i]) : NULL;

@@ -30,13 +30,13 @@ static void complete_row(StoredTable *table, const Value *payload, const Row *ro
 }
 
 /* A group whose state is in hand. */
-typedef struct Group {
+typedef struct LoadedGroup {
     StoreEntry *entry;
     bool is_new;
     int64_t latest_ms; /* The highest timestamp of its rows, with the one that is being added. */
-} Group;
+} LoadedGroup;
 
-static Status load_group(Aggregate *aggregate, const Row *row, Window window, Group *group,
+static Status load_group(Aggregate *aggregate, const Row *row, Window window, LoadedGroup *group,
                          Error *err)
 {
     StoredTable *table = &aggregate->table;
@@ -55,7 +55,7 @@ static Status load_group(Aggregate *aggregate, const Row *row, Window window, Gr
 
 Status aggregate_add_to_group(Aggregate *aggregate, const Row *row, Window window, Error *err)
 {
-    Group group;
+    LoadedGroup group;
     TRY(load_group(aggregate, row, window, &group, err));
     /* At least once, a crash can leave values of a group that has expired. They must not count. */
     if (group.is_new && aggregate->table.base.node->state_ttl_ms > 0)
@@ -95,7 +95,7 @@ static Status push_update(Operator *op, const Row *row, Error *err)
     Aggregate *aggregate = (Aggregate *)op;
     if (!row_has_whole_key(row, aggregate->required_key_count))
         return STATUS_OK;
-    Group group;
+    LoadedGroup group;
     TRY(load_group(aggregate, row, row->window, &group, err));
     /* A new group has not counted the previous row, but will if a letter holds it. */
     bool retracts = row->previous != NULL && (!group.is_new || op->context->diverts_rows);

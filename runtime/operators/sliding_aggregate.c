@@ -77,8 +77,7 @@ static Status create_window(Slide *slide, int64_t start_ms, Bytes seed, Error *e
         TRY(stored_table_decode(table, seed, &latest_ms, aggregate->state, err));
     distinct_sets_adopt(&aggregate->distinct, aggregate->state, window.end_ms);
     if (start_ms <= row_ms) {
-        aggregate_calls_add(&aggregate->calls, aggregate->state,
-                            aggregate->calls.all_arguments.values);
+        aggregate_add(aggregate, slide->row);
         TRY(aggregate_change_sets(aggregate, entry, 1, err));
     }
     return stored_table_write(table, entry, latest_ms > row_ms ? latest_ms : row_ms,
