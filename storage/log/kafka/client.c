@@ -7,6 +7,7 @@
 #include "base/clock.h"
 #include "base/logging.h"
 #include "storage/log/backend.h"
+#include "storage/log/kafka/timer_slack.h"
 
 enum {
     CLOSE_PATIENCE_MS = 1500,
@@ -139,6 +140,7 @@ Status kafka_client_open(const KafkaLogOptions *options, const KafkaRole *role, 
     rd_kafka_conf_set_log_cb(config, on_log);
     rd_kafka_conf_set_events(config, consumer ? RD_KAFKA_EVENT_REBALANCE : RD_KAFKA_EVENT_DR);
     rd_kafka_conf_set_error_cb(config, on_error);
+    timer_slack_configure(config);
 
     char reason[512];
     opened->handle = rd_kafka_new(role->type, config, reason, sizeof reason);
