@@ -1,12 +1,11 @@
 #include "runtime/outbox.h"
 
-#define XXH_INLINE_ALL
-#include <xxhash.h>
-
 #include "base/check.h"
+#include "base/hash.h"
 
 enum {
-    KEYLESS_RUN_BYTES = 16 * 1024
+    KEYLESS_RUN_BYTES = 16 * 1024,
+    LARGE_BATCH_BYTES = 128 * 1024,
 };
 
 void outbox_init(Outbox *outbox, const char *topic, int32_t partition_count, int32_t task_partition)
@@ -154,19 +153,29 @@ size_t outbox_thin(Outbox *outbox)
     return dropped;
 }
 
+static Status send_batches(Outbox *outbox, size_t least_bytes, LogSession *session, Error *err)
+{
+    for (int32_t i = 0; i < outbox->batch_count && outbox->tally.waiting_bytes >= least_bytes;
+         i++) {
+        LogBatch *batch = &outbox->batches[i];
+        size_t bytes = batch->encoded.length;
+        if (bytes < least_bytes)
+            continue;
+        TRY(log_session_send(session, batch, err));
+        log_batch_clear(batch);
+        outbox->tally.waiting_bytes -= bytes;
+    }
+    return STATUS_OK;
+}
+
 Status outbox_send(Outbox *outbox, LogSession *session, Error *err)
 {
-    if (outbox->tally.waiting_bytes == 0)
-        return STATUS_OK;
-    for (int32_t i = 0; i < outbox->batch_count; i++) {
-        LogBatch *batch = &outbox->batches[i];
-        if (batch->record_count > 0) {
-            TRY(log_session_send(session, batch, err));
-            log_batch_clear(batch);
-        }
-    }
-    outbox->tally.waiting_bytes = 0;
     if (outbox->tally.keyless_bytes > 0)
         end_keyless_run(outbox);
-    return STATUS_OK;
+    return send_batches(outbox, 1, session, err);
+}
+
+Status outbox_send_large(Outbox *outbox, LogSession *session, Error *err)
+{
+    return send_batches(outbox, LARGE_BATCH_BYTES, session, err);
 }

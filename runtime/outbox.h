@@ -1,5 +1,5 @@
-/* outbox.h: the records that a task has written to its output topics during one turn, grouped by
- * partition, which is how the Kafka client takes them most cheaply.
+/* outbox.h: the records that a task has written to its output topics and not yet sent, grouped
+ * by partition, which is how the Kafka client takes them most cheaply.
  *
  * Ownership: the topic's name is borrowed. Threading: the task's worker. */
 #pragma once
@@ -54,3 +54,6 @@ void outbox_add_by_key(Outbox *outbox, Bytes placement_key, const LogRecord *rec
 size_t outbox_thin(Outbox *outbox);
 
 Status outbox_send(Outbox *outbox, LogSession *session, Error *err);
+
+/* Sends only the batches that are large enough to be worth a request of their own. */
+Status outbox_send_large(Outbox *outbox, LogSession *session, Error *err);

@@ -375,11 +375,13 @@ void assignment_wake_tasks(Assignment *assignment)
         job_wake(&assignment->tasks.items[i]->job);
 }
 
-void assignment_wake_held_tasks(Assignment *assignment, int64_t now_ms, int64_t *next_ms)
+void assignment_heed_alarms(Assignment *assignment, int64_t now_ms, int64_t *next_ms)
 {
     for (size_t i = 0; i < assignment->tasks.count; i++) {
         Task *task = assignment->tasks.items[i];
         if (hold_take_alarm(&task->hold, now_ms, next_ms))
+            job_wake(&task->job);
+        if (gathering_take_alarm(&task->gathering, now_ms, next_ms))
             job_wake(&task->job);
     }
 }

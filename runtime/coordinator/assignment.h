@@ -52,8 +52,8 @@ Status assignment_checkpoint(Assignment *assignment, bool even_unchanged, Error 
 
 void assignment_wake_tasks(Assignment *assignment);
 
-/* Wakes the tasks whose holds are over, and lowers *next_ms to when the next one is. */
-void assignment_wake_held_tasks(Assignment *assignment, int64_t now_ms, int64_t *next_ms);
+/* Wakes the tasks whose holds are over or whose output is due, and lowers *next_ms to the next. */
+void assignment_heed_alarms(Assignment *assignment, int64_t now_ms, int64_t *next_ms);
 
 /* Takes the tasks off the workers, after which their readers may be closed. */
 void assignment_halt(Assignment *assignment);

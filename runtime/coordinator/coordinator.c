@@ -528,7 +528,7 @@ static Status take_step(Coordinator *coordinator, CoordinatorStep *step, Error *
     if (atomic_load(&coordinator->query->routes.wanted) &&
         !routes_look_up(&coordinator->query->routes))
         return reopen(coordinator, step, err);
-    assignment_wake_held_tasks(assignment, now_ms, &step->next_ms);
+    assignment_heed_alarms(assignment, now_ms, &step->next_ms);
 
     Survey survey = survey_tasks(assignment);
     step->finished =

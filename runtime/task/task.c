@@ -26,14 +26,19 @@ static void raise_flag(Task *task, atomic_bool *flag)
 static Status send_output(Task *task, bool is_sealing, Error *err)
 {
     Outbox *outbox = &task->outbox;
+    LogSession *session = task->environment->session;
     TRY(guard_check_stores(&task->guard, err));
     TRY(operators_end_turn(&task->context, err));
-    TRY(router_send(&task->router, task->environment->session, err));
+    TRY(router_send(&task->router, session, err));
     if (outbox->thins && (is_sealing || outbox->tally.waiting_bytes >= OUTBOX_FULL_BYTES))
         task->context.counters.records_out -= outbox_thin(outbox);
-    if (outbox->thins && !is_sealing && outbox->tally.waiting_bytes < OUTBOX_FULL_BYTES * 3 / 4)
+    bool may_wait = !is_sealing && outbox->tally.waiting_bytes < OUTBOX_FULL_BYTES * 3 / 4;
+    if (may_wait && outbox->thins)
         return STATUS_OK;
-    return outbox_send(outbox, task->environment->session, err);
+    if (!gathering_goes_on(&task->gathering, task->context.has_backlog) || !may_wait)
+        return outbox_send(outbox, session, err);
+    gathering_set_alarm(&task->gathering);
+    return outbox_send_large(outbox, session, err);
 }
 
 static bool output_is_congested(Task *task)
@@ -393,6 +398,7 @@ Status task_open(const TaskEnvironment *environment, const Stage *stage, int32_t
     task->partition = partition;
     task->job = (Job){.pool = environment->runtime->pool, .take_turn = take_turn, .context = task};
     task->next_seal_ms = CLOCK_NEVER;
+    task->gathering.coordinator = environment->coordinator;
     operator_context_init(&task->context, options->id, options->plan);
     task->context.global_tables = global_pins_new(environment->global_tables, &task->context.arena);
     open_judge(task);

@@ -9,6 +9,7 @@
 #pragma once
 
 #include "runtime/router.h"
+#include "runtime/task/gathering.h"
 #include "runtime/task/replayer.h"
 #include "runtime/task/restore.h"
 
@@ -102,6 +103,7 @@ typedef struct Task {
     VECTOR(Entrance) entrances;
     OperatorContext context;
     Outbox outbox;
+    Gathering gathering;
     Router router;                            /* Zeroed unless its sink has a ROUTE_BY. */
     VECTOR(const TopicLimit *) output_limits; /* For each topic that it writes. */
     Judge judge;

@@ -93,6 +93,20 @@ def test_a_backlog_in_several_partitions_is_counted_once_across_a_kill(unstarted
     assert {(k, start): n for k, start, n in pulled} == expected
 
 
+def test_the_output_of_a_backlog_does_not_wait_for_a_commit(kafka_server):
+    """The join gathers it, and until the next commit takes its sender to have a backlog."""
+    server = kafka_server
+    names = server.declare("TABLE names (id INT PRIMARY KEY, name STRING)", partitions=1)
+    events = server.declare("STREAM events (v INT)", partitions=1)
+    server.append(names, [{"key": 7, "value": {"name": "seven"}, "timestamp": 1}])
+    server.append(events, ({"value": {"v": i % 100}, "timestamp": 2 + i} for i in range(30_000)))
+    server.start_query(
+        """SET 'commit.interval.ms'='3600000';
+           CREATE STREAM named AS SELECT v, name FROM events JOIN names ON v = id;"""
+    )
+    wait_for(lambda: len(server.read(server.topic("named"))) == 300, "all the output")
+
+
 def test_a_partial_row_that_fails_becomes_a_letter_and_is_replayed_whole(unstarted_server):
     """The letters' policy comes after the rows were combined, as it does to mend a failed query."""
     server = unstarted_server
