@@ -1,16 +1,8 @@
 #include "base/hash_index.h"
 
-#include <xxhash.h>
-
 enum {
     FIRST_SLOT_COUNT = 16
 };
-
-uint64_t hash_bytes(Bytes bytes, uint64_t seed)
-{
-    static const char randomly_placed;
-    return XXH3_64bits_withSeed(bytes.data, bytes.length, seed ^ (uintptr_t)&randomly_placed);
-}
 
 /* Items are placed in order, so a search meets those of one hash in order too. */
 static void place(HashIndex *index, size_t item)

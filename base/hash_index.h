@@ -7,6 +7,7 @@
 
 #include <stdint.h>
 
+#include "base/hash.h"
 #include "base/vector.h"
 
 /* For any kind of item. Those with one hash are only candidates, which the caller compares. */
@@ -15,9 +16,6 @@ typedef struct HashIndex {
     uint32_t *slots; /* One more than an item's number, or 0. */
     size_t slot_count;
 } HashIndex;
-
-/* Differs from one run of the program to the next, so that input cannot be made to collide. */
-uint64_t hash_bytes(Bytes bytes, uint64_t seed);
 
 void hash_index_add(Arena *arena, HashIndex *index, uint64_t hash);
 

@@ -18,6 +18,9 @@ enum {
 
 __attribute__((returns_nonnull)) void *memory_allocate(size_t count, size_t size);
 
+/* The same for a large table of which little may be touched. The rest then takes no memory. */
+__attribute__((returns_nonnull)) void *memory_allocate_sparse(size_t count, size_t size);
+
 /* As realloc: added space is not zeroed. */
 __attribute__((returns_nonnull)) void *memory_resize(void *block, size_t count, size_t size);
 

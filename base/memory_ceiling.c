@@ -19,8 +19,9 @@ static const char PURGE_ALL_ARENAS[] = "arena.4096.purge";
 /* jemalloc's settings, which MALLOC_CONF overrides. Most blocks are freed by another thread than
  * the one that took them, so with an arena for each thread, each would keep pages for its own peak.
  * The small sizes get several locks instead. By default a block of 8 MiB goes back to the system at
- * once, only for the next large table or fetch to fault its pages in again. */
-const char *malloc_conf = "narenas:1,bin_shards:1-1024:4,oversize_threshold:0";
+ * once, only for the next large table or fetch to fault its pages in again. Pages
+ * that are wanted again are wanted within a few commits, so they are kept for 2 seconds, not 10. */
+const char *malloc_conf = "narenas:1,bin_shards:1-1024:4,oversize_threshold:0,dirty_decay_ms:2000";
 
 /* Resident memory that no file backs, or 0 if the system does not say. */
 static size_t anonymous_bytes(void)

@@ -40,6 +40,11 @@ static inline void wire_put_varint(Buffer *out, uint64_t number)
 
 static inline bool wire_get_varint(Bytes *input, uint64_t *number)
 {
+    if (input->length > 0 && (uint8_t)input->data[0] < 0x80) {
+        *number = (uint8_t)input->data[0];
+        *input = bytes_after(*input, 1);
+        return true;
+    }
     uint64_t result = 0;
     for (size_t i = 0; i < input->length && i < WIRE_VARINT_MAX_BYTES; i++) {
         uint8_t byte = (uint8_t)input->data[i];

@@ -100,8 +100,7 @@ static void mark_replaced(Update *updates, size_t count)
         Bytes key = updates[i].key;
         if (key.data == NULL)
             continue;
-        /* Addresses are randomised, so keys cannot be chosen to collide. */
-        size_t slot = XXH3_64bits_withSeed(key.data, key.length, (uintptr_t)latest) % slot_count;
+        size_t slot = hash_key(key) % slot_count;
         while (latest[slot] != NULL && !bytes_equal(latest[slot]->key, key))
             slot = (slot + 1) % slot_count;
         if (latest[slot] != NULL)

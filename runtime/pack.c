@@ -20,12 +20,12 @@ enum {
 };
 
 /* Differences wrap around, so that any two numbers have one. */
-static void put_difference(Buffer *out, int64_t number, int64_t base)
+static inline void put_difference(Buffer *out, int64_t number, int64_t base)
 {
     wire_put_signed(out, (int64_t)((uint64_t)number - (uint64_t)base));
 }
 
-static bool get_difference(Bytes *input, int64_t base, int64_t *number)
+static inline bool get_difference(Bytes *input, int64_t base, int64_t *number)
 {
     int64_t difference;
     if (!wire_get_signed(input, &difference))
@@ -125,7 +125,7 @@ static bool read_row_position(PackReader *reader, const PackLayout *layout, Pack
         !wire_get_varint(input, &source) || !wire_get_varint(input, &partition) ||
         !get_difference(input, reader->last_offset, &entry->origin.offset))
         return false;
-    entry->origin.source = (size_t)source;
+    entry->origin.source = (uint32_t)source;
     entry->origin.partition = (int32_t)partition;
     reader->last_timestamp_ms = row->timestamp_ms;
     reader->last_offset = entry->origin.offset;

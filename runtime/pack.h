@@ -8,7 +8,7 @@
 
 /* The source record that a row came from. */
 typedef struct Origin {
-    size_t source; /* An index into the plan's sources; past them for a row out of a store. */
+    uint32_t source; /* An index into the plan's sources; past them for a row out of a store. */
     int32_t partition;
     int64_t offset;
 } Origin;

@@ -18,7 +18,7 @@ enum {
      */
     LEASE_SHARE = 5,
     SMALLEST_LEASE_BYTES = 1024 * 1024,
-    LARGEST_LEASE_BYTES = 32 * 1024 * 1024,
+    LARGEST_LEASE_BYTES = 64 * 1024 * 1024,
 };
 
 Status runtime_start(const RuntimeOptions *options, Runtime **started, Error *err)

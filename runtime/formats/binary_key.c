@@ -64,21 +64,51 @@ static void encode_double(Buffer *out, double number)
     wire_put_u64(out, (bits & SIGN_BIT) != 0 ? ~bits : bits | SIGN_BIT);
 }
 
+/* Copies four bytes, and returns 0 if they are ASCII and need no escape. */
+static inline uint32_t copy_four(char *out, const char *text)
+{
+    uint32_t word;
+    memcpy(&word, text, sizeof word);
+    memcpy(out, &word, sizeof word);
+    return (word | (word - UINT32_C(0x01010101) * (MARK_ESCAPE + 1))) & UINT32_C(0x80808080);
+}
+
+/* Whether the text stands for itself. The copies overlap, so that up to 12 bytes take no loop,
+ * whose end would be mispredicted. */
+static inline bool copy_if_plain(char *out, Bytes text)
+{
+    if (text.length < 4)
+        return false;
+    size_t last = text.length - 4;
+    size_t second = last < 4 ? last : 4;
+    uint32_t unusual = copy_four(out, text.data) | copy_four(out + second, text.data + second) |
+                       copy_four(out + last, text.data + last);
+    for (size_t i = 8; i < last; i += 4)
+        unusual |= copy_four(out + i, text.data + i);
+    return unusual == 0;
+}
+
+static char *escape_text(char *end, Bytes text, bool is_string)
+{
+    for (size_t i = 0; i < text.length; i++) {
+        uint8_t byte = (uint8_t)text.data[i];
+        if (byte <= MARK_ESCAPE) {
+            *end++ = MARK_ESCAPE;
+            byte++;
+        } else if (byte >= ROTATED_FIRST && is_string) {
+            byte = rotate(byte, -2);
+        }
+        *end++ = (char)byte;
+    }
+    return end;
+}
+
 static inline void encode_text(Buffer *out, Bytes text, bool is_string)
 {
     char *start = buffer_reserve(out, 2 * text.length + 2);
     char *end = start;
     *end++ = TAG_PRESENT;
-    for (size_t i = 0; i < text.length; i++) {
-        uint8_t byte = (uint8_t)text.data[i];
-        if (__builtin_expect(byte <= MARK_ESCAPE, false)) {
-            *end++ = MARK_ESCAPE;
-            byte++;
-        } else if (__builtin_expect(byte >= ROTATED_FIRST, false) && is_string) {
-            byte = rotate(byte, -2);
-        }
-        *end++ = (char)byte;
-    }
+    end = copy_if_plain(end, text) ? end + text.length : escape_text(end, text, is_string);
     *end++ = MARK_END;
     out->length += (size_t)(end - start);
 }

@@ -1,6 +1,6 @@
 #include "runtime/formats/map_entries.h"
 
-#include <xxhash.h>
+#include "base/hash.h"
 
 static bool is_same_key(Value a, Value b)
 {
@@ -18,8 +18,7 @@ size_t map_drop_repeated_keys(Value *items, size_t entry_count, Arena *scratch)
     size_t kept = 0;
     for (size_t i = 0; i < entry_count; i++) {
         Value key = items[2 * i];
-        /* An address for a seed makes it hard to choose keys that collide. */
-        size_t slot = XXH3_64bits_withSeed(key.data, key.length, (uintptr_t)table) & (size - 1);
+        size_t slot = hash_key(value_bytes(key)) & (size - 1);
         while (table[slot] != NULL && !is_same_key(*table[slot], key))
             slot = (slot + 1) & (size - 1);
         if (table[slot] == NULL)

@@ -25,7 +25,6 @@ enum {
 /* Rows wait to be added a few at a time, since their groups are seldom in the CPU's cache. */
 typedef struct QueuedRow {
     size_t key_end;
-    uint32_t hash;
     int64_t timestamp_ms;
     Origin origin;
     EvalList arguments;
@@ -126,16 +125,25 @@ static Status add_to_group(Combiner *combiner, Group *group, const QueuedRow *ro
     return STATUS_OK;
 }
 
+static Bytes queued_key(const Combiner *combiner, size_t index)
+{
+    size_t start = index > 0 ? combiner->queue[index - 1].key_end : 0;
+    return (Bytes){combiner->queued_keys.data + start, combiner->queue[index].key_end - start};
+}
+
 static Status empty_queue(Combiner *combiner, Error *err)
 {
+    GroupTable *groups = &combiner->groups;
+    uint32_t hashes[QUEUE_ROWS];
     size_t count = combiner->queue_count;
     combiner->queue_count = 0;
     for (size_t i = 0; i < count; i++)
-        group_table_prefetch(&combiner->groups, combiner->queue[i].hash);
-    for (size_t i = 0, key_start = 0; i < count; key_start = combiner->queue[i++].key_end) {
-        const QueuedRow *row = &combiner->queue[i];
-        Bytes key = {combiner->queued_keys.data + key_start, row->key_end - key_start};
-        TRY(add_to_group(combiner, group_table_find(&combiner->groups, key, row->hash), row, err));
+        hashes[i] = group_table_begin_lookup(groups, queued_key(combiner, i));
+    for (size_t i = 0; i < count; i++)
+        group_table_prefetch(groups, hashes[i]);
+    for (size_t i = 0; i < count; i++) {
+        Group *group = group_table_find(groups, queued_key(combiner, i), hashes[i]);
+        TRY(add_to_group(combiner, group, &combiner->queue[i], err));
     }
     combiner->queued_keys.length = 0;
     return STATUS_OK;
@@ -209,15 +217,13 @@ static Status hold(Combiner *combiner, const Row *row, Error *err)
     if (combiner->pane_ms > 0)
         wire_put_u64(keys, (uint64_t)combiner->pane.span.start_ms);
     binary_key_encode(keys, combiner->key, row->columns);
-    Bytes key = bytes_after(buffer_bytes(keys), key_start);
-    if (key.length > GROUP_KEY_MAX_BYTES) {
+    if (keys->length - key_start > GROUP_KEY_MAX_BYTES) {
         keys->length = key_start;
         return pass_on(combiner, row, err);
     }
 
     QueuedRow *queued = &combiner->queue[combiner->queue_count++];
     queued->key_end = keys->length;
-    queued->hash = group_table_begin_lookup(&combiner->groups, key);
     queued->timestamp_ms = row->timestamp_ms;
     queued->origin = operator_origin(combiner->base.context);
     operator_evaluate_list(&combiner->base, &queued->arguments, row->columns);

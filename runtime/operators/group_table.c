@@ -1,11 +1,10 @@
 #include "runtime/operators/group_table.h"
 
-#define XXH_INLINE_ALL
-#include <xxhash.h>
+#include "base/hash.h"
 
 enum {
     LEAST_BYTES = 32 * 1024,
-    MOST_BYTES = 4 * 1024 * 1024,
+    MOST_BYTES = 2 * 1024 * 1024,
     /* No group is smaller than twice this, so at least half the slots stay empty. */
     BYTES_PER_SLOT = 32,
 };
@@ -73,8 +72,7 @@ bool group_table_make_room(GroupTable *table, size_t count)
 
 uint32_t group_table_begin_lookup(const GroupTable *table, Bytes key)
 {
-    /* Addresses are randomised, so keys cannot be chosen to collide. */
-    uint32_t hash = (uint32_t)XXH3_64bits_withSeed(key.data, key.length, (uintptr_t)table);
+    uint32_t hash = (uint32_t)hash_key(key);
     __builtin_prefetch(&table->slots[hash & (table->slot_count - 1)]);
     return hash;
 }
@@ -103,7 +101,6 @@ Group *group_table_find(GroupTable *table, Bytes key, uint32_t hash)
     memcpy(group->state + table->state_count, key.data, key.length);
     table->slots[i] = (GroupSlot){hash, (uint32_t)table->used_bytes + 1};
     table->used_bytes += group_bytes(table, key.length);
-    table->count++;
     return group;
 }
 
@@ -118,9 +115,8 @@ Group *group_table_next(const GroupTable *table, const Group *group)
 
 void group_table_clear(GroupTable *table)
 {
-    if (table->count > 0)
+    if (table->used_bytes > 0)
         memset(table->slots, 0, table->slot_count * sizeof(GroupSlot));
-    table->count = 0;
     table->used_bytes = 0;
 }
 

@@ -30,7 +30,6 @@ typedef struct GroupTable {
     char *groups;
     size_t used_bytes;
     size_t capacity_bytes;
-    size_t count;
     GroupSlot *slots;
     size_t slot_count; /* Zero or a power of two. */
 } GroupTable;

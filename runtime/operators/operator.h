@@ -76,7 +76,7 @@ struct OperatorContext {
     GlobalPins global_tables;
     const Origin *origin;    /* Of the row in hand; NULL if it comes from a store. */
     const LogRecord *record; /* A source's record in hand. Set only while the guard is up. */
-    RecordHeaders *headers;  /* Of that record, for a sink to pass on; or NULL. */
+    RecordHeaders *headers;  /* Of the source's record in hand, or NULL. */
     bool receiver_is_full;   /* Since a row of this turn. */
     QueryCounters counters;
     LoggingThrottle throttle;
@@ -132,7 +132,7 @@ StepClock *operator_take_clock(Operator *op);
 static inline Origin operator_origin(const OperatorContext *context)
 {
     return context->origin != NULL ? *context->origin
-                                   : (Origin){.source = context->plan->source_count};
+                                   : (Origin){.source = (uint32_t)context->plan->source_count};
 }
 
 static inline Status operator_push(Operator *op, const Row *row, Error *err)

@@ -2,6 +2,16 @@
 
 #include <inttypes.h>
 
+static void init_source(Input *input, SchemaCache *schemas)
+{
+    const PlanNode *node = input->layout->node;
+    input->codec = record_codec_new_reader(node->source.source, input->layout->needed, schemas);
+    input->has_header_columns = record_codec_needs_headers(input->codec);
+    input->first_pseudocolumn = node->source.source->schema.count;
+    if (plan_source_has_topic_column(node))
+        input->topic = value_from_bytes(bytes_of(input->layout->topic));
+}
+
 void input_init(Input *input, const InputSpan *span, bool is_joined, const char *directory,
                 SchemaCache *schemas)
 {
@@ -15,7 +25,8 @@ void input_init(Input *input, const InputSpan *span, bool is_joined, const char 
         .end_offset = span->end_offset,
         .offset = span->offset,
         .fetch = {.next_offset = LOG_NO_OFFSET},
-        .head_entry = {.origin = {.source = layout->source, .partition = span->partition}},
+        .head_entry = {.origin = {.source = (uint32_t)layout->source,
+                                  .partition = span->partition}},
     };
     size_t width = node->schema.count;
     if (node->kind == PLAN_REPARTITION) {
@@ -24,17 +35,12 @@ void input_init(Input *input, const InputSpan *span, bool is_joined, const char 
     }
     input->columns = MEMORY_ARRAY(Value, width);
     if (node->kind == PLAN_SOURCE)
-        input->codec = record_codec_new_reader(node->source.source, layout->needed, schemas);
+        init_source(input, schemas);
     else if (is_joined && !node->is_table)
         input->lanes = lanes_new(input->pack_layout, &input->senders, directory, bookmark->places,
                                  bookmark->place_count);
     else if (bookmark->place_count > 0)
         input->pack_entries = bookmark->places[0].entries;
-    if (node->kind == PLAN_SOURCE)
-        input->first_pseudocolumn = node->source.source->schema.count;
-    if (node->kind == PLAN_SOURCE && plan_source_has_topic_column(node))
-        input->topic = value_from_bytes(bytes_of(layout->topic));
-    input->has_header_columns = input->codec != NULL && record_codec_needs_headers(input->codec);
 }
 
 void input_free(Input *input)

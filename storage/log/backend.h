@@ -71,7 +71,7 @@ struct LogReader {
 };
 
 enum {
-    LOG_FETCH_RECORDS = 1000,
+    LOG_FETCH_RECORDS = 256,
     LOG_TOPIC_NAME_MAX_BYTES = 249,
 };
 

@@ -22,7 +22,7 @@ typedef struct LogSessionOptions {
     const char *group;
     const char *const *topics;
     size_t topic_count;
-    size_t buffer_bytes; /* Roughly bounds what is prefetched, and again what awaits sending. */
+    size_t buffer_bytes; /* Roughly bounds what is prefetched. No more than that awaits sending. */
     Waker waker;         /* Woken when log_session_poll has something to do. */
     bool exactly_once;   /* The embedded log always is. */
     int64_t commit_interval_ms; /* How long a transaction may rightly stay open. */

@@ -62,6 +62,34 @@ START_TEST(keys_round_trip_and_damage_is_survived)
 }
 END_TEST
 
+/* Text is copied a word at a time unless it has an unusual byte, and a lone byte never is. */
+START_TEST(a_byte_of_a_key_is_written_alike_wherever_it_stands)
+{
+    Schema schema = {&(Column){.name = "K", .type = type_simple(TYPE_STRING)}, 1};
+    static const uint8_t bytes[] = {0, 1, 2, 0x7F, 0x80, 0xED, 0xEE, 0xFF};
+    for (size_t length = 1; length <= 24; length++) {
+        for (size_t i = 0; i < length * COUNT_OF(bytes); i++) {
+            size_t place = i / COUNT_OF(bytes);
+            char text[24];
+            memcpy(text, "abcdefghijklmnopqrstuvwx", sizeof text);
+            text[place] = (char)bytes[i % COUNT_OF(bytes)];
+            Value lone = value_from_bytes((Bytes){text + place, 1});
+            Bytes alone = bytes_in(keys, schema, &lone);
+            Buffer expected = {0};
+            buffer_append(&expected, alone.data, 1);
+            buffer_append(&expected, text, place);
+            buffer_append(&expected, alone.data + 1, alone.length - 2);
+            buffer_append(&expected, text + place + 1, length - place - 1);
+            buffer_append_byte(&expected, 0);
+            Value whole = value_from_bytes((Bytes){text, length});
+            REQUIRE(bytes_equal(bytes_in(keys, schema, &whole), buffer_bytes(&expected)),
+                    "at %zu of %zu", place, length);
+            buffer_free(&expected);
+        }
+    }
+}
+END_TEST
+
 /* NULL first; arrays and structs item by item, the shorter first. */
 static int model_compare(const Type *type, Value a, Value b)
 {
@@ -157,6 +185,7 @@ Suite *test_suite(void)
     const TTest *tests[] = {
         rows_round_trip_and_damage_is_survived,
         keys_round_trip_and_damage_is_survived,
+        a_byte_of_a_key_is_written_alike_wherever_it_stands,
         keys_sort_as_their_values_do,
         strings_sort_by_utf16_units_and_bytes_by_bytes,
         the_order_of_a_maps_entries_does_not_change_its_key,

@@ -167,7 +167,7 @@ Status compaction_run(const Tables *tables, const Topic *topic, const Partition 
     size_t dirty_records = (size_t)(partition->end_offset - partition->dirty_offset);
     while (pass.slot_count < MOST_SLOTS && pass.slot_count / 4 * 3 < dirty_records)
         pass.slot_count *= 2;
-    pass.slots = MEMORY_ARRAY(Slot, pass.slot_count);
+    pass.slots = memory_allocate_sparse(pass.slot_count, sizeof(Slot));
 
     Status status = STATUS_OK;
     while (status == STATUS_OK && !*stopping && pass.noted_offset < pass.limit_offset)

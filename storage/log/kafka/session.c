@@ -174,7 +174,8 @@ Status kafka_session_open(Log *base, const LogSessionOptions *options, LogSessio
     opened->most_batch_bytes = options->most_batch_bytes;
     opened->buffer_bytes = options->buffer_bytes;
     opened->waker = options->waker;
-    allowance_init(&opened->allowance, options->buffer_bytes, options->exactly_once);
+    /* Records leave this queue all the time, whereas a fetch is held until its last is done. */
+    allowance_init(&opened->allowance, options->buffer_bytes / 2, options->exactly_once);
     if (options->group != NULL) {
         opened->group = memory_copy_text(options->group);
         if (join_group(opened, options, err) != STATUS_OK) {
