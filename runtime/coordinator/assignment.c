@@ -358,13 +358,31 @@ const Error *assignment_find_obstacle(const Assignment *assignment)
     return NULL;
 }
 
-Status assignment_checkpoint(Assignment *assignment, bool even_unchanged, Error *err)
+/* A restore is quickest with no checkpoint, if the budget allows. */
+static bool is_in_scope(const Task *task, CheckpointScope scope)
+{
+    if (task->state == NULL)
+        return false;
+    if (scope == CHECKPOINT_WANTED)
+        return !atomic_load(&task->restoring) && state_wants_checkpoint(task->state);
+    return scope == CHECKPOINT_ALL || state_needs_checkpoint(task->state);
+}
+
+bool assignment_wants_checkpoint(const Assignment *assignment)
+{
+    for (size_t i = 0; i < assignment->tasks.count; i++) {
+        if (is_in_scope(assignment->tasks.items[i], CHECKPOINT_WANTED))
+            return true;
+    }
+    return false;
+}
+
+Status assignment_checkpoint(Assignment *assignment, CheckpointScope scope, Error *err)
 {
     for (size_t i = 0; i < assignment->tasks.count; i++) {
         Task *task = assignment->tasks.items[i];
-        if (task->state == NULL || !(even_unchanged || state_needs_checkpoint(task->state)))
-            continue;
-        TRY(state_checkpoint(task->state, task_caught_up_ms(task), err));
+        if (is_in_scope(task, scope))
+            TRY(state_checkpoint(task->state, task_caught_up_ms(task), err));
     }
     return STATUS_OK;
 }

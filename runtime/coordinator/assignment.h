@@ -46,9 +46,16 @@ Status assignment_check(const Assignment *assignment, Error *err);
 /* Why a task stands before a record that fails the query, or NULL if none does. */
 const Error *assignment_find_obstacle(const Assignment *assignment);
 
-/* Checkpoints the tasks that have something to write or, with `even_unchanged`, all of them. It may
- * run on another thread, beside any call but those that open and close. */
-Status assignment_checkpoint(Assignment *assignment, bool even_unchanged, Error *err);
+typedef enum CheckpointScope {
+    CHECKPOINT_WANTED, /* The tasks whose States have too much to wait. */
+    CHECKPOINT_CHANGED,
+    CHECKPOINT_ALL,
+} CheckpointScope;
+
+bool assignment_wants_checkpoint(const Assignment *assignment);
+
+/* It may run on another thread, beside any call but those that open and close. */
+Status assignment_checkpoint(Assignment *assignment, CheckpointScope scope, Error *err);
 
 void assignment_wake_tasks(Assignment *assignment);
 

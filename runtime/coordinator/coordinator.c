@@ -52,7 +52,8 @@ struct Coordinator {
     uint64_t flushes_at_topic_search;
 
     Chore checkpoint;
-    bool checkpoints_unchanged;
+    CheckpointScope checkpoint_scope;
+    /* These three leave out checkpoints of only the States that want one. */
     bool committed_since_checkpoint; /* Since the latest began. */
     int64_t last_checkpoint_ms;
     int64_t last_idle_checkpoint_ms;
@@ -263,7 +264,7 @@ static void close_tasks(Coordinator *coordinator)
     Error err;
     Status status = chore_finish(&coordinator->checkpoint, &err);
     if (status == STATUS_OK && is_persistent(coordinator))
-        status = assignment_checkpoint(&coordinator->assignment, false, &err);
+        status = assignment_checkpoint(&coordinator->assignment, CHECKPOINT_CHANGED, &err);
     if (status != STATUS_OK)
         LOG_WARNING("query %s will replay more of its changelog next time: %s",
                     coordinator->query->options.id, err.message);
@@ -392,25 +393,32 @@ static void release_congested_tasks(Coordinator *coordinator)
 static Status write_checkpoint(void *context, Error *err)
 {
     Coordinator *coordinator = context;
-    return assignment_checkpoint(&coordinator->assignment, coordinator->checkpoints_unchanged, err);
+    return assignment_checkpoint(&coordinator->assignment, coordinator->checkpoint_scope, err);
 }
 
 static bool checkpoint_is_due(const Coordinator *coordinator, const Survey *survey, int64_t now_ms)
 {
-    if (coordinator->checkpoint.started || !survey->has_state)
-        return false;
     if (survey->short_of_memory && (coordinator->committed_since_checkpoint || !survey->dirty))
         return true;
     return now_ms >= coordinator->last_checkpoint_ms + CHECKPOINT_INTERVAL_MS;
 }
 
-static void start_checkpoint(Coordinator *coordinator, int64_t now_ms)
+static void tend_checkpoints(Coordinator *coordinator, const Survey *survey, int64_t now_ms)
 {
-    coordinator->checkpoints_unchanged =
-        now_ms >= coordinator->last_idle_checkpoint_ms + IDLE_CHECKPOINT_INTERVAL_MS;
-    if (coordinator->checkpoints_unchanged)
-        coordinator->last_idle_checkpoint_ms = now_ms;
-    coordinator->committed_since_checkpoint = false;
+    if (coordinator->checkpoint.started || !survey->has_state)
+        return;
+    if (checkpoint_is_due(coordinator, survey, now_ms)) {
+        bool takes_idle =
+            now_ms >= coordinator->last_idle_checkpoint_ms + IDLE_CHECKPOINT_INTERVAL_MS;
+        if (takes_idle)
+            coordinator->last_idle_checkpoint_ms = now_ms;
+        coordinator->committed_since_checkpoint = false;
+        coordinator->checkpoint_scope = takes_idle ? CHECKPOINT_ALL : CHECKPOINT_CHANGED;
+    } else if (assignment_wants_checkpoint(&coordinator->assignment)) {
+        coordinator->checkpoint_scope = CHECKPOINT_WANTED;
+    } else {
+        return;
+    }
     chore_start(&coordinator->checkpoint);
 }
 
@@ -419,7 +427,8 @@ static Status finish_checkpoint(Coordinator *coordinator, Error *err)
 {
     Assignment *assignment = &coordinator->assignment;
     TRY(chore_finish(&coordinator->checkpoint, err));
-    coordinator->last_checkpoint_ms = clock_monotonic_ms();
+    if (coordinator->checkpoint_scope != CHECKPOINT_WANTED)
+        coordinator->last_checkpoint_ms = clock_monotonic_ms();
     for (size_t i = 0; i < assignment->tasks.count; i++)
         atomic_store(&assignment->tasks.items[i]->short_of_memory, false);
     assignment_wake_tasks(assignment);
@@ -431,8 +440,7 @@ static Status tend(Coordinator *coordinator, const Survey *survey, int64_t *next
 {
     Assignment *assignment = &coordinator->assignment;
     int64_t now_ms = clock_monotonic_ms();
-    if (checkpoint_is_due(coordinator, survey, now_ms))
-        start_checkpoint(coordinator, now_ms);
+    tend_checkpoints(coordinator, survey, now_ms);
 
     int64_t due_ms = commit_due_ms(coordinator, survey);
     *next_ms = earlier(*next_ms, due_ms);

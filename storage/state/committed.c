@@ -8,7 +8,7 @@ enum {
     /* All States' LMDB transactions together may take this part of the budget again. */
     TRANSACTION_SHARE = 4,
     SMALLEST_TRANSACTION_BYTES = 256 << 10,
-    LARGEST_TRANSACTION_BYTES = 32 << 20,
+    LARGEST_TRANSACTION_BYTES = 8 << 20,
     PUBLISHED_AT_ONCE = 32,
 };
 
@@ -154,7 +154,7 @@ Status state_replay(State *state, size_t index, const LogRecord *records, size_t
 
     lock_to_write(state);
     for (size_t i = 0; i < count; i++)
-        table_put(&store->recent.table, bytes_after(records[i].key, 1), records[i].value);
+        table_put(&store->recent.table, hashed(bytes_after(records[i].key, 1)), records[i].value);
     forget_deletions(store);
     store->recent.generation = store->working.generation;
     store->recent.next_offset = next_offset;
@@ -167,19 +167,18 @@ Status state_replay(State *state, size_t index, const LogRecord *records, size_t
 static void publish_some(Table *table, Bytes *rest)
 {
     LogRecord records[PUBLISHED_AT_ONCE];
-    uint64_t hashes[PUBLISHED_AT_ONCE];
+    HashedKey keys[PUBLISHED_AT_ONCE];
     Bytes headers;
     size_t count = 0;
-    while (count < PUBLISHED_AT_ONCE && log_batch_next(rest, &records[count], &headers))
-        count++;
-    for (size_t i = 0; i < count && table->count > 0; i++) {
-        hashes[i] = table_hash(table, bytes_after(records[i].key, 1));
-        table_prefetch_slot(table, hashes[i]);
+    for (; count < PUBLISHED_AT_ONCE && log_batch_next(rest, &records[count], &headers); count++) {
+        keys[count] = hashed(bytes_after(records[count].key, 1));
+        if (table->count > 0)
+            table_prefetch_slot(table, keys[count].hash);
     }
     for (size_t i = 0; i < count && table->count > 0; i++)
-        table_prefetch_entry(table, hashes[i]);
+        table_prefetch_entry(table, keys[i].hash);
     for (size_t i = 0; i < count; i++)
-        table_put(table, bytes_after(records[i].key, 1), records[i].value);
+        table_put(table, keys[i], records[i].value);
 }
 
 static void publish_store(Store *store)
@@ -228,7 +227,7 @@ static void freeze(Store *store)
     /* After a failed checkpoint, the newer changes join those that it left. */
     for (size_t i = 0; i < recent->count; i++) {
         const StoreEntry *entry = table_entry(recent, i);
-        table_put(frozen, entry_key(entry), entry_value(entry));
+        table_put(frozen, hashed(entry_key(entry)), entry_value(entry));
     }
     table_free(recent);
     store->frozen.generation = store->recent.generation;
@@ -252,8 +251,10 @@ static Status write_frozen(State *state, int64_t caught_up_ms, Error *err)
         changes[i] =
             (DiskChanges){table_sorted(&frozen->table), frozen->table.count, frozen->next_offset};
     }
-    Status status =
-        disk_write(state->disk, changes, caught_up_ms, transaction_bytes(state->budget), err);
+    size_t rewritten_bytes = 0;
+    Status status = disk_write(state->disk, changes, caught_up_ms, transaction_bytes(state->budget),
+                               &rewritten_bytes, err);
+    need_follow_checkpoint(state, rewritten_bytes);
     for (size_t i = 0; i < state->store_count; i++)
         free((void *)changes[i].sorted);
     free(changes);
@@ -299,8 +300,9 @@ Status state_checkpoint(State *state, int64_t caught_up_ms, Error *err)
 
 static const StoreEntry *find_committed(const Store *store, Bytes key)
 {
-    const StoreEntry *entry = table_find(&store->recent.table, key);
-    return entry != NULL ? entry : table_find(&store->frozen.table, key);
+    HashedKey wanted = hashed(key);
+    const StoreEntry *entry = table_find(&store->recent.table, wanted);
+    return entry != NULL ? entry : table_find(&store->frozen.table, wanted);
 }
 
 static void copy_out(Bytes found_value, Buffer *value, bool *found)

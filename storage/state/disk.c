@@ -321,7 +321,8 @@ typedef struct Checkpoint {
     int64_t caught_up_ms;
     size_t transaction_bytes;
     Progress committed;
-    Progress written; /* By the transaction in hand. */
+    Progress written; /* By the transaction in hand, as is the next. */
+    size_t rewritten_bytes;
 } Checkpoint;
 
 /* Goes on in the store that is in hand, until that is done or the transaction is full. */
@@ -357,6 +358,7 @@ static int write_stores(Checkpoint *checkpoint, Meta meta)
     while (code == MDB_SUCCESS && checkpoint->written.store < checkpoint->disk->store_count &&
            writer.dirty_bytes < checkpoint->transaction_bytes)
         code = write_changes(checkpoint, meta, &writer);
+    checkpoint->rewritten_bytes = tree_rewritten_bytes(&writer);
     return code == MDB_SUCCESS ? meta_put(meta, "last_node", writer.last_node) : code;
 }
 
@@ -397,7 +399,7 @@ static int write_checkpoint(void *context, MDB_txn *txn, Error *err)
 }
 
 Status disk_write(Disk *disk, const DiskChanges *changes, int64_t caught_up_ms,
-                  size_t transaction_bytes, Error *err)
+                  size_t transaction_bytes, size_t *rewritten_bytes, Error *err)
 {
     if (disk->lmdb == NULL)
         TRY(lmdb_open(&disk->options, &disk->lmdb, err));
@@ -405,6 +407,7 @@ Status disk_write(Disk *disk, const DiskChanges *changes, int64_t caught_up_ms,
     while (checkpoint.committed.store < disk->store_count) {
         TRY(write_transaction(disk, write_checkpoint, &checkpoint, err));
         checkpoint.committed = checkpoint.written;
+        *rewritten_bytes += checkpoint.rewritten_bytes;
     }
     return STATUS_OK;
 }

@@ -29,9 +29,10 @@ typedef struct DiskChanges {
 
 /* Takes one DiskChanges for each store. LMDB holds a transaction's pages in memory, and keeps that
  * memory afterwards, so this takes as many as it needs of about `transaction_bytes`. The offsets
- * move in the last. After a crash before that, replaying the changelog writes the same values. */
+ * move in the last. After a crash before that, replaying the changelog writes the same values.
+ * Adds to *rewritten_bytes as tree_rewritten_bytes counts. */
 Status disk_write(Disk *disk, const DiskChanges *changes, int64_t caught_up_ms,
-                  size_t transaction_bytes, Error *err);
+                  size_t transaction_bytes, size_t *rewritten_bytes, Error *err);
 Status disk_wipe(Disk *disk, Error *err);
 
 /* *snapshot is NULL while there are no files, which reads as empty. A snapshot holds off the

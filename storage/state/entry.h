@@ -10,21 +10,32 @@
 
 #define ENTRY_NO_VALUE UINT32_MAX
 
+/* The key is followed by `room_bytes` of room, at any alignment. That holds the value if it fits,
+ * or else a ValueBlock, or while there is no value an EntryShortcut. */
 struct StoreEntry {
-    /* While deleted: a shortcut for scans, explained at DeletedRuns. */
-    StoreEntry *run_end;
-    uint64_t run_epoch;
-    uint64_t generation; /* Tier 1: the seal or replay that last carried it, or 0. */
-    char *value;         /* Just after the key if it fits there, or else a block of its own. */
     uint32_t key_length;
     uint32_t value_length; /* Or ENTRY_NO_VALUE. */
-    uint32_t value_capacity;
-    bool ordered;
-    bool changed;    /* Tier 1: written since the last seal. */
-    bool had_value;  /* Tier 1, while `changed`: whether it had a value at the last seal. */
-    bool referenced; /* Tier 1: found since eviction last passed it. */
+    uint32_t generation;   /* Tier 1: the low bits of the seal or replay that last carried it. */
+    uint16_t room_bytes;
+    bool has_block; /* A byte of its own, since a checkpoint reads it while an index is built. */
+    bool has_shortcut : 1;
+    bool ordered : 1;
+    bool changed : 1;    /* Tier 1: written since the last seal. */
+    bool had_value : 1;  /* Tier 1, while `changed`: whether it had a value at the last seal. */
+    bool referenced : 1; /* Tier 1: found since eviction last passed it. */
     char key[];
 };
+
+typedef struct ValueBlock {
+    char *data;
+    uint32_t capacity;
+} __attribute__((packed)) ValueBlock;
+
+/* Explained at DeletedRuns. */
+typedef struct EntryShortcut {
+    StoreEntry *run_end;
+    uint32_t epoch;
+} __attribute__((packed)) EntryShortcut;
 
 enum {
     ENTRIES_AHEAD = 8
@@ -70,7 +81,22 @@ static inline bool entry_has_value(const StoreEntry *entry)
     return entry->value_length != ENTRY_NO_VALUE;
 }
 
+static inline char *entry_room(StoreEntry *entry)
+{
+    return entry->key + entry->key_length;
+}
+
+static inline ValueBlock entry_block(const StoreEntry *entry)
+{
+    ValueBlock block;
+    memcpy(&block, entry->key + entry->key_length, sizeof block);
+    return block;
+}
+
 static inline Bytes entry_value(const StoreEntry *entry)
 {
-    return entry_has_value(entry) ? (Bytes){entry->value, entry->value_length} : BYTES_ABSENT;
+    if (!entry_has_value(entry))
+        return BYTES_ABSENT;
+    return (Bytes){entry->has_block ? entry_block(entry).data : entry->key + entry->key_length,
+                   entry->value_length};
 }

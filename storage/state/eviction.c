@@ -1,4 +1,4 @@
-/* eviction.c: keeps tier 1 within the budget, at the end of each turn. */
+/* eviction.c: keeps tier 1 within the budget and within its need, at the end of each turn. */
 #include "storage/state/tiers.h"
 
 enum {
@@ -48,28 +48,42 @@ bool state_needs_seal(const State *state)
            state->unsealed_bytes > share / PROTECTED_SHARE_DIVISOR;
 }
 
-static bool is_on_disk(const StoreEntry *entry, const uint64_t *checkpointed_generation)
+/* The generations that LMDB lacks. Entries keep only the low bits, so once in four billion an old
+ * one is taken for one of these, until the next checkpoint. */
+typedef struct Unsaved {
+    uint32_t first;
+    uint32_t count;
+} Unsaved;
+
+static Unsaved unsaved_after(const Working *working, uint64_t generation)
 {
-    return !entry->changed && entry->generation <= *checkpointed_generation;
+    return (Unsaved){(uint32_t)(generation + 1), (uint32_t)(working->generation - generation)};
 }
 
-static bool is_absent_on_disk(void *checkpointed_generation, StoreEntry *entry)
+static bool is_on_disk(const StoreEntry *entry, const Unsaved *unsaved)
 {
-    return !entry_has_value(entry) && is_on_disk(entry, checkpointed_generation);
+    return !entry->changed && entry->generation - unsaved->first >= unsaved->count;
+}
+
+static bool is_absent_on_disk(void *unsaved, StoreEntry *entry)
+{
+    return !entry_has_value(entry) && is_on_disk(entry, unsaved);
 }
 
 /* Spares an entry that was used since the last sweep, once. */
-static bool is_idle_on_disk(void *checkpointed_generation, StoreEntry *entry)
+static bool is_idle_on_disk(void *unsaved, StoreEntry *entry)
 {
     bool referenced = entry->referenced;
     entry->referenced = false;
-    return !referenced && is_on_disk(entry, checkpointed_generation);
+    return !referenced && is_on_disk(entry, unsaved);
 }
 
+/* `generation` is the last that LMDB holds. */
 static void sweep(Working *working, size_t target_bytes, TableDoomed doomed, uint64_t generation)
 {
     size_t count = working->table.count;
-    table_sweep(&working->table, target_bytes, doomed, &generation);
+    Unsaved unsaved = unsaved_after(working, generation);
+    table_sweep(&working->table, target_bytes, doomed, &unsaved);
     if (working->table.count != count)
         working->runs.epoch++;
 }
@@ -78,8 +92,8 @@ static void sweep(Working *working, size_t target_bytes, TableDoomed doomed, uin
 static void purge_absent(Store *store)
 {
     Working *working = &store->working;
-    uint64_t generation =
-        store->state->in_memory ? UINT64_MAX : atomic_load(&store->checkpointed_generation);
+    uint64_t generation = store->state->in_memory ? working->generation
+                                                  : atomic_load(&store->checkpointed_generation);
     if (working->table.absent_count > 0)
         sweep(working, 0, is_absent_on_disk, generation);
     working->absent_after_purge = working->table.absent_count;
@@ -162,6 +176,24 @@ static bool holds_pinned_memory(const State *state)
     return atomic_load(&state->committed_bytes) > 0 && state->working_bytes == 0;
 }
 
+/* A sweep would find little but entries that are pinned, except just after a checkpoint. */
+static void trim_to_need(State *state)
+{
+    size_t before = state->working_bytes;
+    size_t need = need_bytes(state);
+    uint64_t drop_count = atomic_load(&state->drop_count);
+    size_t pinned_bytes = atomic_load(&state->committed_bytes);
+    bool has_grown = before > state->trimmed_bytes + state->trimmed_bytes / 4 + pinned_bytes;
+    if (before > need && (drop_count != state->trimmed_at_drop || has_grown)) {
+        evict(state, before - need);
+        eviction_report_bytes(state);
+        state->trimmed_at_drop = drop_count;
+        state->trimmed_bytes = state->working_bytes;
+    }
+    need_follow_turn(state, state->loaded_bytes, before - state->working_bytes);
+    state->loaded_bytes = 0;
+}
+
 bool state_end_turn(State *state)
 {
     working_release_snapshot(state);
@@ -172,8 +204,11 @@ bool state_end_turn(State *state)
         purge_absent_if_it_pays(&state->stores[i]);
     eviction_report_bytes(state);
 
+    if (state->in_memory)
+        return false;
+    trim_to_need(state);
     size_t excess = excess_bytes(state);
-    if (excess == 0 || state->in_memory)
+    if (excess == 0)
         return false;
     if (state->working_bytes > 0)
         evict(state, excess + state->budget->limit_bytes / HEADROOM_DIVISOR);

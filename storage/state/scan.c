@@ -23,11 +23,20 @@ static StoreEntry *find_deletion(const Scan *scan, size_t table_count, Bytes key
 {
     for (size_t i = 0; i < table_count; i++) {
         const Table *table = scan->tables[i];
-        StoreEntry *entry = table->absent_count > 0 ? table_find(table, key) : NULL;
+        StoreEntry *entry = table->absent_count > 0 ? table_find(table, hashed(key)) : NULL;
         if (entry != NULL && !entry_has_value(entry))
             return entry;
     }
     return NULL;
+}
+
+static StoreEntry *end_of_run(StoreEntry *deleted, uint32_t epoch)
+{
+    EntryShortcut shortcut;
+    if (!deleted->has_shortcut)
+        return deleted;
+    memcpy(&shortcut, entry_room(deleted), sizeof shortcut);
+    return shortcut.epoch == epoch ? shortcut.run_end : deleted;
 }
 
 /* Leaves the cursor on a key that is not deleted, or out of range. */
@@ -43,15 +52,16 @@ static int jump_deleted_run(const Scan *scan)
         if (deleted == NULL)
             break;
         VECTOR_PUSH(&runs->passed, deleted);
-        last = deleted->run_epoch == runs->epoch ? deleted->run_end : deleted;
+        last = end_of_run(deleted, runs->epoch);
         if (last != deleted)
             code = tree_cursor_seek(cursor, entry_key(last));
         if (code == MDB_SUCCESS)
             code = tree_cursor_next(cursor);
     }
+    EntryShortcut shortcut = {last, runs->epoch};
     for (size_t i = 0; i < runs->passed.count; i++) {
-        runs->passed.items[i]->run_end = last;
-        runs->passed.items[i]->run_epoch = runs->epoch;
+        memcpy(entry_room(runs->passed.items[i]), &shortcut, sizeof shortcut);
+        runs->passed.items[i]->has_shortcut = true;
     }
     return code;
 }

@@ -13,9 +13,9 @@ enum {
  * pointer to the last, and the next scan jumps. A key in the run that gets a value again is not
  * missed, since the table's index has it. */
 typedef struct DeletedRuns {
-    /* Not 0. Pointers from other epochs are void: the owner starts a new one whenever LMDB changes
-     * or the table frees an entry. */
-    uint64_t epoch;
+    /* Pointers from other epochs are void: the owner starts a new one whenever LMDB changes or the
+     * table frees an entry. A checkpoint ends a run long before this wraps round. */
+    uint32_t epoch;
     VECTOR(StoreEntry *) passed;
 } DeletedRuns;
 

@@ -18,7 +18,6 @@ Status state_open(const StateOptions *options, State **state, Error *err)
         Store *store = &opened->stores[i];
         store->state = opened;
         store->index = i;
-        store->working.runs.epoch = 1;
         store->sealed.topic = arena_copy_text(&opened->arena, options->stores[i].changelog_topic);
         store->sealed.partition = options->partition;
         store->sealed.is_plain = true;

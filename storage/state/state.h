@@ -75,10 +75,11 @@ Status state_replay(State *state, size_t index, const LogRecord *records, size_t
 /* Task. Whether it has read or changed so much in this turn that it should end it. */
 bool state_turn_is_full(const State *state);
 
-/* Task. Ends a turn on a worker: lets go of the LMDB snapshot, and over budget evicts what LMDB
- * also holds. Returns true if this State still holds a fair amount over budget, which only a
- * commit and a checkpoint can free; call it again after those. An idle task gives memory back
- * only through this, so it should get a turn now and then. */
+/* Task. Ends a turn on a worker: lets go of the LMDB snapshot, and evicts what LMDB
+ * also holds, if that is over the budget or has been of no use. Returns true if this State still
+ * holds a fair amount over budget, which only a commit and a checkpoint can free; call it again
+ * after those. An idle task gives memory back only through this, so it should get a turn now and
+ * then. */
 bool state_end_turn(State *state);
 
 /* Task, after state_end_turn. A State with no files can give nothing back, so it fails if it has
@@ -103,6 +104,9 @@ void state_publish(State *state);
 
 /* Any thread. Whether tier 2 holds anything, or a changelog offset has moved. */
 bool state_needs_checkpoint(State *state);
+
+/* Any thread. Whether tier 2 has grown so large that a checkpoint should not wait for its time. */
+bool state_wants_checkpoint(const State *state);
 
 /* Any thread. Writes tier 2 to LMDB, in key order and synced, with the changelog offsets, the
  * incarnation and `caught_up_ms`. The task, commits and pull queries go on meanwhile, but growing

@@ -1,7 +1,5 @@
 #include "storage/state/table.h"
 
-#include <malloc.h>
-
 #include "base/check.h"
 #include "storage/state/sort.h"
 
@@ -12,7 +10,23 @@ enum {
     LEAST_INDEX_LIFE = 4096, /* In insertions. */
     /* A larger value gets a block of its own, which can be given back when it is replaced. */
     IN_PLACE_MAX_BYTES = 512,
+    LEAST_ROOM_BYTES = sizeof(ValueBlock),
 };
+
+_Static_assert(sizeof(EntryShortcut) <= LEAST_ROOM_BYTES, "every entry has room for a shortcut");
+
+/* What jemalloc gives for a request: a multiple of 16, and one of four sizes in each doubling. */
+static size_t allocated_bytes(size_t size)
+{
+    size_t step = size <= 128 ? 16 : (size_t)1 << (61 - __builtin_clzll(size - 1));
+    return (size + step - 1) & ~(step - 1);
+}
+
+size_t table_entry_bytes(const StoreEntry *entry)
+{
+    size_t own_bytes = allocated_bytes(sizeof *entry + entry->key_length + entry->room_bytes);
+    return own_bytes + (entry->has_block ? entry_block(entry).capacity : 0);
+}
 
 static void place(Table *table, TableSlot slot)
 {
@@ -38,9 +52,6 @@ static void resize(Table *table, size_t capacity)
     table->capacity = capacity;
     table->bytes += capacity * BYTES_PER_SLOT;
     table->bytes -= old_capacity * BYTES_PER_SLOT;
-    /* Addresses are randomised, so keys cannot be chosen to collide. */
-    if (old_capacity == 0)
-        table->seed = (uintptr_t)table->slots;
     for (size_t i = 0; i < old_capacity; i++) {
         if (old_slots[i].entry != NULL)
             place(table, old_slots[i]);
@@ -63,62 +74,70 @@ static StoreEntry *leave_line(Table *table)
     return entry;
 }
 
-static bool value_is_in_place(const StoreEntry *entry)
+static void release_block(Table *table, StoreEntry *entry)
 {
-    return entry->value == entry->key + entry->key_length;
+    if (!entry->has_block)
+        return;
+    ValueBlock block = entry_block(entry);
+    table->bytes -= block.capacity;
+    free(block.data);
+    entry->has_block = false;
 }
 
-static void release_value_block(Table *table, StoreEntry *entry)
+static bool block_suits(ValueBlock block, size_t length)
 {
-    if (value_is_in_place(entry))
-        return;
-    table->bytes -= malloc_usable_size(entry->value);
-    free(entry->value);
-    entry->value = entry->key + entry->key_length;
-    entry->value_capacity = 0;
+    bool is_wasteful = block.capacity > 2 * IN_PLACE_MAX_BYTES && length < block.capacity / 4;
+    return length <= block.capacity && !is_wasteful;
+}
+
+/* Where a value of this length is to be written. */
+static char *make_room(Table *table, StoreEntry *entry, size_t length)
+{
+    if (entry->has_block && block_suits(entry_block(entry), length))
+        return entry_block(entry).data;
+    release_block(table, entry);
+    if (length <= entry->room_bytes)
+        return entry_room(entry);
+    size_t capacity = allocated_bytes(length + length / 8);
+    CHECK(capacity < ENTRY_NO_VALUE);
+    ValueBlock block = {memory_resize(NULL, capacity, 1), (uint32_t)capacity};
+    memcpy(entry_room(entry), &block, sizeof block);
+    entry->has_block = true;
+    table->bytes += capacity;
+    return block.data;
 }
 
 static void copy_value(Table *table, StoreEntry *entry, Bytes value)
 {
-    bool wasteful =
-        entry->value_capacity > 2 * IN_PLACE_MAX_BYTES && value.length < entry->value_capacity / 4;
-    if (value.length > entry->value_capacity || wasteful) {
-        size_t capacity = value.length + value.length / 4;
-        CHECK(capacity < ENTRY_NO_VALUE);
-        release_value_block(table, entry);
-        entry->value = memory_resize(NULL, capacity, 1);
-        entry->value_capacity = (uint32_t)capacity;
-        table->bytes += malloc_usable_size(entry->value);
-    }
-    memcpy(entry->value, value.data, value.length);
+    memcpy(make_room(table, entry, value.length), value.data, value.length);
     table->absent_count -= !entry_has_value(entry);
     entry->value_length = (uint32_t)value.length;
+    entry->has_shortcut = false;
 }
 
-StoreEntry *table_add(Table *table, Bytes key, Bytes value, size_t room)
+StoreEntry *table_add(Table *table, HashedKey key, Bytes value, size_t room)
 {
-    CHECK(key.length < UINT32_MAX);
+    CHECK(key.bytes.length < UINT32_MAX);
     if (table->count >= table->capacity / 4 * 3)
         resize(table, table->capacity > 0 ? 2 * table->capacity : LEAST_CAPACITY);
 
-    size_t value_start = sizeof(StoreEntry) + key.length;
-    size_t size = value_start + (room <= IN_PLACE_MAX_BYTES ? room : 0);
-    size = (size + 15) & ~(size_t)15; /* The allocator would round it up anyway. */
+    size_t room_start = sizeof(StoreEntry) + key.bytes.length;
+    bool is_in_place = room > LEAST_ROOM_BYTES && room <= IN_PLACE_MAX_BYTES;
+    size_t size = allocated_bytes(room_start + (is_in_place ? room : LEAST_ROOM_BYTES));
     StoreEntry *entry = memory_resize(NULL, size, 1);
     *entry = (StoreEntry){
-        .value = entry->key + key.length,
-        .key_length = (uint32_t)key.length,
+        .key_length = (uint32_t)key.bytes.length,
         .value_length = ENTRY_NO_VALUE,
-        .value_capacity = (uint32_t)(size - value_start),
+        .room_bytes = size - room_start < UINT16_MAX ? (uint16_t)(size - room_start) : UINT16_MAX,
     };
-    if (key.length > 0)
-        memcpy(entry->key, key.data, key.length);
+    if (key.bytes.length > 0)
+        memcpy(entry->key, key.bytes.data, key.bytes.length);
     join_line(table, entry);
     table->absent_count++;
-    table->bytes += malloc_usable_size(entry);
+    table->bytes += size;
     if (value.data != NULL)
         copy_value(table, entry, value);
-    place(table, (TableSlot){table_hash(table, key), entry});
+    place(table, (TableSlot){key.hash, entry});
     return entry;
 }
 
@@ -136,15 +155,12 @@ static void remove_from_index(Table *table, StoreEntry *entry)
     order_remove(&table->order, entry);
     table->bytes += table->order.bytes;
     entry->ordered = false;
-    entry->run_epoch = 0;
 }
 
 static void drop_index(Table *table)
 {
-    for (size_t i = 0; i < table->count; i++) {
-        table_entry(table, i)->run_epoch = 0;
+    for (size_t i = 0; i < table->count; i++)
         table_entry(table, i)->ordered = false;
-    }
     table->bytes -= table->order.bytes;
     order_free(&table->order);
     table->ordered = false;
@@ -164,12 +180,12 @@ void table_write(Table *table, StoreEntry *entry, Bytes value)
     }
     if (entry->ordered)
         remove_from_index(table, entry);
-    release_value_block(table, entry);
+    release_block(table, entry);
     table->absent_count += entry_has_value(entry);
     entry->value_length = ENTRY_NO_VALUE;
 }
 
-StoreEntry *table_put(Table *table, Bytes key, Bytes value)
+StoreEntry *table_put(Table *table, HashedKey key, Bytes value)
 {
     StoreEntry *entry = table_find(table, key);
     if (entry == NULL)
@@ -214,9 +230,9 @@ StoreEntry **table_sorted(const Table *table)
 
 static void free_entry(Table *table, StoreEntry *entry)
 {
-    release_value_block(table, entry);
+    release_block(table, entry);
     table->absent_count -= !entry_has_value(entry);
-    table->bytes -= malloc_usable_size(entry);
+    table->bytes -= table_entry_bytes(entry);
     free(entry);
 }
 
@@ -261,8 +277,8 @@ static size_t sweep_some(Table *table, size_t most, size_t wanted_bytes, TableDo
             join_line(table, entry);
             continue;
         }
-        bytes += sizeof *entry + entry->key_length + entry->value_capacity;
-        picked[picked_count] = (TableSlot){table_hash(table, entry_key(entry)), entry};
+        bytes += table_entry_bytes(entry);
+        picked[picked_count] = (TableSlot){hashed(entry_key(entry)).hash, entry};
         table_prefetch_slot(table, picked[picked_count++].hash);
     }
     for (size_t i = 0; i < picked_count; i++)

@@ -4,9 +4,7 @@
  * A zeroed Table is empty and ready. Threading: one writer, or any number of readers. */
 #pragma once
 
-#define XXH_INLINE_ALL
-#include <xxhash.h>
-
+#include "base/hash.h"
 #include "storage/state/order.h"
 
 typedef struct TableSlot {
@@ -17,7 +15,6 @@ typedef struct TableSlot {
 typedef struct Table {
     TableSlot *slots; /* Probed linearly. */
     size_t capacity;  /* Zero or a power of two. */
-    uint64_t seed;
     size_t count;
     size_t absent_count; /* Of entries with no value. */
     size_t bytes;        /* All the memory that it holds. */
@@ -33,9 +30,15 @@ typedef struct Table {
     size_t insertions_left; /* Before the index is dropped, unless table_order is called again. */
 } Table;
 
-static inline uint64_t table_hash(const Table *table, Bytes key)
+/* A key, ready to be looked up in any number of tables. */
+typedef struct HashedKey {
+    Bytes bytes;
+    uint64_t hash;
+} HashedKey;
+
+static inline HashedKey hashed(Bytes key)
 {
-    return XXH3_64bits_withSeed(key.data, key.length, table->seed);
+    return (HashedKey){key, hash_key(key)};
 }
 
 /* For an `index` below `table->count`. */
@@ -62,30 +65,32 @@ static inline void table_prefetch_entry(const Table *table, uint64_t hash)
 }
 
 /* NULL if the table has no entry for the key. */
-static inline StoreEntry *table_find(const Table *table, Bytes key)
+static inline StoreEntry *table_find(const Table *table, HashedKey key)
 {
     if (table->count == 0)
         return NULL;
-    uint64_t hash = table_hash(table, key);
     size_t mask = table->capacity - 1;
-    for (size_t i = hash & mask;; i = (i + 1) & mask) {
+    for (size_t i = key.hash & mask;; i = (i + 1) & mask) {
         const TableSlot *slot = &table->slots[i];
         if (slot->entry == NULL)
             return NULL;
-        if (slot->hash == hash && bytes_equal_as_keys(entry_key(slot->entry), key))
+        if (slot->hash == key.hash && bytes_equal_as_keys(entry_key(slot->entry), key.bytes))
             return slot->entry;
     }
 }
 
 /* Adds a key that the table lacks, with room in place for a value of `room` bytes. The value is a
  * copy of what a lower tier holds, so the index leaves it out. */
-StoreEntry *table_add(Table *table, Bytes key, Bytes value, size_t room);
+StoreEntry *table_add(Table *table, HashedKey key, Bytes value, size_t room);
+
+/* The memory that it takes, apart from its slot. */
+size_t table_entry_bytes(const StoreEntry *entry);
 
 /* An absent value deletes. */
 void table_write(Table *table, StoreEntry *entry, Bytes value);
 
 /* Finds or adds the key, and writes it. */
-StoreEntry *table_put(Table *table, Bytes key, Bytes value);
+StoreEntry *table_put(Table *table, HashedKey key, Bytes value);
 
 /* Builds the index, unless it is built already. It lasts until it has cost more to keep up than it
  * would to build again. */

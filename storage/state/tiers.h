@@ -71,10 +71,13 @@ struct State {
     size_t snapshot_id;
     size_t working_bytes; /* Tier 1, as last reported to the budget. */
     size_t turn_bytes;    /* What this turn has loaded or changed. */
+    size_t loaded_bytes;  /* The entries that this turn has read from LMDB. */
     bool turn_has_replayed;
     size_t changed_bytes;     /* Since the last seal. */
     size_t unsealed_bytes;    /* That, as last reported to the budget. */
     size_t unevictable_bytes; /* In memory: both tiers, as last reported to the budget. */
+    size_t trimmed_bytes;     /* Tier 1, after it was last cut back to its need. */
+    uint64_t trimmed_at_drop; /* And `drop_count` then. */
     Buffer changelog_key;
 
     Monitor disk_writer;            /* Held for a whole checkpoint or wipe. */
@@ -82,6 +85,7 @@ struct State {
     _Atomic size_t committed_bytes; /* Tier 2, as last reported to the budget. */
     _Atomic uint64_t drop_count;    /* How often entries have been dropped from tier 2. */
     _Atomic int64_t caught_up_ms;
+    _Atomic size_t proven_bytes; /* The part of its need that it has shown a use for. */
 };
 
 /* working.c: tier 1. */
@@ -98,6 +102,13 @@ void eviction_report_bytes(State *state);
 
 /* Frees the entries that have no value and hide none, without waiting until that pays. */
 void eviction_purge_absent(State *state);
+
+/* need.c: how much tier 1 keeps although the budget has room. Any thread. */
+
+size_t need_bytes(const State *state);
+void need_follow_turn(State *state, size_t loaded_bytes, size_t evicted_bytes);
+/* While tier 2 still holds what was written. */
+void need_follow_checkpoint(State *state, size_t rewritten_bytes);
 
 /* in_memory.c: a State with no tier 3. */
 

@@ -6,6 +6,7 @@
 enum {
     ROOT_NODE = 0,
     CHUNK_BYTES = LMDB_KEY_MAX_BYTES - WIRE_VARINT_MAX_BYTES - 1,
+    RECORD_OVERHEAD_BYTES = 10, /* In a page. */
 };
 
 /* Room for an LMDB key. A Buffer wants one byte to spare. */
@@ -79,14 +80,9 @@ static void note_page(TreeWriter *writer)
     writer->last_page = (uintptr_t)key.mv_data;
 }
 
-/* Moves to the record that is about to be replaced or deleted, and takes it out of the digest. */
-static int withdraw_record(TreeWriter *writer, MDB_val key)
+static void note_turnover(TreeWriter *writer, MDB_val key, MDB_val value)
 {
-    MDB_val value;
-    int code = mdb_cursor_get(writer->cursor, &key, &value, MDB_SET);
-    if (code == MDB_SUCCESS)
-        writer->digest -= digest_record(key, value);
-    return code;
+    writer->turnover_bytes += RECORD_OVERHEAD_BYTES + key.mv_size + value.mv_size;
 }
 
 static int put_in_node(TreeWriter *writer, uint64_t node, Bytes rest, Bytes value)
@@ -94,23 +90,36 @@ static int put_in_node(TreeWriter *writer, uint64_t node, Bytes rest, Bytes valu
     KeySpace space;
     MDB_val key = node_key(&space, node, rest);
     MDB_val data = lmdb_value(value);
-    int code = withdraw_record(writer, key);
-    if (code != MDB_SUCCESS && code != MDB_NOTFOUND)
+    /* A large value may get pages of its own. */
+    size_t own_bytes =
+        value.length >= writer->page_bytes / 4 ? value.length + writer->page_bytes : 0;
+    /* If the key is there, this moves to it and gives its value. */
+    MDB_val old = data;
+    int code = mdb_cursor_put(writer->cursor, &key, &old, MDB_NOOVERWRITE);
+    if (code == MDB_KEYEXIST) {
+        writer->digest -= digest_record(key, old);
+        code = mdb_cursor_put(writer->cursor, &key, &data, MDB_CURRENT);
+    } else {
+        note_turnover(writer, key, data);
+        writer->turnover_bytes += own_bytes;
+    }
+    if (code != MDB_SUCCESS)
         return code;
     writer->digest += digest_record(key, data);
-    if (value.length >= writer->page_bytes / 4) /* It may get pages of its own. */
-        writer->dirty_bytes += value.length + writer->page_bytes;
-    code = mdb_cursor_put(writer->cursor, &key, &data, code == MDB_SUCCESS ? MDB_CURRENT : 0);
-    if (code == MDB_SUCCESS)
-        note_page(writer);
-    return code;
+    writer->dirty_bytes += own_bytes;
+    note_page(writer);
+    return MDB_SUCCESS;
 }
 
 static int delete_record(TreeWriter *writer, MDB_val key)
 {
-    int code = withdraw_record(writer, key);
-    if (code == MDB_SUCCESS)
-        code = mdb_cursor_del(writer->cursor, 0);
+    MDB_val old;
+    int code = mdb_cursor_get(writer->cursor, &key, &old, MDB_SET);
+    if (code != MDB_SUCCESS)
+        return code;
+    writer->digest -= digest_record(key, old);
+    note_turnover(writer, key, old);
+    code = mdb_cursor_del(writer->cursor, 0);
     if (code == MDB_SUCCESS)
         note_page(writer);
     return code;
@@ -176,6 +185,13 @@ static int delete_key(TreeWriter *writer, Bytes key)
 int tree_write(TreeWriter *writer, Bytes key, Bytes value)
 {
     return value.data != NULL ? put_key(writer, key, value) : delete_key(writer, key);
+}
+
+/* A page that splits is left half full. */
+size_t tree_rewritten_bytes(const TreeWriter *writer)
+{
+    size_t unavoidable_bytes = 2 * writer->turnover_bytes;
+    return writer->dirty_bytes > unavoidable_bytes ? writer->dirty_bytes - unavoidable_bytes : 0;
 }
 
 int tree_cursor_open(TreeCursor *cursor, MDB_txn *txn, MDB_dbi database)

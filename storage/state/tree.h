@@ -21,14 +21,19 @@ int tree_get(MDB_txn *txn, MDB_dbi database, Bytes key, Bytes *value);
 typedef struct TreeWriter {
     MDB_cursor *cursor;
     size_t page_bytes;
-    uint64_t last_node; /* The highest node number that the database has used. */
-    uint64_t digest;    /* The database's; see digest.h. */
-    size_t dirty_bytes; /* About how much memory the pages that it has changed take. */
+    uint64_t last_node;    /* The highest node number that the database has used. */
+    uint64_t digest;       /* The database's; see digest.h. */
+    size_t dirty_bytes;    /* About how much memory the pages that it has changed take. */
+    size_t turnover_bytes; /* What the records that it has added and deleted take in those. */
     uintptr_t last_page;
 } TreeWriter;
 
 /* Fastest with keys in order. An absent value deletes. */
 int tree_write(TreeWriter *writer, Bytes key, Bytes value);
+
+/* About how much it has written to records that were there and still are, whether they changed or
+ * only share a page with one that did. */
+size_t tree_rewritten_bytes(const TreeWriter *writer);
 
 /* Zeroed is closed. */
 typedef struct TreeCursor {

@@ -33,24 +33,27 @@ void working_release_snapshot(State *state)
 }
 
 /* Tier 1 keeps every key that LMDB is behind on, so a miss need not look in tier 2. */
-__attribute__((noinline)) static Status load_entry(Store *store, Bytes key, StoreEntry **entry,
+__attribute__((noinline)) static Status load_entry(Store *store, HashedKey key, StoreEntry **entry,
                                                    Error *err)
 {
     State *state = store->state;
     Bytes value;
     TRY(hold_snapshot(state, err));
-    TRY(disk_get(state->disk, state->snapshot, store->index, key, &value, err));
+    TRY(disk_get(state->disk, state->snapshot, store->index, key.bytes, &value, err));
     size_t room = value.data != NULL ? value.length : store->working.last_value_length;
     *entry = table_add(&store->working.table, key, value, room);
-    state->turn_bytes += key.length + value.length;
+    state->turn_bytes += key.bytes.length + value.length;
+    if (value.data != NULL)
+        state->loaded_bytes += table_entry_bytes(*entry);
     return STATUS_OK;
 }
 
 Status store_find(Store *store, Bytes key, StoreEntry **entry, Error *err)
 {
-    StoreEntry *found = table_find(&store->working.table, key);
+    HashedKey wanted = hashed(key);
+    StoreEntry *found = table_find(&store->working.table, wanted);
     if (found == NULL)
-        return load_entry(store, key, entry, err);
+        return load_entry(store, wanted, entry, err);
     found->referenced = true;
     *entry = found;
     return STATUS_OK;
@@ -59,9 +62,10 @@ Status store_find(Store *store, Bytes key, StoreEntry **entry, Error *err)
 Status store_find_new(Store *store, Bytes key, StoreEntry **entry, Error *err)
 {
     Working *working = &store->working;
-    if (working->journal != NULL || table_find(&working->table, key) != NULL)
+    HashedKey wanted = hashed(key);
+    if (working->journal != NULL || table_find(&working->table, wanted) != NULL)
         return store_find(store, key, entry, err);
-    *entry = table_add(&working->table, key, BYTES_ABSENT, working->last_value_length);
+    *entry = table_add(&working->table, wanted, BYTES_ABSENT, working->last_value_length);
     return STATUS_OK;
 }
 
@@ -73,7 +77,7 @@ bool store_prefetch(Store *store, Bytes key)
         return false;
     uint64_t *hash = &working->prefetched_hashes[working->prefetch_count++ % STORE_PREFETCH_LAG];
     table_prefetch_entry(table, *hash);
-    *hash = table_hash(table, key);
+    *hash = hash_key(key);
     table_prefetch_slot(table, *hash);
     return true;
 }
@@ -205,7 +209,7 @@ Status store_scan(Store *store, StoreRange range, StoreVisitor visit, void *cont
 static void seal_entry(Store *store, StoreEntry *entry, int64_t now_ms)
 {
     Buffer *key = &store->state->changelog_key;
-    entry->generation = store->working.generation;
+    entry->generation = (uint32_t)store->working.generation;
     key->length = 0;
     buffer_append_byte(key, CHANGELOG_VERSION);
     buffer_append_bytes(key, entry_key(entry));
@@ -265,11 +269,11 @@ void state_seal(State *state)
 
 void working_replay(Store *store, Bytes key, Bytes value)
 {
-    StoreEntry *entry = table_put(&store->working.table, key, value);
+    StoreEntry *entry = table_put(&store->working.table, hashed(key), value);
     CHECK(!entry->changed);
     store->state->turn_bytes += key.length + value.length + CHANGE_OVERHEAD_BYTES;
     store->state->turn_has_replayed = true;
-    entry->generation = store->working.generation;
+    entry->generation = (uint32_t)store->working.generation;
 }
 
 void working_drop(State *state)

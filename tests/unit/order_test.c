@@ -42,8 +42,8 @@ static void make_entries(uint64_t first_seed)
         char room[LONGEST_KEY_BYTES];
         Bytes key = random_key(room);
         size_t index = table.count;
-        if (table_find(&table, key) == NULL)
-            entries[index] = table_add(&table, key, BYTES_ABSENT, 0);
+        if (table_find(&table, hashed(key)) == NULL)
+            entries[index] = table_add(&table, hashed(key), BYTES_ABSENT, 0);
     }
     qsort((void *)entries, KEY_COUNT, sizeof(StoreEntry *), compare_entries);
 }
