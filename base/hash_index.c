@@ -1,5 +1,7 @@
 #include "base/hash_index.h"
 
+#include "base/hash.h"
+
 enum {
     FIRST_SLOT_COUNT = 16
 };

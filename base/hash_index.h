@@ -7,7 +7,6 @@
 
 #include <stdint.h>
 
-#include "base/hash.h"
 #include "base/vector.h"
 
 /* For any kind of item. Those with one hash are only candidates, which the caller compares. */

@@ -1,5 +1,7 @@
 #include "parser/ast.h"
 
+#include "base/hash.h"
+
 static bool text_equal(const char *a, const char *b)
 {
     return a == NULL || b == NULL ? a == b : strcmp(a, b) == 0;

@@ -1,5 +1,6 @@
 #include "server/key_plans.h"
 
+#include "base/hash.h"
 #include "base/hash_index.h"
 #include "base/thread.h"
 #include "parser/print.h"

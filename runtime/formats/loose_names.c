@@ -2,6 +2,8 @@
 
 #include <strings.h>
 
+#include "base/hash.h"
+
 static char folded(char character)
 {
     if (character == '.' || character == '-')
