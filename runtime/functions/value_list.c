@@ -1,7 +1,8 @@
 #include "runtime/functions/value_list.h"
 
 #include <math.h>
-#include <xxhash.h>
+
+#include "base/hash.h"
 
 enum {
     SHORT_LIST = 8 /* Up to this many values are searched faster than they are hashed. */
@@ -11,7 +12,7 @@ static uint64_t hash_value(const Type *type, Value value, uint64_t seed);
 
 static uint64_t hash_word(uint64_t word, uint64_t seed)
 {
-    return XXH3_64bits_withSeed(&word, sizeof word, seed);
+    return hash_bytes((Bytes){(const char *)&word, sizeof word}, seed);
 }
 
 static uint64_t hash_items(const Type *type, Value value, uint64_t seed)
@@ -36,7 +37,7 @@ static uint64_t hash_value(const Type *type, Value value, uint64_t seed)
         return hash_items(type, value, seed);
     if (type->kind == TYPE_STRING || type->kind == TYPE_BYTES ||
         (type->kind == TYPE_DECIMAL && value.length > 0))
-        return XXH3_64bits_withSeed(value.data, value.length, seed);
+        return hash_bytes((Bytes){value.data, value.length}, seed);
     return hash_word((uint64_t)value.integer, seed);
 }
 
@@ -53,7 +54,7 @@ DistinctList distinct_list_new(Arena *arena, const Type *type, size_t capacity)
     return list;
 }
 
-/* The value's index, or `count`. Seeding with an address keeps crafted input from colliding. */
+/* The value's index, or `count`. */
 static size_t find(const DistinctList *list, Value value, size_t *slot)
 {
     if (list->slots == NULL) {
@@ -62,7 +63,7 @@ static size_t find(const DistinctList *list, Value value, size_t *slot)
             index++;
         return index;
     }
-    *slot = hash_value(list->type, value, (uintptr_t)list->slots) & list->slot_mask;
+    *slot = hash_value(list->type, value, 0) & list->slot_mask;
     for (; list->slots[*slot] != 0; *slot = (*slot + 1) & list->slot_mask) {
         size_t index = list->slots[*slot] - 1;
         if (value_equal(list->type, list->items[index], value))

@@ -278,7 +278,7 @@ static size_t sweep_some(Table *table, size_t most, size_t wanted_bytes, TableDo
             continue;
         }
         bytes += table_entry_bytes(entry);
-        picked[picked_count] = (TableSlot){hashed(entry_key(entry)).hash, entry};
+        picked[picked_count] = (TableSlot){hash_key(entry_key(entry)), entry};
         table_prefetch_slot(table, picked[picked_count++].hash);
     }
     for (size_t i = 0; i < picked_count; i++)

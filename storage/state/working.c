@@ -48,23 +48,30 @@ __attribute__((noinline)) static Status load_entry(Store *store, HashedKey key, 
     return STATUS_OK;
 }
 
+static inline StoreEntry *find_in_memory(Working *working, HashedKey key)
+{
+    StoreEntry *entry = table_find(&working->table, key);
+    if (entry != NULL)
+        entry->referenced = true;
+    return entry;
+}
+
 Status store_find(Store *store, Bytes key, StoreEntry **entry, Error *err)
 {
     HashedKey wanted = hashed(key);
-    StoreEntry *found = table_find(&store->working.table, wanted);
-    if (found == NULL)
-        return load_entry(store, wanted, entry, err);
-    found->referenced = true;
-    *entry = found;
-    return STATUS_OK;
+    *entry = find_in_memory(&store->working, wanted);
+    return *entry != NULL ? STATUS_OK : load_entry(store, wanted, entry, err);
 }
 
 Status store_find_new(Store *store, Bytes key, StoreEntry **entry, Error *err)
 {
     Working *working = &store->working;
     HashedKey wanted = hashed(key);
-    if (working->journal != NULL || table_find(&working->table, wanted) != NULL)
-        return store_find(store, key, entry, err);
+    *entry = find_in_memory(working, wanted);
+    if (*entry != NULL)
+        return STATUS_OK;
+    if (working->journal != NULL)
+        return load_entry(store, wanted, entry, err);
     *entry = table_add(&working->table, wanted, BYTES_ABSENT, working->last_value_length);
     return STATUS_OK;
 }
