@@ -397,9 +397,7 @@ void assignment_heed_alarms(Assignment *assignment, int64_t now_ms, int64_t *nex
 {
     for (size_t i = 0; i < assignment->tasks.count; i++) {
         Task *task = assignment->tasks.items[i];
-        if (hold_take_alarm(&task->hold, now_ms, next_ms))
-            job_wake(&task->job);
-        if (gathering_take_alarm(&task->gathering, now_ms, next_ms))
+        if (alarm_take(&task->alarm, now_ms, next_ms))
             job_wake(&task->job);
     }
 }

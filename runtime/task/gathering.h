@@ -4,25 +4,16 @@
  * that has had any in the last few milliseconds. So such tasks keep their output for a while, and
  * all send it at the same ticks of the clock.
  *
- * Start with {.coordinator}. Threading: the task's worker, but the alarm is the coordinator's. */
+ * A zeroed Gathering is ready. Threading: the task's worker. */
 #pragma once
 
-#include <stdatomic.h>
-
-#include "base/thread.h"
+#include <stdbool.h>
+#include <stdint.h>
 
 typedef struct Gathering {
-    Doorbell *coordinator;
-    _Atomic int64_t due_ms; /* Monotonic; 0 while there is no backlog. */
-    atomic_bool has_alarm;
+    int64_t due_ms; /* The next tick, by the monotonic clock; 0 while there is no backlog. */
 } Gathering;
 
 /* At the end of a turn: whether the output may wait. That of the turn which finds the backlog may
  * not, since it can have a mark that says so. */
-bool gathering_goes_on(Gathering *gathering, bool has_backlog);
-
-/* Output has been left waiting, so the task needs a turn at the next tick even with no input. */
-void gathering_set_alarm(Gathering *gathering);
-
-/* Whether to wake the task now. Otherwise it may lower *next_ms. */
-bool gathering_take_alarm(Gathering *gathering, int64_t now_ms, int64_t *next_ms);
+bool gathering_goes_on(Gathering *gathering, bool has_backlog, int64_t now_ms);

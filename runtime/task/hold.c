@@ -14,8 +14,6 @@ enum {
 void hold_for(Hold *hold, int64_t duration_ms)
 {
     hold->until_ms = clock_monotonic_ms() + duration_ms;
-    atomic_store(&hold->alarm_ms, hold->until_ms);
-    doorbell_ring(hold->coordinator);
 }
 
 void hold_for_good(Hold *hold)
@@ -44,15 +42,8 @@ bool hold_is_on(Hold *hold)
     return hold->until_ms != 0;
 }
 
-bool hold_take_alarm(Hold *hold, int64_t now_ms, int64_t *next_ms)
+void hold_set_alarm(const Hold *hold, Alarm *alarm)
 {
-    int64_t alarm_ms = atomic_load(&hold->alarm_ms);
-    if (alarm_ms == 0)
-        return false;
-    /* If the task has set another meanwhile, it has also rung. */
-    if (alarm_ms <= now_ms)
-        return atomic_compare_exchange_strong(&hold->alarm_ms, &alarm_ms, 0);
-    if (alarm_ms < *next_ms)
-        *next_ms = alarm_ms;
-    return false;
+    if (hold->until_ms != 0)
+        alarm_set(alarm, hold->until_ms);
 }

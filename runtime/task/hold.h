@@ -1,21 +1,17 @@
-/* hold.h: keeps a task at the record in hand until it is time to try that again. No worker waits:
- * the task ends its turn, and its coordinator wakes it. It still seals meanwhile.
+/* hold.h: keeps a task from its input for a while, as before a record is tried again. No worker
+ * waits: the task ends its turn, and its alarm wakes it. It still seals meanwhile.
  *
- * Threading: the task's worker, except for hold_take_alarm. */
+ * Threading: the task's worker. */
 #pragma once
 
-#include <stdatomic.h>
-
 #include "base/error.h"
-#include "base/thread.h"
+#include "runtime/task/alarm.h"
 
-/* Start with {.query_id, .coordinator}, which are borrowed. Times are monotonic. */
+/* Start with {.query_id}, which is borrowed. Times are monotonic. */
 typedef struct Hold {
     const char *query_id;
-    Doorbell *coordinator;
-    int64_t until_ms;         /* 0 while the task is free to go on. */
-    _Atomic int64_t alarm_ms; /* The same, until the coordinator has acted on it. */
-    int64_t backoff_ms;       /* Of the latest wait for something unavailable. */
+    int64_t until_ms;   /* 0 while the task is free to go on. */
+    int64_t backoff_ms; /* Of the latest wait for something unavailable. */
     int64_t next_warning_ms;
 } Hold;
 
@@ -32,5 +28,5 @@ static inline void hold_note_progress(Hold *hold)
 
 bool hold_is_on(Hold *hold);
 
-/* Coordinator. True, once, when the task is due to be woken. Until then it lowers *next_ms. */
-bool hold_take_alarm(Hold *hold, int64_t now_ms, int64_t *next_ms);
+/* At the end of each turn. */
+void hold_set_alarm(const Hold *hold, Alarm *alarm);

@@ -35,10 +35,13 @@ static Status send_output(Task *task, bool is_sealing, Error *err)
     bool may_wait = !is_sealing && outbox->tally.waiting_bytes < OUTBOX_FULL_BYTES * 3 / 4;
     if (may_wait && outbox->thins)
         return STATUS_OK;
-    if (!gathering_goes_on(&task->gathering, task->context.has_backlog) || !may_wait)
+    if (!gathering_goes_on(&task->gathering, task->context.has_backlog, clock_monotonic_ms()) ||
+        !may_wait)
         return outbox_send(outbox, session, err);
-    gathering_set_alarm(&task->gathering);
-    return outbox_send_large(outbox, session, err);
+    TRY(outbox_send_large(outbox, session, err));
+    if (outbox->tally.waiting_bytes > 0)
+        alarm_set(&task->alarm, task->gathering.due_ms);
+    return STATUS_OK;
 }
 
 static bool output_is_congested(Task *task)
@@ -125,13 +128,22 @@ static int runs_in_turn(const Task *task)
     return convoy_is_ahead(task->stage->convoy, &task->place) ? 1 : RUNS_PER_TURN;
 }
 
-static void update_place(Task *task)
+/* After a turn of `steps`, which may have ended for want of fetched input. */
+static void keep_abreast(Task *task, size_t steps, bool ran_dry)
 {
     Convoy *convoy = task->stage->convoy;
-    if (convoy != NULL && task->context.has_backlog)
-        convoy_move(convoy, &task->place, task->merge.inputs[0].head.timestamp_ms);
-    else
+    if (convoy == NULL || !task->context.has_backlog) {
         convoy_leave(convoy, &task->place);
+        return;
+    }
+    convoy_move(convoy, &task->place, task->merge.inputs[0].head.timestamp_ms, steps);
+    if (steps == 0 || !task->judge.can_wait || hold_is_on(&task->hold))
+        return;
+    int64_t now_ms = clock_monotonic_ms();
+    if (ran_dry)
+        convoy_note_dry(convoy, &task->place, now_ms);
+    if (convoy_calls_for_rest(convoy, &task->place, now_ms))
+        hold_for(&task->hold, CONVOY_REST_MS);
 }
 
 static Status process(Task *task, bool *more, Error *err)
@@ -149,7 +161,7 @@ static Status process(Task *task, bool *more, Error *err)
         task->context.has_backlog =
             (task->context.has_backlog || steps >= STEPS_PER_RUN) && merge_behind(&task->merge);
     }
-    update_place(task);
+    keep_abreast(task, total_steps, task->merge.inputs[0].starved);
     TRY(send_output(task, false, err));
     *more = *more || (can_replay(task) && !hold_is_on(&task->hold) && !output_is_congested(task));
 
@@ -284,6 +296,7 @@ static bool take_turn(void *context)
     else
         status = process(task, &more, &task->failure);
 
+    hold_set_alarm(&task->hold, &task->alarm);
     global_pins_release(&task->context.global_tables);
     if (task->state != NULL && state_end_turn(task->state))
         raise_flag(task, &task->short_of_memory);
@@ -370,8 +383,7 @@ static void open_judge(Task *task)
     const TaskEnvironment *environment = task->environment;
     const char *topic = environment->topology->dead_letter_topic;
     task->context.processing_log = environment->processing_log;
-    task->hold =
-        (Hold){.query_id = environment->options->id, .coordinator = environment->coordinator};
+    task->hold = (Hold){.query_id = environment->options->id};
     task->judge = (Judge){
         .options = environment->options,
         .context = &task->context,
@@ -398,7 +410,7 @@ Status task_open(const TaskEnvironment *environment, const Stage *stage, int32_t
     task->partition = partition;
     task->job = (Job){.pool = environment->runtime->pool, .take_turn = take_turn, .context = task};
     task->next_seal_ms = CLOCK_NEVER;
-    task->gathering.coordinator = environment->coordinator;
+    task->alarm.coordinator = environment->coordinator;
     operator_context_init(&task->context, options->id, options->plan);
     task->context.global_tables = global_pins_new(environment->global_tables, &task->context.arena);
     open_judge(task);

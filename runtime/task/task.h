@@ -98,6 +98,7 @@ typedef struct Task {
     bool was_paused; /* When it last went to take input. */
     bool prepared;   /* Its operators are. */
     Hold hold;
+    Alarm alarm;
     Merge merge;
     ConvoyPlace place;
     VECTOR(Entrance) entrances;

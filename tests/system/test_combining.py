@@ -93,6 +93,26 @@ def test_a_backlog_in_several_partitions_is_counted_once_across_a_kill(unstarted
     assert {(k, start): n for k, start, n in pulled} == expected
 
 
+def test_tasks_that_rest_for_one_far_behind_them_lose_no_row(kafka_server):
+    """Each partition has an hour of its own, and each fetch serves only one of them."""
+    server = kafka_server
+    topic = server.declare("STREAM events (id INT KEY, k INT)", partitions=3)
+    ids = range(30)
+    server.append(topic, ({"key": key, "value": {}, "timestamp": 1} for key in ids))
+    keys = {record["partition"]: record["key"] for record in server.read(topic)}
+    for partition, key in keys.items():
+        times = range(partition * 3_600_000 + 2, partition * 3_600_000 + 30_002)
+        server.append(topic, ({"key": key, "value": {"k": at}, "timestamp": at} for at in times))
+    names = server.declare("TABLE names (k INT PRIMARY KEY, name STRING)", partitions=3)
+    server.append(names, [{"key": 0, "value": {"name": "round"}, "timestamp": 1}])
+    server.start_query(
+        """CREATE STREAM named WITH ('kafka.max.partition.fetch.bytes'='1000')
+           AS SELECT n.k, e.k AS at FROM events e JOIN names n ON e.k % 100 = n.k;"""
+    )
+    server.flush()
+    assert len(server.read(server.topic("named"))) == 900
+
+
 def test_the_output_of_a_backlog_does_not_wait_for_a_commit(kafka_server):
     """The join gathers it, and until the next commit takes its sender to have a backlog."""
     server = kafka_server

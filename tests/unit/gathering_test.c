@@ -1,43 +1,29 @@
 #include "runtime/task/gathering.h"
 
-#include "base/clock.h"
 #include "tests/unit/unit.h"
 
 START_TEST(output_waits_only_in_a_backlog_that_is_not_new)
 {
     Gathering gathering = {0};
-    ck_assert(!gathering_goes_on(&gathering, false));
-    ck_assert(!gathering_goes_on(&gathering, false));
-    ck_assert(!gathering_goes_on(&gathering, true));
-    while (!gathering_goes_on(&gathering, true)) /* A tick may fall between two calls. */
-        continue;
-    ck_assert(!gathering_goes_on(&gathering, false));
-    ck_assert(!gathering_goes_on(&gathering, true));
+    ck_assert(!gathering_goes_on(&gathering, false, 1000));
+    ck_assert(!gathering_goes_on(&gathering, false, 1001));
+    ck_assert(!gathering_goes_on(&gathering, true, 1002));
+    ck_assert(gathering_goes_on(&gathering, true, 1003));
+    ck_assert(!gathering_goes_on(&gathering, false, 1004));
+    ck_assert(!gathering_goes_on(&gathering, true, 1005));
 }
 END_TEST
 
-START_TEST(the_alarm_goes_off_once_when_the_output_is_due)
+START_TEST(output_goes_at_each_tick)
 {
-    Doorbell doorbell;
-    doorbell_init(&doorbell);
-    Gathering gathering = {.coordinator = &doorbell};
-    int64_t start_ms = clock_monotonic_ms();
-    int64_t due_ms = CLOCK_NEVER;
-    gathering_goes_on(&gathering, true);
-    ck_assert(!gathering_take_alarm(&gathering, start_ms, &due_ms));
-    ck_assert_int_eq(due_ms, CLOCK_NEVER);
-
-    gathering_set_alarm(&gathering);
-    doorbell_wait(&doorbell, CLOCK_NEVER);
-    ck_assert(!gathering_take_alarm(&gathering, start_ms, &due_ms));
-    ck_assert_int_gt(due_ms, start_ms);
-    ck_assert_int_le(due_ms, clock_monotonic_ms() + 50);
-    while (clock_monotonic_ms() < due_ms)
-        doorbell_wait(&doorbell, due_ms);
-    ck_assert(gathering_take_alarm(&gathering, due_ms, &due_ms));
-    ck_assert(!gathering_take_alarm(&gathering, due_ms, &due_ms));
-    ck_assert(!gathering_goes_on(&gathering, true));
-    doorbell_destroy(&doorbell);
+    Gathering gathering = {0};
+    gathering_goes_on(&gathering, true, 1020);
+    ck_assert_int_eq(gathering.due_ms, 1050);
+    ck_assert(gathering_goes_on(&gathering, true, 1049));
+    ck_assert(!gathering_goes_on(&gathering, true, 1050));
+    ck_assert(gathering_goes_on(&gathering, true, 1050));
+    ck_assert(!gathering_goes_on(&gathering, true, 1234));
+    ck_assert_int_eq(gathering.due_ms, 1250);
 }
 END_TEST
 
@@ -46,7 +32,7 @@ Suite *test_suite(void)
     Suite *suite = suite_create("gathering");
     TCase *tests = tcase_create("gathering");
     tcase_add_test(tests, output_waits_only_in_a_backlog_that_is_not_new);
-    tcase_add_test(tests, the_alarm_goes_off_once_when_the_output_is_due);
+    tcase_add_test(tests, output_goes_at_each_tick);
     suite_add_tcase(suite, tests);
     return suite;
 }
