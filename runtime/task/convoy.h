@@ -6,8 +6,8 @@
  *
  * That is not enough when the fetches set the pace, and they can be far from fair: if a topic's
  * batches are larger than a partition may fetch, the broker serves only the first partition asked
- * for. So a task that is far ahead also rests between its turns while another has run dry. Its
- * queue then fills, and the fetches pass it over. It still goes on, whatever becomes of the other.
+ * for. So a task that is far ahead also rests between its turns, for a moment after another has
+ * run dry. Its queue then fills, and the fetches pass it over. It never stops for the other.
  *
  * A zeroed Convoy is empty. Threading: any thread, each with a place of its own. */
 #pragma once

@@ -37,13 +37,13 @@ void hold_while_unavailable(Hold *hold, const Error *cause)
 
 bool hold_is_on(Hold *hold)
 {
-    if (hold->until_ms != 0 && clock_monotonic_ms() >= hold->until_ms)
+    if (hold_is_set(hold) && clock_monotonic_ms() >= hold->until_ms)
         hold->until_ms = 0;
-    return hold->until_ms != 0;
+    return hold_is_set(hold);
 }
 
 void hold_set_alarm(const Hold *hold, Alarm *alarm)
 {
-    if (hold->until_ms != 0)
+    if (hold_is_set(hold))
         alarm_set(alarm, hold->until_ms);
 }

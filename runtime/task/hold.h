@@ -26,7 +26,14 @@ static inline void hold_note_progress(Hold *hold)
     hold->backoff_ms = 0;
 }
 
+/* Ends a hold whose time has come, so whoever is told false must go on with the input. */
 bool hold_is_on(Hold *hold);
+
+/* Even if its time has come. */
+static inline bool hold_is_set(const Hold *hold)
+{
+    return hold->until_ms != 0;
+}
 
 /* At the end of each turn. */
 void hold_set_alarm(const Hold *hold, Alarm *alarm);

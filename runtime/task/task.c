@@ -128,19 +128,20 @@ static int runs_in_turn(const Task *task)
     return convoy_is_ahead(task->stage->convoy, &task->place) ? 1 : RUNS_PER_TURN;
 }
 
-/* After a turn of `steps`, which may have ended for want of fetched input. */
-static void keep_abreast(Task *task, size_t steps, bool ran_dry)
+/* After a turn of that many steps. The first input stands for all. */
+static void keep_abreast(Task *task, size_t steps)
 {
     Convoy *convoy = task->stage->convoy;
     if (convoy == NULL || !task->context.has_backlog) {
         convoy_leave(convoy, &task->place);
         return;
     }
-    convoy_move(convoy, &task->place, task->merge.inputs[0].head.timestamp_ms, steps);
-    if (steps == 0 || !task->judge.can_wait || hold_is_on(&task->hold))
+    const Input *input = &task->merge.inputs[0];
+    convoy_move(convoy, &task->place, input->head.timestamp_ms, steps);
+    if (steps == 0 || !task->judge.can_wait || hold_is_set(&task->hold))
         return;
     int64_t now_ms = clock_monotonic_ms();
-    if (ran_dry)
+    if (input->starved && !input_drained(input))
         convoy_note_dry(convoy, &task->place, now_ms);
     if (convoy_calls_for_rest(convoy, &task->place, now_ms))
         hold_for(&task->hold, CONVOY_REST_MS);
@@ -161,7 +162,7 @@ static Status process(Task *task, bool *more, Error *err)
         task->context.has_backlog =
             (task->context.has_backlog || steps >= STEPS_PER_RUN) && merge_behind(&task->merge);
     }
-    keep_abreast(task, total_steps, task->merge.inputs[0].starved);
+    keep_abreast(task, total_steps);
     TRY(send_output(task, false, err));
     *more = *more || (can_replay(task) && !hold_is_on(&task->hold) && !output_is_congested(task));
 

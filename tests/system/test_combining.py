@@ -10,6 +10,7 @@ from weir import wait_for
 
 TOTALS = """COUNT(*) AS n, COUNT(v) AS with_v, SUM(v) AS total, MIN(v) AS least, AVG(v) AS mean,
             MAX(CAST(v AS DOUBLE)) AS greatest, SUM(100 / v) AS failing, SUM(d) AS exact"""
+NO_COMMIT_AND_NO_CACHE = "SET 'commit.interval.ms'='3600000'; SET 'cache.max.bytes.buffering'='0';"
 WINDOWS = {
     "plain": "",
     "tumbling": "WINDOW TUMBLING (SIZE 700 MILLISECONDS, {})",
@@ -93,24 +94,34 @@ def test_a_backlog_in_several_partitions_is_counted_once_across_a_kill(unstarted
     assert {(k, start): n for k, start, n in pulled} == expected
 
 
-def test_tasks_that_rest_for_one_far_behind_them_lose_no_row(kafka_server):
+def test_tasks_that_rest_for_one_far_behind_them_go_on_without_a_commit(kafka_server):
     """Each partition has an hour of its own, and each fetch serves only one of them."""
     server = kafka_server
     topic = server.declare("STREAM events (id INT KEY, k INT)", partitions=3)
-    ids = range(30)
-    server.append(topic, ({"key": key, "value": {}, "timestamp": 1} for key in ids))
+    server.append(topic, ({"key": key, "value": {}, "timestamp": 1} for key in range(30)))
     keys = {record["partition"]: record["key"] for record in server.read(topic)}
     for partition, key in keys.items():
         times = range(partition * 3_600_000 + 2, partition * 3_600_000 + 30_002)
         server.append(topic, ({"key": key, "value": {"k": at}, "timestamp": at} for at in times))
-    names = server.declare("TABLE names (k INT PRIMARY KEY, name STRING)", partitions=3)
-    server.append(names, [{"key": 0, "value": {"name": "round"}, "timestamp": 1}])
     server.start_query(
-        """CREATE STREAM named WITH ('kafka.max.partition.fetch.bytes'='1000')
-           AS SELECT n.k, e.k AS at FROM events e JOIN names n ON e.k % 100 = n.k;"""
+        f"""{NO_COMMIT_AND_NO_CACHE}
+            CREATE TABLE counts WITH ('kafka.max.partition.fetch.bytes'='1000')
+            AS SELECT k, COUNT(*) FROM events WHERE k % 3600000 = 30001 GROUP BY k;"""
     )
-    server.flush()
-    assert len(server.read(server.topic("named"))) == 900
+    wait_for(lambda: len(server.read(server.topic("counts"))) == 3, "each partition's last row")
+
+
+def test_a_backlog_is_retried_without_a_commit(kafka_server):
+    server = kafka_server
+    topic = server.declare("STREAM events (d INT)", partitions=1)
+    divisors = [2] * 1000 + [2, 0] * 100 + [1]
+    server.append(topic, ({"value": {"d": d}} for d in divisors))
+    server.start_query(
+        f"""{NO_COMMIT_AND_NO_CACHE}
+            CREATE TABLE counts WITH (ON_ERROR='skip', RETRY_ATTEMPTS=1, RETRY_BACKOFF_MS=0)
+            AS SELECT d, COUNT(*) FROM events WHERE 10 / d = 10 GROUP BY d;"""
+    )
+    wait_for(lambda: server.read(server.topic("counts")), "the last row")
 
 
 def test_the_output_of_a_backlog_does_not_wait_for_a_commit(kafka_server):
