@@ -203,7 +203,7 @@ def test_a_restart_replays_only_the_tail_of_the_changelog(server):
 
 
 def test_missing_truncated_and_corrupt_stores_are_rebuilt(server):
-    query_id = start_hits(server)
+    start_hits(server)
     pages = [f"page{n:05}" for n in range(3000)]
     visit(server, pages)
     server.flush()
@@ -218,7 +218,6 @@ def test_missing_truncated_and_corrupt_stores_are_rebuilt(server):
     server.flush()
     assert server.pull_pairs("SELECT page, n FROM hits;") == dict.fromkeys(pages, 2)
     assert restored_offsets(server) == len(pages)
-    assert f"query {query_id} is restoring its state: " in server.log()
     for path in (truncated, corrupt):
         assert re.search(f"{path.parent}: .*rebuilding", server.log())
 
@@ -245,6 +244,7 @@ def test_a_restore_shows_its_progress(kafka_server, java):
     java.call("throttle", **quota, bytes_per_second=None)
     server.flush()
     assert "restoring" not in server.queries()[query_id]
+    assert f"query {query_id} is restoring its state: " in server.log()
 
 
 def limit_file_size(server, size):

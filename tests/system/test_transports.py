@@ -84,7 +84,13 @@ def open_push(server: Server, sql: str = PUSH) -> socket.socket:
 def open_websocket(server: Server, sql: str, extra: str = "", **members):
     request = quote(json.dumps({"ksql": sql, "streamsProperties": FROM_START, **members}))
     url = f"ws://weir/ws/query?request={request}{extra}"
-    return connect_websocket(url, sock=connect(server), open_timeout=TIMEOUT_S, proxy=None)
+    client = connect(server)
+    if server.tls:
+        # The library writes on one thread while another reads. If that one is taking TLS's session
+        # tickets, the request can go unsent, so they are taken first.
+        client.sendall(b"GET /info HTTP/1.1\r\nHost: weir\r\n\r\n")
+        read_until(client, b"}}")
+    return connect_websocket(url, sock=client, open_timeout=TIMEOUT_S, proxy=None)
 
 
 def messages_until_closed(websocket) -> tuple[list, int, str]:
