@@ -73,6 +73,11 @@ def read_until(client: socket.socket, awaited: bytes) -> None:
         received += block
 
 
+def read_info(client: socket.socket) -> None:
+    client.sendall(b"GET /info HTTP/1.1\r\nHost: weir\r\n\r\n")
+    read_until(client, b"}}")
+
+
 def open_push(server: Server, sql: str = PUSH) -> socket.socket:
     client = connect(server)
     body = json.dumps({"sql": sql}).encode()
@@ -88,8 +93,7 @@ def open_websocket(server: Server, sql: str, extra: str = "", **members):
     if server.tls:
         # The library writes on one thread while another reads. If that one is taking TLS's session
         # tickets, the request can go unsent, so they are taken first.
-        client.sendall(b"GET /info HTTP/1.1\r\nHost: weir\r\n\r\n")
-        read_until(client, b"}}")
+        read_info(client)
     return connect_websocket(url, sock=client, open_timeout=TIMEOUT_S, proxy=None)
 
 
@@ -282,14 +286,26 @@ def conversations() -> list[bytes]:
     ]
 
 
+def socket_count(server: Server) -> int:
+    descriptors = Path(f"/proc/{server.pid}/fd").iterdir()
+    return sum(path.is_socket() for path in descriptors if int(path.name) > 2)
+
+
+def test_an_abandoned_query_frees_its_socket_while_an_older_connection_idles(start):
+    server = start()
+    wait_for(lambda: socket_count(server) == 1, "only the listener to be open")
+    with connect(server) as older:
+        read_info(older)
+        before = socket_count(server)
+        open_push(server).close()
+        wait_for(lambda: socket_count(server) == before, "the query's socket to be closed")
+        read_info(older)
+
+
 def test_clients_that_break_off_or_garble_leave_nothing_behind(start):
     server = start({"weir.http.request.timeout.ms": "1000000"})
     chance = random.Random(8)
     scripts = conversations()
-
-    def socket_count() -> int:
-        descriptors = Path(f"/proc/{server.pid}/fd").iterdir()
-        return sum(path.is_socket() for path in descriptors if int(path.name) > 2)
 
     os.kill(server.pid, signal.SIGSTOP)  # So that it finds the last bytes and the end together.
     for script in scripts[:-2]:
@@ -306,7 +322,7 @@ def test_clients_that_break_off_or_garble_leave_nothing_behind(start):
                 clients.enter_context(connect(server, protocol)).sendall(sent)
             add_numbers(server, [0])
     await_push_count(server, 0)
-    wait_for(lambda: socket_count() == 1, "only the listener to be left")
+    wait_for(lambda: socket_count(server) == 1, "only the listener to be left")
 
 
 def test_open_queries_are_told_of_a_shutdown(start):

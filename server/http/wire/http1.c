@@ -368,15 +368,25 @@ static enum MHD_Result on_request(void *context, struct MHD_Connection *handle, 
     return MHD_YES;
 }
 
+/* The library may leave the socket of a failed reply open until all older connections have gone.
+ * But at each run it looks at those that have a timeout of their own. */
+static void hasten_close(Connection *connection)
+{
+    CHECK(MHD_set_connection_option(connection->handle, MHD_CONNECTION_OPTION_TIMEOUT, 1U) ==
+          MHD_YES);
+    loop_post(connection->http1->site->loop, &connection->http1->turn);
+}
+
 static void on_completed(void *context, struct MHD_Connection *handle, void **state,
                          enum MHD_RequestTerminationCode reason)
 {
     (void)state;
-    (void)reason;
     Site *site = ((Http1 *)context)->site;
     Connection *connection = connection_of(handle);
     forget_request(connection);
     loop_set_timer(site->loop, &connection->deadline, clock_monotonic_ms() + site->limits.idle_ms);
+    if (reason != MHD_REQUEST_TERMINATED_COMPLETED_OK)
+        hasten_close(connection);
 }
 
 Status http1_start(Site *site, Http1 **started, Error *err)
