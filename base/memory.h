@@ -26,3 +26,11 @@ __attribute__((returns_nonnull)) void *memory_resize(void *block, size_t count, 
 
 __attribute__((returns_nonnull)) char *memory_copy_text(const char *text);
 __attribute__((returns_nonnull)) char *memory_format(const char *format, ...) PRINTF_LIKE(1, 2);
+
+/* Starts to bring the address into the CPU's cache. Without the empty statement, GCC takes a
+ * function that only prefetches for one with no effect, and drops the calls to it. */
+static inline void memory_prefetch(const void *address)
+{
+    __builtin_prefetch(address);
+    __asm__ volatile("");
+}

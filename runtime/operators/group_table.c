@@ -73,7 +73,7 @@ bool group_table_make_room(GroupTable *table, size_t count)
 uint32_t group_table_begin_lookup(const GroupTable *table, Bytes key)
 {
     uint32_t hash = (uint32_t)hash_key(key);
-    __builtin_prefetch(&table->slots[hash & (table->slot_count - 1)]);
+    memory_prefetch(&table->slots[hash & (table->slot_count - 1)]);
     return hash;
 }
 
@@ -82,8 +82,8 @@ void group_table_prefetch(const GroupTable *table, uint32_t hash)
     const char *start = table->groups + table->slots[hash & (table->slot_count - 1)].end;
     size_t size = group_bytes(table, sizeof(uint64_t));
     for (size_t offset = 0; offset < size; offset += CACHE_LINE_BYTES)
-        __builtin_prefetch(start + offset);
-    __builtin_prefetch(start + size - 1);
+        memory_prefetch(start + offset);
+    memory_prefetch(start + size - 1);
 }
 
 Group *group_table_find(GroupTable *table, Bytes key, uint32_t hash)

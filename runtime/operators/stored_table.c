@@ -216,6 +216,15 @@ static int64_t latest_deletion_ms(const StoredTable *table, const StoreEntry *en
     return table->deletions.items[low].timestamp_ms;
 }
 
+static void prefetch_updates(const HeldUpdate *next, size_t count)
+{
+    const size_t lag = STORE_PREFETCH_LAG;
+    if (2 * lag < count)
+        store_entry_prefetch(next[2 * lag].entry);
+    if (lag < count)
+        store_entry_prefetch_value(next[lag].entry);
+}
+
 Status stored_table_seal(Operator *op, Seal *seal, Error *err)
 {
     (void)seal;
@@ -225,8 +234,7 @@ Status stored_table_seal(Operator *op, Seal *seal, Error *err)
               by_entry_then_age);
     for (size_t i = 0; i < table->held.count; i++) {
         const HeldUpdate *update = &table->held.items[i];
-        if (i + STORE_PREFETCH_LAG < table->held.count)
-            store_entry_prefetch(update[STORE_PREFETCH_LAG].entry);
+        prefetch_updates(update, table->held.count - i);
         Bytes value = store_entry_value(update->entry);
         if (value.data == NULL && !update->existed)
             continue;

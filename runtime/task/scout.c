@@ -3,7 +3,7 @@
 #include "storage/state/store.h"
 
 enum {
-    ROWS_AHEAD = 2 * STORE_PREFETCH_LAG
+    ROWS_AHEAD = STORE_PREFETCH_STEPS * STORE_PREFETCH_LAG
 };
 
 void scout_enter_pack(Scout *scout, const PackReader *pack, const PackLayout *layout, Operator *op)

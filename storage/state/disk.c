@@ -338,7 +338,7 @@ static int write_changes(Checkpoint *checkpoint, Meta meta, TreeWriter *writer)
         return code;
     while (code == MDB_SUCCESS && at->entry < changes->count &&
            writer->dirty_bytes < checkpoint->transaction_bytes) {
-        entries_prefetch(changes->sorted, at->entry, changes->count);
+        entries_prefetch_values(changes->sorted, at->entry, changes->count);
         const StoreEntry *entry = changes->sorted[at->entry++];
         code = tree_write(writer, entry_key(entry), entry_value(entry));
     }

@@ -43,8 +43,8 @@ enum {
 
 static inline void entry_prefetch(const StoreEntry *entry)
 {
-    __builtin_prefetch(entry);
-    __builtin_prefetch((const char *)entry + CACHE_LINE_BYTES);
+    memory_prefetch(entry);
+    memory_prefetch((const char *)entry + CACHE_LINE_BYTES);
 }
 
 /* For a loop that has reached `index`: the entries are scattered, so it would stall on each. */
@@ -99,4 +99,23 @@ static inline Bytes entry_value(const StoreEntry *entry)
         return BYTES_ABSENT;
     return (Bytes){entry->has_block ? entry_block(entry).data : entry->key + entry->key_length,
                    entry->value_length};
+}
+
+/* In a long run most values get a block, since counts and sums outgrow their first room. This reads
+ * the entry, so it comes some time after entry_prefetch. */
+static inline void entry_prefetch_block(const StoreEntry *entry)
+{
+    if (!entry->has_block)
+        return;
+    const char *value = entry_block(entry).data;
+    memory_prefetch(value);
+    memory_prefetch(value + entry->value_length);
+}
+
+/* Like entries_prefetch, for a loop that reads the values too. */
+static inline void entries_prefetch_values(StoreEntry *const *entries, size_t index, size_t count)
+{
+    entries_prefetch(entries, index + ENTRIES_AHEAD, count);
+    if (index + ENTRIES_AHEAD < count)
+        entry_prefetch_block(entries[index + ENTRIES_AHEAD]);
 }

@@ -105,7 +105,7 @@ static OrderNode *descend(const Order *order, Bytes key, OrderStep *path)
         path[level] = (OrderStep){node, count > 0 ? count - 1 : 0};
         node = node->children[path[level].index];
         for (size_t offset = 0; offset < sizeof *node; offset += CACHE_LINE_BYTES)
-            __builtin_prefetch((const char *)node + offset);
+            memory_prefetch((const char *)node + offset);
     }
     path[0].node = node;
     return node;
@@ -161,7 +161,7 @@ static void lengthen_prefix(OrderNode *node)
     if ((node->heads[0] ^ node->heads[node->count - 1]) >> 8 * (HEAD_BYTES - 2) != 0)
         return;
     for (size_t i = 0; i < node->count; i++)
-        __builtin_prefetch(node->entries[i]->key);
+        memory_prefetch(node->entries[i]->key);
     Bytes first = entry_key(node->entries[0]);
     size_t length = shared_length(first, entry_key(node->entries[node->count - 1]));
     node->prefix_length = (uint8_t)(length < PREFIX_MAX_BYTES ? length : PREFIX_MAX_BYTES);
@@ -280,7 +280,7 @@ static bool merge_with_neighbour(Order *order, OrderStep *above, size_t level)
     if (left->count + right->count > ROOMY_COUNT)
         return false;
     for (size_t i = 0; i < right->count; i++)
-        __builtin_prefetch(right->entries[i]->key);
+        memory_prefetch(right->entries[i]->key);
     for (size_t i = 0; i < right->count; i++)
         add_item(left, left->count, right->entries[i], level > 0 ? right->children[i] : NULL);
     node_free(order, right, level);

@@ -24,14 +24,17 @@ Status store_find(Store *store, Bytes key, StoreEntry **entry, Error *err);
 Status store_find_new(Store *store, Bytes key, StoreEntry **entry, Error *err);
 
 enum {
-    STORE_PREFETCH_LAG = 6
+    STORE_PREFETCH_STEPS = 3, /* The slot, the entry, and a value that lies apart from it. */
+    STORE_PREFETCH_LAG = 6,
 };
 
-/* Starts to bring what store_find will need into the CPU's cache. That takes two steps, and the
- * second comes STORE_PREFETCH_LAG calls later. Returns false if the store is too small to gain. */
+/* Starts to bring what store_find will need into the CPU's cache. Each further step comes
+ * STORE_PREFETCH_LAG calls after the last. Returns false if the store is too small to gain. */
 bool store_prefetch(Store *store, Bytes key);
 
+/* The last two of those steps, for an entry that is in hand. */
 void store_entry_prefetch(const StoreEntry *entry);
+void store_entry_prefetch_value(const StoreEntry *entry);
 
 Bytes store_entry_key(const StoreEntry *entry);
 

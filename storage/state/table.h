@@ -47,21 +47,34 @@ static inline StoreEntry *table_entry(const Table *table, size_t index)
     return table->line[(table->line_start + index) & (table->capacity - 1)];
 }
 
-/* These two need a table that is not empty. The second looks at the slot that the first fetches. */
+/* The prefetches need a table that is not empty. Each looks at what the one before it fetches. */
 static inline void table_prefetch_slot(const Table *table, uint64_t hash)
 {
-    __builtin_prefetch(&table->slots[hash & (table->capacity - 1)]);
+    memory_prefetch(&table->slots[hash & (table->capacity - 1)]);
+}
+
+/* The first entry with this hash, or NULL. It reads only slots. */
+static inline const StoreEntry *table_guess(const Table *table, uint64_t hash)
+{
+    size_t mask = table->capacity - 1;
+    size_t i = hash & mask;
+    while (table->slots[i].entry != NULL && table->slots[i].hash != hash)
+        i = (i + 1) & mask;
+    return table->slots[i].entry;
 }
 
 static inline void table_prefetch_entry(const Table *table, uint64_t hash)
 {
-    size_t mask = table->capacity - 1;
-    for (size_t i = hash & mask; table->slots[i].entry != NULL; i = (i + 1) & mask) {
-        if (table->slots[i].hash == hash) {
-            entry_prefetch(table->slots[i].entry);
-            return;
-        }
-    }
+    const StoreEntry *entry = table_guess(table, hash);
+    if (entry != NULL)
+        entry_prefetch(entry);
+}
+
+static inline void table_prefetch_block(const Table *table, uint64_t hash)
+{
+    const StoreEntry *entry = table_guess(table, hash);
+    if (entry != NULL)
+        entry_prefetch_block(entry);
 }
 
 /* NULL if the table has no entry for the key. */

@@ -13,6 +13,12 @@ enum {
     CHANGELOG_VERSION = 1
 };
 
+/* Keys that store_prefetch has started on, STORE_PREFETCH_LAG calls apart. */
+typedef struct PrefetchedKeys {
+    uint64_t earlier_hash;
+    uint64_t later_hash;
+} PrefetchedKeys;
+
 /* Tier 1 of a store, which is also its read cache. The task's alone. */
 typedef struct Working {
     Table table;
@@ -24,7 +30,7 @@ typedef struct Working {
     size_t longest_write;
     StoreJournal *journal;
     Bytes later_prefix;
-    uint64_t prefetched_hashes[STORE_PREFETCH_LAG];
+    PrefetchedKeys prefetched[STORE_PREFETCH_LAG];
     size_t prefetch_count;
 
     size_t absent_after_purge;

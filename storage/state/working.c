@@ -82,16 +82,22 @@ bool store_prefetch(Store *store, Bytes key)
     const Table *table = &working->table;
     if (table->count < LEAST_COUNT_TO_PREFETCH)
         return false;
-    uint64_t *hash = &working->prefetched_hashes[working->prefetch_count++ % STORE_PREFETCH_LAG];
-    table_prefetch_entry(table, *hash);
-    *hash = hash_key(key);
-    table_prefetch_slot(table, *hash);
+    PrefetchedKeys *keys = &working->prefetched[working->prefetch_count++ % STORE_PREFETCH_LAG];
+    table_prefetch_block(table, keys->earlier_hash);
+    table_prefetch_entry(table, keys->later_hash);
+    *keys = (PrefetchedKeys){.earlier_hash = keys->later_hash, .later_hash = hash_key(key)};
+    table_prefetch_slot(table, keys->later_hash);
     return true;
 }
 
 void store_entry_prefetch(const StoreEntry *entry)
 {
     entry_prefetch(entry);
+}
+
+void store_entry_prefetch_value(const StoreEntry *entry)
+{
+    entry_prefetch_block(entry);
 }
 
 Bytes store_entry_key(const StoreEntry *entry)
@@ -241,7 +247,7 @@ static void seal_store(Store *store, int64_t now_ms)
     store->sealed_generation = ++working->generation;
     size_t later_count = 0;
     for (size_t i = 0; i < working->changed.count; i++) {
-        entries_prefetch(working->changed.items, i, working->changed.count);
+        entries_prefetch_values(working->changed.items, i, working->changed.count);
         StoreEntry *entry = working->changed.items[i];
         entry->changed = false;
         /* A key that came and went between two seals is no news to the changelog. */
