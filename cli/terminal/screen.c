@@ -15,7 +15,7 @@
 #define CLEAR_LINE "\033[2K"
 
 static const int fatal_signals[] = {SIGQUIT, SIGABRT, SIGSEGV, SIGBUS,  SIGFPE,
-                                    SIGILL,  SIGUSR1, SIGUSR2, SIGALRM, SIGXCPU};
+                                    SIGILL,  SIGUSR1, SIGUSR2, SIGXCPU};
 
 static struct termios usual_modes;
 static struct termios key_modes;

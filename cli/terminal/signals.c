@@ -1,21 +1,26 @@
 #include "cli/terminal/signals.h"
 
 #include <signal.h>
+#include <unistd.h>
 
 #include "base/check.h"
 #include "base/memory.h"
 
-static const int caught[] = {SIGINT, SIGTERM, SIGHUP};
+static const int caught[] = {SIGINT, SIGTERM, SIGHUP, SIGALRM};
 
 static volatile sig_atomic_t interrupted;
 static volatile sig_atomic_t terminated;
 
 static void note_signal(int number)
 {
-    if (number == SIGINT)
+    if (number == SIGINT) {
         interrupted = 1;
-    else
-        terminated = 1;
+        return;
+    }
+    terminated = 1;
+    /* A signal that comes just before a blocking call, as between two of libedit's reads, does not
+     * interrupt it. So it comes again until the process ends. */
+    alarm(1);
 }
 
 void signals_catch(void)

@@ -222,6 +222,12 @@ def test_nothing_from_the_server_can_drive_the_terminal(open_shell, rides, outpu
     assert not any(raw.encode() in shell.received for raw in ["\x1b]", "\x9b", "\u202e"])
 
 
+def test_sigterm_between_two_keys_ends_the_shell(shell):
+    shell.type("x" * 1500)
+    shell.process.terminate()
+    assert shell.await_exit() == 0
+
+
 def test_no_color_is_honoured(open_shell):
     for environment, is_painted in [({}, True), ({"NO_COLOR": "1"}, False)]:
         shell = open_shell(**environment)
