@@ -14,7 +14,7 @@
 #define GIVE_BACK "\033[?7h\033[?25h\033[?1049l"
 #define CLEAR_LINE "\033[2K"
 
-static const int fatal_signals[] = {SIGQUIT, SIGABRT, SIGSEGV, SIGBUS,  SIGFPE,
+static const int fatal_signals[] = {SIGQUIT, SIGABRT, SIGSEGV, SIGBUS, SIGFPE,
                                     SIGILL,  SIGUSR1, SIGUSR2, SIGXCPU};
 
 static struct termios usual_modes;
